@@ -1,0 +1,22 @@
+import Keyv, { type KeyvStoreAdapter, type StoredData } from 'keyv';
+
+/** What an engine provides for Keyv to stand on. */
+export interface RecordTable {
+  get(key: string): Promise<string | undefined>;
+  set(key: string, text: string, ttlMs: number | undefined): Promise<void>;
+  delete(key: string): Promise<boolean>;
+}
+
+export function createRecords(table: RecordTable): Keyv {
+  const adapter: KeyvStoreAdapter = {
+    opts: {},
+    on: () => adapter,
+    get: <Value>(key: string) => table.get(key) as Promise<StoredData<Value>>,
+    // Without this Keyv settles the reads one by one, and an outage reads as missing keys.
+    getMany: <Value>(keys: string[]) => Promise.all(keys.map((key) => adapter.get<Value | undefined>(key))),
+    set: (key: string, text: string, ttlMs?: number) => table.set(key, text, ttlMs),
+    delete: (key: string) => table.delete(key),
+    clear: () => Promise.reject(new Error('Records are deleted by key or by expiry, never all at once')),
+  };
+  return new Keyv(adapter, { throwOnErrors: true, useKeyPrefix: false });
+}

@@ -1,0 +1,104 @@
+import type { ErrorListener } from '../errors.js';
+import { LaneLease, RETRY_PAUSE_MS, windDown, type Drain, type RunningDrain } from '../lane-lease.js';
+import type { RecordTable } from '../records.js';
+import { DEDUPLICATION_MS, type Inbox, type Stored } from '../store.js';
+import type { Database } from './database.js';
+
+/** The inbox and its drains. A lane has a row in `lanes` from its first entry until a drain leaves it empty. */
+export class SqliteLanes implements Inbox {
+  readonly #running = new Map<string, RunningDrain & { gainedEntry: boolean }>();
+  readonly #paused = new Map<string, NodeJS.Timeout>();
+  #drain: Drain | undefined;
+
+  constructor(
+    private readonly database: Database,
+    private readonly records: RecordTable,
+    private readonly onError: ErrorListener,
+  ) {}
+
+  async add(lane: string, id: string, value: unknown): Promise<boolean> {
+    const { database } = this;
+    const now = Date.now();
+    const added = database.transaction(() => {
+      const unseen = database.run(
+        'INSERT INTO seen VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET expires_at = excluded.expires_at WHERE expires_at <= ?',
+        lane,
+        id,
+        now + DEDUPLICATION_MS,
+        now,
+      );
+      if (!unseen) return false;
+      database.run('INSERT OR IGNORE INTO lanes VALUES (?)', lane);
+      const text = JSON.stringify(value ?? null);
+      return database.run('INSERT OR IGNORE INTO entries (lane, id, value) VALUES (?, ?, ?)', lane, id, text) > 0;
+    });
+    if (added) this.#wake(lane);
+    return added;
+  }
+
+  async list(lane: string): Promise<Stored[]> {
+    return this.database
+      .all<{ id: string; value: string }>('SELECT id, value FROM entries WHERE lane = ? ORDER BY seq', lane)
+      .map(({ id, value }) => ({ id, value: JSON.parse(value) as unknown }));
+  }
+
+  work(drain: Drain): void {
+    this.#drain = drain;
+    for (const { lane } of this.database.all<{ lane: string }>('SELECT lane FROM lanes ORDER BY rowid')) {
+      this.#start(lane);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#drain = undefined;
+    for (const timer of this.#paused.values()) clearTimeout(timer);
+    await windDown([...this.#running.values()]);
+  }
+
+  #wake(lane: string): void {
+    const running = this.#running.get(lane);
+    if (!running) return this.#start(lane);
+    running.gainedEntry = true;
+    running.lease.notify();
+  }
+
+  #start(lane: string): void {
+    const drain = this.#drain;
+    if (!drain || this.#running.has(lane) || this.#paused.has(lane)) return;
+    const lease = new LaneLease(
+      lane,
+      {
+        records: this.records,
+        // No other process can take a lane while this one holds the file.
+        check: async () => {},
+        remove: async (id) => void this.database.run('DELETE FROM entries WHERE lane = ? AND id = ?', lane, id),
+      },
+      this.onError,
+    );
+    // The drain starts after the lane is on record as running, since its first act may be to add an entry.
+    const ended = Promise.resolve().then(async () => this.#settle(lane, await lease.run(drain)));
+    this.#running.set(lane, { lease, ended, gainedEntry: false });
+  }
+
+  #settle(lane: string, finished: boolean): void {
+    const gainedEntry = this.#running.get(lane)?.gainedEntry;
+    this.#running.delete(lane);
+    if (!this.#drain || (finished && this.#retire(lane))) return;
+    if (finished && gainedEntry) return this.#start(lane);
+    const resume = (): void => {
+      this.#paused.delete(lane);
+      this.#start(lane);
+    };
+    this.#paused.set(lane, setTimeout(resume, RETRY_PAUSE_MS));
+  }
+
+  #retire(lane: string): boolean {
+    try {
+      const sql = 'DELETE FROM lanes WHERE lane = ? AND NOT EXISTS (SELECT 1 FROM entries WHERE lane = ?)';
+      return this.database.run(sql, lane, lane) > 0;
+    } catch (error) {
+      this.onError(error, `finishing ${lane}`);
+      return false;
+    }
+  }
+}
