@@ -1,0 +1,65 @@
+export { quotedContent } from './quoted-content.js';
+
+interface Names {
+  botUserId: string;
+  users: ReadonlyMap<string, string>;
+}
+
+const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
+
+/** The ids of the users that a message mentions, each once. */
+export function mentionedIds(text: string): string[] {
+  return [...new Set(text.match(/(?<=<@)[UW][A-Z0-9_]+(?=(?:\|[^<>]*)?>)/g))];
+}
+
+/** Turns Slack's encoding of a message back into what the person typed. */
+export function decodeText(text: string, names: Names): string {
+  // One pass, so that neither a typed `&lt;@U1&gt;` nor a user's name is decoded twice.
+  return withoutAddress(text, names.botUserId).replace(/<([^<>]+)>|&(?:amp|lt|gt);/g, (match, token?: string) =>
+    token === undefined ? decodeEntities(match) : resolveToken(token, names),
+  );
+}
+
+function withoutAddress(text: string, botUserId: string): string {
+  const mention = `<@${botUserId}(?:\\|[^<>]*)?>`;
+  // The indentation of a line below the mention may belong to code. "@Arc's" speaks of the bot, not to it.
+  const leading = new RegExp(
+    `^\\s*(?:${mention}(?!['’]s\\b)(?:[ \\u00a0]*(?:,|:(?![\\w+-]+:)))?[^\\S\\n]*)+(?:\\s*\\n)?`,
+  );
+  const trailing = new RegExp(`${mention}\\s*$`);
+  const rest = text.replace(leading, '');
+  const at = rest.search(trailing);
+  return at < 0 ? rest : rest.slice(0, at).trimEnd().replace(/,$/, '');
+}
+
+function resolveToken(token: string, { botUserId, users }: Names): string {
+  const [target = '', ...labels] = decodeEntities(token).split('|');
+  const label = labels.join('|');
+  const id = target.slice(1);
+  if (target.startsWith('@')) return id === botUserId ? '@Arc' : `@${users.get(id) || label || id}`;
+  if (target.startsWith('#')) return `#${label || id}`;
+  if (target.startsWith('!')) return resolveSpecial(id, label);
+  if (!/^[a-z][a-z\d+.-]*:/i.test(target)) return `<${decodeEntities(token)}>`;
+  return resolveLink(target, label);
+}
+
+function resolveSpecial(command: string, label: string): string {
+  const [name = '', argument = ''] = command.split('^');
+  if (name === 'subteam') return `@${label.replace(/^@/, '') || argument}`;
+  if (name === 'date') {
+    const date = new Date(Number(argument) * 1000);
+    return label || (Number.isNaN(date.getTime()) ? argument : date.toISOString());
+  }
+  return ['here', 'channel', 'everyone'].includes(name) ? `@${name}` : label || `@${name}`;
+}
+
+function resolveLink(url: string, label: string): string {
+  const bare = url.replace(/^(?:https?:\/\/|mailto:|tel:)/i, '');
+  if (label === '') return /^(?:mailto|tel):/i.test(url) ? bare : url;
+  const sameNumber = /^tel:/i.test(url) && label.replace(/[\s().+-]/g, '') === bare.replace(/[\s().+-]/g, '');
+  return label === url || label === bare || sameNumber ? label : `[${label}](${url})`;
+}
+
+function decodeEntities(text: string): string {
+  return text.replace(/&(?:amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity);
+}
