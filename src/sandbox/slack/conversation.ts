@@ -1,0 +1,102 @@
+import type { Delivery } from './delivery.js';
+import { addFile } from './methods/files.js';
+import { endStream } from './methods/streams.js';
+import { fromTyped, richTextOf } from './mrkdwn.js';
+import type { Ack, Json, MessageRef, Said, Saying } from './types.js';
+import { messageEvent, revisionEvent } from './wire.js';
+import { BOT_USER, type Message, type Workspace } from './workspace.js';
+
+export function mustFind(workspace: Workspace, { channel, ts }: MessageRef): Message {
+  const message = workspace.find(channel, ts);
+  if (!message) throw new Error(`There is no message ${ts} in ${channel}`);
+  return message;
+}
+
+/** What people do that reaches the app as events. */
+export class Conversation {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly delivery: Delivery,
+  ) {}
+
+  say({ user = 'UEDITOR', thread, ...saying }: Saying): Said {
+    const { workspace } = this;
+    const channel = saying.channel ?? thread?.channel ?? 'CGENERAL';
+    const place = workspace.channels.get(channel);
+    if (!place?.members.has(user) || place.archived) throw new Error(`${user} cannot write in ${channel}`);
+    const parent = thread && mustFind(workspace, thread);
+    const text = saying.mrkdwn ?? fromTyped(saying.text ?? '', workspace.people);
+    const files = saying.files?.map(({ name, content, ...fields }) =>
+      addFile(workspace, name, { ...fields, user, bytes: Buffer.from(content) }),
+    );
+    const withFiles = files?.length ? 'file_share' : undefined;
+    const message = workspace.add({
+      channel,
+      threadTs: parent && (parent.threadTs ?? parent.ts),
+      user,
+      text,
+      blocks: saying.blocks ?? richTextOf(text),
+      subtype: parent && saying.broadcast ? 'thread_broadcast' : withFiles,
+      files: withFiles ? files : undefined,
+      attachments: saying.attachments,
+    });
+    workspace.changed(message);
+    const events = [...this.#mention(message), messageEvent(workspace, message)];
+    message.envelopes = this.#wrap(saying.messageFirst ? events.toReversed() : events);
+    return { channel, ts: message.ts, acked: this.#send(message.envelopes) };
+  }
+
+  edit(ref: MessageRef, typed: string): Promise<Ack[]> {
+    const message = mustFind(this.workspace, ref);
+    const before = { ...message };
+    const text = fromTyped(typed, this.workspace.people);
+    Object.assign(message, { text, blocks: richTextOf(text), editedTs: this.workspace.nextTs() });
+    this.workspace.changed(message);
+    return this.#send(this.#wrap([revisionEvent(this.workspace, before, message), ...this.#mention(message)]));
+  }
+
+  delete(ref: MessageRef): Promise<Ack[]> {
+    const message = mustFind(this.workspace, ref);
+    const before = { ...message };
+    this.workspace.remove(message);
+    return this.#send(this.#wrap([revisionEvent(this.workspace, before, this.workspace.find(ref.channel, ref.ts))]));
+  }
+
+  redeliver(ref: MessageRef): Promise<Ack[]> {
+    return this.#send(mustFind(this.workspace, ref).envelopes ?? [], 1);
+  }
+
+  openTab(user: string, tab: 'home' | 'messages'): Promise<Ack[]> {
+    const channel = this.workspace.dmOf(user);
+    return this.#send(this.#wrap([{ type: 'app_home_opened', user, channel, tab, event_ts: this.workspace.nextTs() }]));
+  }
+
+  stop(ref: MessageRef, user: string): Promise<Ack[]> {
+    const { workspace } = this;
+    const { channel, ts, threadTs = ts } = mustFind(workspace, ref);
+    const streams = workspace.replies(channel, threadTs).filter((message) => workspace.openStreams.has(message));
+    for (const message of streams) endStream(workspace, message, 'stopped_by_user');
+    const event = {
+      type: 'agent_session_stopped',
+      channel,
+      thread_ts: threadTs,
+      user,
+      streaming_message_ts: streams.map((message) => message.ts),
+      event_ts: workspace.nextTs(),
+    };
+    return this.#send(this.#wrap([event]));
+  }
+
+  #mention(message: Message): Json[] {
+    const { channel_type: kind, subtype: _subtype, ...event } = messageEvent(this.workspace, message);
+    return kind !== 'im' && message.text.includes(`<@${BOT_USER}`) ? [{ ...event, type: 'app_mention' }] : [];
+  }
+
+  #wrap(events: Json[]): Json[] {
+    return events.filter((event) => this.delivery.wants(event)).map((event) => this.delivery.envelope(event));
+  }
+
+  #send(envelopes: Json[], attempt = 0): Promise<Ack[]> {
+    return Promise.all(envelopes.map((envelope) => this.delivery.sendEvent(envelope, attempt)));
+  }
+}

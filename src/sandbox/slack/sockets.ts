@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer, type WebSocket } from 'ws';
+import type { Json } from './types.js';
+import { APP, type Workspace } from './workspace.js';
+
+const MOST_CONNECTIONS = 10;
+const REFRESH_GRACE_MS = 10_000;
+
+/** The app's Socket Mode connections. */
+export class Sockets {
+  readonly #server = new WebSocketServer({ noServer: true, autoPong: false });
+  /** Those that are given payloads. */
+  readonly #open = new Set<WebSocket>();
+  readonly #deaf = new WeakSet<WebSocket>();
+  readonly #awaitingAck = new Map<string, (body: Json) => void>();
+  #turn = 0;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly onConnect: () => void,
+  ) {}
+
+  get count(): number {
+    return this.#open.size;
+  }
+
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    if (this.workspace.outage || request.url?.split('?')[0]?.replace(/\/$/, '') !== '/link') stream.destroy();
+    else this.#server.handleUpgrade(request, stream, head, (socket) => this.#greet(socket));
+  }
+
+  /** Sends to the next connection in turn. Resolves with the ack's payload, or with nothing if none comes in time. */
+  send(envelope: Json): Promise<Json | undefined> {
+    const socket = [...this.#open][this.#turn++ % this.#open.size];
+    if (!socket) return Promise.resolve(undefined);
+    const id = randomUUID();
+    return new Promise((resolve) => {
+      const settle = (body?: Json): void => {
+        cancel();
+        this.#awaitingAck.delete(id);
+        resolve(body);
+      };
+      const cancel = this.workspace.after(this.workspace.settings.ackTimeoutMs, settle);
+      this.#awaitingAck.set(id, settle);
+      this.#write(socket, { envelope_id: id, ...envelope });
+    });
+  }
+
+  refresh(reason: string): void {
+    for (const socket of this.#open) {
+      this.#write(socket, { type: 'disconnect', reason });
+      this.workspace.after(REFRESH_GRACE_MS, () => socket.close());
+    }
+    this.#open.clear();
+  }
+
+  deafen(): void {
+    for (const socket of this.#open) {
+      this.#deaf.add(socket);
+      // A paused socket does not even answer a close frame.
+      socket.pause();
+      this.workspace.after(60_000, () => socket.terminate());
+    }
+  }
+
+  drop(): void {
+    for (const socket of this.#server.clients) socket.terminate();
+    this.#open.clear();
+  }
+
+  /** Says goodbye first, so that a client that is closing too logs no error. */
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.#server.close(resolve));
+    for (const socket of this.#server.clients) socket.close();
+    const timer = setTimeout(() => this.drop(), 200);
+    await closed;
+    clearTimeout(timer);
+  }
+
+  #greet(socket: WebSocket): void {
+    socket.on('error', () => socket.terminate());
+    // Slack has noticed the dead connections by the time the app has.
+    for (const other of this.#open) if (this.#deaf.has(other)) this.#open.delete(other);
+    if (this.#open.size >= MOST_CONNECTIONS) {
+      this.#write(socket, { type: 'disconnect', reason: 'too_many_websockets' });
+      return socket.close();
+    }
+    this.#open.add(socket);
+    const pings = setInterval(() => this.#deaf.has(socket) || socket.ping(), this.workspace.settings.pingIntervalMs);
+    socket.on('ping', (data) => this.#deaf.has(socket) || socket.pong(data));
+    socket.on('message', (data: Buffer) => this.#deaf.has(socket) || this.#read(data));
+    socket.on('close', () => {
+      clearInterval(pings);
+      this.#open.delete(socket);
+    });
+    this.#write(socket, {
+      type: 'hello',
+      num_connections: this.#open.size,
+      connection_info: { app_id: APP },
+      debug_info: { approximate_connection_time: 18_060 },
+    });
+    this.onConnect();
+  }
+
+  #read(data: Buffer): void {
+    try {
+      const ack = JSON.parse(data.toString()) as { envelope_id: string; payload?: Json };
+      this.#awaitingAck.get(ack.envelope_id)?.(ack.payload ?? {});
+    } catch {
+      // A frame that is not an ack is ignored, and its envelope times out.
+    }
+  }
+
+  #write(socket: WebSocket, frame: Json): void {
+    if (!this.#deaf.has(socket)) socket.send(JSON.stringify(frame));
+  }
+}
