@@ -3,6 +3,7 @@ import type Keyv from 'keyv';
 import { LeaseLost, type ErrorListener } from './errors.js';
 import { createRecords, type RecordTable } from './records.js';
 import type { Lease } from './store.js';
+import { waitAtMost } from './wait-at-most.js';
 
 export type Drain = (lease: Lease) => Promise<void>;
 
@@ -12,7 +13,7 @@ export const RETRY_PAUSE_MS = 1000;
 const CLOSE_GRACE_MS = 2000;
 
 /** An engine's operations on behalf of one lease. Each rejects with `LeaseLost` if the lane has another owner. */
-export interface Fence {
+interface Fence {
   records: RecordTable;
   check(): Promise<void>;
   remove(id: string): Promise<void>;
@@ -21,11 +22,14 @@ export interface Fence {
 /** The life of one drain, which is the same on both engines. */
 export class LaneLease implements Lease {
   readonly records: Keyv;
+  /** Resolves when the lease is lost, whether or not its drain takes notice. */
+  readonly whenLost: Promise<void>;
   readonly #controller = new AbortController();
   readonly #listeners: (() => void)[] = [];
   readonly #fence: Fence;
   readonly #onError: ErrorListener;
   #lost = false;
+  #announceLoss = (): void => {};
 
   constructor(
     readonly lane: string,
@@ -34,6 +38,7 @@ export class LaneLease implements Lease {
   ) {
     this.#fence = fence;
     this.#onError = onError;
+    this.whenLost = new Promise((resolve) => (this.#announceLoss = resolve));
     // Every call and sleep of a drain listens to this one signal.
     setMaxListeners(0, this.signal);
     this.records = createRecords({
@@ -74,6 +79,7 @@ export class LaneLease implements Lease {
   /** Resolves to whether the drain finished its work. A lease does not outlive its drain. */
   async run(drain: Drain): Promise<boolean> {
     try {
+      this.signal.throwIfAborted();
       await drain(this);
       return !this.signal.aborted;
     } catch (error) {
@@ -92,6 +98,7 @@ export class LaneLease implements Lease {
   lose(): void {
     this.#lost = true;
     this.abort();
+    this.#announceLoss();
   }
 
   async #fenced<Result>(operation: () => Promise<Result>): Promise<Result> {
@@ -113,9 +120,6 @@ export interface RunningDrain {
 /** Aborts the drains, gives them a moment to end, and then fences off any that did not. */
 export async function windDown(drains: RunningDrain[]): Promise<void> {
   for (const { lease } of drains) lease.abort();
-  let timer: NodeJS.Timeout | undefined;
-  const grace = new Promise((resolve) => (timer = setTimeout(resolve, CLOSE_GRACE_MS)));
-  await Promise.race([Promise.allSettled(drains.map(({ ended }) => ended)), grace]);
-  clearTimeout(timer);
+  await waitAtMost(CLOSE_GRACE_MS, Promise.allSettled(drains.map(({ ended }) => ended)));
   for (const { lease } of drains) lease.lose();
 }

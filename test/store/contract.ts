@@ -185,7 +185,7 @@ export function storeContract(createSite: () => Promise<Site>): void {
       for (let batch = 0; batch < 20; batch++) {
         await Promise.all(Array.from({ length: 100 }, (_, index) => store.inbox.add(`${batch}.${index}`, 'a', 1)));
       }
-      await expect.poll(() => leases.length).toBe(2000);
+      await expect.poll(() => leases.length, { timeout: 25_000 }).toBe(2000);
       expect(new Set(leases.map(({ lane }) => lane)).size).toBe(2000);
     });
   });

@@ -1,0 +1,4 @@
+import { storeContract } from '../store/contract.js';
+import { createRedisSite } from './redis-site.js';
+
+storeContract(createRedisSite);
