@@ -1,0 +1,126 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { appRoutes } from './app-routes.js';
+import { ApiError, invalid } from './errors.js';
+import { Gate } from './gate.js';
+import type { Call, Fault, GoogleSandbox } from './index.js';
+import type { Request, Responder, Route } from './route.js';
+import { sessionRoutes } from './session-routes.js';
+import { storageRoutes } from './storage-routes.js';
+import { omitDefaults, type Json } from './wire.js';
+
+const ROUTES = [...sessionRoutes, ...appRoutes, ...storageRoutes];
+
+function json(status: number, body: unknown): Responder {
+  const text = JSON.stringify(body);
+  return (response) => void response.writeHead(status, { 'content-type': 'application/json; charset=UTF-8' }).end(text);
+}
+
+/** Google's front end answers in HTML. */
+function html(status: number): Responder {
+  const page = `<!DOCTYPE html>\n<html><title>Error ${status}</title><p>That is an error.</p></html>`;
+  return (response) => void response.writeHead(status, { 'content-type': 'text/html; charset=UTF-8' }).end(page);
+}
+
+function refusal(error: ApiError, { method, query }: Call): Responder {
+  if (method.startsWith('storage.')) return json(error.httpStatus, error.storageBody());
+  const inArray = method === 'streamChatAiAssistant' && query.alt !== 'sse';
+  return json(error.httpStatus, inArray ? [error.body()] : error.body());
+}
+
+function faulty(fault: Fault, call: Call): Responder | undefined {
+  if (fault.drop) return (response) => void response.destroy();
+  if (fault.html) return html(fault.html);
+  return fault.error && refusal(new ApiError(fault.error, fault.message ?? 'The call failed.'), call);
+}
+
+function match(verb: string | undefined, path: string): { route: Route; name: string } | undefined {
+  for (const route of ROUTES) {
+    const groups = route.verb === verb ? route.path.exec(path) : null;
+    if (!groups) continue;
+    try {
+      return { route, name: groups.slice(1).map(decodeURIComponent).join('/') };
+    } catch {
+      return undefined;
+    }
+  }
+  return undefined;
+}
+
+async function readBytes(incoming: IncomingMessage): Promise<Buffer | undefined> {
+  try {
+    return Buffer.concat(await incoming.toArray());
+  } catch {
+    // The client gave up half-way, so nothing is applied.
+    return undefined;
+  }
+}
+
+function readJson(bytes: Buffer): Json | undefined {
+  try {
+    const value: Json | null = JSON.parse(bytes.toString());
+    return value && typeof value === 'object' && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function apply(gate: Gate, route: Route, request: Request, call: Call): Promise<Responder> {
+  try {
+    gate.admit(route, request);
+    if (route.method !== 'storage.upload' && request.bytes.length > 0) {
+      const isJson = request.body && request.headers['content-type']?.startsWith('application/json');
+      if (!isJson) throw invalid('Invalid JSON payload received. Send an object as application/json.');
+    }
+    const result = await route.handle(request);
+    return typeof result === 'function' ? result : json(200, omitDefaults(result));
+  } catch (error) {
+    if (error instanceof ApiError) return refusal(error, call);
+    throw error;
+  }
+}
+
+async function serve(
+  google: GoogleSandbox,
+  gate: Gate,
+  incoming: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const { pathname, searchParams: query } = new URL(incoming.url ?? '/', google.url);
+  const bytes = await readBytes(incoming);
+  if (!bytes) return;
+  const found = match(incoming.method, pathname);
+  if (!found) return html(404)(response);
+
+  const { route, name } = found;
+  const { headers } = incoming;
+  const body = route.method === 'storage.upload' || bytes.length === 0 ? undefined : readJson(bytes);
+  const method = route.method === 'storage.get' && query.get('alt') === 'media' ? 'storage.download' : route.method;
+  const call: Call = { method, name, query: Object.fromEntries(query), headers, body, atMs: Date.now() };
+  if (google.behaviour.logCalls) google.calls.push(call);
+  google.emit('call', call);
+
+  const fault = (await google.fault?.(call)) ?? {};
+  const delay = async (): Promise<void> => {
+    const { delayMs } = fault;
+    if (delayMs) await new Promise<void>((resolve) => google.timers.after(delayMs, resolve));
+  };
+  const request: Request = { google, name, query, headers, body, bytes };
+  const applied = fault.after ? await apply(gate, route, request, call) : undefined;
+  await delay();
+  const respond = faulty(fault, call) ?? applied ?? (await apply(gate, route, request, call));
+  const responding = respond(response);
+  if (response.headersSent || !fault.drop) call.httpStatus = response.statusCode;
+  await responding;
+}
+
+export function createGoogleServer(google: GoogleSandbox): Server {
+  const gate = new Gate();
+  // An idle connection that closes just as it is reused would be a fault that no test asked for.
+  return createServer({ keepAliveTimeout: 600_000 }, (incoming, response) => {
+    serve(google, gate, incoming, response).catch((error: unknown) => {
+      google.errors.push(error);
+      if (response.headersSent) response.destroy();
+      else void json(500, new ApiError('INTERNAL', `The sandbox failed: ${String(error)}`).body())(response);
+    });
+  });
+}

@@ -1,0 +1,69 @@
+import { ApiError } from './errors.js';
+import type { GoogleSandbox, Script, TurnRequest } from './index.js';
+import { LiveTurn } from './live-turn.js';
+import type { Session } from './session.js';
+import { Turn } from './turn.js';
+import { timestamp, type Card } from './wire.js';
+
+export function isOpen(card: Card | undefined): card is Card {
+  return card !== undefined && (!card.expireTime || Date.parse(card.expireTime) > Date.now());
+}
+
+/** Deals with a request that comes while a turn runs. */
+export function makeWay(google: GoogleSandbox, session: Session): void {
+  if (!session.running) return;
+  google.overlaps++;
+  if (google.behaviour.overlap === 'refuse') {
+    throw new ApiError('ABORTED', 'Another turn is already running in this session.');
+  }
+  session.running.interrupt('PREEMPTED');
+}
+
+function takeCards(session: Session, request: TurnRequest): Card[] {
+  if (request.answer) session.cards.delete(request.answer.confirmationId);
+  if (request.answer || request.operationResult) return [];
+  const consumed = [...session.cards.values()].filter(isOpen);
+  session.cards.clear();
+  return consumed;
+}
+
+async function play(script: Script, live: LiveTurn): Promise<void> {
+  try {
+    if (!live.ended) await script(new Turn(live));
+  } catch (error) {
+    // A turn that ends unwinds its script by rejecting what it waits on.
+    if (live.ended && error === live.signal.reason) return;
+    live.google.errors.push(error);
+    live.emit({ status: { code: 13, message: `The sandbox's script failed: ${String(error)}` } });
+  }
+  live.finish('COMPLETED');
+}
+
+export function startTurn(
+  google: GoogleSandbox,
+  session: Session,
+  input: Omit<TurnRequest, 'consumedCards'>,
+  script: Script = google.script,
+): LiveTurn {
+  const request: TurnRequest = { ...input, consumedCards: [] };
+  request.consumedCards = takeCards(session, request);
+  const eventTime = timestamp();
+  const text = request.message || request.answer?.answerText;
+  session.messages.push({
+    role: 'user',
+    eventTime,
+    chunks: text ? [{ createTime: eventTime, text }] : [],
+    attachedGcsUris: request.attachments.map(({ uri }) => uri),
+  });
+  session.updateTime = eventTime;
+  session.suggestions = [];
+  session.state = 'IDLE';
+
+  const live = new LiveTurn(google, session, request);
+  session.latest = live;
+  google.turns.push(live.record);
+  google.emit('turn', live.record);
+  // The caller connects first, so that a script can begin by cutting it off.
+  setImmediate(() => void play(script, live));
+  return live;
+}
