@@ -83,6 +83,7 @@ function leafText(node: BlockNode, skipped: string[]): string | undefined {
   switch (node.type) {
     case 'mrkdwn':
       return text;
+    case 'color':
     case 'raw_number':
       return blockText(text ?? node.value, skipped);
     case 'link':

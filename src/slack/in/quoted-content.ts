@@ -58,8 +58,10 @@ function blocksBeyond(text: string | undefined, blocks: unknown[], skipped: stri
   const held = letters(text ?? '');
   return blocks.flatMap((block) => {
     const isTyped = Boolean(text) && richText.safeParse(block).success;
-    const shown = blockText(block, isTyped ? [] : skipped);
-    const repeats = isTyped ? held.includes(letters(shown)) : text?.includes(shown);
+    // An element that we do not know is in `text` all the same.
+    const unknown: string[] = [];
+    const shown = blockText(block, isTyped ? unknown : skipped);
+    const repeats = isTyped ? unknown.length > 0 || held.includes(letters(shown)) : text?.includes(shown);
     return shown.trim() === '' || repeats ? [] : [shown];
   });
 }

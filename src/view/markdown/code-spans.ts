@@ -32,8 +32,8 @@ function endOfRun(text: string, from: number, length: number): number | undefine
   return undefined;
 }
 
-/** A bare URL, a link's target or title and a definition can each swallow a backtick. */
-const SWALLOWS_BACKTICK = /(?:https?:\/\/|www\.)[^ \t\n]*`|\]\((?![^\s()`\\]*(?:\)|$))|\]:/i;
+/** A bare URL and a link's target or title can each swallow a backtick. */
+const SWALLOWS_BACKTICK = /(?:https?:\/\/|www\.)[^ \t\n]*`|\]\((?![^\s()`\\]*(?:\)|$))/i;
 
 /** The code spans of some prose, or nothing where only the parser can tell. */
 export function evidentSpans(prose: string): Span[] | undefined {
@@ -60,7 +60,8 @@ export function evidentSpans(prose: string): Span[] | undefined {
   }
   // Whether these labels swallow a backtick depends on definitions elsewhere; when unsure, nothing is code.
   if (/(?:\]\[|\[\^)(?:\\.|[^\]\\`])*\\?`/s.test(outside)) return [];
-  return SWALLOWS_BACKTICK.test(outside) ? undefined : found;
+  const mayDefineLink = outside.includes('[') && prose.includes(']:');
+  return mayDefineLink || SWALLOWS_BACKTICK.test(outside) ? undefined : found;
 }
 
 function withinCells(spans: Span[], row: string, offset: number): Span[] {

@@ -67,7 +67,7 @@ function addCode(draft: Draft, line: Line, code: Code, ending: string): void {
     const opener = line.lead + marker + (marker === code.marker ? code.info : '');
     write(draft, opener + (line.kind === 'open' ? ending : '\n'), escapedLength);
     draft.fence = { code, marker };
-    draft.blocks += 1;
+    draft.blocks += line.lead === '' ? 1 : 2;
     draft.rows = 0;
   }
   if (line.kind === 'code') write(draft, draft.gap + line.body + ending);
@@ -75,7 +75,7 @@ function addCode(draft: Draft, line: Line, code: Code, ending: string): void {
 }
 
 function addProse(draft: Draft, { kind, lead, body, after }: Line, ending: string, maxChars: number): void {
-  const text = lead + defuseFence(body) + ending;
+  const text = lead + asProse(body) + ending;
   if (kind === 'row' || kind === 'delimiter') {
     if (draft.rows === 0) beginTable(draft, kind, lead, after.table ?? [], maxChars);
     if (kind === 'row') draft.rows += 1;
@@ -88,7 +88,7 @@ function addProse(draft: Draft, { kind, lead, body, after }: Line, ending: strin
 }
 
 function beginTable(draft: Draft, kind: LineKind, lead: string, head: readonly string[], maxChars: number): void {
-  const lines = head.slice(0, kind === 'row' ? 2 : 1).map((row) => `${lead}${defuseFence(row)}\n`);
+  const lines = head.slice(0, kind === 'row' ? 2 : 1).map((row) => `${lead}${asProse(row)}\n`);
   const header = lines.join('');
   const missing = kind === 'row' || draft.text === '';
   draft.blocks += 1;
@@ -99,11 +99,11 @@ function beginTable(draft: Draft, kind: LineKind, lead: string, head: readonly s
   draft.tableChars += escapedLength(header);
 }
 
-/** A piece of a line of prose can look like a fence, which would turn all later code inside out. */
-function defuseFence(body: string): string {
+/** A piece of a line of prose can look like indented code, or like a fence, which turns later code inside out. */
+function asProse(body: string): string {
   const markers = MARKERS.exec(body)?.[0] ?? '';
   const content = body.slice(markers.length);
-  return /^(?:`{3,}[^`]*$|~~~)/.test(content) ? `${markers}\\${content}` : body;
+  return markers.replace(/[ \t]+/g, ' ') + (/^(?:`{3,}[^`]*$|~~~)/.test(content) ? '\\' : '') + content;
 }
 
 function closeFence(draft: Draft): void {

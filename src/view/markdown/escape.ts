@@ -12,42 +12,49 @@ export function escapedLength(text: string): number {
   return length;
 }
 
+/** How far the escaping of a page has come. */
+interface Progress {
+  read: string;
+  escaped: string;
+  /** Prose that is not escaped yet, since the next line may change what is code in it. */
+  section: string;
+  marker?: string;
+}
+
+const START: Progress = { read: '', escaped: '', section: '' };
+
 /** Escapes every `<` outside code, in pages whose fences all stand at the margin. */
 export class Escaper {
-  /** The sections of the previous page, which is nearly always an earlier state of the next. */
-  private known = new Map<string, string>();
+  /** Up to the last complete line of the previous page, which is nearly always an earlier state of the next. */
+  private progress = START;
 
   escape(page: string): string {
     if (!page.includes('<')) return page;
-    const known = new Map<string, string>();
-    let escaped = '';
-    let section = '';
-    let marker: string | undefined;
-    let afterBlank = false;
-    const flush = (): void => {
-      const result = this.known.get(section) ?? escapeSection(section);
-      known.set(section, result);
-      escaped += result;
-      section = '';
-    };
-    for (const line of page.split(/(?<=\n)/)) {
-      const text = line.endsWith('\n') ? line.slice(0, -1) : line;
-      if (marker) {
-        if (closesFence(text, marker)) marker = undefined;
-        escaped += line;
-        continue;
-      }
-      marker = FENCE_OPENER.exec(text)?.[1];
-      // A line at the margin after a blank one parses the same whatever came before.
-      if (marker || (afterBlank && /^\S/.test(text))) flush();
-      if (marker) escaped += line.replaceAll('<', '&lt;');
-      else section += line;
-      afterBlank = text === '';
+    const head = page.slice(0, this.progress.read.length);
+    if (head !== this.progress.read) this.progress = START;
+    let progress = this.progress;
+    for (const line of page.slice(progress.read.length).split(/(?<=\n)/)) {
+      progress = advance(progress, line);
+      if (line.endsWith('\n')) this.progress = progress;
     }
-    flush();
-    this.known = known;
-    return escaped;
+    return progress.escaped + escapeSection(progress.section);
   }
+}
+
+function advance({ read: before, escaped, section, marker }: Progress, line: string): Progress {
+  const read = before + line;
+  const text = line.endsWith('\n') ? line.slice(0, -1) : line;
+  if (marker) return { read, escaped: escaped + line, section, marker: closesFence(text, marker) ? undefined : marker };
+  const opened = FENCE_OPENER.exec(text)?.[1];
+  if (opened) {
+    const opener = line.replaceAll('<', '&lt;');
+    return { read, escaped: escaped + escapeSection(section) + opener, section: '', marker: opened };
+  }
+  // A line at the margin after a blank one parses the same whatever came before.
+  if (/^\S/.test(text) && section.endsWith('\n\n')) {
+    return { read, escaped: escaped + escapeSection(section), section: line };
+  }
+  return { read, escaped, section: section + line };
 }
 
 function escapeSection(prose: string): string {

@@ -20,6 +20,8 @@ export interface Context {
   paragraph?: string;
   /** The header and the delimiter of an open table. */
   table?: readonly string[];
+  /** The last line began a list item with nothing in it, which a blank line ends. */
+  emptyItem?: boolean;
   /** Set at the top of a page: whether it begins with a line or with the remainder of one. */
   resumes?: 'line' | 'remainder';
 }
@@ -49,6 +51,7 @@ export function readLine(context: Context, raw: string, maxLead: number): Line {
   if (context.resumes === 'remainder') return readRemainder(context, raw);
   const margin = new Margin(raw);
   const kept = margin.continue(context.containers);
+  if (context.emptyItem && margin.content === '') kept.splice(context.containers.length - 1);
   const inside = kept.length === context.containers.length;
   const code = inside && context.code ? continueCode(margin, context.code, kept) : undefined;
   if (code) return code;
@@ -64,17 +67,21 @@ export function readLine(context: Context, raw: string, maxLead: number): Line {
   }
 
   const body = margin.content;
-  const { kind, after } = readProse(context, margin, containers, inside && begun.length === 0);
+  const { kind: bodyKind, after } = readProse(context, margin, containers, inside && begun.length === 0);
+  // A marker alone shows too: the whole answer may be "42."
+  const kind = bodyKind === 'blank' && begun.length > 0 ? 'text' : bodyKind;
+  if (body === '' && begun.at(-1)?.kind === 'item') after.emptyItem = true;
+  // A paragraph's later lines stay in its list even without the indentation.
   if (kind === 'text' && adjoins) after.containers = context.containers;
 
   let lead = raw.slice(0, raw.length - body.length);
+  if (lead.length > maxLead) return { kind, lead: '', body: raw.trimStart(), after };
   if (context.resumes || context.containers.some(isDetached)) {
     lead = margin.lead + ' '.repeat(margin.indent < CODE_INDENT ? margin.indent : 0);
   }
-  if (lead.length > maxLead) return { kind, lead: '', body: raw.trimStart(), after };
   // Without its list around it, this paragraph or table would swallow the next item.
   const unguarded = isDetached(context.containers.at(-1)) && (context.paragraph !== undefined || context.table);
-  if (!inside && unguarded && !context.resumes && body !== '') lead = `\n${lead}`;
+  if (!inside && unguarded && !context.resumes && kind !== 'blank') lead = `\n${lead}`;
   return { kind, lead, body, beginsItem: begun.length > 0, after };
 }
 

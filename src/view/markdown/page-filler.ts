@@ -77,7 +77,8 @@ export class PageFiller {
   private overflows({ from: { draft }, raw, line, to }: Step): boolean {
     if (raw.length > this.maxChars || this.excess(to.draft) > 0) return true;
     if (draft.text === '' || raw.trim() === '') return false;
-    if (draft.blocks >= LIMITS.pageBlocks || draft.rows >= TABLE.rows) return true;
+    // One line adds up to two blocks: a bullet and the code that was moved out of it.
+    if (draft.blocks + 2 > LIMITS.pageBlocks || draft.rows >= TABLE.rows) return true;
     const chars = line.kind === 'code' ? raw.length : escapedLength(raw);
     return closedLength(draft) + chars + REPAIR_CHARS > this.maxChars;
   }

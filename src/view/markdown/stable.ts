@@ -1,8 +1,11 @@
+import { LIMITS } from '../limits.js';
 import { pairBackticks } from './code-spans.js';
 
 const FENCE_LINE = /^(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*(`{3,}(?![^\n]*`)|~{3,})(.*)$/gm;
 /** A line at which the paragraph above has surely ended. */
 const BLOCK_START = /^[ \t>]*(?:\r?$|\||#{1,6} |[-+*] |\d{1,9}[.)] )/;
+/** Bounds the work for each write, and how long a stray backtick can stall a stream. */
+const MAX_SPAN_LINES = 8;
 
 /** The part of a growing answer whose pages later text will only add to. */
 export function stablePrefix(answer: string): string {
@@ -18,7 +21,7 @@ export function stablePrefix(answer: string): string {
 
 /** Holds back from a `<` that may yet turn out to be in a code span or to begin an autolink. */
 function withoutOpenAngle(text: string): string {
-  const start = paragraphStart(text);
+  const start = Math.max(paragraphStart(text), text.length - LIMITS.pageChars);
   const paragraph = text.slice(start);
   if (!/[<\\]/.test(paragraph)) return text;
 
@@ -34,11 +37,11 @@ function withoutOpenAngle(text: string): string {
 
 function paragraphStart(text: string): number {
   let end = text.endsWith('\n') ? text.length - 1 : text.length;
-  for (;;) {
+  for (let lines = 1; ; lines++) {
     const start = end > 0 ? text.lastIndexOf('\n', end - 1) + 1 : 0;
     const line = text.slice(start, end);
     if (/^[ \t>]*(?:```+[^`]*$|~~~)/.test(line)) return Math.min(end + 1, text.length);
-    if (start === 0 || BLOCK_START.test(line)) return start;
+    if (start === 0 || lines === MAX_SPAN_LINES || BLOCK_START.test(line)) return start;
     end = start - 1;
   }
 }

@@ -1,0 +1,140 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { type Page, Pager } from '../../src/view/markdown/pager.js';
+import { stablePrefix } from '../../src/view/markdown/stable.js';
+import { faults, valuesOf } from './markdown-oracle.js';
+
+const runs = (count: number): { seed: number; numRuns: number } => ({
+  seed: Number(process.env.FUZZ_SEED ?? 1),
+  numRuns: count * Number(process.env.FUZZ_SCALE ?? 1),
+});
+const joined = (part: fc.Arbitrary<string>, separator: string, maxLength: number): fc.Arbitrary<string> =>
+  fc.array(part, { minLength: 1, maxLength, size: 'max' }).map((parts) => parts.join(separator));
+
+// prettier-ignore
+const soup = joined(fc.constantFrom(
+  '\n', '\n', '\n', '\n\n', '\r\n', '\r', ' ', ' ', '  ', '    ', '\t', '`', '`', '``', '```', '\n```\n', '```js', '~~~',
+  '> ', '- ', '1. ', '2. ', '# ', '---', '=', '|', '\n|-|-|\n', '|a|b|', '\\', '*', '[', ']', '](', ')', '"', ']:', '[^',
+  '<', '>', '<@U1>', '<!here>', '`<@U2>`', '<div>', '<!--', '<https://a.co>', '<https://a.co|b>', 'https://a.co/',
+  '&amp;', 'word', 'é', '😀', '👨‍👩‍👧', '\u00a0', 'x'.repeat(70), ' '.repeat(70), '`'.repeat(30),
+), '', 70);
+
+// Each § becomes a number of its own, so that a lost, repeated or moved word shows.
+// prettier-ignore
+const sentence = joined(fc.constantFrom(
+  'w§', 'w§', '**w§ w§**', '`<w§>`', '`w§ <@U1>`', '<@U1>', '<!channel>', 'a < b', '[w§](https://a.co/?a&b)',
+  '<https://a.co/w§>', '<https://a.co|w§>', '😀', '&amp;', '\\<w§>',
+), ' ', 8).map((text) => `A ${text}`);
+const code = joined(fc.constantFrom('w§: <@U1>', '  - w§ &amp; *x*', 'w§\n\nw§', 'if (a<b) `w§`'), '\n', 10);
+const fence = code.map((text) => `\`\`\`yaml\n${text}\n\`\`\``);
+const indent = (text: string, prefix: string): string => text.replace(/^/gm, prefix);
+const ordinary = joined(
+  fc.oneof(
+    joined(sentence, '\n', 3),
+    fc.constantFrom('## w§ `<b>`', '---'),
+    fence,
+    code.map((text) => `Run:\n\n${indent(text, '    ')}`),
+    fence.map((text) => indent(text, '> ')),
+    joined(sentence, '\n- ', 4).map((text) => `- ${text}`),
+    fc.tuple(sentence, fence).map(([a, b]) => `1. w§\n   - ${a}\n${indent(b, '     ')}\n     w§\n2. w§`),
+    joined(fc.constantFrom('| w§ | `<w§>` |', '| <@U1> | w§ |'), '\n', 12).map((rows) => `| a | b |\n|:-|-:|\n${rows}`),
+  ),
+  '\n\n',
+  6,
+).map((text) => text.replace(/§/g, (_, offset: number) => String(offset)));
+
+const pageSize = fc.integer({ min: 64, max: 300 });
+const chunkSizes = fc.array(fc.integer({ min: 1, max: 60 }), { minLength: 1, maxLength: 8 });
+
+function prefixes(answer: string, sizes: number[]): string[] {
+  const ends = [0];
+  for (let end = 0; end < answer.length; ends.push(end)) end += sizes[ends.length % sizes.length] ?? 1;
+  return ends.map((end) => answer.slice(0, end));
+}
+
+const content = (text: string): string => text.replace(/[\s>`~\\]/g, '');
+const unescaped = (text: string): string => text.replaceAll('&lt;', '<').replaceAll('\\', '');
+const shown = (pages: Page[]): string[] => pages.map((page) => page.markdown);
+
+function isSubsequence(part: string, whole: string): boolean {
+  let found = 0;
+  for (let index = 0; index < whole.length; index++) if (whole[index] === part[found]) found++;
+  return found === part.length;
+}
+
+describe('for any text', () => {
+  it('every page of every prefix is valid and pings nobody', () => {
+    const property = fc.property(fc.oneof(soup, soup, ordinary), pageSize, chunkSizes, (answer, size, sizes) => {
+      const pager = new Pager(size);
+      const seen = prefixes(answer, sizes).map((prefix) => prefix.replace(/[\ud800-\udbff]$/, ''));
+      for (const page of new Set(seen.flatMap((prefix) => shown(pager.pages(prefix))))) {
+        expect({ page, faults: faults(page, size) }).toEqual({ page, faults: [] });
+      }
+    });
+    fc.assert(property, runs(80));
+  });
+
+  it('a pager that saw other texts gives the pages of a fresh one', () => {
+    const text = fc.oneof(soup, ordinary);
+    const property = fc.property(text, text, pageSize, chunkSizes, (first, second, size, sizes) => {
+      const pager = new Pager(size);
+      const rewritten = first.slice(0, first.length / 2) + second;
+      for (const answer of [...prefixes(first, sizes), rewritten, ...prefixes(first, [37]).reverse(), second]) {
+        expect(pager.pages(answer)).toEqual(new Pager(size).pages(answer));
+      }
+    });
+    fc.assert(property, runs(60));
+  });
+
+  it('the pages cover the answer, and each shows its part', () => {
+    const property = fc.property(soup, pageSize, (answer, size) => {
+      const pages = new Pager(size).pages(answer);
+      const parts = pages.map(({ start, end }) => answer.slice(start, end));
+      expect(pages.length > 0 ? parts.join('') : answer.trim()).toBe(pages.length > 0 ? answer : '');
+      for (const [index, page] of pages.entries()) {
+        expect(isSubsequence(content(parts[index] ?? ''), content(page.source))).toBe(true);
+        expect(unescaped(page.markdown)).toBe(unescaped(page.source));
+      }
+    });
+    fc.assert(property, runs(300));
+  });
+});
+
+describe('for an ordinary answer', () => {
+  const roomySize = fc.integer({ min: 120, max: 600 });
+
+  it('words and code arrive once, in order and unchanged', () => {
+    const property = fc.property(ordinary, roomySize, (answer, size) => {
+      const pages = shown(new Pager(size).pages(answer));
+      const lines = (blocks: string[]): string[] => blocks.flatMap((block) => block.split('\n')).filter(Boolean);
+      expect(pages.join('\n').match(/w\d+/g)).toEqual(answer.match(/w\d+/g));
+      expect(lines(pages.flatMap((page) => valuesOf(page, 'code')))).toEqual(lines(valuesOf(answer, 'code')));
+      expect(pages.flatMap((page) => valuesOf(page, 'inlineCode'))).toEqual(valuesOf(answer, 'inlineCode'));
+    });
+    fc.assert(property, runs(60));
+  });
+
+  it('finished pages never change', () => {
+    const property = fc.property(ordinary, roomySize, (answer, size) => {
+      const pager = new Pager(size);
+      const final = shown(new Pager(size).pages(answer));
+      const changed = prefixes(answer, [1]).find((prefix) =>
+        shown(pager.pages(prefix).slice(0, -1)).some((page, index) => page !== final[index]),
+      );
+      expect(changed).toBeUndefined();
+    });
+    fc.assert(property, runs(40));
+  });
+
+  it('the open page of the stable prefix only grows', () => {
+    const property = fc.property(ordinary, (answer) => {
+      const pager = new Pager();
+      const opens = [...prefixes(answer, [1]).map(stablePrefix), answer].map(
+        (text) => pager.pages(text)[0]?.open ?? '',
+      );
+      const broken = opens.findIndex((open, index) => !open.startsWith(opens[index - 1] ?? ''));
+      expect(broken < 0 ? [] : opens.slice(broken - 1, broken + 1)).toEqual([]);
+    });
+    fc.assert(property, runs(40));
+  });
+});
