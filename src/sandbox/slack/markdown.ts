@@ -5,7 +5,8 @@ import { gfm } from 'micromark-extension-gfm';
 
 // Slack has no HTML: a line that starts with `<!here>` is prose like any other.
 const extensions = [gfm(), { disable: { null: ['htmlFlow', 'htmlText'] } }];
-const parse = (source: string): Nodes => fromMarkdown(source, { extensions, mdastExtensions: [gfmFromMarkdown()] });
+export const parseMarkdown = (source: string): Nodes =>
+  fromMarkdown(source, { extensions, mdastExtensions: [gfmFromMarkdown()] });
 
 const SEPARATORS: Partial<Record<Nodes['type'], string>> = {
   root: '\n\n',
@@ -24,7 +25,7 @@ function flatten(node: Nodes): string {
 }
 
 export function visibleMarkdown(source: string): string {
-  return flatten(parse(source));
+  return flatten(parseMarkdown(source));
 }
 
 /** The source without its code, which is the part where Slack looks for mentions and links. */
@@ -43,7 +44,7 @@ export function proseOf(source: string): string {
       for (const child of node.children) visit(child, inList || node.type === 'listItem');
     }
   };
-  visit(parse(source), false);
+  visit(parseMarkdown(source), false);
   return prose + source.slice(from);
 }
 

@@ -1,6 +1,7 @@
 import type { Block, Person } from './types.js';
 
-const decode = (text: string): string => text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+export const decode = (text: string): string =>
+  text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 
 /** What Slack's composer makes of typed text. */
 export function fromTyped(typed: string, people: ReadonlyMap<string, Person>): string {
@@ -26,6 +27,17 @@ export function visibleMrkdwn(source: string): string {
   return decode(strip(source));
 }
 
+/** The rich text element for what stands between `<` and `>`. */
+export function tokenOf(token: string): Block {
+  const [target = '', label] = token.split('|');
+  if (target.startsWith('@')) return { type: 'user', user_id: target.slice(1) };
+  if (target.startsWith('#')) return { type: 'channel', channel_id: target.slice(1) };
+  if (target.startsWith('!subteam^')) return { type: 'usergroup', usergroup_id: target.split('^')[1] };
+  if (target.startsWith('!date^')) return { type: 'text', text: decode(label ?? '') };
+  if (target.startsWith('!')) return { type: 'broadcast', range: target.slice(1) };
+  return { type: 'link', url: decode(target), text: label && decode(label) };
+}
+
 function leavesOf(source: string): Block[] {
   return source
     .split(/(<[^<>]+>|`[^`\n]+`)/)
@@ -33,12 +45,7 @@ function leavesOf(source: string): Block[] {
     .map((piece) => {
       if (/^`.+`$/.test(piece)) return { type: 'text', text: decode(piece.slice(1, -1)), style: { code: true } };
       if (!/^<.+>$/.test(piece)) return { type: 'text', text: decode(piece) };
-      const [target = '', label] = piece.slice(1, -1).split('|');
-      if (target.startsWith('@')) return { type: 'user', user_id: target.slice(1) };
-      if (target.startsWith('#')) return { type: 'channel', channel_id: target.slice(1) };
-      if (target.startsWith('!subteam^')) return { type: 'usergroup', usergroup_id: target.split('^')[1] };
-      if (target.startsWith('!')) return { type: 'broadcast', range: target.slice(1) };
-      return { type: 'link', url: decode(target), text: label && decode(label) };
+      return tokenOf(piece.slice(1, -1));
     });
 }
 

@@ -1,0 +1,119 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import type { SlackSandbox } from '../slack/index.js';
+import { pageState } from './page-state.js';
+import { perform } from './perform.js';
+import { actSchema, type Prompt } from './protocol.js';
+
+export interface DemoOptions {
+  slack: SlackSandbox;
+  /** 0 picks a free one. */
+  port: number;
+  prompts: Prompt[];
+}
+
+export interface Demo {
+  url: string;
+  close(): Promise<void>;
+}
+
+// The same folder from src/ and from dist/.
+const PAGE = new URL('../../../dist/sandbox/page/', import.meta.url);
+const ASSETS = new Map([
+  ['/', { name: 'index.html', type: 'text/html; charset=utf-8' }],
+  ['/main.js', { name: 'main.js', type: 'text/javascript; charset=utf-8' }],
+  ['/main.css', { name: 'main.css', type: 'text/css; charset=utf-8' }],
+  ['/icon.svg', { name: 'icon.svg', type: 'image/svg+xml' }],
+]);
+const TEXT = 'text/plain; charset=utf-8';
+const BODY_BYTES = 64 * 2 ** 20;
+const FRAME_MS = 40;
+const HEADERS = new Map([
+  [
+    'content-security-policy',
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  ],
+  ['cross-origin-resource-policy', 'same-origin'],
+  ['x-content-type-options', 'nosniff'],
+  ['referrer-policy', 'same-origin'],
+  ['cache-control', 'no-store'],
+]);
+
+/** Any site can make a browser call loopback, by its address or by a name that resolves to it. Any port, for tunnels. */
+function isLocal({ headers: { host = '', origin } }: IncomingMessage): boolean {
+  return /^(127\.0\.0\.1|localhost)(:\d+)?$/.test(host) && (origin === undefined || origin === `http://${host}`);
+}
+
+function send(response: ServerResponse, status: number, body: string | Buffer, type = TEXT): void {
+  response.writeHead(status, { 'content-type': type }).end(body);
+}
+
+function watch({ slack, prompts }: DemoOptions, query: URLSearchParams, response: ServerResponse): void {
+  const viewpoint = { user: query.get('user') ?? '', channel: query.get('channel') ?? '', ts: query.get('ts') ?? '' };
+  if (!slack.people.has(viewpoint.user)) return send(response, 400, 'There is no such person.');
+  let timer: NodeJS.Timeout | undefined;
+  const push = (): void => {
+    timer = undefined;
+    // A tab that has stopped reading gets the latest state later, not every state.
+    if (response.writableNeedDrain) schedule();
+    else response.write(`data: ${JSON.stringify(pageState(slack, viewpoint, prompts))}\n\n`);
+  };
+  const schedule = (): void => {
+    timer ??= setTimeout(push, FRAME_MS);
+  };
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  slack.events.on('change', schedule);
+  response.on('close', () => {
+    clearTimeout(timer);
+    slack.events.off('change', schedule);
+  });
+  push();
+}
+
+async function handle(options: DemoOptions, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  response.setHeaders(HEADERS);
+  if (!isLocal(request)) return send(response, 403, 'The demo answers only its own page, on this machine.');
+  const { pathname, searchParams } = new URL(request.url ?? '/', 'http://localhost');
+  if (request.method === 'POST' && pathname === '/act') {
+    if (!(Number(request.headers['content-length']) <= BODY_BYTES)) return send(response, 413, 'That is too large.');
+    const act = actSchema.safeParse(await json(request)).data;
+    if (!act) return send(response, 400, 'The demo cannot do that.');
+    await perform(options.slack, act);
+    return send(response, 200, '');
+  }
+  if (request.method !== 'GET') return send(response, 405, 'Method not allowed');
+  if (pathname === '/state') return watch(options, searchParams, response);
+
+  const file = options.slack.file(/^\/files\/(\w+)$/.exec(pathname)?.[1] ?? '');
+  // Anything but a bitmap goes as text, so that an HTML or SVG file never runs.
+  if (file)
+    return send(response, 200, file.bytes, /^image\/(png|jpeg|gif|webp)$/.test(file.mimetype) ? file.mimetype : TEXT);
+
+  const asset = ASSETS.get(pathname);
+  if (!asset) return send(response, 404, 'Not found');
+  const body = await readFile(new URL(asset.name, PAGE)).catch(() => undefined);
+  if (body) send(response, 200, body, asset.type);
+  else send(response, 500, 'The demo page is not built. Run: npm run build');
+}
+
+/** Serves a chat page for the sandbox, on loopback. */
+export async function serveDemo(options: DemoOptions): Promise<Demo> {
+  const server = createServer((request, response) => {
+    handle(options, request, response).catch((error: unknown) => {
+      if (response.headersSent) response.destroy();
+      else send(response, 400, error instanceof Error ? error.message : 'That did not work.');
+    });
+  });
+  await once(server.listen(options.port, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
+    async close(): Promise<void> {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import type { PageMessage } from '../demo/protocol.js';
+import { Blocks } from './blocks.js';
+import { FileCard } from './files.js';
+import { Avatar, Icon, IconButton } from './icons.js';
+import { usePage } from './page-context.js';
+import { SlackText } from './slack-block.js';
+
+export const replyCount = ({ replyCount: count }: PageMessage): string =>
+  count === 1 ? '1 reply' : `${count} replies`;
+
+export function MessageRow({ message, inThread = false }: { message: PageMessage; inThread?: boolean }): ReactNode {
+  const { people, act, openThread } = usePage();
+  const { channel, ts, user, blocks, fallback, onlyFor } = message;
+  const name = people.find((person) => person.id === user)?.name ?? 'Slack';
+  const time = new Date(Number(ts) * 1000).toLocaleTimeString([], { hour: 'numeric', minute: '2-digit' });
+  const open = (): void => openThread({ channel, ts: message.threadTs ?? ts });
+  // People type their formatting here, so their text says more than the block made from it.
+  const asText = !message.fromBot || blocks.length === 0;
+  return (
+    <article
+      className={onlyFor ? 'message ephemeral' : 'message'}
+      aria-label={`Message from ${name}`}
+      aria-busy={message.stream === 'open'}
+    >
+      {onlyFor && (
+        <p className="only-you">
+          <Icon name="eye" /> Only visible to you
+        </p>
+      )}
+      <Avatar user={user} name={name} />
+      <div className="content">
+        <p className="byline">
+          <strong>{name}</strong>
+          {message.fromBot && <span className="badge">App</span>}
+          <time>{time}</time>
+        </p>
+        {asText ? (
+          fallback && <SlackText text={{ type: 'mrkdwn', text: fallback }} />
+        ) : (
+          <Blocks blocks={blocks} on={{ channel, ts }} />
+        )}
+        {message.files.map((file) => (
+          <FileCard key={file.id} file={file} />
+        ))}
+        {message.reactions.map((emoji) => (
+          <div key={emoji} className="reaction" role="img" aria-label={`Reaction: ${emoji}`}>
+            <SlackText text={{ type: 'mrkdwn', text: `:${emoji}: 1` }} />
+          </div>
+        ))}
+        {!inThread && message.replyCount > 0 && (
+          <button type="button" className="replies" onClick={open}>
+            <Icon name="reply" /> {replyCount(message)}
+            {message.session?.title && <span>{message.session.title}</span>}
+            {message.session?.status === 'processing' && <span className="spinner" />}
+          </button>
+        )}
+      </div>
+      {!onlyFor && (
+        <div className="hover-tools">
+          {!inThread && <IconButton icon="reply" label="Open thread" onClick={open} />}
+          <button
+            type="button"
+            className="icon-button"
+            onClick={() => void act({ type: 'shortcut', on: { channel, ts } })}
+          >
+            <Icon name="spark" /> Ask Arc about this
+          </button>
+        </div>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,21 @@
+import { createContext, useContext } from 'react';
+import type { Act, PageFile, PageState } from '../demo/protocol.js';
+import type { MessageRef } from '../slack/types.js';
+
+type WithoutUser<Each> = Each extends unknown ? Omit<Each, 'user'> : never;
+
+export interface Page {
+  people: PageState['people'];
+  /** Does something as the current person. On failure it shows why and gives false. */
+  act: (act: WithoutUser<Act>) => Promise<boolean>;
+  openThread: (root: MessageRef | undefined) => void;
+  openFile: (file: PageFile | undefined) => void;
+}
+
+export const PageContext = createContext<Page | undefined>(undefined);
+
+export function usePage(): Page {
+  const page = useContext(PageContext);
+  if (!page) throw new Error('usePage needs a PageContext');
+  return page;
+}

@@ -1,0 +1,82 @@
+import { request } from 'node:http';
+import { createParser } from 'eventsource-parser';
+import { afterEach, beforeEach, expect, it } from 'vitest';
+import type { PageState } from '../../src/sandbox/demo/protocol.js';
+import { serveDemo, type Demo } from '../../src/sandbox/demo/server.js';
+import { SlackSandbox } from '../../src/sandbox/slack/index.js';
+
+let slack: SlackSandbox;
+let demo: Demo;
+
+beforeEach(async () => {
+  slack = await SlackSandbox.start();
+  demo = await serveDemo({ slack, port: 0, prompts: [{ label: 'Explain', text: 'Explain this app' }] });
+});
+afterEach(async () => {
+  await demo.close();
+  await slack.close();
+});
+
+const saying = { type: 'say', user: 'UEDITOR', channel: 'CGENERAL', text: '@Arc hello', files: [] };
+const act = (body: object): Promise<Response> =>
+  fetch(`${demo.url}act`, { method: 'POST', body: JSON.stringify(body) });
+
+function watch(query: Record<string, string>): PageState[] {
+  const states: PageState[] = [];
+  const parser = createParser({ onEvent: ({ data }) => states.push(JSON.parse(data) as PageState) });
+  request(`${demo.url}state?${new URLSearchParams(query).toString()}`, (response) => {
+    response.setEncoding('utf8').on('data', (chunk: string) => parser.feed(chunk));
+  }).end();
+  return states;
+}
+
+it.each([
+  { host: 'example.com' },
+  { host: 'localhost.example.com' },
+  { origin: 'https://example.com' },
+  { origin: 'null' },
+])('refuses a request with %o', async (headers) => {
+  const status = await new Promise((resolve) => {
+    request(`${demo.url}act`, { method: 'POST', headers }, (response) => resolve(response.resume().statusCode)).end(
+      JSON.stringify(saying),
+    );
+  });
+  expect(status).toBe(403);
+  expect(slack.history()).toEqual([]);
+});
+
+it('sends a new state after the visitor speaks', async () => {
+  const states = watch({ user: 'UMEMBER' });
+  await expect.poll(() => states[0]?.prompts).toHaveLength(1);
+  await act(saying);
+  await expect.poll(() => states.at(-1)?.channels.CGENERAL).toMatchObject([{ fallback: '<@UARC> hello' }]);
+});
+
+it("shows nobody another person's DM or ephemerals", async () => {
+  const { channel, ts } = slack.say({ text: 'private', channel: slack.dm() });
+  const body = new URLSearchParams({ token: slack.botToken, channel: 'CGENERAL', user: 'UEDITOR', text: 'private' });
+  await fetch(`${slack.apiUrl}chat.postEphemeral`, { method: 'POST', body });
+  const [editor, member] = [watch({ user: 'UEDITOR', channel, ts }), watch({ user: 'UMEMBER', channel, ts })];
+  await expect.poll(() => editor.length > 0 && member.length > 0).toBe(true);
+  expect(editor[0]).toMatchObject({ thread: [{ ts }], channels: { CGENERAL: [{ onlyFor: 'UEDITOR' }] } });
+  expect(JSON.stringify(member)).not.toContain('private');
+});
+
+it('serves an HTML file as text', async () => {
+  await act({ ...saying, files: [{ name: 'a.html', base64: btoa('<b>a</b>') }] });
+  const response = await fetch(`${demo.url}files/${slack.history()[0]?.files[0]?.id}`);
+  expect(response.headers.get('content-type')).toContain('text/plain');
+  expect(response.headers.get('content-security-policy')).toContain("default-src 'none'");
+  expect(await response.text()).toBe('<b>a</b>');
+});
+
+it.each([
+  [{ text: '/arc help', threadTs: '1.0' }, 'in threads'],
+  [{ text: '/arc help' }, 'did not respond'],
+  [{ text: '/other' }, 'not a command'],
+  [{ user: 'UNOBODY' }, 'no such person'],
+  [{ type: 'other' }, 'cannot do that'],
+])('says why %o did not work', async (change, reason) => {
+  const response = await act({ ...saying, ...change });
+  expect([response.status, await response.text()]).toEqual([400, expect.stringContaining(reason)]);
+});
