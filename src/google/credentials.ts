@@ -1,0 +1,41 @@
+import type { AuthClient } from 'google-auth-library';
+import { fetch, type Dispatcher, type RequestInit } from 'undici';
+import { GoogleError } from './error.js';
+
+/** The headers that authorise a call about `project`. */
+export type Credentials = (project: string) => Promise<Record<string, string>>;
+
+/** A ready token is taken to be a person's, and a person has no quota project of their own. */
+export function tokenCredentials(token: string): Credentials {
+  return (project) => Promise.resolve({ authorization: `Bearer ${token}`, 'x-goog-user-project': project });
+}
+
+/** Application Default Credentials. */
+export function defaultCredentials(dispatcher: Dispatcher): Credentials {
+  let found: Promise<{ client: AuthClient; isPerson: boolean }> | undefined;
+
+  async function find(projectId: string): Promise<{ client: AuthClient; isPerson: boolean }> {
+    const { GoogleAuth, UserRefreshClient } = await import('google-auth-library');
+    const fetchImplementation = ((url: string, init: RequestInit) =>
+      fetch(url, { ...init, dispatcher })) as unknown as typeof globalThis.fetch;
+    const client = await new GoogleAuth({
+      // Without a project the library asks the metadata server for one.
+      projectId,
+      scopes: 'https://www.googleapis.com/auth/cloud-platform',
+      clientOptions: { transporterOptions: { fetchImplementation, timeout: 30_000 } },
+    }).getClient();
+    return { client, isPerson: client instanceof UserRefreshClient };
+  }
+
+  return async (project) => {
+    try {
+      const { client, isPerson } = await (found ??= find(project));
+      const headers = Object.fromEntries(await client.getRequestHeaders());
+      // Naming a quota project demands a permission that no CES role holds, and service accounts do not need one.
+      return isPerson ? { 'x-goog-user-project': project, ...headers } : headers;
+    } catch (error) {
+      found = undefined;
+      throw new GoogleError('unsent', { status: 'CREDENTIALS', detail: error instanceof Error ? error.message : '' });
+    }
+  };
+}

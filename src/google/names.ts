@@ -1,0 +1,50 @@
+// Every name that goes into a URL is matched here first, so none can hold a slash, a query or "..".
+const ID = '[A-Za-z0-9][\\w.-]*';
+const SCOPE = `projects/([A-Za-z0-9][\\w.:-]*)/locations/(${ID})`;
+const APP = new RegExp(`(?:^|/)${SCOPE}/apps/(${ID})(?=$|[/?#])`, 'i');
+const SESSION_ID = new RegExp(`(?:^|/assistantSessions/)(${ID})/?(?:[?#].*)?$`, 'i');
+const WORK = new RegExp(`^(?:${SCOPE}/)?(operations/${ID}|apps/${ID}/(?:evaluationRuns|evaluations)/${ID})$`);
+
+/** The app in a resource name or a console URL. */
+export function parseApp(text: string): string | undefined {
+  const [, project, location, id] = APP.exec(text.trim().replace(/%3A/gi, ':')) ?? [];
+  return project && location && `projects/${project.toLowerCase()}/locations/${location.toLowerCase()}/apps/${id}`;
+}
+
+/** The session id in an id, a resource name or a console URL. */
+export function parseSessionId(text: string): string | undefined {
+  return SESSION_ID.exec(text.trim())?.[1];
+}
+
+export function partsOf(app: string): { project: string; location: string } {
+  const [, project = '', , location = ''] = app.split('/');
+  return { project, location };
+}
+
+export function lastSegment(name: string): string {
+  return name.slice(name.lastIndexOf('/') + 1);
+}
+
+export function sessionName(app: string, id: string): string {
+  return `${app}/assistantSessions/${id}`;
+}
+
+export function consoleUrl(app: string): string {
+  return `https://ces.cloud.google.com/${app}`;
+}
+
+export function isProjectNumber(project: string): boolean {
+  return /^\d+$/.test(project);
+}
+
+/**
+ * An operation, run or evaluation as a name that is safe to fetch, or undefined if it lies outside the app's project
+ * and location. Google may spell our project by number where we use its id; the result always uses our spelling.
+ */
+export function ownName(app: string, name: string): string | undefined {
+  const own = partsOf(app);
+  const [, project = own.project, location = own.location, rest] = WORK.exec(name) ?? [];
+  const maybeOurs = project === own.project || isProjectNumber(project) !== isProjectNumber(own.project);
+  if (!rest || !maybeOurs || location !== own.location) return undefined;
+  return `projects/${own.project}/locations/${own.location}/${rest}`;
+}

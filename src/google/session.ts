@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { cardSchema, type ArcEvent } from './events.js';
+import { json, list, maybe, maybeText, text } from './json.js';
+
+const chunk = z.object({
+  createTime: maybeText,
+  text: maybeText,
+  thought: maybeText,
+  payload: maybe(z.record(z.string(), z.unknown())),
+  typedPayload: maybe(z.object({ type: text, displayName: text, value: json })),
+});
+
+const message = z.object({ role: text, eventTime: text, chunks: list(chunk), attachedGcsUris: list(z.string()) });
+const suggestions = z.object({ suggestions: list(z.string().regex(/\S/)) }).catch({ suggestions: [] });
+const state = z.enum(['IDLE', 'PROCESSING', 'PENDING_REVIEW']).catch('IDLE');
+
+export const sessionSchema = z.object({
+  name: text,
+  requestor: maybeText,
+  displayName: maybeText,
+  state,
+  createTime: maybeText,
+  updateTime: maybeText,
+  messages: list(message),
+  userResponseSuggestions: suggestions,
+  artifacts: list(z.object({ id: text, displayName: maybeText, gcsUri: z.string(), mimeType: maybeText })),
+  sessionCheckpoint: maybe(z.object({ userIntent: maybeText })),
+  activeTurn: maybe(z.object({ status: text })),
+});
+
+export const runResultSchema = z.object({
+  state,
+  output: maybe(z.object({ message: maybe(message), userResponseSuggestions: suggestions })),
+});
+
+export type Session = z.output<typeof sessionSchema>;
+export type SessionMessage = z.output<typeof message>;
+export type Chunk = z.output<typeof chunk>;
+export type RunResult = z.output<typeof runResultSchema>;
+
+/** An abandoned turn is over: it can be neither joined nor waited for. */
+export function isBusy(session: Session): boolean {
+  return session.state === 'PROCESSING' || (!!session.activeTurn && session.activeTurn.status !== 'ABANDONED');
+}
+
+export function titleOf(session: Session): string | undefined {
+  return session.sessionCheckpoint?.userIntent ?? session.displayName;
+}
+
+export function textOf(said: SessionMessage): string {
+  return said.chunks.map((each) => each.text ?? '').join('');
+}
+
+/** What a stream would have said for a stored chunk, so that both feed one turn state. */
+export function eventsOfChunk(stored: Chunk, index: number): ArcEvent[] {
+  if (stored.text) return [{ kind: 'text', text: stored.text }];
+  if (stored.thought) return [{ kind: 'thought', text: stored.thought }];
+  if (stored.payload) return [{ kind: 'payload', payload: { title: 'Details', value: stored.payload } }];
+  if (!stored.typedPayload) return [];
+  const { type, displayName, value } = stored.typedPayload;
+  if (type === 'tool_call') {
+    const id = `stored-${index}`;
+    return [
+      { kind: 'toolCall', id, tool: text.parse(value.tool) || displayName, args: json.parse(value.args) },
+      { kind: 'toolResponse', id, response: json.parse(value.response) },
+    ];
+  }
+  if (type === 'confirmation_request') {
+    const card = cardSchema.safeParse(value.request).data;
+    return card ? [{ kind: 'card', card }] : [];
+  }
+  // A detached job's status belongs to its progress message.
+  if (type === 'detached_assistant_status') return [];
+  return [{ kind: 'payload', payload: { title: displayName || type || 'Details', value } }];
+}
+
+/** Arc's answer to the request that was sent when the session held `baseline` messages. */
+export function answerEvents(session: Session, baseline: number): ArcEvent[] {
+  const events: ArcEvent[] = [];
+  let hasText = false;
+  for (const said of session.messages.slice(baseline)) {
+    if (said.role === 'user') {
+      if (events.length > 0) break;
+      continue;
+    }
+    if (hasText && textOf(said)) events.push({ kind: 'text', text: '\n\n' });
+    hasText ||= textOf(said) !== '';
+    // A stored card says PENDING for ever; only those of the last message still wait.
+    const isLast = said === session.messages.at(-1);
+    for (const stored of said.chunks) {
+      events.push(...eventsOfChunk(stored, events.length).filter((event) => isLast || event.kind !== 'card'));
+    }
+  }
+  return events;
+}
+
+/** The baseline of the session's latest turn. */
+export function latestBaseline(session: Session): number {
+  return Math.max(
+    0,
+    session.messages.findLastIndex((said) => said.role === 'user'),
+  );
+}

@@ -1,0 +1,85 @@
+import type { Readable } from 'node:stream';
+import { z } from 'zod';
+import type { GoogleClient } from './client.js';
+import { GoogleError } from './error.js';
+import { count, list } from './json.js';
+import { isProjectNumber, partsOf } from './names.js';
+
+function splitUri(uri: string): { bucket: string; object: string } {
+  const [, bucket, object] = /^gs:\/\/([a-z0-9][\w.-]*)\/(.+)$/s.exec(uri) ?? [];
+  if (!bucket || !object) throw new GoogleError('refused', { status: 'INVALID_ARGUMENT', reason: 'not_a_gs_uri' });
+  return { bucket, object };
+}
+
+/** Where a person with access can fetch the object in a browser. */
+export function storageLink(uri: string): string {
+  return `https://storage.cloud.google.com/${uri
+    .replace(/^gs:\/\//, '')
+    .split('/')
+    .map(encodeURIComponent)
+    .join('/')}`;
+}
+
+/** Cloud Storage, where attachments go and artifacts come from. */
+export class Storage {
+  constructor(
+    private readonly client: GoogleClient,
+    private readonly baseUrl: string,
+    private readonly bucket?: string,
+  ) {}
+
+  /** The buckets to try, in order. Arc's own has a newer and an older name, both built from the project's id. */
+  bucketsFor(app: string): string[] {
+    const { project, location } = partsOf(app);
+    if (this.bucket) return [this.bucket];
+    if (isProjectNumber(project) || project.includes(':')) return [];
+    const older = `${project}-agent-assist-artifacts`;
+    return [`${older}-${location.startsWith('eu') ? 'eu' : 'us'}`, older];
+  }
+
+  async upload(
+    app: string,
+    bucket: string,
+    file: { name: string; contentType: string; bytes: Readable },
+    signal: AbortSignal,
+  ): Promise<string> {
+    // Names begin with the time, as the console's do; the random part keeps two files of one name apart.
+    const name = `agent-assist-uploads/${Date.now()}_${crypto.randomUUID().slice(0, 8)}_${file.name}`;
+    await this.client.json({
+      method: 'POST',
+      url: `${this.baseUrl}/upload/storage/v1/b/${bucket}/o`,
+      project: partsOf(app).project,
+      query: { uploadType: 'media', name },
+      upload: file,
+      signal,
+    });
+    return `gs://${bucket}/${name}`;
+  }
+
+  async sizeBytes(app: string, uri: string, signal: AbortSignal): Promise<number> {
+    const call = { method: 'GET', url: this.#urlOf(uri), project: partsOf(app).project, signal } as const;
+    return count.parse((await this.client.json(call)).size);
+  }
+
+  async download(app: string, uri: string, signal: AbortSignal): Promise<Readable> {
+    const call = { method: 'GET', url: this.#urlOf(uri), project: partsOf(app).project, signal } as const;
+    return (await this.client.open({ ...call, query: { alt: 'media' } })).body;
+  }
+
+  /** Those of `permissions` that we hold on the bucket. */
+  async held(app: string, bucket: string, permissions: string[]): Promise<string[]> {
+    const url = `${this.baseUrl}/storage/v1/b/${bucket}/iam/testPermissions`;
+    const answer = await this.client.json({
+      method: 'GET',
+      url,
+      project: partsOf(app).project,
+      query: { permissions },
+    });
+    return list(z.string()).parse(answer.permissions);
+  }
+
+  #urlOf(uri: string): string {
+    const { bucket, object } = splitUri(uri);
+    return `${this.baseUrl}/storage/v1/b/${bucket}/o/${encodeURIComponent(object)}`;
+  }
+}
