@@ -1,0 +1,34 @@
+import type { Actor } from '../access/policy.js';
+import type { CardAnswer, OperationResult } from '../google/arc.js';
+
+export interface SlackFile {
+  id: string;
+  name?: string;
+  mimetype?: string;
+  size?: number;
+  /** Absent where Slack wants it looked up first, or has hidden the file. */
+  url?: string;
+}
+
+/** What a person put into a message, still in Slack's encoding. */
+export interface Content {
+  text: string;
+  files: SlackFile[];
+  quotes: { author?: string; text: string }[];
+  skipped: string[];
+}
+
+export type RequestBody =
+  /** `ts` is the person's own message, if there is one. `upTo` is the end of the discussion that it refers to. */
+  | { kind: 'message'; content: Content; ts?: string; upTo?: string }
+  /** A suggestion, or the answer to option questions: sent as it stands. */
+  | { kind: 'text'; text: string; cardId?: string }
+  | { kind: 'decision'; cardId: string; answer: CardAnswer; asker: Actor; tool?: string }
+  | { kind: 'result'; result: OperationResult; round: number }
+  /** Show what the session is doing without sending anything. */
+  | { kind: 'join' }
+  | { kind: 'undo'; previewId: string }
+  | { kind: 'forget'; promptId: string };
+
+/** One item of a thread's queue. `marked` is set while its message carries the waiting mark. */
+export type Request = RequestBody & { by: Actor; marked?: boolean };
