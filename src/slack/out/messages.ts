@@ -1,0 +1,131 @@
+import { createHash } from 'node:crypto';
+import type { KnownBlock } from '@slack/types';
+import type { ChatPostMessageResponse } from '@slack/web-api';
+import { z } from 'zod';
+import type { Message } from '../../view/blocks.js';
+import { referenceOf } from '../../view/panel.js';
+import type { Method, Priority } from './budget.js';
+import { refusalOf, SlackError } from './error.js';
+import { readHistory, type PastMessage } from './history.js';
+import type { Posting, Slot, Surface } from './posting.js';
+
+/** How far our clock may be ahead of Slack's. */
+const CLOCK_SLACK_MS = 10 * 60_000;
+
+const stampedMetadata = z.object({ event_payload: z.object({ stamp: z.string() }) });
+
+export function hashOf(message: Message): string {
+  return createHash('sha1')
+    .update(JSON.stringify([message.text, message.blocks]))
+    .digest('hex')
+    .slice(0, 12);
+}
+
+function stampOf(message: PastMessage): string[] {
+  const inBlock = message.blocks?.find((block) => block.block_id?.startsWith('arc:'))?.block_id;
+  return (inBlock ?? stampedMetadata.safeParse(message.metadata).data?.event_payload.stamp ?? '').split(':');
+}
+
+/** Single writes to a panel's messages, kept so that one whose answer was lost can be found again. */
+export class Messages {
+  constructor(
+    private readonly surface: Surface,
+    private readonly posting: Posting,
+  ) {}
+
+  /** A stamp names the panel, the slot and the content. It is in a block id too, as Slack may drop metadata. */
+  stamp(slot: Slot, hash: string, blocks: KnownBlock[]): { blocks: KnownBlock[]; metadata: object } {
+    const stamp = `arc:${referenceOf(this.posting.panel.id)}:${slot.key}:${hash}`;
+    const carrier = blocks.findIndex((block) => block.type !== 'markdown');
+    return {
+      blocks: blocks.map((block, index) => (index === carrier ? { ...block, block_id: stamp } : block)),
+      metadata: { event_type: 'arc_message', event_payload: { stamp } },
+    };
+  }
+
+  async write(method: Method, args: object): Promise<ChatPostMessageResponse> {
+    const { api, place } = this.surface;
+    try {
+      return await this.surface.fenced(this.posting.panel.id, () =>
+        api.send(method, { channel: place.channel, ...args }),
+      );
+    } catch (error) {
+      if (error instanceof SlackError && error.outcome === 'unknown') this.posting.doubt = true;
+      throw error;
+    }
+  }
+
+  /** Makes a new message. The slot is stored first, so that a crash cannot lead to a second one. */
+  async create(method: Method, argsFor: (slot: Slot) => object, known: Partial<Slot>): Promise<Slot> {
+    const slot: Slot = { key: crypto.randomUUID().slice(0, 6), ...known };
+    this.posting.slots.push(slot);
+    await this.surface.save();
+    try {
+      slot.ts = (await this.write(method, { thread_ts: this.surface.place.root, ...argsFor(slot) })).ts;
+    } catch (error) {
+      if (error instanceof SlackError && error.outcome !== 'unknown') this.posting.slots.pop();
+      throw error;
+    }
+    await this.surface.save();
+    return slot;
+  }
+
+  async post(message: Message): Promise<void> {
+    const hash = hashOf(message);
+    const quiet = { unfurl_links: false, unfurl_media: false };
+    const argsFor = (slot: Slot): object => {
+      const { blocks, metadata } = this.stamp(slot, hash, message.blocks);
+      return { text: message.text, metadata, ...quiet, ...(blocks.length > 0 && { blocks }) };
+    };
+    await this.create('chat.postMessage', argsFor, { hash });
+  }
+
+  async update(slot: Slot, message: Message): Promise<void> {
+    const hash = hashOf(message);
+    slot.hash = undefined;
+    await this.write('chat.update', { ts: slot.ts, text: message.text, ...this.stamp(slot, hash, message.blocks) });
+    slot.hash = hash;
+  }
+
+  /** Gives up the slots from `index` on. Their messages are deleted later. */
+  abandonFrom(index: number): void {
+    this.posting.leftovers.push(...this.posting.slots.splice(index).flatMap((slot) => slot.ts ?? []));
+  }
+
+  async deleteLeftover(ts: string): Promise<void> {
+    try {
+      await this.write('chat.delete', { ts });
+    } catch (error) {
+      const refusal = refusalOf(error);
+      if (!refusal) throw error;
+      if (refusal === 'cant_delete_message') await this.#deleteStream(ts);
+    }
+    this.posting.leftovers = this.posting.leftovers.filter((each) => each !== ts);
+  }
+
+  /** Reads what Slack really shows: adopts posts whose answer was lost, and finds doubles and overwritten edits. */
+  async survey(priority: Priority): Promise<void> {
+    const { api, place, signal, botUserId } = this.surface;
+    const { posting } = this;
+    const oldest = ((posting.createdAt - CLOCK_SLACK_MS) / 1000).toFixed(6);
+    for (const message of await readHistory(api, place, { oldest }, { signal, priority })) {
+      if (message.user !== botUserId || posting.leftovers.includes(message.ts)) continue;
+      const [, reference, key, hash] = stampOf(message);
+      // An open stream shows no stamp, but a thread has only one at a time.
+      const streaming = !reference && 'streaming_state' in message && !message.blocks?.length;
+      const slot =
+        posting.slots.find((each) => each.ts === message.ts) ??
+        posting.slots.find((each) => !each.ts && (streaming ? each.streaming : each.key === key));
+      if (slot) Object.assign(slot, { ts: message.ts, hash });
+      else if (reference === referenceOf(posting.panel.id)) posting.leftovers.push(message.ts);
+    }
+    posting.slots = posting.slots.filter((slot) => slot.ts);
+  }
+
+  /** A message that is still streaming cannot be deleted. */
+  async #deleteStream(ts: string): Promise<void> {
+    const { api, place, signal } = this.surface;
+    await api.attempt('chat.stopStream', { channel: place.channel, ts }, { signal });
+    await api.attempt('chat.delete', { channel: place.channel, ts }, { signal });
+  }
+}

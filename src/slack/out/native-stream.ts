@@ -1,0 +1,162 @@
+import type { AnyChunk } from '@slack/types';
+import { oneLine } from '../../view/blocks.js';
+import type { Pager } from '../../view/markdown/pager.js';
+import { stablePrefix } from '../../view/markdown/stable.js';
+import type { ReplyPanel } from '../../view/panel.js';
+import { activityOf, shownPart, stopButton } from '../../view/reply.js';
+import { refusalOf } from './error.js';
+import type { Messages } from './messages.js';
+import { callsToSpare } from './pace.js';
+import type { Slot, Surface } from './posting.js';
+import { Reservation } from './reservation.js';
+
+const FLUSH_MS = 100;
+/** Tool cards are reused in turn, because each counts against the message's blocks. */
+const TOOL_CARDS = 5;
+const TASK_STATUS = { running: 'in_progress', done: 'complete', failed: 'error' } as const;
+
+type Task = Extract<AnyChunk, { type: 'task_update' }>;
+
+function tasksOf(reply: ReplyPanel, closing: boolean): Task[] {
+  const { tools, text } = reply.turn;
+  const title = text ? oneLine(reply.turn.activity ?? 'Working on it', 120) : activityOf(reply);
+  const cards = tools.map((tool, index): Task => ({
+    type: 'task_update',
+    id: `tool-${index % TOOL_CARDS}`,
+    title: oneLine(tool.name, 50) || 'tool',
+    // Slack turns a task that is unfinished at the end into an error.
+    status: closing && tool.state === 'running' ? 'complete' : TASK_STATUS[tool.state],
+  }));
+  return [
+    { type: 'task_update', id: 'arc', title, status: closing ? 'complete' : 'in_progress' },
+    ...cards.slice(-TOOL_CARDS),
+  ];
+}
+
+/**
+ * Shows the growing page of a reply through Slack's streaming methods. A stream is only ever a preview: once it is
+ * closed, for whatever reason, an edit gives the message its true form, so both writers end in the same result.
+ */
+export class NativeStream {
+  readonly #stop: Reservation;
+  #open?: { slot: Slot; page: number; startedAt: number; sent: string; tasks: Map<string, string> };
+  #flushedAt = 0;
+  #textSince = 0;
+
+  constructor(
+    private readonly surface: Surface,
+    private readonly messages: Messages,
+    private readonly reply: ReplyPanel,
+    private readonly pager: Pager,
+  ) {
+    this.#stop = new Reservation(surface.api.budget, 'chat.stopStream', reply.id);
+  }
+
+  get isOpen(): boolean {
+    return !!this.#open;
+  }
+
+  /** Opens a stream for page number `page`, if there is budget to start and to stop it. */
+  async start(page: number): Promise<boolean> {
+    const { api } = this.surface;
+    if (!api.offers('chat.startStream') || !(await this.#stop.obtain('urgent'))) return false;
+    if (!(await api.budget.take('chat.startStream', 'urgent')).granted) return false;
+    const tasks = new Map<string, string>();
+    const sent = this.#text(page) ?? '';
+    const argsFor = (slot: Slot): object => ({
+      chunks: [
+        ...this.#changedTasks(tasks, false),
+        { type: 'blocks', blocks: this.messages.stamp(slot, 'stream', stopButton(this.reply)).blocks },
+        ...(sent ? [{ type: 'markdown_text', text: sent }] : []),
+      ],
+    });
+    try {
+      const slot = await this.messages.create('chat.startStream', argsFor, { streaming: true });
+      this.#open = { slot, page, startedAt: Date.now(), sent, tasks };
+      this.#flushedAt = Date.now();
+      return true;
+    } catch (error) {
+      if (!refusalOf(error)) throw error;
+      api.log.info({ err: error }, 'no native stream; editing instead');
+      return false;
+    }
+  }
+
+  /** Sends what is new. Resolves to the time until it wants to be called again, or to why the stream must close. */
+  async advance(): Promise<number | 'old' | 'full' | 'broken'> {
+    const open = this.#open;
+    const { api } = this.surface;
+    if (!open) return 'broken';
+    const lifeLeftMs = open.startedAt + api.timing.streamAgeMs - Date.now();
+    if (lifeLeftMs <= 0) return 'old';
+    const sinceMs = Date.now() - this.#flushedAt;
+    const isFirstText = !open.sent && this.reply.turn.text !== '';
+    if (!isFirstText && sinceMs < FLUSH_MS) return FLUSH_MS - sinceMs;
+
+    const text = this.#text(open.page);
+    if (text === undefined) return 'full';
+    if (!text.startsWith(open.sent)) return 'broken';
+    const tasks = new Map(open.tasks);
+    const tail = text.slice(open.sent.length);
+    const chunks: AnyChunk[] = this.#changedTasks(tasks, false);
+    if (tail) chunks.push({ type: 'markdown_text', text: tail });
+    if (chunks.length === 0) return lifeLeftMs;
+
+    await this.#stop.obtain('urgent');
+    if (tail) this.#textSince ||= Date.now();
+    const extra = callsToSpare(await this.#stop.countRivals(), sinceMs, tail ? Date.now() - this.#textSince : Infinity);
+    const balance = await api.budget.take('chat.appendStream', isFirstText ? 'first' : 'live', {
+      extra: isFirstText ? 0 : extra,
+    });
+    // With the appends used up, edits can do better.
+    if (!balance.granted) return balance.free === 0 || isFirstText ? 'broken' : FLUSH_MS / 2;
+    try {
+      await this.messages.write('chat.appendStream', { ts: open.slot.ts, chunks });
+    } catch (error) {
+      // An append cannot safely be repeated, but an edit can.
+      api.log.info({ err: error }, 'a native stream broke; editing instead');
+      open.sent = text;
+      return 'broken';
+    }
+    Object.assign(open, { sent: text, tasks });
+    this.#flushedAt = Date.now();
+    return 0;
+  }
+
+  /** Ends the stream in `slot`, which an earlier process may have begun. */
+  async close(slot: Slot): Promise<void> {
+    const open = this.#open;
+    this.#open = undefined;
+    const text = open && this.#text(open.page);
+    const tail = open && text?.startsWith(open.sent) ? text.slice(open.sent.length) : '';
+    const chunks = [...this.#changedTasks(new Map(), true), ...(tail ? [{ type: 'markdown_text', text: tail }] : [])];
+    await this.#stop.spend('urgent', this.surface.signal);
+    try {
+      const status = this.reply.phase === 'ended' ? 'active' : 'processing';
+      await this.messages.write('chat.stopStream', { ts: slot.ts, session_status: status, ...(open && { chunks }) });
+    } catch (error) {
+      // Slack may have ended it already; if not, the edit that follows will say so.
+      if (!refusalOf(error)) throw error;
+    }
+    Object.assign(slot, { streaming: false, hash: undefined });
+  }
+
+  release(): Promise<void> {
+    return this.#stop.release();
+  }
+
+  /** Undefined once the answer has grown past that page. */
+  #text(page: number): string | undefined {
+    const pages = this.pager.pages(stablePrefix(shownPart(this.reply.turn.text)));
+    return pages.length > page + 1 ? undefined : (pages[page]?.open ?? '');
+  }
+
+  #changedTasks(shown: Map<string, string>, closing: boolean): Task[] {
+    return tasksOf(this.reply, closing).filter((task) => {
+      const look = `${task.status} ${task.title}`;
+      const changed = shown.get(task.id) !== look;
+      shown.set(task.id, look);
+      return changed;
+    });
+  }
+}
