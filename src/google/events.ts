@@ -63,13 +63,11 @@ const CONTENTS: Record<string, z.ZodType<Content>> = {
   optionQuestionsChunk: z.object({ questions: list(question) }).transform((asked) => ({ kind: 'questions', ...asked })),
   confirmationRequest: cardSchema.transform((card) => ({ kind: 'card', card })),
   sessionCheckpoint: z.object({ userIntent: text }).transform((point) => ({ kind: 'title', text: point.userIntent })),
-  resumeSnapshot: z
-    .object({ events: list(json), resolvedSequenceNumber: count })
-    .transform((shot) => ({
-      kind: 'snapshot',
-      events: shot.events.map(parseEvent),
-      resolved: shot.resolvedSequenceNumber,
-    })),
+  resumeSnapshot: z.object({ events: list(json), resolvedSequenceNumber: count }).transform((shot) => ({
+    kind: 'snapshot',
+    events: shot.events.map(parseEvent),
+    resolved: shot.resolvedSequenceNumber,
+  })),
   handoff: json.transform(() => ({ kind: 'handoff' })),
   turnCompleted: z
     .object({ reason: text, finalSequenceNumber: count })

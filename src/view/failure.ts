@@ -41,6 +41,8 @@ function advice(fault: Fault, app: string): string {
       return 'Arc was interrupted and could not finish this turn. Ask it to continue.';
     case 'LOST_CONTACT':
       return 'The bot lost contact with Arc, which may still finish this turn. Look in the console, or ask Arc what it did.';
+    case 'CARD_GONE':
+      return 'Arc did not take the answer, most likely because it no longer waits on that card. Ask for the change again.';
     case 'BUSY':
       return 'The session has been busy with earlier work for an hour, so this request was not sent. Try again later, or start a new thread.';
     case 'APP_REMOVED':

@@ -19,7 +19,7 @@ import { timestamp, type Card, type Json } from './wire.js';
 export type { App, Job, Session, Turn };
 
 export const DEFAULT_APP = 'projects/demo-project/locations/us/apps/card-support';
-const COLLEAGUE = 'dana@harbor-bank.example';
+const COLLEAGUE = 'colleague@example.com';
 
 /** Plays one turn, and is awaited. Its verbs are in turn.ts. */
 export type Script = (turn: Turn) => unknown;

@@ -76,8 +76,10 @@ export function settleCards({ thread, current: { request }, reply, state }: Turn
   const failed = !!reply.failure && !hasActed(state);
   if (arrived && !failed && !(panel && (reply.stop || reply.failure))) return acceptCard(thread, request);
   if (!panel) return undefined;
-  if (request.kind === 'decision' && CARD_GONE.includes(reply.failure?.status ?? ''))
+  if (request.kind === 'decision' && reply.failure && CARD_GONE.includes(reply.failure.status)) {
+    reply.failure = { ...reply.failure, status: 'CARD_GONE' };
     return setCardState(thread, panel, 'expired');
+  }
   if (arrived && reply.stop) return setCardState(thread, panel, 'unconfirmed');
   reply.retry = undefined;
   return reopenCard(thread, request, `Arc did not confirm the answer of ${request.by.name}. You can answer again.`);

@@ -15,8 +15,15 @@ import { followPoll, pollTurn } from './poll.js';
 import { adoptStored, confirmDelivery, readSession, turnFailure, untilIdle } from './session.js';
 import { followStream, streamTurn } from './stream.js';
 import { Turn } from './turn.js';
+import { typedText } from './typed-text.js';
 
 const TAIL_CHARS = 200;
+
+/** A question from the shortcut's form is in no message, so the reply shows it. */
+function headingOf(thread: Thread, request: Request): string | undefined {
+  if (request.kind !== 'message' || !request.upTo) return undefined;
+  return `${request.by.name} asked: ${typedText(thread, request.content.text)}`;
+}
 
 function newReply(thread: Thread, request: Request): ReplyPanel {
   return {
@@ -27,6 +34,7 @@ function newReply(thread: Thread, request: Request): ReplyPanel {
     phase: thread.services.admission.isFull ? 'queued' : 'working',
     turn: emptyTurn(),
     startedAt: Date.now(),
+    heading: headingOf(thread, request),
     notes: [],
     waiting: thread.record.queue.length,
     suggestions: [],

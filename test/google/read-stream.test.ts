@@ -1,0 +1,54 @@
+import { Readable } from 'node:stream';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ownName } from '../../src/google/names.js';
+import { readStream } from '../../src/google/read-stream.js';
+
+async function read(chunks: Uint8Array[]) {
+  const events = [];
+  for await (const event of readStream(Readable.from(chunks), new AbortController().signal)) events.push(event);
+  return events;
+}
+
+test('any framing, cut at any bytes, gives the same events', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.string({ unit: 'grapheme' }), { minLength: 1, maxLength: 6 }),
+      fc.constantFrom('\n\n', '\r\n\r\n', '\n\n: ping\n\ndata:\n\n'),
+      fc.constantFrom('data: ', 'data:'),
+      fc.integer({ min: 1, max: 9 }),
+      async (texts, gap, field, size) => {
+        const bytes = Buffer.from(texts.map((textChunk) => field + JSON.stringify({ textChunk })).join(gap));
+        const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, n) =>
+          bytes.subarray(n * size, (n + 1) * size),
+        );
+        expect(await read(chunks)).toEqual(texts.map((text) => ({ kind: 'text', text })));
+      },
+    ),
+    { seed: 1, numRuns: 100 },
+  ));
+
+test('a JSON array is read too, and unknown or odd events only count', async () => {
+  const body = JSON.stringify(
+    [{ textChunk: 'a', extra: 1 }, { newKind: {}, sequenceNumber: '2' }, { toolCall: 7 }],
+    null,
+    2,
+  );
+  expect(await read([Buffer.from(body)])).toEqual([
+    { kind: 'text', text: 'a' },
+    { kind: 'other', sequence: 2 },
+    { kind: 'other' },
+  ]);
+});
+
+test.each([
+  ['operations/x', 'projects/p/locations/us/operations/x'],
+  ['projects/123/locations/us/operations/x', 'projects/p/locations/us/operations/x'],
+  ['projects/p/locations/us/apps/a/evaluationRuns/r', 'projects/p/locations/us/apps/a/evaluationRuns/r'],
+  ['projects/q/locations/us/operations/x', undefined],
+  ['projects/p/locations/us/operations/x:cancel', undefined],
+  ['projects/p/locations/us/operations/x?alt=media', undefined],
+  ['projects/p/locations/us/apps/a/assistantSessions/s', undefined],
+])('the name %s is fetched as %s', (name, fetched) => {
+  expect(ownName('projects/p/locations/us/apps/a', name)).toBe(fetched);
+});
