@@ -9,12 +9,26 @@ import { DEFAULT_APP, GoogleSandbox } from './sandbox/google/index.js';
 import { demoPrompts, demoScript } from './sandbox/google/scenes.js';
 import { SlackSandbox } from './sandbox/slack/index.js';
 
+const SECOND_APP = `${DEFAULT_APP}-staging`;
+
 /** The real bot between a local Slack and a scripted Arc. It reads no setting, so it cannot reach anything real. */
-export async function startDemo(port: number): Promise<{ url: string; stop(): Promise<void> }> {
+export async function startDemo(
+  port: number,
+  transport: 'stream' | 'poll' = 'stream',
+): Promise<{ url: string; stop(): Promise<void> }> {
   // A proxy cannot reach this machine's loopback.
   process.env.no_proxy = '*';
   const slack = await SlackSandbox.start({ log: false });
   const google = await GoogleSandbox.start({ script: demoScript, logCalls: false });
+  google.addApp(SECOND_APP, 'Card Support (staging)');
+  google.seedSession({
+    id: 'from-the-console',
+    title: 'Travel notices',
+    messages: ['Sketch an agent for travel notices', 'It needs **dates** and **countries**. The sketch is attached.'],
+    artifacts: {
+      'travel_notices.md': '# Travel notices\n\nAsk for the dates and the countries, then read them back.\n',
+    },
+  });
   const dataDir = await mkdtemp(join(tmpdir(), 'arc-slack-demo-'));
   const config = parseConfig({
     SLACK_BOT_TOKEN: slack.botToken,
@@ -24,6 +38,8 @@ export async function startDemo(port: number): Promise<{ url: string; stop(): Pr
     ARC_API_URL: google.url,
     ARC_STORAGE_URL: google.url,
     ARC_APP: DEFAULT_APP,
+    ARC_APPS: SECOND_APP,
+    ARC_TRANSPORT: transport,
     ARC_EDITORS: 'UEDITOR',
     ARC_DATA_DIR: dataDir,
     PORT: '0',

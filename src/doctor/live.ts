@@ -26,11 +26,14 @@ async function tryFeature(name: string, without: string, attempt: () => Promise<
 
 async function start(arc: Arc, config: Config, session: string, signal: AbortSignal): Promise<void> {
   const send = async (): Promise<void> => {
-    if (config.ARC_TRANSPORT === 'poll') return void (await arc.run(session, { message: QUESTION }, { signal }));
+    if (config.ARC_TRANSPORT === 'poll') {
+      await arc.run(session, { message: QUESTION }, { signal });
+      return;
+    }
     const stream = await arc.send(session, { message: QUESTION }, { signal });
     // Hanging up after the first event leaves a running turn to attach to.
     await stream.events[Symbol.asyncIterator]().next();
-    return stream.close();
+    stream.close();
   };
   await send().catch(async (error: unknown) => {
     if (faultOf(error).status !== 'NOT_FOUND') throw error;

@@ -54,7 +54,7 @@ test.each([
     const card = await w.offering(thread, label);
     await w.restart();
     const arrive = gate();
-    w.google.fault = async (call) => void (call.body?.confirmationResponse && (await arrive.opened));
+    w.google.fault = (call) => (call.body?.confirmationResponse ? arrive.opened : undefined);
     await Promise.all([w.slack.click(card, label), w.slack.click(card, label)]);
     await w.shown(thread, 'Sending the answer of Editor');
     await w.told('UEDITOR', 'takes no more answers');

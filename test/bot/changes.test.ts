@@ -124,8 +124,8 @@ describe('receipts', () => {
   test('the answer does not wait for the receipt', async () => {
     const w = await world({ google: { script: changing } });
     const read = gate();
-    w.google.fault = async (call) =>
-      void (call.method === 'changelogs.list' && w.google.turns.length > 0 && (await read.opened));
+    w.google.fault = (call) =>
+      call.method === 'changelogs.list' && w.google.turns.length > 0 ? read.opened : undefined;
     const thread = w.ask('change');
     await w.finished(thread);
     read.open();

@@ -68,7 +68,7 @@ test('where cancel is not enabled it says so, and holds the next turn until Arc 
 test('a Stop that overtakes the request still cancels its turn', async () => {
   const w = await world({ google: { script: endless } });
   const arrive = gate();
-  w.google.fault = async (call) => void (call.method === 'streamChatAiAssistant' && (await arrive.opened));
+  w.google.fault = (call) => (call.method === 'streamChatAiAssistant' ? arrive.opened : undefined);
   const thread = w.ask('slow');
   await expect.poll(() => w.callsTo('streamChatAiAssistant')).toHaveLength(1);
   await w.slack.click(await w.offering(thread, 'Stop'), 'Stop');

@@ -43,6 +43,7 @@ async function visit() {
     /** With PICTURES_DIR=docs/pictures this renews the pictures in the docs. */
     async picture(name: string) {
       if (!process.env.PICTURES_DIR) return;
+      await page.mouse.move(0, 0);
       await page.waitForTimeout(500);
       await page.screenshot({ path: join(process.env.PICTURES_DIR, `${name}.png`) });
     },
@@ -57,12 +58,7 @@ test('a visitor types, reads a table, presses a suggestion and opens a file', as
   await sees('Worked for');
   expect(await page.getByRole('table').count()).toBe(1);
   await picture('answer');
-  await page
-    .locator('button[id^=arc_suggest]')
-    .first()
-    .or(page.getByRole('button', { name: 'Change the greeting to something warmer' }))
-    .first()
-    .click();
+  await press('Change the greeting to something warmer');
   await sees('Editor chose:');
   await press('Write a design document');
   await page.getByRole('button', { name: /^Open .*\.md$/ }).click();
@@ -70,13 +66,12 @@ test('a visitor types, reads a table, presses a suggestion and opens a file', as
 });
 
 test.each(['general', 'Arc'])('an answer in %s grows, and Stop keeps it', async (place) => {
-  const { page, press, sees, picture } = await visit();
+  const { page, press, sees } = await visit();
   if (place === 'Arc') await press('Arc');
   await press('A long answer to stop');
   await sees(/front desk/i);
   const { length } = await page.locator('body').innerText();
   await expect.poll(async () => (await page.locator('body').innerText()).length).toBeGreaterThan(length + 200);
-  if (place === 'Arc') await picture('streaming');
   await press('Stop');
   await sees(/front desk.*Stopped by Editor/is);
 });
@@ -94,7 +89,6 @@ test('request, approval, receipt and Undo, as a guest, a member and an editor', 
   await press('Editor');
   await press('Approve');
   await sees(/Changed during this turn.*Asked by Member · approved by Editor/s);
-  await picture('receipt');
   await press('Undo');
   await button('Restore').waitFor();
   await picture('undo');
@@ -106,19 +100,30 @@ test('an evaluation shows its progress and its result', async () => {
   const { press, sees, picture } = await visit();
   await press('Run the evaluations');
   await sees(/[1-4] of 5/);
-  await sees(/Newly failing.*Worked for/s);
+  await sees('Newly failing');
   await picture('evaluation');
+  await sees(/Newly failing.*Worked for/s);
 });
 
 test('questions are answered in a form, and App Home lists the thread', async () => {
-  const { page, press, sees, picture } = await visit();
+  const { page, press, sees } = await visit();
   await press('Several questions');
   await press('Answer…');
   await page.getByRole('radio').first().check();
-  await picture('questions');
   await page.getByRole('dialog').getByRole('button', { name: 'Send' }).click();
   await sees('Answered by Editor');
   await press('App Home');
   await sees(/Your recent threads.*Card Support/s);
-  await picture('home');
+});
+
+test('a session from the console is resumed, with its document', async () => {
+  const { page, sees } = await visit();
+  for (const [command, answer] of [
+    ['/arc sessions', '/arc resume from-the-console'],
+    ['/arc resume from-the-console', /Recap.*travel_notices\.md/s],
+  ] as const) {
+    await page.getByRole('textbox', { name: 'Message #general' }).fill(command);
+    await page.keyboard.press('Enter');
+    await sees(answer);
+  }
 });

@@ -93,7 +93,10 @@ export function onPreviewClick(
 ): Message | undefined {
   permit(thread, entry, visitor, 'edit');
   if (panel.state !== 'open') return panel.note ? say(`This Undo is already decided. ${panel.note}`) : STALE;
-  if (entry.verb !== 'confirm') return void close(thread, panel, `Cancelled by ${visitor.name}. Nothing was restored.`);
+  if (entry.verb !== 'confirm') {
+    close(thread, panel, `Cancelled by ${visitor.name}. Nothing was restored.`);
+    return undefined;
+  }
   ensureRoom(thread);
   const note = `⏳ Confirmed by ${visitor.name}. ${thread.record.current ? 'It runs when the requests before it are done.' : 'Restoring…'}`;
   thread.display.show(Object.assign(panel, { state: 'running', note }));

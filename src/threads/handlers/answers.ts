@@ -36,7 +36,10 @@ function decide(
   const { card, id: cardId } = panel;
   panel.decision = { ...decision, by: { id: visitor.id, name: visitor.name } };
   setCardState(thread, panel, 'sending');
-  if (!card) return void enqueue(thread, { kind: 'text', text: String(answer), cardId }, visitor);
+  if (!card) {
+    enqueue(thread, { kind: 'text', text: String(answer), cardId }, visitor);
+    return undefined;
+  }
   const content = typeof answer === 'boolean' ? { confirmed: answer } : { answerText: answer };
   enqueue(
     thread,

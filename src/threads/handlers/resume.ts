@@ -28,7 +28,10 @@ export async function onResume(
     lastAskedAt: Date.now(),
   });
   thread.audit({ kind: 'resume', user: visitor.id, outcome: 'linked' });
-  if (typeof read === 'string') return void thread.notice(`⚠️ The session is linked, but there is no recap. ${read}`);
+  if (typeof read === 'string') {
+    thread.notice(`⚠️ The session is linked, but there is no recap. ${read}`);
+    return undefined;
+  }
 
   Object.assign(record, { title: titleOf(read), seen: latestBaseline(read) });
   const asked = read.messages
