@@ -24,9 +24,9 @@ async function start(): Promise<void> {
   stopOnSignal(await startBot(config, { log }));
 }
 
-async function demo(): Promise<void> {
+async function demo({ poll }: { poll?: boolean }): Promise<void> {
   const { startDemo } = await import('./demo.js');
-  const running = await startDemo(parsePort(process.env));
+  const running = await startDemo(parsePort(process.env), poll ? 'poll' : 'stream');
   stopOnSignal(running);
   console.log(
     `The demo is at ${running.url}\nIt runs the real bot on a local Slack and a scripted Arc. Ctrl+C ends it.`,
@@ -52,6 +52,7 @@ program.command('start').description('run the bot').action(start);
 program
   .command('demo')
   .description('run the bot on a local Slack and a scripted Arc, with a page to try it')
+  .option('--poll', 'talk to Arc as ARC_TRANSPORT=poll does')
   .action(demo);
 program
   .command('doctor')

@@ -31,8 +31,8 @@ export interface Rules {
   askingEdits: boolean;
 }
 
-/** `look`: help and lists. `ask`: reach Arc. `steer`: stop, forget, answer a question. `edit`: approve, undo, rebind. */
-export type Action = 'look' | 'ask' | 'steer' | 'edit';
+/** `ask`: reach Arc. `steer`: stop, forget, answer a question. `edit`: approve, undo, rebind. */
+export type Action = 'ask' | 'steer' | 'edit';
 
 export type Refusal =
   'guest' | 'outsider' | 'bot' | 'unlisted' | 'channel' | 'shared' | 'not-editor' | 'not-owner' | 'no-cards';
@@ -72,7 +72,7 @@ export class Policy {
 
   /** Undefined if allowed. `owner` is whoever asked for the thing that is being steered. */
   refusal(visitor: Visitor, action: Action, owner?: string): Refusal | undefined {
-    if (visitor.isEditor || action === 'look') return undefined;
+    if (visitor.isEditor) return undefined;
     if (action === 'ask') return this.rules.askingEdits ? 'no-cards' : undefined;
     if (action === 'steer') return visitor.id === owner ? undefined : 'not-owner';
     return 'not-editor';

@@ -5,6 +5,7 @@ import type { Timing } from '../timing.js';
 import { backoffMs, sleep } from '../wait.js';
 import type { Credentials } from './credentials.js';
 import { GoogleError, httpError } from './error.js';
+import { HeldBody } from './held-body.js';
 import { isJson, tryJson, type Json } from './json.js';
 
 const CALL_TIMEOUT_MS = 60_000;
@@ -37,13 +38,14 @@ export class GoogleClient {
       'user-agent': 'arc-slack',
       ...(call.method === 'POST' && { 'content-type': call.upload?.contentType ?? 'application/json; charset=utf-8' }),
     };
-    await call.beforeSend?.();
+    const text = JSON.stringify(call.body);
+    const held = call.beforeSend && new HeldBody(text, call.beforeSend);
     try {
       const response = await request(call.url, {
         method: call.method,
         query: call.query && Object.fromEntries(Object.entries(call.query).filter(([, value]) => value)),
-        headers,
-        body: call.upload?.bytes ?? JSON.stringify(call.body),
+        headers: { ...headers, ...(held && { 'content-length': String(Buffer.byteLength(text)) }) },
+        body: call.upload?.bytes ?? held?.stream ?? text,
         signal: call.signal,
         dispatcher: call.beforeSend ? this.network.fresh : this.network.pooled,
         headersTimeout: call.silenceMs ?? CALL_TIMEOUT_MS,
@@ -52,7 +54,7 @@ export class GoogleClient {
       if (response.statusCode < 300) return response;
       throw httpError(response.statusCode, tryJson(await response.body.text()));
     } catch (error) {
-      throw asGoogleError(error, call.signal);
+      throw held?.explain(error) ?? asGoogleError(error, call.signal);
     }
   }
 

@@ -29,10 +29,6 @@ export function sessionName(app: string, id: string): string {
   return `${app}/assistantSessions/${id}`;
 }
 
-export function consoleUrl(app: string): string {
-  return `https://ces.cloud.google.com/${app}`;
-}
-
 export function isProjectNumber(project: string): boolean {
   return /^\d+$/.test(project);
 }

@@ -23,7 +23,9 @@ export const sessionSchema = z.object({
   updateTime: maybeText,
   messages: list(message),
   userResponseSuggestions: suggestions,
-  artifacts: list(z.object({ id: text, displayName: maybeText, gcsUri: z.string(), mimeType: maybeText })),
+  artifacts: list(
+    z.object({ id: text, displayName: maybeText, gcsUri: z.string(), mimeType: maybeText, createTime: maybeText }),
+  ),
   sessionCheckpoint: maybe(z.object({ userIntent: maybeText })),
   activeTurn: maybe(z.object({ status: text })),
 });
@@ -99,5 +101,12 @@ export function latestBaseline(session: Session): number {
   return Math.max(
     0,
     session.messages.findLastIndex((said) => said.role === 'user'),
+  );
+}
+
+/** Whether another request has followed the answer that began at `baseline`. */
+export function hasMovedOn({ messages }: Session, baseline: number): boolean {
+  return messages.some(
+    (said, index) => index > baseline && said.role === 'user' && messages[index - 1]?.role !== 'user',
   );
 }

@@ -37,16 +37,17 @@ export function sendFile(thread: Thread, name: string, text: string): void {
 /** The documents of a turn, from their deltas where all of those reached us. */
 export function sendArtifacts(thread: Thread, turn: TurnState): void {
   const { record } = thread;
-  for (const { id, name: given, mimeType, gcsUri: uri, content, state } of turn.artifacts) {
+  for (const { id, name: given, mimeType, gcsUri: uri, content, state, intact } of turn.artifacts) {
     const name = fileName(given, uri, mimeType);
-    const text = turn.missed ? undefined : content;
+    const text = turn.missed && !intact ? undefined : content;
     const source = text === undefined ? uri && { uri } : { text };
     // Announced again, with nothing new.
     if (content === undefined && uri && record.artifacts.includes(uri)) continue;
     // The session's list may yet have it.
-    if (state !== 'failed' && turn.missed && !uri) continue;
+    if (state !== 'failed' && turn.missed && !source) continue;
     if (state === 'complete' && source) record.deliveries.push({ name, source, uri });
     else explain(thread, name, state === 'open' ? 'Arc did not finish it' : 'Arc could not save it', uri);
+    if (uri) delete record.revisions[uri];
     if (source || state === 'failed') record.artifacts.push(id, uri ?? name);
   }
   deliver(thread);
@@ -55,8 +56,13 @@ export function sendArtifacts(thread: Thread, turn: TurnState): void {
 /** The session's documents that no stream brought. */
 export function sendStoredArtifacts(thread: Thread, session: Session): void {
   const { record } = thread;
-  for (const { id, displayName, gcsUri: uri, mimeType } of session.artifacts) {
+  const latest = new Map(session.artifacts.map((artifact) => [artifact.gcsUri, artifact]));
+  for (const { id, displayName, gcsUri: uri, mimeType, createTime } of latest.values()) {
     const name = fileName(displayName, uri, mimeType);
+    const known = record.revisions[uri];
+    if (createTime) record.revisions[uri] = createTime;
+    // Written anew at the same address.
+    if (known && createTime && known !== createTime) record.deliveries.push({ name, source: { uri }, uri });
     if (record.artifacts.includes(uri)) continue;
     // A streamed document whose address never came was noted under its name.
     const streamed = record.artifacts.indexOf(name);

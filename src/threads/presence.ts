@@ -1,6 +1,7 @@
 import { isDm } from '../access/policy.js';
 import type { SessionStatus } from '../slack/out/chat.js';
 import { HOUR_MS, SESSION_LIFE_MS } from '../timing.js';
+import { askerOf } from '../turn/request.js';
 import { cardTitle, guardsAction } from '../view/card.js';
 import { isLive } from '../view/panel.js';
 import {
@@ -39,8 +40,9 @@ function wantedBoards(thread: Thread): Record<string, string> {
     at,
   };
   const boards = { [threadsOf(link.starter)]: JSON.stringify(card) };
-  for (const { by } of [...(current ? [current.request] : []), ...queue, ...watches])
-    boards[runningOf(by.id)] = JSON.stringify(card);
+  const requests = [...(current ? [current.request] : []), ...queue];
+  for (const { id } of [...requests.map(askerOf), ...[...requests, ...watches].map((each) => each.by)])
+    boards[runningOf(id)] = JSON.stringify(card);
   const waiting = thread.display.panels('card').filter((panel) => panel.card && panel.state === 'open');
   if (waiting.length > 0) {
     const approval: Omit<ApprovalCard, 'isPublic'> = {
@@ -110,7 +112,7 @@ export function publish(thread: Thread): void {
     () => JSON.stringify(wantedBoards(thread)) !== JSON.stringify(published.boards),
     () => publishBoards(thread),
   );
-  if (!services.chat.hasAgentSessions || thread.isUnreachable) return;
+  if (!services.chat.hasAgentSessions || thread.refusal) return;
   thread.loop(
     'status',
     () => services.chat.hasAgentSessions && wantedStatus(thread) !== published.status,

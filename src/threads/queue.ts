@@ -92,8 +92,6 @@ export function dropWaiting(thread: Thread, drops: (request: Request) => boolean
 async function runNext(thread: Thread): Promise<void> {
   const { record } = thread;
   if (!record.current) {
-    // Where nobody can see the reply or stop it, Arc must not go on changing the app.
-    if (thread.isUnreachable) dropWaiting(thread, () => true);
     const request = record.queue.shift();
     if (request) setMark(thread, request, false);
     if (request && !holdsBack(thread, request)) record.current = { request, stage: 'preparing', baseline: 0 };

@@ -33,6 +33,8 @@ export interface Current {
   /** The end of the text that was sent, to recognise it in the session. */
   sentTail?: string;
   guard?: Guard;
+  /** The last message that went with it as background. */
+  heardTs?: string;
   /** Of a restore. */
   operation?: string;
   resources?: string[];
@@ -44,6 +46,8 @@ export interface Watch {
   by: Actor;
   round: number;
   startedAt: number;
+  /** For a receipt at its end, if it can change the app. */
+  check?: ChangeCheck;
 }
 
 export interface Delivery {
@@ -59,7 +63,8 @@ export interface Delivery {
 export interface ChangeCheck extends Guard {
   reference: string;
   asker: Actor;
-  approval?: { by: Actor; tool?: string };
+  /** `alone`: the turn called no other tool that can change the app. */
+  approval?: { by: Actor; tool?: string; targets?: string[]; alone?: boolean };
   touched: string[];
   mayHaveChanged: boolean;
   startedAt: number;
@@ -67,6 +72,8 @@ export interface ChangeCheck extends Guard {
   /** Later entries belong to the thread's next request. */
   until?: number;
   looked?: boolean;
+  /** It covers long work that went on after its turn. */
+  background?: boolean;
 }
 
 export interface ThreadRecord extends LaneRecord {
@@ -79,8 +86,11 @@ export interface ThreadRecord extends LaneRecord {
   seen: number;
   /** A second person has spoken, so only mentions count. */
   crowded: boolean;
+  crowdedTs?: string;
   /** Arc has had the discussion up to this message. */
   heardTs?: string;
+  /** The latest messages that were meant for the bot. Whatever became of them, they are never background. */
+  addressed: string[];
   title?: string;
   /** `arc`: the title is Arc's. `person`: somebody renamed the session in Slack. */
   titledBy?: 'arc' | 'person';
@@ -96,6 +106,8 @@ export interface ThreadRecord extends LaneRecord {
   deliveries: Delivery[];
   /** Ids and addresses of the artifacts that were delivered. */
   artifacts: string[];
+  /** When the session said that each was written, by address. */
+  revisions: Record<string, string>;
   checks: ChangeCheck[];
   /** Numbers of the changelog entries in this thread's latest receipts. */
   listed: number[];
@@ -114,12 +126,14 @@ export function emptyThreadRecord(): ThreadRecord {
     used: false,
     seen: 0,
     crowded: false,
+    addressed: [],
     queue: [],
     notes: [],
     watches: [],
     followed: [],
     deliveries: [],
     artifacts: [],
+    revisions: {},
     checks: [],
     listed: [],
     published: { status: 'active', boards: {} },

@@ -16,8 +16,8 @@ export class Thread extends Lane<ThreadRecord> {
   turn?: Turn;
   /** Ends the waiting for an operation, by its panel. */
   readonly watching = new Map<string, AbortController>();
-  /** Slack refused a write here for good, as in an archived channel. */
-  isUnreachable = false;
+  /** Why Slack takes no posts here, as in an archived channel. */
+  refusal?: string;
   /** The latest change of a waiting mark. */
   marking = Promise.resolve();
   #counted = 0;
@@ -66,7 +66,7 @@ export class Thread extends Lane<ThreadRecord> {
 
   protected override unreachable(code: string): void {
     super.unreachable(code);
-    this.isUnreachable = true;
+    this.refusal = code;
   }
 
   protected override changed(): void {

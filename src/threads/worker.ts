@@ -29,12 +29,8 @@ export async function work(services: Services, lease: Lease): Promise<void> {
     desk.display.resume();
     return drain(desk, deskHandler(desk));
   }
-  const thread = new Thread(
-    services,
-    lease,
-    { channel, root },
-    (await load<ThreadRecord>(lease)) ?? emptyThreadRecord(),
-  );
+  const record = { ...emptyThreadRecord(), ...(await load<ThreadRecord>(lease)) };
+  const thread = new Thread(services, lease, { channel, root }, record);
   thread.display.resume();
   for (const watch of thread.record.watches) follow(thread, watch);
   for (const resume of [runQueue, deliver, readChanges, expireCards]) resume(thread);

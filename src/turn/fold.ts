@@ -20,7 +20,7 @@ export function fold(turn: TurnState, event: ArcEvent): TurnState {
       if (event.sequence === undefined) return { ...absorb(turn, event), heard: true };
       if (event.sequence <= turn.cursor) return turn;
       const missed = turn.missed || event.sequence > turn.cursor + 1;
-      return { ...absorb(turn, event), heard: true, missed, cursor: event.sequence };
+      return { ...absorb({ ...turn, missed }, event), heard: true, cursor: event.sequence };
     }
   }
 }
@@ -107,6 +107,7 @@ function withArtifact(turn: TurnState, chunk: ArtifactChunk): TurnState {
     gcsUri: chunk.gcsUri ?? before.gcsUri,
     content: overflowed ? undefined : content,
     overflowed,
+    intact: before.intact || (complete && !turn.missed),
     state: chunk.state === 'FAILED' ? 'failed' : complete ? 'complete' : before.state,
   };
   const artifacts = known ? turn.artifacts.map((each) => (each === known ? after : each)) : [...turn.artifacts, after];

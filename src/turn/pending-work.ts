@@ -2,6 +2,7 @@ import { isJson, tryJson, type Json } from '../google/json.js';
 import type { PendingWork } from './state.js';
 
 const MOST_DEPTH = 6;
+const WORK_NAME = /operations\/|evaluationRuns\//;
 
 function firstText(object: Json, ...keys: string[]): string | undefined {
   return keys.map((key) => object[key]).find((value): value is string => typeof value === 'string' && value !== '');
@@ -15,7 +16,7 @@ function markedWork(object: Json, tool: string | undefined): PendingWork | undef
   if (!statuses.includes('PENDING')) return undefined;
   const name =
     firstText(object, 'operation', 'operation_name', 'operationName') ??
-    [firstText(object, 'name'), target].find((each) => each && /operations\/|evaluationRuns\//.test(each));
+    [firstText(object, 'name'), target].find((each) => each && WORK_NAME.test(each));
   const type = firstText(object, 'operation_type', 'operationType', 'tool') ?? tool ?? 'operation';
   return name ? { kind: 'operation', name, type, target } : undefined;
 }
@@ -47,5 +48,9 @@ export function findPendingWork(value: unknown, tool?: string, depth = 0): Pendi
 
 /** Markers that Arc wrote into its answer. This is model output: check the names before fetching them. */
 export function pendingWorkInText(text: string): PendingWork[] {
-  return (text.match(/\{[^{}]*\}/g) ?? []).flatMap((candidate) => findPendingWork(candidate));
+  const found = (text.match(/\{[^{}]*\}/g) ?? []).flatMap((candidate) => findPendingWork(candidate));
+  // Arc also writes sample JSON for people's own tools, which can have the same keys.
+  return found.filter(({ kind, name, target }) =>
+    kind === 'job' ? target?.startsWith('memo/') : WORK_NAME.test(name),
+  );
 }

@@ -14,7 +14,7 @@ export interface SlackFile {
 export interface Content {
   text: string;
   files: SlackFile[];
-  quotes: { author?: string; text: string }[];
+  quotes: { author?: string; authorId?: string; text: string }[];
   skipped: string[];
 }
 
@@ -23,7 +23,7 @@ export type RequestBody =
   | { kind: 'message'; content: Content; ts?: string; upTo?: string }
   /** A suggestion, or the answer to option questions: sent as it stands. */
   | { kind: 'text'; text: string; cardId?: string }
-  | { kind: 'decision'; cardId: string; answer: CardAnswer; asker: Actor; tool?: string }
+  | { kind: 'decision'; cardId: string; answer: CardAnswer; asker: Actor; tool?: string; targets?: string[] }
   | { kind: 'result'; result: OperationResult; round: number }
   /** Show what the session is doing without sending anything. */
   | { kind: 'join' }
@@ -32,3 +32,14 @@ export type RequestBody =
 
 /** One item of a thread's queue. `marked` is set while its message carries the waiting mark. */
 export type Request = RequestBody & { by: Actor; marked?: boolean };
+
+export type MessageRequest = Extract<Request, { kind: 'message' }>;
+
+/** Whose work a turn is. An approval carries on the work of the person who asked for the change. */
+export function askerOf(request: Request): Actor {
+  return request.kind === 'decision' ? request.asker : request.by;
+}
+
+export function isApproval(request: Request): request is Extract<Request, { kind: 'decision' }> {
+  return request.kind === 'decision' && 'confirmed' in request.answer && request.answer.confirmed;
+}

@@ -14,6 +14,8 @@ export interface Artifact {
   /** The streamed deltas. Absent if there were none, or too many to hold. */
   content?: string;
   overflowed?: boolean;
+  /** It was complete before any event was missed. */
+  intact?: boolean;
   gcsUri?: string;
   state: 'open' | 'complete' | 'failed';
 }

@@ -46,11 +46,13 @@ function actionBlocks({ card, thought, rival, app, state }: CardPanel & { card: 
   if (!card.context && targets.length === 0) {
     blocks.push(context(plain('Arc does not say exactly what it will change. A receipt shows that afterwards.')));
   }
-  if (rival) {
-    const other = rival.link ? link(rival.link, 'Another thread') : 'Another thread';
-    blocks.push(section(markup(`⚠️ ${other} is changing this app too.`)));
-  }
-  return blocks;
+  return [...blocks, ...rivalWarning(rival)];
+}
+
+export function rivalWarning(rival: CardPanel['rival']): KnownBlock[] {
+  if (!rival) return [];
+  const other = rival.link ? link(rival.link, 'Another thread') : 'Another thread';
+  return [section(markup(`⚠️ ${other} is changing this app too.`))];
 }
 
 function questionBlock({ question, options }: Question, withOptions: boolean): KnownBlock {

@@ -1,5 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import { actions, button, context, literal, markup, plain, section, utcTime, type Message } from './blocks.js';
+import { rivalWarning } from './card.js';
 import { Pager } from './markdown/pager.js';
 import { pack } from './pack.js';
 import type { Change, ReceiptPanel, UndoPanel } from './panel.js';
@@ -28,7 +29,7 @@ function group(heading: string, changes: Change[]): string[] {
 export function renderReceipt(receipt: ReceiptPanel): Message[] {
   const { id, changes, asker, approver } = receipt;
   const among = (apart: Change['apart']): Change[] => changes.filter((change) => change.apart === apart);
-  const title = `Changed during this turn${receipt.late ? ' (recorded late)' : ''}`;
+  const title = `Changed during this ${receipt.background ? 'background work' : 'turn'}${receipt.late ? ' (recorded late)' : ''}`;
   const markdown = [
     `### ${title}`,
     ...among(undefined).map(changeMarkdown),
@@ -54,7 +55,7 @@ export function confirmButtons(id: string, label: string): KnownBlock[] {
   return actions(button(id, 'confirm', label, { style: 'danger' }), button(id, 'cancel', 'Cancel'));
 }
 
-export function renderUndo({ id, app, changes, state, note }: UndoPanel): Message[] {
+export function renderUndo({ id, app, changes, state, note, rival }: UndoPanel): Message[] {
   const lines = (restorable: boolean): string =>
     changes
       .filter((change) => change.restorable === restorable)
@@ -69,6 +70,6 @@ export function renderUndo({ id, app, changes, state, note }: UndoPanel): Messag
   ].join('\n\n');
   return pack('Undo', new Pager().pages(markdown), [
     ...(note ? [section(plain(note))] : []),
-    ...(state === 'open' ? confirmButtons(id, 'Restore') : []),
+    ...(state === 'open' ? [...rivalWarning(rival), ...confirmButtons(id, 'Restore')] : []),
   ]);
 }

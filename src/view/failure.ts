@@ -35,7 +35,7 @@ function advice(fault: Fault, app: string): string {
     case 'UNREACHABLE':
       return 'The bot could not reach Google. Try again; if it goes on, ask whoever runs the bot to check its network.';
     case 'IN_DOUBT':
-      return 'The connection broke, and the session does not show whether Arc got this request. It was not sent again, because Arc might act twice. Check the app before you retry.';
+      return 'This request failed on its way, and the session does not show whether Arc got it. It was not sent again, because Arc might act twice. Check the app before you retry.';
     case 'ABANDONED':
     case 'CANCELLED':
       return 'Arc was interrupted and could not finish this turn. Ask it to continue.';
@@ -45,6 +45,8 @@ function advice(fault: Fault, app: string): string {
       return 'Arc did not take the answer, most likely because it no longer waits on that card. Ask for the change again.';
     case 'BUSY':
       return 'The session has been busy with earlier work for an hour, so this request was not sent. Try again later, or start a new thread.';
+    case 'CANNOT_POST':
+      return 'This request was not sent to Arc, because Slack refused the messages of the bot at the time.';
     case 'APP_REMOVED':
       return `This thread's app, ${app}, is no longer one of the bot's apps. Start a new thread.`;
     case 'BOT_ERROR':

@@ -20,7 +20,6 @@ export const LIMITS = {
   radioOptions: 10,
   selectOptions: 100,
   inputLabelChars: 2_000,
-  taskChars: 256,
   titleChars: 200,
   starterPrompts: 4,
 } as const;

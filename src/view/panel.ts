@@ -107,6 +107,8 @@ export interface ReceiptPanel {
   app: AppLabel;
   changes: Change[];
   late: boolean;
+  /** For long work, not for a turn. */
+  background?: boolean;
   cut: boolean;
   point?: RestorePoint;
   /** Why there is no Undo. */
@@ -122,6 +124,7 @@ export interface UndoPanel {
   changes: Change[];
   /** The newest change in this preview. */
   head: number;
+  rival?: CardPanel['rival'];
   state: 'open' | 'running' | 'closed';
   note?: string;
 }
@@ -129,6 +132,8 @@ export interface UndoPanel {
 export interface ForgetPanel {
   type: 'forget';
   id: string;
+  /** The session began outside Slack. */
+  borrowed?: boolean;
   state: 'open' | 'running' | 'closed';
   note?: string;
 }

@@ -7,10 +7,11 @@ import type { ForgetPanel, NoticePanel, Panel } from './panel.js';
 import { renderReply } from './reply.js';
 import { renderProgress, renderResult } from './work.js';
 
-function renderForget({ id, state, note }: ForgetPanel): Message[] {
+function renderForget({ id, state, note, borrowed }: ForgetPanel): Message[] {
+  const caution = borrowed ? ' It began outside Slack, and whoever uses it in the console loses it too.' : '';
   const text =
     note ??
-    "Forget this session? That deletes Arc's history of this thread for good. The app and these messages stay as they are.";
+    `Forget this session? That deletes Arc's history of this thread for good.${caution} The app and these messages stay as they are.`;
   return pack(text, [], [section(plain(text)), ...(state === 'open' ? confirmButtons(id, 'Forget') : [])]);
 }
 

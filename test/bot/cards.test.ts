@@ -148,10 +148,10 @@ test.each(['http', 'status', 'empty'] as const)(
     });
     const thread = w.ask('change it');
     const card = await w.offering(thread, 'Approve');
-    w.google.fault = (call) =>
-      void (
-        call.body?.confirmationResponse && Object.assign(call.body.confirmationResponse, { confirmationId: 'gone' })
-      );
+    w.google.fault = (call) => {
+      Object.assign(call.body?.confirmationResponse ?? {}, { confirmationId: 'gone' });
+      return undefined;
+    };
     await w.slack.click(card, 'Approve');
     await w.shown(thread, 'This card has expired');
     expect(w.text(thread)).not.toMatch(/Approved|app is wrong/);
@@ -219,4 +219,24 @@ describe('questions', () => {
     await w.shown(thread, 'Skipped by Editor');
     expect(w.sent()[1]).toMatch(/^Skip these questions/);
   });
+});
+
+test('a yes in any usual words is held back, and a yes with a condition is a reply', async () => {
+  const w = await world({
+    google: { script: (turn) => (turn.message === 'start' ? void turn.card() : turn.text('ok')) },
+  });
+  const thread = w.ask('start');
+  await w.offering(thread, 'Approve');
+  const yeses = [
+    'yes please do',
+    'Yes, go for it',
+    'sounds good',
+    ':+1::skin-tone-3:',
+    'yes thank you',
+    'approve it',
+    'Yes - go ahead',
+  ];
+  for (const text of [...yeses, 'yes, but only the greeting']) w.slack.say({ text, thread });
+  await w.finished(thread, 2);
+  expect(w.sent()).toEqual(['start', 'yes, but only the greeting']);
 });

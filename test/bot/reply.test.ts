@@ -193,8 +193,8 @@ describe('failures', () => {
     [{ error: 'UNAUTHENTICATED' }, 'credentials are missing or have expired'],
     [{ error: 'RESOURCE_EXHAUSTED' }, 'quota is used up'],
     [{ error: 'INVALID_ARGUMENT' }, 'did not accept the request'],
-    [{ html: 502 }, "failed on Google's side"],
-    [{ drop: true }, 'does not show whether Arc got this request'],
+    [{ html: 502 }, 'Check the app before you retry'],
+    [{ drop: true }, 'does not show whether Arc got it'],
   ] as const)('%j before the stream says what to do, and Retry sends it once', async (fault, advice) => {
     const w = await world();
     w.google.fault = (call) => (call.method === 'streamChatAiAssistant' ? fault : undefined);

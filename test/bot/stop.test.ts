@@ -85,10 +85,10 @@ test("Slack's own Stop cancels and ends the spinner, also when nothing runs", as
   await w.shown(thread, 'Stopped by Editor');
   await expect.poll(() => w.slack.session(thread)?.status).toBe('active');
   expect(w.slack.replies(thread)).toHaveLength(1);
-  const before = w.slack.callsTo('agents.sessions.setStatus').length;
-  await w.slack.emit({ type: 'agent_session_stopped', channel: thread.channel, thread_ts: thread.ts, user: 'UEDITOR' });
+  const idle = w.slack.say({ text: 'not for the bot' });
+  await w.slack.emit({ type: 'agent_session_stopped', channel: idle.channel, thread_ts: idle.ts, user: 'UEDITOR' });
   await expect
-    .poll(() => w.slack.callsTo('agents.sessions.setStatus').slice(before))
+    .poll(() => w.slack.callsTo('agents.sessions.setStatus').filter(({ args }) => args.thread_ts === idle.ts))
     .toMatchObject([{ args: { status: 'active' } }]);
 });
 
@@ -112,4 +112,39 @@ test('Stop works while edits are rate limited', async () => {
   await expect.poll(() => w.slack.callsTo('chat.update')[0]?.outcome).toBe('ratelimited');
   await w.slack.click(reply, 'Stop');
   await expect.poll(() => w.google.turns[0].outcome).toBe('CANCELLED');
+});
+
+test.each(['please stop', 'Stop it!', 'stop stop', 'Cancel', 'stop :octagonal_sign:', 'no, stop 🛑'])(
+  '“%s” stops',
+  async (words) => {
+    const w = await world({ google: { script: (turn) => (turn.text('One.'), turn.wait()) } });
+    const thread = w.ask('go');
+    await w.shown(thread, 'One.');
+    w.slack.say({ text: `@Arc ${words}`, thread });
+    await w.shown(thread, 'Stopped by');
+    expect(w.sent()).toEqual(['go']);
+  },
+);
+
+test('with nothing to stop, “cancel” and a sentence about stopping are for Arc', async () => {
+  const w = await world();
+  const thread = w.ask('stop the greeting from repeating');
+  await w.finished(thread);
+  await expect.poll(() => w.audit('request').length).toBe(1);
+  w.slack.say({ text: 'cancel', thread });
+  await w.finished(thread, 2);
+  expect(w.sent()).toEqual(['stop the greeting from repeating', 'cancel']);
+});
+
+test('Stop says that a run which had begun goes on', async () => {
+  const script = async (turn: any) => {
+    await turn.runEvaluations();
+    turn.text('Started');
+    await turn.wait();
+  };
+  const w = await world({ google: { script } });
+  const thread = w.ask('go');
+  await w.shown(thread, 'Started');
+  await w.slack.command('/arc stop all');
+  expect((await w.shown(thread, 'already started a run')).text).toContain('Stopped by');
 });

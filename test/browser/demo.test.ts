@@ -41,7 +41,7 @@ async function visit() {
     sees: (text: string | RegExp) =>
       expect.poll(() => page.locator('body').innerText(), { timeout: 20_000 }).toMatch(text),
     /** With PICTURES_DIR=docs/pictures this renews the pictures in the docs. */
-    async picture(name: string) {
+    picture: async (name: string) => {
       if (!process.env.PICTURES_DIR) return;
       await page.mouse.move(0, 0);
       await page.waitForTimeout(500);

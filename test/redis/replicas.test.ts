@@ -23,7 +23,7 @@ test('events, clicks and stops may reach either replica', async () => {
       await w.shown(thread, /Stopped by.*Changed during/s);
     }),
   );
-  expect(w.google.turns.map((turn) => turn.outcome).toSorted()).toEqual([
+  expect(w.google.turns.map((turn) => String(turn.outcome)).toSorted()).toEqual([
     ...Array(8).fill('CANCELLED'),
     ...Array(8).fill('COMPLETED'),
   ]);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { decodeText, mentionedIds, quotedContent } from '../../src/slack/in/message-text.js';
+import { decodeText, mentionedIds } from '../../src/slack/in/message-text.js';
+import { quotedContent } from '../../src/slack/in/quoted-content.js';
 
 const names = { botUserId: 'UBOT', users: new Map([['U1', 'Ada']]) };
 const typed = (...elements: unknown[]): unknown => ({
@@ -36,6 +37,7 @@ describe('decodeText', () => {
     ['<@UBOT>\n    indented', '    indented'],
     ['hello, <@UBOT> ', 'hello'],
     ['<@UBOT>', ''],
+    ['Rename it to <@UBOT>', 'Rename it to @Arc'],
     ['what can <@UBOT> do?', 'what can @Arc do?'],
     ["<@UBOT>'s answer", "@Arc's answer"],
   ])("handles the bot's mention in %j", (input, expected) => {

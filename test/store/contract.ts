@@ -86,7 +86,9 @@ export function storeContract(createSite: () => Promise<Site>): void {
       await store.inbox.add('lane', 'a', 1);
       await expect.poll(() => leases).toHaveLength(1);
       let listed: unknown;
-      leases[0]!.onEntry(() => (listed = store.inbox.list('lane')));
+      leases[0]!.onEntry(() => {
+        listed = store.inbox.list('lane');
+      });
       await store.inbox.add('lane', 'b', 2);
       await expect.poll(() => listed).toHaveLength(2);
       expect(leases).toHaveLength(1);

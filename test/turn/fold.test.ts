@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { ArcEvent } from '../../src/google/events.js';
 import { fold } from '../../src/turn/fold.js';
-import { findPendingWork } from '../../src/turn/pending-work.js';
+import { findPendingWork, pendingWorkInText } from '../../src/turn/pending-work.js';
 import { emptyTurn } from '../../src/turn/state.js';
 
 test('replays and snapshots that go back never lose or repeat text', () => {
@@ -46,4 +46,10 @@ test.each([
   expect(findPendingWork(response, 'copy_app')).toEqual([
     { kind: 'operation', name: 'operations/x', type: 'copy_app' },
   ]);
+});
+
+test('sample JSON in an answer starts no work, and a real marker does', () => {
+  const samples = '{"job_id": "J-1001", "status": "RUNNING"} and {"status":"PENDING","operation":"refund"}';
+  const real = '{"status":"PENDING","operation":"operations/op-1"}';
+  expect(pendingWorkInText(`${samples} ${real}`)).toMatchObject([{ name: 'operations/op-1' }]);
 });

@@ -11,7 +11,6 @@ import { seeMessage, seeView } from './seen.js';
 import type * as T from './types.js';
 import { APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET, TEAM, Workspace } from './workspace.js';
 
-export { ALL_SCOPES } from './defaults.js';
 export type * from './types.js';
 
 /**

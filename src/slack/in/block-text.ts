@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { escape } from '../../view/blocks.js';
 
 // A field of an unexpected type costs that field, not the whole block.
 export const optionalText = z.string().optional().catch(undefined);
@@ -25,14 +26,10 @@ type BlockNode = z.infer<typeof nodeSchema>;
 const codeStyle = z.object({ code: z.literal(true) });
 const CONTROLS = new Set(['actions', 'context_actions', 'divider', 'input', 'button']);
 
-export function encodeEntities(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-}
-
 /** The text of a block or one of its elements, as mrkdwn. What cannot be read is added to `skipped`. */
 export function blockText(input: unknown, skipped: string[]): string {
   if (input === undefined || input === null) return '';
-  if (typeof input === 'string' || typeof input === 'number') return encodeEntities(String(input));
+  if (typeof input === 'string' || typeof input === 'number') return escape(String(input));
   const node = nodeSchema.safeParse(input).data;
   if (node && CONTROLS.has(node.type)) return '';
   const text = node && (containerText(node, skipped) ?? leafText(node, skipped));
@@ -88,7 +85,7 @@ function leafText(node: BlockNode, skipped: string[]): string | undefined {
       return blockText(text ?? node.value, skipped);
     case 'link':
     case 'message_mention':
-      return node.url && `<${encodeEntities(text ? `${node.url}|${text}` : node.url)}>`;
+      return node.url && `<${escape(text ? `${node.url}|${text}` : node.url)}>`;
     case 'user':
       return node.user_id && `<@${node.user_id}>`;
     case 'channel':
@@ -100,12 +97,12 @@ function leafText(node: BlockNode, skipped: string[]): string | undefined {
     case 'emoji':
       return node.name && `:${node.name}:`;
     case 'date':
-      return `<!date^${Number(node.timestamp)}^{date}|${encodeEntities(node.fallback ?? '')}>`;
+      return `<!date^${Number(node.timestamp)}^{date}|${escape(node.fallback ?? '')}>`;
     case 'image':
       skipped.push(node.alt_text ? `an image (${node.alt_text})` : 'an image');
       return '';
     default:
-      return text && encodeEntities(codeStyle.safeParse(node.style).success ? `\`${text}\`` : text);
+      return text && escape(codeStyle.safeParse(node.style).success ? `\`${text}\`` : text);
   }
 }
 

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { Content, SlackFile } from '../../turn/request.js';
-import { quotedContent } from './message-text.js';
-
-const optionalText = z.string().optional().catch(undefined);
+import { optionalText } from './block-text.js';
+import { quotedContent } from './quoted-content.js';
 
 const file = z.object({
   id: z.string(),

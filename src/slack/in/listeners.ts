@@ -13,7 +13,6 @@ const sessionEvent = z.object({
   channel: z.string(),
   thread_ts: z.string(),
   user: z.string(),
-  event_ts: z.string().optional(),
 });
 
 function formAnswers({ state: { values } }: ViewOutput): FormAnswer[] {

@@ -1,5 +1,3 @@
-export { quotedContent } from './quoted-content.js';
-
 interface Names {
   botUserId: string;
   users: ReadonlyMap<string, string>;
@@ -29,7 +27,8 @@ function withoutAddress(text: string, botUserId: string): string {
   const trailing = new RegExp(`${mention}\\s*$`);
   const rest = text.replace(leading, '');
   const at = rest.search(trailing);
-  return at < 0 ? rest : rest.slice(0, at).trimEnd().replace(/,$/, '');
+  const endsSentence = /\b(?:to|as|named?|called|from|with|by|of) $/i.test(rest.slice(0, at).slice(-10));
+  return at < 0 || endsSentence ? rest : rest.slice(0, at).trimEnd().replace(/,$/, '');
 }
 
 function resolveToken(token: string, { botUserId, users }: Names): string {

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { blockText, encodeEntities, optionalList, optionalText } from './block-text.js';
+import { escape } from '../../view/blocks.js';
+import { blockText, optionalList, optionalText } from './block-text.js';
 
 interface QuotedContent {
   /** Text and author are mrkdwn, as a message's own text is. */
-  quotes: { author?: string; text: string }[];
+  quotes: { author?: string; authorId?: string; text: string }[];
   files: unknown[];
   /** What could not be read, in words for a person. */
   skipped: string[];
@@ -78,7 +79,7 @@ function addAttachment(content: QuotedContent, input: unknown): void {
   const skippedBefore = content.skipped.length;
   const text = attachmentText(attachment, isMessage, content.skipped);
   const author = authorOf(attachment);
-  if (text) content.quotes.push(author ? { author, text } : { text });
+  if (text) content.quotes.push({ author, authorId: attachment.author_id, text });
   if (attachment.image_url) content.skipped.push('an image');
   content.files.push(...attachment.files);
   for (const inner of attachment.attachments) addAttachment(content, inner);
@@ -105,5 +106,5 @@ function attachmentText(attachment: Attachment, isMessage: boolean, skipped: str
 
 function authorOf(attachment: Attachment): string | undefined {
   const name = attachment.author_name || attachment.author_subname || attachment.service_name;
-  return name ? encodeEntities(name) : attachment.author_id && `<@${attachment.author_id}>`;
+  return name ? escape(name) : attachment.author_id && `<@${attachment.author_id}>`;
 }

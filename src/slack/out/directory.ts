@@ -60,7 +60,9 @@ export class SlackDirectory implements Directory {
         if (absent.includes(refusalOf(error) ?? '')) return {};
         throw error;
       });
-      const forget = (): void => void (this.#cache.get(key) === answer && this.#cache.delete(key));
+      const forget = (): void => {
+        if (this.#cache.get(key) === answer) this.#cache.delete(key);
+      };
       this.#cache.set(key, answer);
       answer.then(() => setTimeout(forget, this.api.timing.lookupCacheMs).unref(), forget);
     }

@@ -87,6 +87,11 @@ export class Display {
     return this.#known.get(panel)?.slots[0]?.ts;
   }
 
+  /** Resolves once Slack has taken or refused the panel's first write. */
+  begun(panel: Panel): Promise<void> {
+    return this.#moved.until(() => this.#writers.get(panel.id)?.hasBegun ?? true, this.surface.signal);
+  }
+
   /** Resolves once every finished panel has its messages, so that a file comes after them. */
   posted(): Promise<void> {
     return this.#moved.until(

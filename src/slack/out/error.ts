@@ -11,7 +11,7 @@ export class SlackError extends Error {
   override readonly name = 'SlackError';
 
   constructor(
-    method: string,
+    readonly method: string,
     readonly outcome: Outcome,
     readonly code: string,
     readonly retryAfterMs = 0,

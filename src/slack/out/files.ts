@@ -10,6 +10,14 @@ import type { Place } from './history.js';
 const FILE_ORIGINS = ['https://files.slack.com', 'https://files.slack-gov.com'];
 const MOST_REDIRECTS = 3;
 
+function httpFailure(step: string, status: number): SlackError {
+  return new SlackError(
+    step,
+    status >= 500 || status === 429 || status === 408 ? 'unsent' : 'refused',
+    `http_${status}`,
+  );
+}
+
 /** Files to and from Slack, as streams. */
 export class SlackFiles {
   readonly #origins: string[];
@@ -45,7 +53,8 @@ export class SlackFiles {
       const isLogin = isHtml && (file.mimetype !== 'text/html' || hasOtherSize);
       if (statusCode === 200 && !isLogin) return body;
       await body.dump();
-      if (!headers.location) throw new SlackError('download', 'refused', isLogin ? 'login_page' : `http_${statusCode}`);
+      if (!headers.location)
+        throw isLogin ? new SlackError('download', 'refused', 'login_page') : httpFailure('download', statusCode);
       url = URL.parse(String(headers.location), url.href);
     }
     throw new SlackError('download', 'refused', 'not_on_slack');
@@ -69,7 +78,7 @@ export class SlackFiles {
     }).catch((error: unknown) => Promise.reject(asSlackError('upload', error)));
     await response.body.dump();
     if (response.statusCode === 200 && slot.file_id) return slot.file_id;
-    throw new SlackError('upload', response.statusCode >= 500 ? 'unsent' : 'refused', `http_${response.statusCode}`);
+    throw httpFailure('upload', response.statusCode);
   }
 
   /**

@@ -5,13 +5,17 @@ import { isLive } from '../../view/panel.js';
 import { render } from '../../view/render.js';
 import { Bell, sleep } from '../../wait.js';
 import type { Priority } from './budget.js';
-import { refusalOf, SlackError } from './error.js';
+import { SlackError } from './error.js';
 import { LiveWriter } from './live-writer.js';
 import { hashOf, Messages } from './messages.js';
 import type { Posting, Slot, Surface } from './posting.js';
 
 const BAD_CONTENT = /^(invalid_blocks|msg_blocks_|msg_too_long|block_mismatch|invalid_arguments|no_text|http_413)/;
 const UNEDITABLE = new Set(['message_not_found', 'cant_update_message', 'edit_window_closed']);
+const CLOSED =
+  /^(is_archived|channel_not_found|not_in_channel|thread_not_found|cannot_reply_to_message|restricted_action)/;
+/** Tries before a refusal that we do not know counts as lasting. */
+const UNKNOWN_REFUSALS = 3;
 /** About a day of pauses. */
 const MOST_FAILURES = 8_000;
 
@@ -33,6 +37,8 @@ export class PanelWriter {
   owesPosts = false;
   /** Slack does not yet show the latest state. */
   behind = true;
+  /** It has made its first move, whatever came of that. */
+  hasBegun = false;
   readonly #messages: Messages;
   readonly #pager = new Pager();
   readonly #changed = new Bell();
@@ -77,11 +83,10 @@ export class PanelWriter {
         failures = 0;
       } catch (error) {
         if (patience.aborted && !(error instanceof SlackError)) continue;
-        const code = refusalOf(error);
-        if (code) this.#refused(code);
-        else if (++failures > MOST_FAILURES) this.#giveUp('no_answer');
-        else if (!(error instanceof SlackError && error.outcome === 'limited')) {
+        if (error instanceof SlackError && error.outcome === 'limited') continue;
+        if (!this.#mends(error, ++failures)) {
           api.log.warn({ err: error, panel: this.posting.panel.id }, 'a write to Slack failed and will be tried again');
+          this.#begin();
           await api.pause(failures - 1, signal).catch(giveUp);
         }
       }
@@ -117,6 +122,7 @@ export class PanelWriter {
         await this.#messages.deleteLeftover(leftover);
       if (!isLive(panel)) return undefined;
       const waitMs = await live.step(version);
+      this.#begin();
       if (waitMs > 0 && version === this.#version) await this.#changed.wait(surface.signal, waitMs);
       return undefined;
     }
@@ -182,7 +188,19 @@ export class PanelWriter {
     }
   }
 
-  #refused(code: string): void {
+  /** Draws the consequence of a failed write. False if that is to try the same again after a pause. */
+  #mends(error: unknown, failures: number): boolean {
+    if (failures > MOST_FAILURES) {
+      this.#giveUp('no_answer');
+      return true;
+    }
+    if (!(error instanceof SlackError)) return false;
+    // With a dead token the panel stays unfinished, for a process with a new one.
+    if (error.tokenIsDead) this.neighbours.unreachable(error.code);
+    return error.outcome === 'refused' && !error.tokenIsDead && this.#refused(error, failures);
+  }
+
+  #refused({ code, method }: SlackError, failures: number): boolean {
     const { posting } = this;
     const next = FORMS[FORMS.indexOf(posting.form) + 1];
     const last = this.#editing ?? posting.slots.at(-1);
@@ -191,14 +209,25 @@ export class PanelWriter {
       posting.form = next;
     } else if (code === 'streaming_state_conflict' && last) {
       last.streaming = true;
-    } else if (UNEDITABLE.has(code) && posting.delivered && last) {
+    } else if (CLOSED.test(code)) {
+      this.#giveUp(code);
+    } else if (!UNEDITABLE.has(code) && failures < UNKNOWN_REFUSALS) {
+      return false;
+    } else if (method !== 'chat.update') {
+      this.#giveUp(code);
+    } else if (posting.delivered && last) {
       last.ts = DELETED;
-    } else if (UNEDITABLE.has(code)) {
+    } else {
       this.#messages.abandonFrom(0);
       if (this.#live) this.#live.muted = true;
-    } else {
-      this.#giveUp(code);
     }
+    return true;
+  }
+
+  #begin(): void {
+    if (this.hasBegun) return;
+    this.hasBegun = true;
+    this.neighbours.moved();
   }
 
   #giveUp(code: string): void {
@@ -210,6 +239,7 @@ export class PanelWriter {
   #caughtUp(): void {
     this.owesPosts = false;
     this.behind = false;
+    this.hasBegun = true;
     this.neighbours.moved();
   }
 }

@@ -1,5 +1,5 @@
 import { hasStatus } from '../../google/error.js';
-import type { ChangelogPage } from '../../google/studio.js';
+import type { Changelog, ChangelogPage } from '../../google/studio.js';
 import { SESSION_LIFE_MS } from '../../timing.js';
 import type { RestorePoint } from '../../view/panel.js';
 import { abortable, sleep, within } from '../../wait.js';
@@ -14,7 +14,9 @@ export const pointKey = (app: string): string => `restore-point:${app}`;
 
 function stillHolds(point: RestorePoint, { changelogs, nextPageToken }: ChangelogPage): boolean {
   const later = changelogs.filter((entry) => entry.sequenceNumber > point.mark);
-  return !later.some(changesDraft) && (later.length < changelogs.length || !nextPageToken);
+  const spoils = (entry: Changelog): boolean =>
+    changesDraft(entry) || /^delete (app)?version$/i.test(`${entry.action} ${entry.resourceType}`);
+  return !later.some(spoils) && (later.length < changelogs.length || !nextPageToken);
 }
 
 /** The last version that the bot saved, if the app is unchanged since; else a new one, saved by one thread for all. */

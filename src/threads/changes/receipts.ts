@@ -1,13 +1,13 @@
 import { faultOf } from '../../google/error.js';
-import type { Changelog } from '../../google/studio.js';
+import { isApproval } from '../../turn/request.js';
 import { mayChange } from '../../turn/state.js';
 import { changeLine } from '../../view/changes.js';
 import { referenceOf, type Change } from '../../view/panel.js';
-import type { Changer } from '../boards.js';
 import { sendFile } from '../deliveries.js';
 import type { ChangeCheck } from '../record.js';
 import type { Thread } from '../thread.js';
 import type { Turn } from '../turns/turn.js';
+import { belongsTo, lacksApproval, whyApart } from './attribution.js';
 import { describeChange } from './describe.js';
 import { announceChanger, changersSince } from './rivals.js';
 
@@ -15,48 +15,49 @@ const LISTED_KEPT = 1_000;
 const MOST_DIFF_CHARS = 2_500;
 const MOST_INLINE_CHARS = 8_000;
 const CLOCK_SLACK_MS = 2_000;
-/** Which author Arc's changes carry is not published: the caller, or else the service's own agent. */
-const SERVICE_AGENT = /@gcp-sa-ces[\w-]*\.iam\.gserviceaccount\.com$/;
 
-export function scheduleReceipt({ thread, current, reply, state }: Turn): void {
+function schedule(thread: Thread, check: ChangeCheck): void {
+  thread.record.checks.push(check);
+  readChanges(thread);
+}
+
+/** Tells other threads that a turn has stopped changing the app, and schedules its receipt. */
+export function closeChanges(
+  { thread, current, reply, state }: Turn,
+  mayHaveArrived: boolean,
+): ChangeCheck | undefined {
   const { request, guard } = current;
-  if (!guard) return;
-  const isApproval = request.kind === 'decision' && 'confirmed' in request.answer && request.answer.confirmed;
-  const wrote = isApproval || state.tools.some((tool) => mayChange(tool.name));
+  const writers = state.tools.map((tool) => tool.name).filter(mayChange);
+  const approval = isApproval(request)
+    ? {
+        by: request.by,
+        tool: request.tool,
+        targets: request.targets,
+        alone: writers.every((name) => name === request.tool),
+      }
+    : undefined;
+  const wrote = !!approval || writers.length > 0;
   if (wrote) announceChanger(thread, state.touched, Date.now());
-  thread.record.checks.push({
+  if (!guard || !mayHaveArrived) return undefined;
+  const check = {
     ...guard,
     reference: referenceOf(reply.id),
-    asker: request.kind === 'decision' ? request.asker : request.by,
-    approval: isApproval ? { by: request.by, tool: request.tool } : undefined,
+    asker: reply.asker,
+    approval,
     touched: state.touched,
     // A turn that we did not see to its end may have called anything.
     mayHaveChanged: wrote || state.missed || !!reply.stop || !!reply.failure,
     startedAt: reply.startedAt,
     endedAt: Date.now(),
-  });
-  readChanges(thread);
+  };
+  schedule(thread, { ...check });
+  return check;
 }
 
-function names(touched: string[], resource: string): boolean {
-  const inApp = (name: string): string => name.slice(name.indexOf('/apps/'));
-  return touched.some((name) => inApp(name) === inApp(resource));
-}
-
-function whyApart(thread: Thread, check: ChangeCheck, entry: Changelog, rivals: Changer[]): Change['apart'] {
-  const own = [check.point?.creator, thread.record.ownIdentity].filter((name) => name?.includes('@'));
-  const isOwn =
-    own.some((name) => name?.toLowerCase().endsWith(entry.author.toLowerCase())) || SERVICE_AGENT.test(entry.author);
-  if (own.length > 0 && !isOwn) return 'author';
-  const isOnlyOurs =
-    names(check.touched, entry.resource) && !rivals.some((rival) => names(rival.touched, entry.resource));
-  return rivals.length > 0 && !isOnlyOurs ? 'thread' : undefined;
-}
-
-/** An approval of update_agent does not cover a change to a tool. */
-function isApproved({ approval }: ChangeCheck, entry: Changelog): boolean {
-  const object = /^(?:create|update|delete)_(\w+?)s?$/.exec(approval?.tool ?? '')?.[1]?.replaceAll('_', '');
-  return !!approval && (!object || object.includes(entry.resourceType.toLowerCase()));
+/** For what long work changed after the turn that began it. A turn that runs now keeps its own changes. */
+export function closeBackgroundChanges(thread: Thread, check: ChangeCheck): void {
+  const until = thread.turn?.isOver ? undefined : thread.turn?.current.guard?.mark;
+  schedule(thread, { ...check, background: true, mayHaveChanged: true, endedAt: Date.now(), until });
 }
 
 function postReceipt(thread: Thread, check: ChangeCheck, changes: Change[], cut: boolean): void {
@@ -76,6 +77,7 @@ function postReceipt(thread: Thread, check: ChangeCheck, changes: Change[], cut:
     app: thread.app,
     changes,
     late: !!check.looked,
+    background: check.background,
     cut,
     point: canRestore ? check.point : undefined,
     noUndo: canRestore ? check.noUndo : 'There is no Undo: a restore takes back neither deployments nor evaluations.',
@@ -89,13 +91,13 @@ async function look(thread: Thread, check: ChangeCheck, mark: number): Promise<v
   const rivals = entries.length > 0 ? await changersSince(thread, check.startedAt) : [];
   thread.signal.throwIfAborted();
   const found = entries.flatMap((entry) => {
-    if (record.listed.includes(entry.sequenceNumber) || entry.sequenceNumber > (check.until ?? Infinity)) return [];
-    const apart = whyApart(thread, check, entry, rivals);
+    if (record.listed.includes(entry.sequenceNumber) || !belongsTo(check, entry, record.checks)) return [];
+    const apart = whyApart(check, entry, rivals, record.ownIdentity);
     // The second look is for this turn's stragglers, not for whatever others have done since.
     const isAfterwards = Date.parse(entry.createTime) > check.endedAt + CLOCK_SLACK_MS;
     if (check.looked && isAfterwards && (apart || !check.mayHaveChanged)) return [];
     const change = describeChange(entry);
-    return change ? [{ entry, change: { ...change, apart, unapproved: !apart && !isApproved(check, entry) } }] : [];
+    return change ? [{ entry, change: { ...change, apart, unapproved: lacksApproval(check, entry, apart) } }] : [];
   });
   if (found.length === 0) return;
   record.listed = [...record.listed, ...found.map(({ entry }) => entry.sequenceNumber)].slice(-LISTED_KEPT);

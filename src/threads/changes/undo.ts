@@ -15,7 +15,7 @@ import type { Current } from '../record.js';
 import type { Thread } from '../thread.js';
 import { commitToSending } from '../turns/turn.js';
 import { describeChange } from './describe.js';
-import { announceChanger } from './rivals.js';
+import { announceChanger, findRival } from './rivals.js';
 import { pointKey } from './guard.js';
 
 const TOO_MANY =
@@ -23,7 +23,7 @@ const TOO_MANY =
 const IN_DOUBT =
   '⚠️ It is not known whether the restore took place, and it was not sent again. Check the app in the console.';
 
-type Preview = Pick<UndoPanel, 'changes' | 'head'> & { resources: string[] };
+type Preview = Pick<UndoPanel, 'changes' | 'head' | 'rival'> & { resources: string[] };
 
 /** Everything that the app has been through since the restore point; undefined if that is too much to read. */
 async function readPreview(thread: Thread, point: RestorePoint): Promise<Preview | undefined> {
@@ -37,15 +37,20 @@ async function readPreview(thread: Thread, point: RestorePoint): Promise<Preview
   return {
     changes: found.map(({ change }) => change),
     head: restorable.at(-1)?.sequenceNumber ?? point.mark,
+    rival: await findRival(thread),
     resources: [...new Set(restorable.map((entry) => entry.resource))],
   };
+}
+
+function noteForArc(isCertain: boolean): string {
+  return `(Note from the Slack bot: the app ${isCertain ? 'was' : 'may have been'} restored to an earlier version, which discarded recent changes. Read it again before you rely on them.)`;
 }
 
 function close(thread: Thread, panel: UndoPanel, note: string): void {
   thread.display.show(Object.assign(panel, { state: 'closed', note }));
 }
 
-function showPreview(thread: Thread, receiptId: string, point: RestorePoint, { changes, head }: Preview): void {
+function showPreview(thread: Thread, receiptId: string, point: RestorePoint, { changes, head, rival }: Preview): void {
   thread.display.show({
     type: 'undo',
     id: thread.newPanelId(),
@@ -54,6 +59,7 @@ function showPreview(thread: Thread, receiptId: string, point: RestorePoint, { c
     point,
     changes,
     head,
+    rival,
     state: 'open',
   });
 }
@@ -140,6 +146,7 @@ export async function runUndo(thread: Thread, current: Current, previewId: strin
   const receipt = await thread.persist(() => display.find(panel.receiptId));
   const end = (outcome: string, note: string): void => {
     close(thread, panel, note);
+    if (outcome === 'restored' || outcome === 'in_doubt') record.notes = [noteForArc(outcome === 'restored')];
     thread.audit({ kind: 'undo', user: by.id, reference, outcome, resources: current.resources });
   };
   // Whether a restore is logged is not published, so the shared version no longer counts as current.
@@ -170,9 +177,6 @@ export async function runUndo(thread: Thread, current: Current, previewId: strin
     );
     if (receipt?.type === 'receipt')
       display.show(Object.assign(receipt, { point: undefined, noUndo: `Undone by ${by.name}.` }));
-    record.notes = [
-      '(Note from the Slack bot: the app was restored to an earlier version, which discarded recent changes. Read it again before you rely on them.)',
-    ];
   } catch (error) {
     thread.signal.throwIfAborted();
     thread.log.error({ err: error, reference }, 'an undo failed');

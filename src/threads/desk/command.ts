@@ -3,7 +3,7 @@ import { HELP, say } from '../../view/answers.js';
 import type { Message } from '../../view/blocks.js';
 import { textContent, type EntryOf } from '../entry.js';
 import { permit } from '../gate.js';
-import { bareWords, namedText, typedText } from '../turns/typed-text.js';
+import { bareWords, meansStop, namedText, typedText } from '../turns/typed-text.js';
 import { listApps, matchingApps, recentChanges, useApp } from './apps.js';
 import type { Desk } from './desk.js';
 import { statusOf, stopAllOf } from './lists.js';
@@ -30,6 +30,7 @@ export async function onCommand(desk: Desk, entry: EntryOf<'command'>, visitor: 
     const matches = await matchingApps(desk, argument);
     if (isOneWord || matches.length > 0) return useApp(desk, entry, visitor, matches);
   }
+  if (meansStop(bareWords(entry.text))) return stopAllOf(desk, entry);
   switch (rest ? undefined : word) {
     case '':
     case 'help':
@@ -41,8 +42,6 @@ export async function onCommand(desk: Desk, entry: EntryOf<'command'>, visitor: 
       return listApps(desk, entry);
     case 'changes':
       return recentChanges(desk, entry);
-    case 'stop':
-      return stopAllOf(desk, entry);
     case 'export':
     case 'forget':
       return say(`Slash commands do not work in threads. Write “@Arc ${word}” in the thread that you mean.`);

@@ -48,6 +48,7 @@ function decide(
       cardId,
       asker: panel.asker,
       tool: card.tool,
+      targets: card.targets.map((target) => target.resource).filter(Boolean),
       answer: { confirmationId: card.confirmationId, ...content },
     },
     visitor,

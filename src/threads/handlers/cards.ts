@@ -8,11 +8,18 @@ import type { Thread } from '../thread.js';
 import type { Turn } from '../turns/turn.js';
 import { bareWords, typedText } from '../turns/typed-text.js';
 
-const BARE_YES =
-  /^(?:(?:y|yes|yep|yeah|yup|ok|okay|sure|approved?|i approve|confirm(?:ed)?|go(?: ahead)?|do it|proceed|lgtm|please|thanks|👍|✅|:\+1:|:thumbsup:|:white_check_mark:)[.!]*(?: |$))+$/u;
+const YES =
+  /\b(?:y|yes|yep|yeah|yup|ok|okay|sure|approved?|confirm(?:ed)?|go|do it|proceed|lgtm|(?:sounds|looks) good|ship it)\b|👍|✅|:(?:\+1|thumbsup|white_check_mark):/gu;
+const POLITE = /\b(?:i|it|that|do|for|ahead|please|thanks|thank you|to me)\b|:skin-tone-\d:|[^\p{L}\d]/gu;
 
 /** How Arc refuses an answer to a card that it no longer waits on is not published; these are the likely ways. */
 const CARD_GONE = ['INVALID_ARGUMENT', 'NOT_FOUND', 'FAILED_PRECONDITION', 'EMPTY_TURN'];
+
+function isBareYes(text: string): boolean {
+  const words = bareWords(text);
+  const rest = words.replace(YES, ' ');
+  return rest !== words && text.length < 100 && rest.replace(POLITE, '') === '';
+}
 
 function cardOf(thread: Thread, request: Request): CardPanel | undefined {
   const id = 'cardId' in request ? request.cardId : undefined;
@@ -62,7 +69,7 @@ export function holdsBack(thread: Thread, request: Request): boolean {
   const waits = thread.display
     .panels('card')
     .some((panel) => guardsAction(panel) && ['open', 'sending'].includes(panel.state) && !isExpired(panel));
-  if (!waits || !BARE_YES.test(bareWords(typedText(thread, request.content.text)))) return false;
+  if (!waits || !isBareYes(typedText(thread, request.content.text))) return false;
   thread.notice(
     'A typed “yes” does not approve, so it was not sent: Arc would take it as a reply and drop the action. An editor can press Approve on the card above.',
   );

@@ -1,5 +1,6 @@
 import type { Actor, Visitor } from '../../access/policy.js';
 import { hasStatus } from '../../google/error.js';
+import { lastSegment } from '../../google/names.js';
 import { STALE } from '../../view/answers.js';
 import type { Message } from '../../view/blocks.js';
 import type { ForgetPanel } from '../../view/panel.js';
@@ -7,7 +8,7 @@ import { ownerKey } from '../boards.js';
 import type { EntryOf, Origin } from '../entry.js';
 import { permit } from '../gate.js';
 import { enqueue } from '../queue.js';
-import type { Thread } from '../thread.js';
+import { SESSION_PREFIX, type Thread } from '../thread.js';
 import { endWatch } from '../work/watch.js';
 import { closeCards } from './cards.js';
 import { retireOffers } from './offers.js';
@@ -17,7 +18,8 @@ export function askToForget(thread: Thread, origin: Origin, visitor: Visitor): u
   for (const earlier of thread.display.panels('forget').filter((panel) => panel.state === 'open')) {
     thread.display.show(Object.assign(earlier, { state: 'closed', note: 'Asked again below.' }), 'tidy');
   }
-  thread.display.show({ type: 'forget', id: thread.newPanelId(), state: 'open' });
+  const borrowed = !lastSegment(thread.link.session).startsWith(SESSION_PREFIX);
+  thread.display.show({ type: 'forget', id: thread.newPanelId(), state: 'open', borrowed });
   return undefined;
 }
 
@@ -61,7 +63,15 @@ export async function runForget(thread: Thread, promptId: string, by: Actor): Pr
   record.generation++;
   link.session = thread.freshSession(link.app);
   record.queue = record.queue.filter((request) => request.kind !== 'result');
-  const fresh = { used: false, seen: 0, notes: [], artifacts: [], title: undefined, titledBy: undefined };
+  const fresh = {
+    used: false,
+    seen: 0,
+    notes: [],
+    artifacts: [],
+    revisions: {},
+    title: undefined,
+    titledBy: undefined,
+  };
   // The new session is not handed the old discussion as background.
   Object.assign(record, fresh, {
     heardTs: (Date.now() / 1000).toFixed(6),

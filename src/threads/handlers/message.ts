@@ -8,12 +8,14 @@ import type { EntryOf } from '../entry.js';
 import { admit, permit } from '../gate.js';
 import { enqueue, ensureRoom } from '../queue.js';
 import type { Thread } from '../thread.js';
-import { bareWords, typedText } from '../turns/typed-text.js';
+import { bareWords, meansStop, typedText } from '../turns/typed-text.js';
 import { askToForget } from './forget.js';
 import { exportHistory, threadStatus } from './report.js';
 import { stopThread } from './stop.js';
 
 const COMMANDS = ['stop', 'status', 'export', 'forget', 'help'] as const;
+const ADDRESSED_KEPT = 100;
+
 type Command = (typeof COMMANDS)[number];
 
 function hasOnlyText({ files, quotes, skipped }: Content): boolean {
@@ -22,14 +24,17 @@ function hasOnlyText({ files, quotes, skipped }: Content): boolean {
 
 export function commandIn(thread: Thread, content: Content): Command | undefined {
   const words = hasOnlyText(content) && content.text.length < 100 ? bareWords(typedText(thread, content.text)) : '';
+  // With nothing running, "cancel" may be the answer to a question of Arc's.
+  const isRunning = !!thread.turn || thread.record.watches.length > 0;
+  if (meansStop(words) && (isRunning || words.includes('stop'))) return 'stop';
   return COMMANDS.find((command) => command === words);
 }
 
 /** Once a second person has spoken, plain replies may be meant for each other. */
-export function noticeCrowd(thread: Thread): void {
+export function noticeCrowd(thread: Thread, ts?: string): void {
   const { record, place } = thread;
   if (record.crowded || !record.link || isDm(place.channel)) return;
-  record.crowded = true;
+  Object.assign(record, { crowded: true, crowdedTs: ts });
   const hint = say(
     'Others are talking in this thread too, so from now on Arc answers only when you mention it or press a button.',
   );
@@ -78,11 +83,14 @@ export async function onAsk(thread: Thread, entry: EntryOf<'message' | 'ask'>, v
 export async function onMessage(thread: Thread, entry: EntryOf<'message'>): Promise<Message | undefined> {
   const { record } = thread;
   const isStarter = entry.user === record.link?.starter;
-  if (!isStarter) noticeCrowd(thread);
-  if (!entry.mentioned && !isDm(entry.channel) && (!isStarter || record.crowded)) {
+  if (!isStarter) noticeCrowd(thread, entry.ts);
+  // Slack may deliver a message after the one that ended the starter's time alone.
+  const isAlone = isStarter && (!record.crowded || entry.ts < (record.crowdedTs ?? ''));
+  if (!entry.mentioned && !isDm(entry.channel) && !isAlone) {
     thread.log.info({ ts: entry.ts, why: 'not addressed to the bot' }, 'event ignored');
     return undefined;
   }
+  record.addressed = [...record.addressed, entry.ts].slice(-ADDRESSED_KEPT);
   const visitor = await admit(thread, entry);
   const command = commandIn(thread, entry.content);
   if (command) return runCommand(thread, entry, visitor, command);

@@ -27,7 +27,10 @@ export function stopThread(
     (!panelId || id === panelId) && (!ownOnly || owner.id === visitor.id);
   const mayStop = (owner: Actor): boolean => !thread.services.policy.refusal(visitor, 'steer', owner.id);
   const running = thread.turn && !thread.turn.isOver && !thread.turn.reply.stop ? thread.turn : undefined;
-  const turn = running && inScope(running.reply.id, running.reply.asker) ? running : undefined;
+  // The turn after an approval is both the asker's and the approver's.
+  const turn = [running?.reply.asker, running?.current.request.by].some((who) => who && inScope(running?.reply.id, who))
+    ? running
+    : undefined;
   const watches = record.watches.filter((watch) => inScope(watch.panelId, watch.by));
   const waiting = record.queue.filter((request) => inScope(undefined, request.by));
   const owners = [...(turn ? [turn.reply.asker] : []), ...[...watches, ...waiting].map((each) => each.by)];

@@ -1,5 +1,5 @@
 import type { ArcRequest } from '../../google/arc.js';
-import type { Content, Request } from '../../turn/request.js';
+import type { Content, MessageRequest } from '../../turn/request.js';
 import { attachFiles } from './attachments.js';
 import { background } from './background.js';
 import type { Turn } from './turn.js';
@@ -14,13 +14,11 @@ function quotesOf({ thread }: Turn, content: Content): Promise<string[]> {
   );
 }
 
-async function composeMessage(
-  turn: Turn,
-  { content, ts, upTo = ts }: Extract<Request, { kind: 'message' }>,
-): Promise<ArcRequest | undefined> {
+async function composeMessage(turn: Turn, request: MessageRequest): Promise<ArcRequest | undefined> {
+  const { content } = request;
   const [typed, earlier, attached] = await Promise.all([
     namedText(turn.thread, content.text),
-    upTo ? background(turn, upTo) : undefined,
+    background(turn, request),
     attachFiles(turn, content.files),
   ]);
   const skipped = [...content.skipped, ...attached.skipped];

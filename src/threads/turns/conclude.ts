@@ -7,7 +7,7 @@ import { LIMITS } from '../../view/limits.js';
 import { referenceOf, type CardPanel } from '../../view/panel.js';
 import { shownPart } from '../../view/reply.js';
 import { within } from '../../wait.js';
-import { scheduleReceipt } from '../changes/receipts.js';
+import { closeChanges } from '../changes/receipts.js';
 import { findRival } from '../changes/rivals.js';
 import { sendArtifacts, sendFile, sendStoredArtifacts } from '../deliveries.js';
 import { settleCards, showCards } from '../handlers/cards.js';
@@ -71,24 +71,28 @@ function settle(turn: Turn, rival: CardPanel['rival']): void {
     reply.turn = { ...turn.state, text: '' };
     reply.notes.push('Arc already had this result. Ask about it to hear more.');
   }
+  if (reply.stop && turn.state.pending.length > 0)
+    reply.notes.push('Arc had already started a run. It goes on in CX Agent Studio, and the bot does not follow it.');
   Object.assign(reply, { phase: 'ended', app: thread.app, seconds: reply.seconds ?? turn.seconds });
   if (reply.failure && ['message', 'text', 'result'].includes(request.kind)) reply.retry = request;
   thread.display.show(reply);
 
   const arrived = current.stage === 'accepted' && reply.failure?.status !== 'EMPTY_TURN';
-  if (arrived && request.kind === 'message')
-    record.heardTs = [record.heardTs ?? '', request.upTo ?? request.ts ?? thread.root].toSorted()[1];
+  if (arrived && request.kind === 'message') {
+    const heard = [record.heardTs, current.heardTs, request.upTo ?? request.ts ?? thread.root];
+    record.heardTs = heard.reduce((latest = '', ts = '') => (ts > latest ? ts : latest));
+  }
   if (arrived && request.kind !== 'result' && request.kind !== 'join') record.notes = [];
   settleCards(turn, arrived);
   setTitle(thread, turn.state.title);
   sendExtras(thread, turn.state);
+  const check = closeChanges(turn, arrived || current.stage === 'sent');
   if (!reply.stop) {
     showCards(turn, rival);
     const round = request.kind === 'result' ? request.round + 1 : 1;
     const pending = [...turn.state.pending, ...pendingWorkInText(turn.state.text)];
-    if (services.transport === 'stream') startWatches(thread, pending, request.by, round);
+    if (services.transport === 'stream') startWatches(thread, pending, { by: reply.asker, round, check });
   }
-  if (arrived || current.stage === 'sent') scheduleReceipt(turn);
 
   const outcome = reply.stop
     ? 'stopped'

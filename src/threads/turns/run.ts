@@ -1,9 +1,11 @@
 import { faultOf } from '../../google/error.js';
 import { answerEvents, isBusy, latestBaseline, type Session } from '../../google/session.js';
 import { foldAll } from '../../turn/fold.js';
-import type { Request } from '../../turn/request.js';
+import { askerOf, isApproval, type Request } from '../../turn/request.js';
 import { emptyTurn } from '../../turn/state.js';
+import { say } from '../../view/answers.js';
 import { referenceOf, type ReplyPanel } from '../../view/panel.js';
+import { within } from '../../wait.js';
 import { guardTurn } from '../changes/guard.js';
 import { announceChanger } from '../changes/rivals.js';
 import { retireOffers } from '../handlers/offers.js';
@@ -18,6 +20,8 @@ import { Turn } from './turn.js';
 import { typedText } from './typed-text.js';
 
 const TAIL_CHARS = 200;
+/** How long a request waits to learn whether its reply can be posted. */
+const FIRST_WRITE_MS = 1_000;
 
 /** A question from the shortcut's form is in no message, so the reply shows it. */
 function headingOf(thread: Thread, request: Request): string | undefined {
@@ -29,7 +33,7 @@ function newReply(thread: Thread, request: Request): ReplyPanel {
   return {
     type: 'reply',
     id: thread.newPanelId(),
-    asker: request.by,
+    asker: askerOf(request),
     app: thread.app,
     phase: thread.services.admission.isFull ? 'queued' : 'working',
     turn: emptyTurn(),
@@ -76,22 +80,34 @@ async function awaitSession(turn: Turn): Promise<void> {
   if (turn.current.request.kind === 'decision') throw turnFailure('NOT_FOUND');
 }
 
+/** Where nobody can see the reply or stop it, Arc must not change the app. */
+async function ensureVisible({ thread, current }: Turn, firstWrite: Promise<unknown>): Promise<void> {
+  await firstWrite;
+  if (!thread.refusal) return;
+  const audience = { channel: thread.place.channel, user: current.request.by.id };
+  const why = say(
+    `Your request was not sent to Arc, because Slack does not let the bot post in that thread (${thread.refusal}). Ask somewhere else.`,
+  );
+  // Outside the thread, which may be the very thing that is locked.
+  thread.spawn('refusal', () => thread.whisper(audience, why));
+  throw turnFailure('CANNOT_POST');
+}
+
 async function start(turn: Turn): Promise<void> {
   const { thread, current, reply } = turn;
   if (!thread.services.apps.includes(thread.link.app)) throw turnFailure('APP_REMOVED');
   reply.notes = [];
+  const firstWrite = within(
+    FIRST_WRITE_MS,
+    thread.display.begun(reply).catch(() => undefined),
+  );
   await awaitSession(turn);
   const request = await compose(turn);
   if (!request) return;
   current.guard = await guardTurn(thread, turn.signal);
   current.sentTail = request.message.trim().slice(-TAIL_CHARS) || undefined;
-  if (
-    request.confirmationResponse &&
-    'confirmed' in request.confirmationResponse &&
-    request.confirmationResponse.confirmed
-  ) {
-    announceChanger(thread, []);
-  }
+  await ensureVisible(turn, firstWrite);
+  if (isApproval(current.request)) announceChanger(thread, []);
   await (thread.services.transport === 'poll' ? pollTurn(turn, request) : streamTurn(turn, request));
 }
 

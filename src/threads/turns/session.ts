@@ -13,8 +13,8 @@ const UNSENT_ATTEMPTS = 3;
 const READ_FAILURES = 5;
 
 /** A failure that we found ourselves, under a status that the reply can explain. */
-export function turnFailure(status: string): GoogleError {
-  return new GoogleError('refused', { status });
+export function turnFailure(status: string, detail?: string): GoogleError {
+  return new GoogleError('refused', { status, detail });
 }
 
 /** Undefined if there is no such session. */
@@ -61,7 +61,7 @@ function showsRequest(turn: Turn, session: Session): boolean {
 }
 
 /** Settles a delivery that is in doubt by reading the session. It is never settled by sending again. */
-export async function confirmDelivery(turn: Turn): Promise<void> {
+export async function confirmDelivery(turn: Turn, detail?: string): Promise<void> {
   for (let looks = 0; looks < DOUBT_LOOKS; looks++) {
     const session = await readSession(turn).catch(() => turn.signal.throwIfAborted());
     if (session && showsRequest(turn, session)) {
@@ -70,7 +70,7 @@ export async function confirmDelivery(turn: Turn): Promise<void> {
     }
     await turn.thread.pause(looks, turn.signal);
   }
-  throw turnFailure('IN_DOUBT');
+  throw turnFailure('IN_DOUBT', detail);
 }
 
 /** Sends a request, again only where it certainly had no effect. Undefined if it arrived but its answer was lost. */
@@ -86,10 +86,7 @@ export async function sendOnce<T>(turn: Turn, send: () => Promise<T>): Promise<T
       if (!(error instanceof GoogleError)) throw error;
       if (error.outcome === 'unknown') {
         thread.log.warn({ err: error }, 'a delivery is in doubt');
-        await confirmDelivery(turn).catch((doubt: unknown) => {
-          // Google's own error says more than our doubt, once the session shows no trace of the request.
-          throw hasStatus(error, 'UNREACHABLE') ? doubt : error;
-        });
+        await confirmDelivery(turn, hasStatus(error, 'UNREACHABLE') ? undefined : error.fault.detail);
         return undefined;
       }
       current.stage = 'preparing';

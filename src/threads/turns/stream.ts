@@ -1,6 +1,6 @@
 import type { ArcRequest, EventStream } from '../../google/arc.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
-import { isBusy, type Session } from '../../google/session.js';
+import { hasMovedOn, isBusy, type Session } from '../../google/session.js';
 import { hasActed } from '../../turn/state.js';
 import { adoptStored, readSession, sendOnce, turnFailure, untilIdle } from './session.js';
 import type { Turn } from './turn.js';
@@ -8,6 +8,9 @@ import type { Turn } from './turn.js';
 const QUICK_HANDOFFS = 10;
 /** Re-attachments in a row that fail while the session says that the turn runs. */
 const MOST_FRUITLESS = 60;
+
+const END_UNSEEN =
+  'The bot missed the end of this turn, so this is from the session. If it breaks off, ask Arc to continue.';
 
 type Ending = 'completed' | 'handoff' | 'cut' | GoogleError;
 
@@ -24,7 +27,7 @@ async function consume(turn: Turn, stream: EventStream, isAttached: boolean): Pr
       if (event.kind === 'error' && !isOurs) continue;
       turn.take(event);
       if (turn.state.end === undefined) continue;
-      if (!isOurs) turn.replace({ ...turn.state, missed: true });
+      if (!isOurs) turn.replace({ ...turn.state, missed: true, end: 'RESUME_UNAVAILABLE' });
       return 'completed';
     }
     return 'cut';
@@ -58,7 +61,10 @@ function finishFromSession(turn: Turn, session: Session | undefined): void {
   const hasAnswer = adoptStored(turn, session);
   const { end } = turn.state;
   const isWhole = hasAnswer || (end === 'COMPLETED' && hasActed(turn.state));
-  if (!isWhole || end === 'ABANDONED' || session.activeTurn) throw turnFailure('ABANDONED');
+  if (!isWhole || end === 'ABANDONED' || (session.activeTurn && !hasMovedOn(session, turn.current.baseline)))
+    throw turnFailure('ABANDONED');
+  // The session keeps the output of an abandoned turn just as it keeps a whole one.
+  if (end !== 'COMPLETED' && !turn.reply.notes.includes(END_UNSEEN)) turn.reply.notes.push(END_UNSEEN);
 }
 
 /** Follows a turn that Arc has accepted to its end, through handoffs, cuts and silence. */
@@ -66,6 +72,11 @@ export async function followStream(turn: Turn, first?: EventStream): Promise<voi
   const { thread } = turn;
   let ending = first ? await consume(turn, first, false) : 'takeover';
   if (turn.state.end !== undefined && !first) ending = 'completed';
+  if (ending === 'takeover') {
+    // An attach would show whichever turn is the latest, and somebody may have gone on in the console.
+    const session = await thread.services.arc.get(turn.session, turn.signal).catch(() => turn.signal.throwIfAborted());
+    if (session && hasMovedOn(session, turn.current.baseline)) return finishFromSession(turn, session);
+  }
   for (let fruitless = 0; ending !== 'completed';) {
     const isQuick =
       ending === 'takeover' ||
@@ -75,7 +86,7 @@ export async function followStream(turn: Turn, first?: EventStream): Promise<voi
       const session = await readSession(turn).catch((error: unknown) => {
         throw error instanceof GoogleError && error.passing ? turnFailure('LOST_CONTACT') : error;
       });
-      if (!session || !isBusy(session)) {
+      if (!session || !isBusy(session) || hasMovedOn(session, turn.current.baseline)) {
         if (!(ending instanceof GoogleError)) return finishFromSession(turn, session);
         if (session) adoptStored(turn, session);
         throw ending;

@@ -2,6 +2,7 @@ import { decodeText, mentionedIds } from '../../slack/in/message-text.js';
 import type { Lane } from '../lane.js';
 
 const MOST_NAMES = 20;
+const STOP_FILLER = /^(?:please|pls|no|wait|it|that|this|now|all|everything|(?::[\w+-]+:?)+|\P{L}*)$/u;
 
 /** What the person typed, with people as ids. */
 export function typedText(lane: Lane, text: string, users: ReadonlyMap<string, string> = new Map()): string {
@@ -26,6 +27,12 @@ export function bareWords(text: string): string {
     .toLowerCase()
     .replace(/^[\s`*_"'“”‘’/]+|[\s`*_"'“”‘’.!?]+$/g, '')
     .replace(/[\s,]+/g, ' ');
+}
+
+/** Takes `bareWords`. A stop that is taken for a request would wait behind the very turn that it means. */
+export function meansStop(words: string): boolean {
+  const parts = words.split(/[ .!]+/).filter((word) => !STOP_FILLER.test(word));
+  return parts.length > 0 && parts.every((word) => ['stop', 'cancel', 'abort'].includes(word));
 }
 
 export function quote(text: string): string {

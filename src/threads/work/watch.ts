@@ -1,11 +1,11 @@
-import type { Actor } from '../../access/policy.js';
 import { faultOf, GoogleError } from '../../google/error.js';
 import { HOUR_MS } from '../../timing.js';
-import type { PendingWork } from '../../turn/state.js';
+import { mayChange, type PendingWork } from '../../turn/state.js';
 import { oneLine } from '../../view/blocks.js';
 import { explainFault } from '../../view/failure.js';
 import { referenceOf, type ProgressPanel } from '../../view/panel.js';
 import { sleep } from '../../wait.js';
+import { closeBackgroundChanges } from '../changes/receipts.js';
 import { enqueue } from '../queue.js';
 import type { Watch } from '../record.js';
 import type { Thread } from '../thread.js';
@@ -31,6 +31,7 @@ export function endWatch(thread: Thread, watch: Watch, ending: string): void {
   const panel = panelOf(thread, watch);
   if (panel) thread.display.show(Object.assign(panel, { ending }));
   thread.record.watches = thread.record.watches.filter((each) => each !== watch);
+  if (watch.check) closeBackgroundChanges(thread, watch.check);
   thread.watching.get(watch.panelId)?.abort();
   thread.watching.delete(watch.panelId);
 }
@@ -89,8 +90,13 @@ export function follow(thread: Thread, watch: Watch): void {
   });
 }
 
-export function startWatches(thread: Thread, pending: PendingWork[], by: Actor, round: number): void {
+export function startWatches(
+  thread: Thread,
+  pending: PendingWork[],
+  cause: Pick<Watch, 'by' | 'round' | 'check'>,
+): void {
   const { record } = thread;
+  const { by, round } = cause;
   for (const work of pending) {
     const name = pollableName(thread, work);
     if (record.followed.includes(name ?? work.name)) continue;
@@ -102,7 +108,8 @@ export function startWatches(thread: Thread, pending: PendingWork[], by: Actor, 
         `⚠️ Arc started yet another run. The bot follows ${MOST_ROUNDS} in a row and ${MOST_WATCHES} at once, so ask Arc how this one ended.`,
       );
     } else {
-      const watch = { panelId: thread.newPanelId(), work, by, round, startedAt: Date.now() };
+      const check = mayChange(work.type) ? cause.check : undefined;
+      const watch = { panelId: thread.newPanelId(), work, by, round, check, startedAt: Date.now() };
       record.watches.push(watch);
       thread.display.show({ type: 'progress', id: watch.panelId, asker: by, label: labelOf(work) });
       follow(thread, watch);

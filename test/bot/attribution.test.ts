@@ -1,0 +1,143 @@
+import { expect, test } from 'vitest';
+import { world } from '../world.js';
+
+const AGENT = 'agents/front-desk';
+const addLine = (agent: any) => ({ instruction: `${agent.instruction}\nA new line.` });
+const changeOn = (word: string) => (turn: any) => {
+  if (turn.message === word) turn.change(AGENT, addLine);
+  turn.text('ok');
+};
+
+test('what a detached job changes after its turn gets a receipt with Undo', async () => {
+  const w = await world({
+    google: {
+      script: async (turn) => {
+        if (turn.message === 'run') await turn.detachedJob();
+        turn.text('ok');
+      },
+    },
+  });
+  const thread = w.ask('run');
+  await w.shown(thread, 'Running in the background');
+  await expect.poll(() => w.callsTo('changelogs.list').length).toBe(3);
+  w.google.change(AGENT, addLine, w.google.principal);
+  w.google.lastJob.finish();
+  expect((await w.offering(thread, 'Undo')).text).toMatch(/Changed during this background work[^]*A new line/);
+  await w.finished(thread, 2);
+  expect(w.text(thread).match(/A new line/g)).toHaveLength(1);
+});
+
+test("an entry that appears late stays with its own turn, not the next asker's", async () => {
+  const w = await world({
+    timing: { lateLookMs: 1_500 },
+    google: {
+      script: (turn) => {
+        if (turn.message === 'go') return void turn.card({ tool: 'update_agent' });
+        w.google.behaviour.changelogDelayMs = 900;
+        if (turn.answer) turn.change(AGENT, addLine);
+        return turn.text('ok');
+      },
+    },
+  });
+  const thread = w.ask('go');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await w.finished(thread, 2);
+  w.slack.say({ text: '@Arc what is this app?', thread, user: 'UMEMBER' });
+  expect((await w.offering(thread, 'Undo')).text).not.toContain('no approval');
+  expect(w.audit('changes')).toMatchObject([{ user: 'UEDITOR', approvedBy: 'UEDITOR', outcome: 'changed' }]);
+});
+
+test.each(['arc@system.gserviceaccount.com', 'somebody@example.com'])(
+  'a change by the tools of a turn is flagged under the name %s too',
+  async (arcAuthor) => {
+    const w = await world({ google: { arcAuthor, script: changeOn('go') } });
+    expect((await w.offering(w.ask('go'), 'Undo')).text).toContain('no approval');
+  },
+);
+
+test.each([
+  ['the agent on the card', 'update_agent', true, AGENT, addLine, false],
+  ['another agent', 'update_agent', true, 'agents/disputes', addLine, true],
+  ['a deletion', 'update_agent', false, 'agents/disputes', null, true],
+  ['a change by another tool', 'deploy_app', false, AGENT, addLine, true],
+])('an approval and %s', async (_, tool, hasTarget, resource, change, isFlagged) => {
+  const w = await world({
+    google: {
+      script: (turn) => {
+        const target = { resource: `${turn.app.name}/${AGENT}`, displayName: 'Front desk', action: 'UPDATE' };
+        if (turn.answer) turn.change(resource, change);
+        else turn.card({ tool, targets: hasTarget ? [target] : [] });
+      },
+    },
+  });
+  const thread = w.ask('go');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  expect((await w.offering(thread, 'Undo')).text.includes('no approval')).toBe(isFlagged);
+});
+
+test('an approval that never reached Arc leaves no rival behind', async () => {
+  const w = await world({ google: { script: (turn) => void turn.card({ tool: 'update_agent' }) } });
+  const first = w.ask('go');
+  const card = await w.offering(first, 'Approve');
+  w.google.fault = (call) => (call.body?.confirmationResponse ? { error: 'RESOURCE_EXHAUSTED' } : undefined);
+  await w.slack.click(card, 'Approve');
+  await w.shown(first, 'answer again');
+  w.google.script = (turn) => {
+    turn.tool('run_kestrel_python');
+    w.google.change(AGENT, addLine, w.google.principal);
+  };
+  const receipt = await w.offering(w.ask('two'), 'Undo');
+  expect(receipt.text).toContain('no approval');
+  expect(receipt.text).not.toContain('another thread');
+});
+
+test('after an approval the work is still that of the person who asked', async () => {
+  const w = await world({
+    google: {
+      script: (turn) => {
+        const questions = [{ question: 'Tone?', options: [{ title: 'Warm' }] }];
+        if (turn.message === 'go') turn.card({ tool: 'update_agent' });
+        else if (turn.answer?.confirmed) turn.card({ tool: 'ask_user', questions });
+        else turn.text('Warm it is.');
+      },
+    },
+  });
+  const thread = w.ask('go', 'UMEMBER');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await w.slack.click(await w.offering(thread, 'Warm'), 'Warm', 'UMEMBER');
+  expect((await w.shown(thread, 'Warm it is.')).markdown).toBe('Warm it is.');
+});
+
+test('a version that somebody deleted is not used as a restore point', async () => {
+  const w = await world({ google: { script: changeOn('change') } });
+  await w.finished(w.ask('hi'));
+  const [version] = w.google.app.versions.values();
+  w.google.app.versions.clear();
+  w.google.app.log('versions/gone', version as any, undefined, 'admin@example.com');
+  const thread = w.ask('change');
+  await w.slack.click(await w.offering(thread, 'Undo'), 'Undo');
+  await w.slack.click(await w.offering(thread, 'Restore'), 'Restore');
+  expect((await w.shown(thread, 'Restored by')).buttons).toEqual([]);
+});
+
+test('the preview of an Undo warns of a thread that is changing the app', async () => {
+  const w = await world({ google: { script: changeOn('change') } });
+  const thread = w.ask('change');
+  const receipt = await w.offering(thread, 'Undo');
+  w.google.script = (turn) => (turn.startTool('update_tool'), turn.text('Busy'), turn.wait());
+  await w.shown(w.ask('other'), 'Busy');
+  await w.slack.click(receipt, 'Undo');
+  expect((await w.offering(thread, 'Restore')).text).toContain('is changing this app too');
+});
+
+test('Arc hears of a restore whose outcome is unknown', async () => {
+  const w = await world({ google: { script: changeOn('change') } });
+  const thread = w.ask('change');
+  await w.slack.click(await w.offering(thread, 'Undo'), 'Undo');
+  w.google.fault = (call) => (call.method === 'versions.restore' ? { drop: true, after: true } : undefined);
+  await w.slack.click(await w.offering(thread, 'Restore'), 'Restore');
+  await w.shown(thread, 'not known whether');
+  w.slack.say({ text: 'next', thread });
+  await w.finished(thread, 2);
+  expect(w.sent()[1]).toMatch(/may have been restored[^]*next$/);
+});
