@@ -34,7 +34,7 @@ export type Method = keyof typeof PER_MINUTE;
 export const METHODS = Object.keys(PER_MINUTE);
 
 /** The share of a method's budget that a call must leave to more important ones. Final writes are reserved. */
-const LEAVES_FREE = { urgent: 0, first: 0.02, live: 0.06, tidy: 0.3, spare: 0.5 };
+const LEAVES_FREE = { urgent: 0, first: 0.02, live: 0.04, tidy: 0.3, spare: 0.5 };
 
 export type Priority = keyof typeof LEAVES_FREE;
 

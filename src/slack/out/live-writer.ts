@@ -3,11 +3,10 @@ import type { Pager } from '../../view/markdown/pager.js';
 import type { ReplyPanel } from '../../view/panel.js';
 import { hashOf, type Messages } from './messages.js';
 import { NativeStream } from './native-stream.js';
-import { callsToSpare } from './pace.js';
+import { activityGapMs, callsToSpare, RECHECK_MS } from './pace.js';
 import type { Posting, Surface } from './posting.js';
 import { Reservation } from './reservation.js';
 
-const RECHECK_MS = 250;
 /** Slack clears a status after two minutes, and reservations need renewing. */
 const RENEW_MS = 30_000;
 
@@ -123,13 +122,15 @@ export class LiveWriter {
     const sinceMs = Date.now() - this.#wroteAt;
     const hasText = this.reply.turn.text !== '';
     const isNews = (hasText && !this.#textSince) || this.reply.phase !== this.#shownPhase;
-    if (!isNews && sinceMs < api.timing.editGapMs) return api.timing.editGapMs - sinceMs;
+    const { editGapMs } = api.timing;
+    const gapMs = Math.max(editGapMs, hasText ? 0 : activityGapMs(this.edit.rivals, editGapMs));
+    if (!isNews && sinceMs < gapMs) return gapMs - sinceMs;
 
     // The budget is asked before anything is parsed, so a refused write costs nothing.
     const extra = callsToSpare(this.edit.rivals, sinceMs, hasText ? Date.now() - this.#textSince : Infinity);
     const balance = await api.budget.take('chat.update', isNews ? 'first' : 'live', { extra: isNews ? 0 : extra });
     this.edit.rivals = Math.max(1, balance.held);
-    if (!balance.granted) return Math.min(RECHECK_MS, api.timing.editGapMs);
+    if (!balance.granted) return Math.min(RECHECK_MS, editGapMs);
 
     const wanted = this.wanted();
     this.messages.abandonFrom(wanted.length);

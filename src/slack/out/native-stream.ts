@@ -6,11 +6,12 @@ import type { ReplyPanel } from '../../view/panel.js';
 import { activityOf, shownPart, stopButton } from '../../view/reply.js';
 import { refusalOf } from './error.js';
 import type { Messages } from './messages.js';
-import { callsToSpare } from './pace.js';
+import { activityGapMs, appendGapMs, callsToSpare, RECHECK_MS } from './pace.js';
 import type { Slot, Surface } from './posting.js';
 import { Reservation } from './reservation.js';
 
-const FLUSH_MS = 100;
+/** When an append is due, the next chunk may be moments away and can go with it. */
+const CHUNK_WAIT_MS = 100;
 /** Tool cards are reused in turn, because each counts against the message's blocks. */
 const TOOL_CARDS = 5;
 const TASK_STATUS = { running: 'in_progress', done: 'complete', failed: 'error' } as const;
@@ -91,7 +92,8 @@ export class NativeStream {
     if (lifeLeftMs <= 0) return 'old';
     const sinceMs = Date.now() - this.#flushedAt;
     const isFirstText = !open.sent && this.reply.turn.text !== '';
-    if (!isFirstText && sinceMs < FLUSH_MS) return FLUSH_MS - sinceMs;
+    const gapMs = appendGapMs(this.#stop.rivals, api.timing.editGapMs);
+    if (!isFirstText && sinceMs < gapMs) return gapMs - sinceMs + Math.min(gapMs, CHUNK_WAIT_MS);
 
     const text = this.#text(open.page);
     if (text === undefined) return 'full';
@@ -104,12 +106,14 @@ export class NativeStream {
 
     await this.#stop.obtain('urgent');
     if (tail) this.#textSince ||= Date.now();
-    const extra = callsToSpare(await this.#stop.countRivals(), sinceMs, tail ? Date.now() - this.#textSince : Infinity);
-    const balance = await api.budget.take('chat.appendStream', isFirstText ? 'first' : 'live', {
-      extra: isFirstText ? 0 : extra,
-    });
+    const rivals = await this.#stop.countRivals();
+    const waitMs = tail ? 0 : activityGapMs(rivals, api.timing.editGapMs) - sinceMs;
+    if (waitMs > 0) return waitMs;
+    const extra = callsToSpare(rivals, sinceMs, tail ? Date.now() - this.#textSince : Infinity);
+    // Appends have a budget to themselves, so only first text goes before this one.
+    const balance = await api.budget.take('chat.appendStream', 'urgent', { extra: isFirstText ? 0 : extra });
     // With the appends used up, edits can do better.
-    if (!balance.granted) return balance.free === 0 || isFirstText ? 'broken' : FLUSH_MS / 2;
+    if (!balance.granted) return balance.free === 0 || isFirstText ? 'broken' : RECHECK_MS;
     try {
       await this.messages.write('chat.appendStream', { ts: open.slot.ts, chunks });
     } catch (error) {
