@@ -3,45 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { type Page, Pager } from '../../src/view/markdown/pager.js';
 import { stablePrefix } from '../../src/view/markdown/stable.js';
 import { faults, valuesOf } from './markdown-oracle.js';
-
-const runs = (count: number): { seed: number; numRuns: number } => ({
-  seed: Number(process.env.FUZZ_SEED ?? 1),
-  numRuns: count * Number(process.env.FUZZ_SCALE ?? 1),
-});
-const joined = (part: fc.Arbitrary<string>, separator: string, maxLength: number): fc.Arbitrary<string> =>
-  fc.array(part, { minLength: 1, maxLength, size: 'max' }).map((parts) => parts.join(separator));
-
-// prettier-ignore
-const soup = joined(fc.constantFrom(
-  '\n', '\n', '\n', '\n\n', '\r\n', '\r', ' ', ' ', '  ', '    ', '\t', '`', '`', '``', '```', '\n```\n', '```js', '~~~',
-  '> ', '- ', '1. ', '2. ', '# ', '---', '=', '|', '\n|-|-|\n', '|a|b|', '\\', '*', '[', ']', '](', ')', '"', ']:', '[^',
-  '<', '>', '<@U1>', '<!here>', '`<@U2>`', '<div>', '<!--', '<https://a.co>', '<https://a.co|b>', 'https://a.co/',
-  '&amp;', 'word', 'é', '😀', '👨‍👩‍👧', '\u00a0', 'x'.repeat(70), ' '.repeat(70), '`'.repeat(30),
-), '', 70);
-
-// Each § becomes a number of its own, so that a lost, repeated or moved word shows.
-// prettier-ignore
-const sentence = joined(fc.constantFrom(
-  'w§', 'w§', '**w§ w§**', '`<w§>`', '`w§ <@U1>`', '<@U1>', '<!channel>', 'a < b', '[w§](https://a.co/?a&b)',
-  '<https://a.co/w§>', '<https://a.co|w§>', '😀', '&amp;', '\\<w§>',
-), ' ', 8).map((text) => `A ${text}`);
-const code = joined(fc.constantFrom('w§: <@U1>', '  - w§ &amp; *x*', 'w§\n\nw§', 'if (a<b) `w§`'), '\n', 10);
-const fence = code.map((text) => `\`\`\`yaml\n${text}\n\`\`\``);
-const indent = (text: string, prefix: string): string => text.replace(/^/gm, prefix);
-const ordinary = joined(
-  fc.oneof(
-    joined(sentence, '\n', 3),
-    fc.constantFrom('## w§ `<b>`', '---'),
-    fence,
-    code.map((text) => `Run:\n\n${indent(text, '    ')}`),
-    fence.map((text) => indent(text, '> ')),
-    joined(sentence, '\n- ', 4).map((text) => `- ${text}`),
-    fc.tuple(sentence, fence).map(([a, b]) => `1. w§\n   - ${a}\n${indent(b, '     ')}\n     w§\n2. w§`),
-    joined(fc.constantFrom('| w§ | `<w§>` |', '| <@U1> | w§ |'), '\n', 12).map((rows) => `| a | b |\n|:-|-:|\n${rows}`),
-  ),
-  '\n\n',
-  6,
-).map((text) => text.replace(/§/g, (_, offset: number) => String(offset)));
+import { ordinary, runs, soup } from './markdown-samples.js';
 
 const pageSize = fc.integer({ min: 64, max: 300 });
 const chunkSizes = fc.array(fc.integer({ min: 1, max: 60 }), { minLength: 1, maxLength: 8 });
