@@ -52,9 +52,10 @@ test('a placeholder that could not be edited is replaced and deleted', async () 
 test('DMs past the budget for streams get edits', async () => {
   // Four stream starts a minute.
   const { w, open, limited } = await crowd(0.2);
-  const threads = ['UEDITOR', 'UMEMBER', 'UOTHER'].flatMap((user) =>
-    ['a', 'b'].map((text) => w.slack.say({ text, user, channel: w.slack.dm(user) })),
-  );
+  const threads = ['UA', 'UB', 'UC', 'UD', 'UE', 'UF'].map((user) => {
+    w.slack.addPerson({ id: user, name: user });
+    return w.slack.say({ text: 'hello', user, channel: w.slack.dm(user) });
+  });
   for (const thread of threads) await w.offering(thread, 'Stop');
   open();
   for (const thread of threads)

@@ -1,0 +1,23 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, totalmem, type } from 'node:os';
+import { chart } from './chart.js';
+import { table, type Result } from './figure.js';
+
+const inDocs = (name: string): URL => new URL(`../docs/${name}`, import.meta.url);
+
+function machine(): string {
+  const cores = `${availableParallelism()} cores (${cpus()[0]?.model.trim()})`;
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GB of memory`;
+  return `Last run on ${new Date().toISOString().slice(0, 10)}: ${cores}, ${memory}, ${type()}, Node ${process.versions.node}.`;
+}
+
+/** Rewrites the marked parts of the page, and the chart. */
+export function publish(results: Record<string, Result>, tables: Record<'rows' | 'bot' | 'scale', string[]>): void {
+  const pick = (names: string[]): Result[] => names.flatMap((name) => results[name] ?? []);
+  const parts = Object.entries(tables).map(([part, names]) => [part, table(pick(names))]);
+  let page = readFileSync(inDocs('performance.md'), 'utf8');
+  for (const [part, text] of [...parts, ['machine', machine()]])
+    page = page.replace(new RegExp(`(<!-- ${part} -->)[^]*?(<!-- end -->)`), `$1\n\n${text}\n\n$2`);
+  writeFileSync(inDocs('performance.md'), page);
+  writeFileSync(inDocs('performance.svg'), chart(pick(tables.rows)));
+}

@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DEFAULT_APP, GoogleSandbox } from '../src/sandbox/google/index.js';
+import { SlackSandbox, type MessageRef } from '../src/sandbox/slack/index.js';
+import { buildManifest } from '../src/slack/manifest.js';
+import { Program, type Subject } from './program.js';
+
+const PEOPLE = 40;
+const THREADS_PER_CHANNEL = 5;
+
+interface Options {
+  subject?: Subject;
+  /** Lifts Slack's limits and the bot's own. */
+  lifted?: boolean;
+  replicas?: number;
+  env?: Record<string, string>;
+}
+
+export type Where = 'channel' | 'dm';
+
+export const personOf = (index: number): string => `UP${index % PEOPLE}`;
+
+/** A fresh Slack and a fresh Arc, with the programs that are measured between them. */
+export class Rig {
+  readonly programs: Program[] = [];
+  /** From starting the programs until each has its socket open. */
+  readyMs = 0;
+  rateLimited = 0;
+
+  constructor(
+    readonly slack: SlackSandbox,
+    readonly google: GoogleSandbox,
+  ) {
+    for (let index = 0; index < PEOPLE; index++) slack.addPerson({ id: personOf(index), name: `Person${index}` });
+    slack.events.on('call', ({ outcome }) => {
+      if (outcome === 'ratelimited') this.rateLimited++;
+    });
+  }
+
+  /** Asks question number `index`, in a new thread unless one is given. */
+  ask(index: number, where: Where, thread?: MessageRef): MessageRef {
+    const user = personOf(index);
+    const text = `Question ${index}: how does the app work?`;
+    if (where === 'dm') return this.slack.say({ user, text, thread, channel: this.slack.dm(user) });
+    const channel = `CB${Math.floor(index / THREADS_PER_CHANNEL)}`;
+    if (!this.slack.channels.has(channel)) this.slack.addChannel(channel);
+    return this.slack.say({ user, text: `@Arc ${text}`, thread, channel });
+  }
+
+  /** Resolves to whether it came true in time. */
+  async until(condition: () => boolean, longestMs: number, everyMs = 50): Promise<boolean> {
+    const deadline = performance.now() + longestMs;
+    for (; !condition() && performance.now() < deadline; await sleep(everyMs))
+      for (const program of this.programs) program.assertRunning();
+    return condition();
+  }
+
+  /** Summed over the replicas. */
+  async usage(collect = false): ReturnType<Program['usage']> {
+    const all = await Promise.all(this.programs.map((program) => program.usage(collect)));
+    return all.reduce((sum, each) => ({
+      cpuMs: sum.cpuMs + each.cpuMs,
+      residentMb: sum.residentMb + each.residentMb,
+      heapMb: sum.heapMb + each.heapMb,
+      peakMb: sum.peakMb + each.peakMb,
+    }));
+  }
+}
+
+export async function withRig<T>(options: Options, run: (rig: Rig) => Promise<T>): Promise<T> {
+  const { subject = 'arc-slack', lifted = false, replicas = 1 } = options;
+  const events = buildManifest().settings.event_subscriptions.bot_events;
+  const slack = await SlackSandbox.start({ rateLimits: lifted ? false : 1, log: false, events });
+  const google = await GoogleSandbox.start({ logCalls: false });
+  const rig = new Rig(slack, google);
+  const env = {
+    SLACK_BOT_TOKEN: slack.botToken,
+    SLACK_APP_TOKEN: slack.appToken,
+    SLACK_API_URL: slack.apiUrl,
+    GOOGLE_ACCESS_TOKEN: google.token,
+    ARC_API_URL: google.url,
+    ARC_STORAGE_URL: google.url,
+    ARC_APP: DEFAULT_APP,
+    PORT: '0',
+    ...(lifted && { SLACK_RATE_FACTOR: '10000', ARC_MAX_TURNS: '10000' }),
+    ...options.env,
+  };
+  try {
+    const startedAt = performance.now();
+    for (let count = 0; count < replicas; count++) rig.programs.push(new Program(subject, env));
+    if (!(await rig.until(() => slack.connections === replicas, 30_000, 5)))
+      throw new Error(`${subject} did not start`);
+    rig.readyMs = performance.now() - startedAt;
+    await sleep(500);
+    const result = await run(rig);
+    if (google.errors.length > 0) throw new AggregateError(google.errors, "Arc's script failed");
+    return result;
+  } finally {
+    await Promise.all(rig.programs.map((program) => program.stop()));
+    await Promise.all([slack.close(), google.close()]);
+  }
+}

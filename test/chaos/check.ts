@@ -1,0 +1,114 @@
+import type { SeenMessage } from '../../src/sandbox/slack/index.js';
+import type { Conversation } from './person.js';
+import { offers, repliesIn, shows, trimmings, type Reply } from './reading.js';
+import type { Played, ScriptedArc } from './scripted-arc.js';
+import type { Stage } from './stage.js';
+
+export const KINDS = [
+  'requests sent twice',
+  'accepted messages without an outcome',
+  'replies that differ',
+  'files doubled or missing',
+  'stranded Stop buttons',
+  'crashes and overlapping turns',
+] as const;
+
+export interface Violation {
+  kind: (typeof KINDS)[number];
+  detail: string;
+  conversation?: Conversation;
+}
+
+type Finding = [kind: Violation['kind'], detail: string];
+
+function turnOf({ pages }: Reply, turns: Played[]): Played | undefined {
+  return turns.find(({ heading }) => pages[0]?.split('\n')[0] === heading);
+}
+
+function* compareReplies(replies: Reply[], turns: Played[]): Generator<Finding> {
+  let previous = -1;
+  for (const reply of replies) {
+    const { pages, ending, last } = reply;
+    const isPartial = ending === 'stopped' || ending === 'failed';
+    if (isPartial && pages.length === 0) continue;
+    const turn = turnOf(reply, turns);
+    if (!turn) {
+      yield ['replies that differ', `the reply at ${last.ts} is no answer of Arc's`];
+      continue;
+    }
+    const isEqual = isPartial
+      ? [turn.record.text, ...turn.drafts].some((text) => shows(pages, text, true))
+      : ending === 'answered' && turn.record.outcome === 'COMPLETED' && shows(pages, turn.record.text);
+    if (!isEqual) yield ['replies that differ', `${turn.heading} (${ending}, at Arc ${turn.record.outcome})`];
+    if (turns.indexOf(turn) <= previous) yield ['replies that differ', `${turn.heading} is repeated or out of order`];
+    previous = turns.indexOf(turn);
+  }
+}
+
+function* findOutcomes(conversation: Conversation, messages: SeenMessage[], turns: Played[]): Generator<Finding> {
+  const kind = 'accepted messages without an outcome';
+  const replies = repliesIn(messages);
+  const shown = new Set(replies.map((reply) => turnOf(reply, turns)?.key));
+  const notes = messages.map(trimmings).join();
+  const owed = new Set([...conversation.accepted, ...turns.map((turn) => turn.key)]);
+  const open = [...owed].filter((key) => !shown.has(key) && !notes.includes(`${key}”`));
+  // A reply that failed or was stopped before any text does not say whose it is. One that was retried is spent.
+  const reasons = replies.filter(
+    ({ pages, ending, last }) => pages.length === 0 && ending !== 'answered' && !trimmings(last).includes('Retried by'),
+  );
+  if (open.length > reasons.length) yield [kind, `${open.join(', ')}, with ${reasons.length} reasons given`];
+  else if (notes.includes('⏳')) yield [kind, 'something still shows as running'];
+  else for (const what of conversation.missed) yield [kind, `waited in vain for ${what}`];
+}
+
+function* compareFiles(messages: SeenMessage[], turns: Played[]): Generator<Finding> {
+  const kind = 'files doubled or missing';
+  const files = messages.flatMap((message) => message.files);
+  for (const [index, { name }] of files.entries()) {
+    if (files.findIndex((other) => other.name === name) < index) yield [kind, `${name} is doubled`];
+  }
+  for (const { file, record } of turns) {
+    if (!file || record.outcome !== 'COMPLETED') continue;
+    const shared = files.find(({ name }) => name === file.name);
+    if (shared?.bytes.toString() !== file.content) yield [kind, `${file.name} ${shared ? 'differs' : 'is missing'}`];
+  }
+}
+
+function* inspect({ slack }: Stage, conversation: Conversation, turns: Played[]): Generator<Finding> {
+  const messages = slack.replies(conversation.root);
+  yield* compareReplies(repliesIn(messages), turns);
+  yield* findOutcomes(conversation, messages, turns);
+  yield* compareFiles(messages, turns);
+  for (const message of messages) {
+    if (offers(message, 'Stop') || message.stream === 'open') yield ['stranded Stop buttons', `at ${message.ts}`];
+  }
+  // Slack puts a Stop of its own on the spinner.
+  if (slack.session(conversation.root)?.status === 'processing') yield ['stranded Stop buttons', "Slack's spinner"];
+}
+
+export function turnsOf(arc: ScriptedArc, { name }: Conversation): Played[] {
+  return arc.played.filter(({ key }) => key.startsWith(`${name}m`));
+}
+
+/** Compares what every thread shows with what Arc was sent and what it produced. */
+export function check(stage: Stage, arc: ScriptedArc, conversations: Conversation[]): Violation[] {
+  const violations: Violation[] = conversations.flatMap((conversation) =>
+    [...inspect(stage, conversation, turnsOf(arc, conversation))].map(([kind, detail]) => ({
+      kind,
+      detail,
+      conversation,
+    })),
+  );
+  for (const [key, count] of arc.arrivals) {
+    const conversation = conversations.find(({ name }) => key.startsWith(`${name}m`));
+    if (count > 1 + (conversation?.repeats.of(key) ?? 0))
+      violations.push({ kind: 'requests sent twice', detail: `${key} arrived ${count} times`, conversation });
+  }
+  return violations;
+}
+
+/** Turns that ended in a visible failure, which the person has to repeat. */
+export function countRetries({ slack }: Stage, conversations: Conversation[]): number {
+  return conversations.flatMap(({ root }) => repliesIn(slack.replies(root))).filter(({ ending }) => ending === 'failed')
+    .length;
+}

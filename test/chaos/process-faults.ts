@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Call as ArcCall } from '../../src/sandbox/google/index.js';
+import type { Call as SlackCall } from '../../src/sandbox/slack/index.js';
+import type { RedisServer } from '../redis/server.js';
+import type { Fleet } from './fleet.js';
+import type { Random } from './random.js';
+import type { Replica } from './replica.js';
+import { eventually, type Stage } from './stage.js';
+
+/** Longer than a replica's lease and the wait for its takeover. */
+const FREEZE_MS = 9_000;
+const LONGEST_RECOVERY_MS = 30_000;
+
+export interface Timings {
+  ackMs: number[];
+  firstWriteMs: number[];
+  takeoverMs: number[];
+  exitMs: number[];
+}
+
+/** What happens to the processes, one thing at a time, and how long recovery takes. */
+export class ProcessFaults {
+  readonly timings: Timings = { ackMs: [], firstWriteMs: [], takeoverMs: [], exitMs: [] };
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly fleet: Fleet,
+    private readonly redis: RedisServer | undefined,
+    private readonly random: Random,
+  ) {
+    stage.slack.events.on('ack', (ack) => {
+      if (ack.ok) this.timings.ackMs.push(ack.tookMs);
+      else stage.faults.add('unacknowledged deliveries');
+    });
+  }
+
+  /** Plays every kind at least once, and goes on until `progress` reaches 1. Half-way it moves to HTTP mode. */
+  async run(progress: () => number): Promise<void> {
+    const kinds: Record<string, (replica: Replica) => Promise<unknown>> = {
+      'kill -9': (replica) => this.#restart('SIGKILL', replica),
+      SIGTERM: (replica) => this.#restart('SIGTERM', replica),
+      freezes: (replica) => this.#freeze(replica),
+      'Redis restarts': async () => this.redis?.restart(() => sleep(this.random.between(200, 3_000))),
+    };
+    const deck = ['kill -9', 'SIGTERM', 'freezes', this.redis ? 'Redis restarts' : 'kill -9'];
+    const { replicas } = this.fleet;
+    let hand: string[] = [];
+    for (let played = 0; played < deck.length || progress() < 1; played++) {
+      await sleep(this.random.between(2_000, 5_000));
+      if (this.fleet.mode === 'socket' && played >= deck.length / 2 && progress() >= 0.5) await this.#moveToHttp();
+      if (hand.length === 0) hand = this.random.shuffled(played === 0 ? deck : [...deck, 'kill -9']);
+      const kind = hand.pop()!;
+      this.stage.faults.add(kind);
+      await kinds[kind](replicas[this.random.between(0, replicas.length - 1)]);
+    }
+  }
+
+  async #moveToHttp(): Promise<void> {
+    this.timings.exitMs.push(...(await this.fleet.end('SIGTERM')));
+    this.fleet.mode = 'http';
+    await this.fleet.start();
+    await sleep(2_000);
+  }
+
+  async #freeze(replica: Replica): Promise<void> {
+    replica.signal('SIGSTOP');
+    await sleep(FREEZE_MS);
+    replica.signal('SIGCONT');
+  }
+
+  async #restart(signal: 'SIGKILL' | 'SIGTERM', replica: Replica): Promise<void> {
+    const signalledAt = Date.now();
+    const exitMs = await this.fleet.end(signal, [replica]);
+    if (signal === 'SIGTERM') this.timings.exitMs.push(...exitMs);
+    // Lets the sandboxes notice the closed connections.
+    await sleep(50);
+    const recovery = this.redis ? this.#timeTakeover(signalledAt) : this.#timeFirstWrite(replica);
+    await Promise.all([this.fleet.start([replica]), recovery]);
+  }
+
+  /** Until some process has asked Arc about every turn that was left without a listener. */
+  async #timeTakeover(since: number): Promise<void> {
+    const { google } = this.stage;
+    const running = google.turns.filter((turn) => !turn.outcome).map((turn) => turn.session);
+    const orphans = new Set(
+      running.filter((name) => google.session(name)?.running?.activeTurn()?.status === 'DISCONNECTED'),
+    );
+    if (orphans.size === 0) return;
+    const note = (call: ArcCall): void => void orphans.delete(call.name);
+    google.on('call', note);
+    await eventually(() => orphans.size === 0, LONGEST_RECOVERY_MS);
+    google.off('call', note);
+    this.timings.takeoverMs.push(Date.now() - since);
+  }
+
+  /** Until the new process writes to a message that an earlier one began. */
+  async #timeFirstWrite(replica: Replica): Promise<void> {
+    const { slack } = this.stage;
+    const downAt = Date.now();
+    let wroteAt = 0;
+    const note = ({ method, args, at }: SlackCall): void => {
+      if (method.startsWith('chat.') && at > downAt && Number(args.ts) * 1000 < downAt) wroteAt ||= at;
+    };
+    slack.events.on('call', note);
+    await eventually(() => wroteAt && replica.port, LONGEST_RECOVERY_MS);
+    slack.events.off('call', note);
+    this.timings.firstWriteMs.push(Math.max(0, (wroteAt || Date.now()) - replica.readyAt));
+  }
+}

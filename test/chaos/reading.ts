@@ -1,0 +1,49 @@
+import type { SeenMessage } from '../../src/sandbox/slack/index.js';
+
+/** One reply, as a reader tells it from the next: messages of text, down to the line that says how long Arc worked. */
+export interface Reply {
+  pages: string[];
+  ending: 'answered' | 'stopped' | 'failed' | 'unfinished';
+  last: SeenMessage;
+}
+
+/** All that a message shows besides Markdown. */
+export function trimmings(message: SeenMessage): string {
+  return JSON.stringify(message.blocks.filter((block) => block.type !== 'markdown'));
+}
+
+export function offers(message: SeenMessage, label: string): boolean {
+  return message.buttons.some((button) => button.label === label);
+}
+
+export function repliesIn(messages: SeenMessage[]): Reply[] {
+  const replies: Reply[] = [];
+  let pages: string[] = [];
+  for (const message of messages) {
+    // Receipts and previews begin with a heading, and the scripted answers have none.
+    if (message.markdown && !message.markdown.startsWith('###')) pages.push(message.markdown);
+    const rest = trimmings(message);
+    if (!rest.includes('Worked for')) continue;
+    const ending = rest.includes('⏹') ? 'stopped' : rest.includes('⚠️') ? 'failed' : 'answered';
+    replies.push({ pages, ending, last: message });
+    pages = [];
+  }
+  if (pages.length > 0) replies.push({ pages, ending: 'unfinished', last: messages.at(-1)! });
+  return replies;
+}
+
+/** Whether the pages are `text`, or with `partly` its beginning. Only a page break may add or drop anything. */
+export function shows(pages: string[], text: string, partly = false): boolean {
+  let rest = text;
+  let isInCode = false;
+  for (const [index, page] of pages.entries()) {
+    const isLast = index === pages.length - 1;
+    // Code that runs over a break is closed before it and opened again after it.
+    const own: string = (isInCode ? page.replace(/^```\w*\n/, '') : page).trimEnd();
+    isInCode = !rest.startsWith(own) && (partly || !isLast);
+    const part = isInCode ? own.replace(/\n?```$/, '') : own;
+    if (!rest.startsWith(part)) return false;
+    rest = rest.slice(part.length).replace(/^ *\n+/, '');
+  }
+  return partly || rest === '';
+}

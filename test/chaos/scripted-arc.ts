@@ -1,0 +1,113 @@
+import type { Call, Turn, TurnRecord } from '../../src/sandbox/google/index.js';
+import { isRequest } from './call-faults.js';
+import type { Random } from './random.js';
+import { Tally, type Stage } from './stage.js';
+
+/** The share of turns whose stream meets each fault. */
+export const STREAM_RATES = { handoffs: 0.08, rewinds: 0.08, 'cut streams': 0.08, 'stream errors': 0.02 };
+
+export type Topic = 'plain' | 'long' | 'slow' | 'artifact' | 'suggest' | 'change' | 'evaluate';
+
+/** One turn, as Arc played it. */
+export interface Played {
+  key: string;
+  record: TurnRecord;
+  /** The answer's first line, which no other answer has. */
+  heading: string;
+  /** What the text was before a rewind. */
+  drafts: string[];
+  file?: { name: string; content: string };
+}
+
+const WORDS = 'agent card caller dispute greeting guardrail café 返金 route tool verify 🙂'.split(' ');
+
+/** A message is `<topic> <tag>`, after any background. The tag also names what follows from it. */
+function parse(message: string): { topic: Topic; tag: string } {
+  const [topic, tag] = message.split('\n').at(-1)!.split(' ');
+  return { topic: topic as Topic, tag };
+}
+
+function paragraphs(random: Random, count: number): string[] {
+  const sentence = (): string => random.shuffled(WORDS).join(' ');
+  return Array.from({ length: count }, (_, index) => {
+    if (index % 7 === 2) return `\`\`\`py\nif a < ${index} and b & c:\n    say("<@U1> ${sentence()}")\n\`\`\``;
+    if (index % 7 === 4) return `- **${index}** ${sentence()}\n- ${sentence()}`;
+    return Array.from({ length: 6 }, (__, line) => `Line ${index}.${line} ${sentence()}.`).join('\n');
+  });
+}
+
+/** Plays Arc, and keeps what it was sent and what it produced. */
+export class ScriptedArc {
+  readonly played: Played[] = [];
+  /** Every arrival of a request or a restore, also those that were then made to fail. */
+  readonly arrivals = new Tally();
+  readonly #operationTags = new Map<string, string>();
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly random: Random,
+  ) {
+    stage.google.script = (turn) => this.#play(turn);
+    stage.google.on('call', (call) => this.#count(call));
+  }
+
+  #keyOf(message: string, cardId?: string, operation?: string): string {
+    if (operation) return `${this.#operationTags.get(operation)}-result`;
+    return cardId ?? parse(message).tag;
+  }
+
+  #count(call: Call): void {
+    if (call.method === 'versions.restore') this.arrivals.add(call.name);
+    if (!isRequest(call)) return;
+    const { message = '', confirmationResponse: answer, operationCompletedEvent: result } = call.body as any;
+    this.arrivals.add(this.#keyOf(message, answer?.confirmationId, result?.operationName));
+  }
+
+  async #play(turn: Turn): Promise<void> {
+    const { answer, operationResult } = turn;
+    const key = this.#keyOf(turn.message, answer?.confirmationId, operationResult?.operationName);
+    const topic = answer || operationResult ? 'plain' : parse(turn.message).topic;
+    const random = this.random.fork(key);
+    const heading = `Answer ${this.played.length} to ${key}`;
+    const played: Played = { key, record: turn.session.latest!.record, heading, drafts: [] };
+    this.played.push(played);
+
+    turn.think('Reading the app');
+    await turn.sleep(random.between(0, 300));
+    turn.tool('list_agents');
+    if (answer?.confirmed) turn.change('agents/disputes', { instruction: `As asked in ${key}.` });
+    turn.text(heading);
+    const text = paragraphs(random, topic === 'long' ? random.between(35, 80) : random.between(1, 6))
+      .map((paragraph) => `\n\n${paragraph}`)
+      .join('');
+    const points = Array.from(text);
+    const cutAt = random.between(0, points.length);
+    const pace = { size: Math.ceil(points.length / 12), pauseMs: topic === 'slow' ? 400 : random.between(10, 150) };
+    await turn.stream(points.slice(0, cutAt).join(''), pace);
+    await this.#trouble(turn, played, random);
+    await turn.stream(points.slice(cutAt).join(''), pace);
+
+    if (topic === 'artifact') {
+      played.file = { name: `${heading.replaceAll(' ', '-')}.md`, content: paragraphs(random, 5).join('\n\n') };
+      turn.artifact(played.file.name, played.file.content, { via: random.chance(0.5) ? 'both' : 'storage' });
+    }
+    if (topic === 'suggest') turn.suggest(`plain ${key}-next`);
+    if (topic === 'change') turn.card({ tool: 'update_agent', confirmationId: `${key}-card` });
+    if (topic === 'evaluate') this.#operationTags.set((await turn.runEvaluations({ stepMs: 150 })).name, key);
+  }
+
+  async #trouble(turn: Turn, played: Played, random: Random): Promise<void> {
+    const kind = random.draw(STREAM_RATES);
+    if (kind) this.stage.faults.add(kind);
+    if (kind === 'handoffs') await turn.handoff();
+    if (kind === 'cut streams') turn.cut({ cleanly: random.chance(0.5) });
+    if (kind === 'stream errors') turn.abort('UNAVAILABLE', 'The backend went away.', { carryOn: true });
+    if (kind !== 'rewinds') return;
+    const mark = turn.mark();
+    // Sometimes enough for a further message, which then has to go again.
+    turn.text(' and words that are taken back\n'.repeat(random.chance(0.25) ? 450 : 3));
+    played.drafts.push(played.record.text);
+    await turn.sleep(random.between(100, 1_300));
+    await turn.rewind(mark);
+  }
+}
