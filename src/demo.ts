@@ -52,7 +52,9 @@ export async function startDemo(
     await Promise.all([slack.close(), google.close(), rm(dataDir, { recursive: true, force: true })]);
   };
   try {
-    const page = await serveDemo({ slack, port, prompts: demoPrompts });
+    // runAssistant carries no option questions.
+    const prompts = demoPrompts.filter(({ label }) => transport === 'stream' || !/question/i.test(label));
+    const page = await serveDemo({ slack, port, prompts });
     return { url: page.url, stop: () => page.close().then(stop) };
   } catch (error) {
     await stop();

@@ -72,10 +72,12 @@ export async function* checkInlet(client: WebClient, config: Config, dispatcher:
         ? fail(text, fix)
         : note(text, fix);
   } catch (error) {
-    const { code } = asSlackError('apps.connections.open', error);
+    const { code, outcome } = asSlackError('apps.connections.open', error);
     yield fail(
       `SLACK_APP_TOKEN opens no socket (${code})`,
-      'Turn Socket Mode on, and make an app-level token with connections:write.',
+      outcome === 'refused'
+        ? 'Turn Socket Mode on, and make an app-level token with connections:write.'
+        : 'Check the network, and that any proxy passes WebSockets.',
     );
   }
   return undefined;

@@ -34,18 +34,13 @@ export abstract class Lane<R extends LaneRecord = LaneRecord> {
       postings: record.postings,
       archive: lease.records,
       spawn: (name: string, task: () => Promise<void>) => this.spawn(name, task),
-      unreachable: (code: string) => this.unreachable(code),
+      unreachable: (code: string) => this.log.warn({ code }, 'cannot write here'),
     };
     this.display = services.chat.display(place, lease, host, () => this.save());
   }
 
   /** How long the record is kept; 0 if there is nothing worth keeping. */
   protected abstract get lifeMs(): number;
-
-  /** Slack takes no messages here any more. */
-  protected unreachable(code: string): void {
-    this.log.warn({ code }, 'cannot write here');
-  }
 
   /** Runs just before the record is written. */
   protected changed(): void {}

@@ -47,7 +47,7 @@ function wantedBoards(thread: Thread): Record<string, string> {
   if (waiting.length > 0) {
     const approval: Omit<ApprovalCard, 'isPublic'> = {
       ...card,
-      title: waiting.map(cardTitle).join('; '),
+      title: `${waiting.map(cardTitle).join('; ')}: ${title}`,
       askers: waiting.map((panel) => panel.asker.id),
       guardsAction: waiting.some(guardsAction),
     };
@@ -112,7 +112,7 @@ export function publish(thread: Thread): void {
     () => JSON.stringify(wantedBoards(thread)) !== JSON.stringify(published.boards),
     () => publishBoards(thread),
   );
-  if (!services.chat.hasAgentSessions || thread.refusal) return;
+  if (!services.chat.hasAgentSessions) return;
   thread.loop(
     'status',
     () => services.chat.hasAgentSessions && wantedStatus(thread) !== published.status,

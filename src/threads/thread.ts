@@ -16,8 +16,6 @@ export class Thread extends Lane<ThreadRecord> {
   turn?: Turn;
   /** Ends the waiting for an operation, by its panel. */
   readonly watching = new Map<string, AbortController>();
-  /** Why Slack takes no posts here, as in an archived channel. */
-  refusal?: string;
   /** The latest change of a waiting mark. */
   marking = Promise.resolve();
   #counted = 0;
@@ -62,11 +60,6 @@ export class Thread extends Lane<ThreadRecord> {
 
   protected get lifeMs(): number {
     return this.record.link ? SESSION_LIFE_MS : 0;
-  }
-
-  protected override unreachable(code: string): void {
-    super.unreachable(code);
-    this.refusal = code;
   }
 
   protected override changed(): void {

@@ -141,3 +141,45 @@ test('Arc hears of a restore whose outcome is unknown', async () => {
   await w.finished(thread, 2);
   expect(w.sent()[1]).toMatch(/may have been restored[^]*next$/);
 });
+
+test("a clock that lags at Google does not stretch an approval over the next person's change", async () => {
+  const w = await world({
+    timing: { lateLookMs: 1_000 },
+    google: {
+      script: (turn) => {
+        if (turn.message === 'go') return void turn.card({ tool: 'update_agent' });
+        turn.change(AGENT, addLine);
+        w.google.app.changelogs.at(-1)!.createTime = new Date(Date.now() - 5_000).toISOString();
+        return turn.text('ok');
+      },
+    },
+  });
+  const thread = w.ask('go');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await w.offering(thread, 'Undo');
+  w.slack.say({ text: '@Arc once more', thread, user: 'UMEMBER' });
+  await expect
+    .poll(() => w.audit('changes'))
+    .toMatchObject([{ outcome: 'changed' }, { user: 'UMEMBER', outcome: 'unapproved changes' }]);
+});
+
+test('an Undo during a job is not put down to the job', async () => {
+  const w = await world({
+    google: {
+      script: async (turn) => {
+        changeOn('run')(turn);
+        if (turn.message === 'run') await turn.detachedJob();
+      },
+    },
+  });
+  const thread = w.ask('run');
+  const receipt = await w.offering(thread, 'Undo');
+  const job = w.google.lastJob;
+  await w.slack.click(receipt, 'Undo');
+  await w.slack.click(await w.offering(thread, 'Restore'), 'Restore');
+  await w.shown(thread, 'Restored by');
+  w.google.change('agents/disputes', addLine, w.google.principal);
+  job.finish();
+  await w.shown(thread, 'background work');
+  expect(w.audit('changes')[1].resources).toEqual([expect.stringContaining('agents/disputes')]);
+});

@@ -15,6 +15,7 @@ test('a message that Stop dropped does not come back as background', async () =>
   w.slack.say({ text: '@Arc carry on', thread });
   await w.finished(thread, 2);
   expect(w.sent()).toEqual(['slow', 'carry on']);
+  expect(w.text(thread)).toContain('were not sent along');
 });
 
 test('a request in doubt is not sent again as background', async () => {

@@ -119,3 +119,30 @@ test('a 429 from the upload host only delays the file', async () => {
   await expect.poll(() => w.slack.files(thread).length).toBe(1);
   expect(w.slack.calls.filter((call) => call.method === 'files.getUploadURLExternal')).toHaveLength(2);
 });
+
+test('a token that Slack refuses once holds up no later request', async () => {
+  const { open, script } = inTwoParts();
+  const w = await world({ google: { script } });
+  const thread = w.ask('go');
+  await w.shown(thread, 'One.');
+  w.slack.say({ text: 'next', thread });
+  await w.shown(thread, '1 more request');
+  w.slack.failNext('chat.update', { error: 'invalid_auth' });
+  open();
+  await w.finished(thread, 2);
+  expect(w.sent()).toEqual(['go', 'next']);
+});
+
+test('a polled turn that fails midway does not pass as finished', async () => {
+  const { open, opened } = gate();
+  const script = async (turn: any) => {
+    turn.text('One.');
+    await turn.wait(opened);
+    turn.error('RESOURCE_EXHAUSTED', 'Quota exceeded.');
+  };
+  const w = await world({ env: { ARC_TRANSPORT: 'poll' }, google: { inlineMs: 10, script } });
+  const thread = w.ask('go');
+  await w.shown(thread, 'One.');
+  open();
+  expect((await w.finished(thread))[0].text).toMatch(/One\.[^]*quota is used up/);
+});

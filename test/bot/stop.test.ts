@@ -133,7 +133,8 @@ test('with nothing to stop, “cancel” and a sentence about stopping are for A
   await expect.poll(() => w.audit('request').length).toBe(1);
   w.slack.say({ text: 'cancel', thread });
   await w.finished(thread, 2);
-  expect(w.sent()).toEqual(['stop the greeting from repeating', 'cancel']);
+  await w.slack.command('/arc cancel 48213');
+  await expect.poll(w.sent).toEqual(['stop the greeting from repeating', 'cancel', 'cancel 48213']);
 });
 
 test('Stop says that a run which had begun goes on', async () => {

@@ -24,7 +24,7 @@ export function repliesIn(messages: SeenMessage[]): Reply[] {
     if (message.markdown && !message.markdown.startsWith('###')) pages.push(message.markdown);
     const rest = trimmings(message);
     if (!rest.includes('Worked for')) continue;
-    const ending = rest.includes('⏹') ? 'stopped' : rest.includes('⚠️') ? 'failed' : 'answered';
+    const ending = rest.includes('⏹') ? 'stopped' : /⚠️|already had this result/.test(rest) ? 'failed' : 'answered';
     replies.push({ pages, ending, last: message });
     pages = [];
   }

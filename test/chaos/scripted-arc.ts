@@ -67,7 +67,8 @@ export class ScriptedArc {
     const { answer, operationResult } = turn;
     const key = this.#keyOf(turn.message, answer?.confirmationId, operationResult?.operationName);
     const topic = answer || operationResult ? 'plain' : parse(turn.message).topic;
-    const random = this.random.fork(key);
+    // A request that the person repeats must not be bound to meet the same fault.
+    const random = this.random.fork(`${key}/${this.arrivals.of(key)}`);
     const heading = `Answer ${this.played.length} to ${key}`;
     const played: Played = { key, record: turn.session.latest!.record, heading, drafts: [] };
     this.played.push(played);

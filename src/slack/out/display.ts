@@ -19,6 +19,7 @@ export class Display {
   readonly #writers = new Map<string, PanelWriter>();
   /** Lets a caller show a panel again that has meanwhile left the record. */
   readonly #known = new WeakMap<Panel, Posting>();
+  readonly #refusals = new WeakMap<Panel, string>();
   readonly #moved = new Bell();
 
   constructor(
@@ -92,6 +93,11 @@ export class Display {
     return this.#moved.until(() => this.#writers.get(panel.id)?.hasBegun ?? true, this.surface.signal);
   }
 
+  /** Why Slack will not show the panel, where that is known. */
+  refusal(panel: Panel): string | undefined {
+    return this.#refusals.get(panel) ?? (this.surface.api.tokenIsDead ? 'invalid_auth' : undefined);
+  }
+
   /** Resolves once every finished panel has its messages, so that a file comes after them. */
   posted(): Promise<void> {
     return this.#moved.until(
@@ -105,7 +111,10 @@ export class Display {
     const writer = new PanelWriter(this.surface, posting, {
       earlierPosts: (signal) => this.#moved.until(() => earlier.every((each) => !each.owesPosts), signal),
       moved: () => this.#moved.ring(),
-      unreachable: (code) => this.host.unreachable(code),
+      unreachable: (code, isLasting) => {
+        if (isLasting) this.#refusals.set(posting.panel, code);
+        this.host.unreachable(code);
+      },
     });
     this.#writers.set(posting.panel.id, writer);
     return writer;

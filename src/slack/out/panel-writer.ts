@@ -28,7 +28,7 @@ export interface Neighbours {
   /** This writer's `posting` or `behind` changed. */
   moved(): void;
   /** Nothing can be written to this thread. */
-  unreachable(code: string): void;
+  unreachable(code: string, isLasting: boolean): void;
 }
 
 /** Brings Slack to match one panel, skipping the states that it had no budget for. */
@@ -196,7 +196,7 @@ export class PanelWriter {
     }
     if (!(error instanceof SlackError)) return false;
     // With a dead token the panel stays unfinished, for a process with a new one.
-    if (error.tokenIsDead) this.neighbours.unreachable(error.code);
+    if (error.tokenIsDead) this.neighbours.unreachable(error.code, false);
     return error.outcome === 'refused' && !error.tokenIsDead && this.#refused(error, failures);
   }
 
@@ -233,7 +233,7 @@ export class PanelWriter {
   #giveUp(code: string): void {
     this.posting.clean = true;
     this.posting.slots = this.posting.slots.filter((slot) => slot.ts);
-    this.neighbours.unreachable(code);
+    this.neighbours.unreachable(code, true);
   }
 
   #caughtUp(): void {

@@ -14,15 +14,15 @@ function names(touched: string[], resource: string): boolean {
   return touched.some((name) => inApp(name) === inApp(resource));
 }
 
-/** An entry that appears only after the next request has left still belongs to the turn in which it was made. */
-export function belongsTo(check: ChangeCheck, entry: Changelog, checks: ChangeCheck[]): boolean {
-  const madeIn = checks.find(
-    ({ mayHaveChanged, background, mark = Infinity, endedAt }) =>
-      mayHaveChanged && !background && entry.sequenceNumber > mark && Date.parse(entry.createTime) < endedAt,
-  );
-  const isInRange = entry.sequenceNumber <= (check.until ?? Infinity);
-  if (!madeIn || (isInRange && checks.indexOf(madeIn) > checks.indexOf(check))) return isInRange;
-  return madeIn === check;
+/**
+ * An entry that appears only after the next request has left may still be the earlier turn's. Clocks differ, so that
+ * counts only while no later turn could have made it. `isWriting` speaks of the turn that runs now.
+ */
+export function belongsTo(check: ChangeCheck, entry: Changelog, checks: ChangeCheck[], isWriting: boolean): boolean {
+  const writer = isWriting ? undefined : checks.findLast((each) => each.mayHaveChanged && !each.background);
+  const isLate =
+    !!writer && entry.sequenceNumber > (writer.until ?? Infinity) && Date.parse(entry.createTime) < writer.endedAt;
+  return isLate ? writer === check : entry.sequenceNumber <= (check.until ?? Infinity);
 }
 
 export function whyApart(check: ChangeCheck, entry: Changelog, rivals: Changer[], identity?: string): Change['apart'] {

@@ -12,6 +12,10 @@ const RECHECK_MS = 50;
 
 export const pointKey = (app: string): string => `restore-point:${app}`;
 
+export function markOf({ changelogs }: ChangelogPage): number {
+  return Math.max(0, ...changelogs.map((entry) => entry.sequenceNumber));
+}
+
 function stillHolds(point: RestorePoint, { changelogs, nextPageToken }: ChangelogPage): boolean {
   const later = changelogs.filter((entry) => entry.sequenceNumber > point.mark);
   const spoils = (entry: Changelog): boolean =>
@@ -60,7 +64,7 @@ export async function guardTurn(thread: Thread, signal: AbortSignal, noPointBeca
   const secure = async (): Promise<void> => {
     try {
       const page = await changes.newest(thread.link.app);
-      guard.mark = Math.max(0, ...page.changelogs.map((entry) => entry.sequenceNumber));
+      guard.mark = markOf(page);
       if (!reason) guard.point = await restorePoint(thread, page, guard.mark, deadline);
     } catch (error) {
       thread.log.warn({ err: error }, 'no restore point for this turn');

@@ -90,8 +90,10 @@ async function look(thread: Thread, check: ChangeCheck, mark: number): Promise<v
   const { entries, cut } = await thread.services.changes.since(thread.link.app, mark);
   const rivals = entries.length > 0 ? await changersSince(thread, check.startedAt) : [];
   thread.signal.throwIfAborted();
+  const isWriting =
+    !!thread.turn?.state.tools.some((tool) => mayChange(tool.name)) && thread.turn?.current.stage !== 'concluded';
   const found = entries.flatMap((entry) => {
-    if (record.listed.includes(entry.sequenceNumber) || !belongsTo(check, entry, record.checks)) return [];
+    if (record.listed.includes(entry.sequenceNumber) || !belongsTo(check, entry, record.checks, isWriting)) return [];
     const apart = whyApart(check, entry, rivals, record.ownIdentity);
     // The second look is for this turn's stragglers, not for whatever others have done since.
     const isAfterwards = Date.parse(entry.createTime) > check.endedAt + CLOCK_SLACK_MS;

@@ -16,7 +16,7 @@ import type { Thread } from '../thread.js';
 import { commitToSending } from '../turns/turn.js';
 import { describeChange } from './describe.js';
 import { announceChanger, findRival } from './rivals.js';
-import { pointKey } from './guard.js';
+import { markOf, pointKey } from './guard.js';
 
 const TOO_MANY =
   'Too much has changed since then to list it all, so there is no Undo. Restore the version in the console.';
@@ -137,6 +137,14 @@ async function restore(thread: Thread, current: Current, point: RestorePoint): P
   return current.operation ? awaitOperation(thread, current.operation) : undefined;
 }
 
+/** The restore is no doing of the long work that the thread follows, and it discarded what that had changed. */
+async function excuseWatches(thread: Thread): Promise<void> {
+  const checks = thread.record.watches.flatMap((watch) => watch.check ?? []);
+  const page =
+    checks.length > 0 ? await thread.services.changes.newest(thread.link.app).catch(() => undefined) : undefined;
+  if (page) for (const check of checks) check.mark = markOf(page);
+}
+
 export async function runUndo(thread: Thread, current: Current, previewId: string): Promise<void> {
   const { display, record, services } = thread;
   const panel = display.panels('undo').find((each) => each.id === previewId);
@@ -168,6 +176,7 @@ export async function runUndo(thread: Thread, current: Current, previewId: strin
       announceChanger(thread, current.resources ?? [], Date.now()),
     );
     await dropPoint();
+    await excuseWatches(thread);
     if (!operation) return end('in_doubt', IN_DOUBT);
     if (operation.error)
       return end('failed', `⚠️ The restore failed. Google said: “${oneLine(operation.error.message, 300)}”`);

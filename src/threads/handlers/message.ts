@@ -24,8 +24,8 @@ function hasOnlyText({ files, quotes, skipped }: Content): boolean {
 
 export function commandIn(thread: Thread, content: Content): Command | undefined {
   const words = hasOnlyText(content) && content.text.length < 100 ? bareWords(typedText(thread, content.text)) : '';
-  // With nothing running, "cancel" may be the answer to a question of Arc's.
-  const isRunning = !!thread.turn || thread.record.watches.length > 0;
+  // With no turn running, "cancel" may be the answer to a question of Arc's.
+  const isRunning = !!thread.turn && !thread.turn.isOver;
   if (meansStop(words) && (isRunning || words.includes('stop'))) return 'stop';
   return COMMANDS.find((command) => command === words);
 }

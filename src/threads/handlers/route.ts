@@ -10,8 +10,6 @@ import { onResume } from './resume.js';
 import { stopThread } from './stop.js';
 
 async function handle(thread: Thread, entry: ThreadEntry): Promise<Message | undefined> {
-  // Somebody could write here just now, so the bot may be able to as well.
-  if ('user' in entry) thread.refusal = undefined;
   switch (entry.kind) {
     case 'message':
       return onMessage(thread, entry);

@@ -53,7 +53,7 @@ export function stopThread(
     endWatch(
       thread,
       watch,
-      `⏹ ${by.name} stopped the waiting. The run itself goes on in CX Agent Studio, and Arc will not be told its result.`,
+      `⏹ ${by.name} stopped the waiting. The run itself goes on in CX Agent Studio, and Arc will not be told its result.${watch.check ? ' /arc changes shows what it changes from here on.' : ''}`,
     );
   }
   thread.audit({

@@ -4,7 +4,7 @@ import { mentionedIds } from '../../slack/in/message-text.js';
 import type { PastMessage } from '../../slack/out/history.js';
 import type { MessageRequest } from '../../turn/request.js';
 import { clip } from '../../view/blocks.js';
-import { noticeCrowd } from '../handlers/message.js';
+import { commandIn, noticeCrowd } from '../handlers/message.js';
 import type { Thread } from '../thread.js';
 import type { Turn } from './turn.js';
 import { namedText, quote } from './typed-text.js';
@@ -42,11 +42,14 @@ async function readDiscussion(turn: Turn, upTo: string, isShortcut: boolean): Pr
   const history = await services.chat.history(place, range, turn.signal);
   const others = history.filter((message) => message.user !== services.chat.identity.botUserId);
   if (others.some((message) => !message.bot_id && message.user !== thread.link.starter)) noticeCrowd(thread);
-  return others.filter(({ ts, text, bot_id: isApp }) => {
-    if (record.addressed.includes(ts) || (!isApp && mentionsBot(thread, text))) return false;
-    // A question about the first message is about its replies too.
-    return upTo === root ? ts !== root : ts < upTo;
-  });
+  // A question about the first message is about its replies too.
+  const earlier = others.filter(({ ts }) => (upTo === root ? ts !== root : ts < upTo));
+  const addressed = earlier.filter(
+    ({ ts, text, bot_id: isApp }) => record.addressed.includes(ts) || (!isApp && mentionsBot(thread, text)),
+  );
+  if (addressed.some((message) => !commandIn(thread, contentOf(message))))
+    turn.reply.notes.push('Earlier requests in this thread that got no answer were not sent along with this one.');
+  return earlier.filter((message) => !addressed.includes(message));
 }
 
 /** What was said in the thread that Arc has not heard. The newest messages are kept. */

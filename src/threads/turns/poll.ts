@@ -1,5 +1,5 @@
 import type { ArcRequest } from '../../google/arc.js';
-import { GoogleError } from '../../google/error.js';
+import { GoogleError, hasStatus } from '../../google/error.js';
 import { eventsOfChunk, type Chunk, type RunResult } from '../../google/session.js';
 import { foldAll } from '../../turn/fold.js';
 import { hasActed } from '../../turn/state.js';
@@ -27,6 +27,7 @@ export async function followPoll(turn: Turn, first?: RunResult): Promise<void> {
   const { arc, timing } = turn.thread.services;
   let chunks: Chunk[] = [];
   let result = first;
+  let lastFailure: unknown;
   for (let polls = 0, failures = 0; ; polls++) {
     if (result) {
       chunks = merge(chunks, result.output?.message?.chunks ?? []);
@@ -39,8 +40,17 @@ export async function followPoll(turn: Turn, first?: RunResult): Promise<void> {
       const isTurnFailure = error instanceof GoogleError && error.fault.status === 'INTERNAL';
       if (!(error instanceof GoogleError && error.passing) || isTurnFailure) throw error;
       if (++failures > MOST_FAILURES) throw turnFailure('LOST_CONTACT');
+      lastFailure = error;
       return undefined;
     });
+    // A turn that fails has only the poll to say so with, and leaves no result behind.
+    if (
+      failures > 0 &&
+      !hasStatus(lastFailure, 'UNREACHABLE') &&
+      result?.state === 'IDLE' &&
+      !result.output?.message?.chunks.length
+    )
+      throw lastFailure;
     if (result) failures = 0;
   }
   turn.reply.dismissable = result.state === 'PENDING_REVIEW';

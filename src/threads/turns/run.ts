@@ -81,12 +81,13 @@ async function awaitSession(turn: Turn): Promise<void> {
 }
 
 /** Where nobody can see the reply or stop it, Arc must not change the app. */
-async function ensureVisible({ thread, current }: Turn, firstWrite: Promise<unknown>): Promise<void> {
+async function ensureVisible({ thread, current, reply }: Turn, firstWrite: Promise<unknown>): Promise<void> {
   await firstWrite;
-  if (!thread.refusal) return;
+  const refusal = thread.display.refusal(reply);
+  if (!refusal) return;
   const audience = { channel: thread.place.channel, user: current.request.by.id };
   const why = say(
-    `Your request was not sent to Arc, because Slack does not let the bot post in that thread (${thread.refusal}). Ask somewhere else.`,
+    `Your request was not sent to Arc, because Slack does not let the bot post in that thread (${refusal}). Ask somewhere else.`,
   );
   // Outside the thread, which may be the very thing that is locked.
   thread.spawn('refusal', () => thread.whisper(audience, why));

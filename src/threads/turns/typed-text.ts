@@ -2,7 +2,7 @@ import { decodeText, mentionedIds } from '../../slack/in/message-text.js';
 import type { Lane } from '../lane.js';
 
 const MOST_NAMES = 20;
-const STOP_FILLER = /^(?:please|pls|no|wait|it|that|this|now|all|everything|(?::[\w+-]+:?)+|\P{L}*)$/u;
+const STOP_FILLER = /^(?:please|pls|no|wait|it|that|this|now|all|everything|(?::[\w+-]+:?)+|[^\p{L}\p{N}]*)$/u;
 
 /** What the person typed, with people as ids. */
 export function typedText(lane: Lane, text: string, users: ReadonlyMap<string, string> = new Map()): string {

@@ -61,8 +61,12 @@ async function look(thread: Thread, watch: Watch, signal: AbortSignal): Promise<
     const standing = await checkWork(thread, watch.work, signal);
     const panel = panelOf(thread, watch);
     const { done, total } = standing;
-    if (panel && total && (done !== panel.done || total !== panel.total))
-      thread.display.show(Object.assign(panel, { done, total }), 'tidy');
+    if (panel && total && (done !== panel.done || total !== panel.total)) {
+      // Each fifth of the way is worth an edit even when edits are scarce.
+      const fifth = (count = 0): number => Math.floor((5 * count) / total);
+      const priority = panel.total && fifth(done) === fifth(panel.done) ? 'tidy' : 'live';
+      thread.display.show(Object.assign(panel, { done, total }), priority);
+    }
     await report(thread, watch, standing, signal);
   } catch (error) {
     if (signal.aborted) return;
