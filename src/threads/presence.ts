@@ -4,6 +4,7 @@ import { HOUR_MS, SESSION_LIFE_MS } from '../timing.js';
 import { askerOf } from '../turn/request.js';
 import { cardTitle, guardsAction } from '../view/card.js';
 import { isLive } from '../view/panel.js';
+import { sleep } from '../wait.js';
 import {
   APPROVALS,
   ownerKey,
@@ -103,6 +104,17 @@ async function publishStatus(thread: Thread): Promise<void> {
   await thread.save();
 }
 
+function isAtRest(thread: Thread): boolean {
+  return wantedStatus(thread) !== 'processing' && thread.record.published.status !== 'processing';
+}
+
+/** Slack cannot be asked for a session's status, so it is set once more when any late call has landed. */
+async function recheckSpinner(thread: Thread): Promise<void> {
+  await sleep(thread.services.timing.recheckMs, thread.signal);
+  if (isAtRest(thread)) Object.assign(thread.record.published, { status: 'processing', doubt: false });
+  await thread.save();
+}
+
 /** Brings what others see of the thread (lists, Slack's session status and title) into step with its record. */
 export function publish(thread: Thread): void {
   const { record, services } = thread;
@@ -117,6 +129,11 @@ export function publish(thread: Thread): void {
     'status',
     () => services.chat.hasAgentSessions && wantedStatus(thread) !== published.status,
     () => publishStatus(thread),
+  );
+  thread.loop(
+    'spinner',
+    () => !!published.doubt && isAtRest(thread),
+    () => recheckSpinner(thread),
   );
   thread.loop(
     'title',

@@ -111,8 +111,8 @@ export interface ThreadRecord extends LaneRecord {
   checks: ChangeCheck[];
   /** Numbers of the changelog entries in this thread's latest receipts. */
   listed: number[];
-  /** What was last published about the thread. */
-  published: { status: SessionStatus; title?: string; boards: Record<string, string> };
+  /** What was last published about the thread. `doubt`: a call of an earlier process may yet restart the spinner. */
+  published: { status: SessionStatus; doubt?: boolean; title?: string; boards: Record<string, string> };
 }
 
 export function emptyLaneRecord(): LaneRecord {

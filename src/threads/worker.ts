@@ -31,6 +31,7 @@ export async function work(services: Services, lease: Lease): Promise<void> {
   }
   const record = { ...emptyThreadRecord(), ...(await load<ThreadRecord>(lease)) };
   const thread = new Thread(services, lease, { channel, root }, record);
+  record.published.doubt ||= record.published.status === 'processing' || !!record.current;
   thread.display.resume();
   for (const watch of thread.record.watches) follow(thread, watch);
   for (const resume of [runQueue, deliver, readChanges, expireCards]) resume(thread);

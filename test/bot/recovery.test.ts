@@ -146,3 +146,47 @@ test('a polled turn that fails midway does not pass as finished', async () => {
   open();
   expect((await w.finished(thread))[0].text).toMatch(/One\.[^]*quota is used up/);
 });
+
+test('a stream whose start lands after a restart is deleted, and its spinner ended', async () => {
+  const w = await world({ timing: { recheckMs: 1_000 } });
+  const thread = w.slack.say({ text: 'hello', channel: 'DEDITOR' });
+  await w.finished(thread);
+  w.slack.failNext('chat.startStream', { dropReply: true });
+  const refusing = w.slack.onCall(({ method }) => (method === 'conversations.replies' ? { status: 503 } : undefined));
+  w.slack.say({ text: 'again', thread });
+  await expect.poll(() => w.slack.callsTo('conversations.replies').length).toBeGreaterThan(0);
+  await w.stop();
+  refusing();
+  await w.start();
+  await w.finished(thread, 2);
+  await expect.poll(() => w.slack.session(thread)?.status).toBe('active');
+  // What the first process might have had on its way.
+  await fetch(`${w.slack.apiUrl}chat.startStream`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${w.slack.botToken}` },
+    body: new URLSearchParams({ channel: thread.channel, thread_ts: thread.ts }),
+  });
+  expect([w.slack.replies(thread).length, w.slack.session(thread)?.status]).toEqual([3, 'processing']);
+  await expect.poll(() => [w.slack.replies(thread).length, w.slack.session(thread)?.status]).toEqual([2, 'active']);
+});
+
+test('work that began in a part of the turn that was missed is followed, though the first attach fails', async () => {
+  const { open, opened } = gate();
+  const w = await world({
+    google: {
+      script: async (turn) => {
+        turn.text('One.');
+        if (turn.message !== 'go') return;
+        await turn.wait(opened);
+        turn.cut();
+        await turn.runEvaluations({ stepMs: 5 });
+      },
+    },
+  });
+  const thread = w.ask('go');
+  await w.shown(thread, 'One.');
+  let attaches = 0;
+  w.google.fault = (call) => (call.body?.attachOnly && attaches++ === 0 ? { drop: true, delayMs: 100 } : undefined);
+  open();
+  expect((await w.shown(thread, 'Evaluation run finished')).text).toContain('passed');
+});

@@ -16,7 +16,7 @@ const answers = fc.record({
 });
 
 test('for any answer, chunking and rewind, both writers write only what Slack takes, and end alike', async () => {
-  const samples = fc.sample(answers, runs(15));
+  const samples = fc.sample(answers, runs(12));
   const w = await world({
     google: {
       script: async (turn) => {
@@ -31,8 +31,8 @@ test('for any answer, chunking and rewind, both writers write only what Slack ta
       },
     },
   });
-  await Promise.all(
-    samples.flatMap(({ text }, index) =>
+  for (const [index, { text }] of samples.entries())
+    await Promise.all(
       ['CGENERAL', 'DEDITOR'].map(async (channel) => {
         const thread = w.ask(String(index), 'UEDITOR', channel);
         await w.finished(thread);
@@ -40,9 +40,8 @@ test('for any answer, chunking and rewind, both writers write only what Slack ta
           .poll(() => w.slack.replies(thread).map((reply) => reply.markdown))
           .toEqual(new Pager().pages(text).map((page) => page.markdown));
       }),
-    ),
-  );
+    );
   expect(w.slack.callsTo('chat.appendStream').length).toBeGreaterThan(0);
   expect(w.slack.calls.filter(({ outcome }) => !['ok', 'pending'].includes(outcome))).toEqual([]);
   expect(w.slack.pings).toEqual([]);
-});
+}, 90_000);

@@ -45,7 +45,10 @@ export class Chat {
     };
     const native = this.nativeStreams && isDm(place.channel);
     const { api, identity } = this;
-    return new Display({ api, botUserId: identity.botUserId, place, signal: lease.signal, native, save, fenced }, host);
+    return new Display(
+      { api, botUserId: identity.botUserId, place, signal: lease.signal, native, streams: new Set(), save, fenced },
+      host,
+    );
   }
 
   permalink(channel: string, ts: string): string {

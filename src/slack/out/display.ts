@@ -33,6 +33,7 @@ export class Display {
       this.#known.set(posting.panel, posting);
       if (posting.clean) continue;
       for (const slot of posting.slots) slot.hash = undefined;
+      for (const slot of posting.slots) if (slot.streaming) this.surface.streams.add(slot);
       posting.doubt = true;
       this.show(posting.panel);
     }

@@ -59,11 +59,12 @@ export class Messages {
   async create(method: Method, argsFor: (slot: Slot) => object, known: Partial<Slot>): Promise<Slot> {
     const slot: Slot = { key: crypto.randomUUID().slice(0, 6), ...known };
     this.posting.slots.push(slot);
+    if (slot.streaming) this.surface.streams.add(slot);
     await this.surface.save();
     try {
       slot.ts = (await this.write(method, { thread_ts: this.surface.place.root, ...argsFor(slot) })).ts;
     } catch (error) {
-      if (error instanceof SlackError && error.outcome !== 'unknown') this.posting.slots.pop();
+      if (error instanceof SlackError && error.outcome !== 'unknown') this.#dropUnposted();
       throw error;
     }
     await this.surface.save();
@@ -117,8 +118,20 @@ export class Messages {
         posting.slots.find((each) => each.ts === message.ts) ??
         posting.slots.find((each) => !each.ts && (streaming ? each.streaming : each.key === key));
       if (slot) Object.assign(slot, { ts: message.ts, hash });
-      else if (reference === referenceOf(posting.panel.id)) posting.leftovers.push(message.ts);
+      else if (streaming ? this.#isStray(message.ts) : reference === referenceOf(posting.panel.id))
+        posting.leftovers.push(message.ts);
     }
+    this.#dropUnposted();
+  }
+
+  /** A stream whose start landed only after it was given up. One that is still starting could be any. */
+  #isStray(ts: string): boolean {
+    return [...this.surface.streams].every((slot) => slot.ts && slot.ts !== ts);
+  }
+
+  #dropUnposted(): void {
+    const { posting, surface } = this;
+    for (const slot of posting.slots) if (!slot.ts) surface.streams.delete(slot);
     posting.slots = posting.slots.filter((slot) => slot.ts);
   }
 

@@ -36,6 +36,8 @@ export interface Surface {
   signal: AbortSignal;
   /** Who receives a native stream, where one may be used. */
   native: boolean;
+  /** The streams that this thread's panels have begun, as far as this process knows. */
+  streams: Set<Slot>;
   /** Stores the postings; rejects once the thread is no longer ours. */
   save(): Promise<void>;
   /** Runs a write only while the thread is ours, and tells the next owner if it may have landed later. */

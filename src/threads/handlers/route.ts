@@ -29,6 +29,7 @@ async function handle(thread: Thread, entry: ThreadEntry): Promise<Message | und
       thread.record.titledBy = 'person';
       return undefined;
     default:
+      thread.record.published.doubt = true;
       await thread.persist(() => thread.display.repair(entry.panelId));
       return undefined;
   }

@@ -6,13 +6,14 @@ import { adoptStored, readSession, sendOnce, turnFailure, untilIdle } from './se
 import type { Turn } from './turn.js';
 
 const QUICK_HANDOFFS = 10;
+const REPLAY_ATTEMPTS = 4;
 /** Re-attachments in a row that fail while the session says that the turn runs. */
 const MOST_FRUITLESS = 60;
 
 const END_UNSEEN =
   'The bot missed the end of this turn, so this is from the session. If it breaks off, ask Arc to continue.';
 
-type Ending = 'completed' | 'handoff' | 'cut' | GoogleError;
+type Ending = 'completed' | 'handoff' | 'cut' | 'unanswered' | GoogleError;
 
 async function consume(turn: Turn, stream: EventStream, isAttached: boolean): Promise<Ending> {
   const hangUp = (): void => stream.close();
@@ -49,7 +50,7 @@ async function reattach(turn: Turn): Promise<Ending> {
       true,
     );
   } catch (error) {
-    if (error instanceof GoogleError) return 'cut';
+    if (error instanceof GoogleError) return error.passing ? 'unanswered' : 'cut';
     throw error;
   }
 }
@@ -86,7 +87,9 @@ export async function followStream(turn: Turn, first?: EventStream): Promise<voi
       const session = await readSession(turn).catch((error: unknown) => {
         throw error instanceof GoogleError && error.passing ? turnFailure('LOST_CONTACT') : error;
       });
-      if (!session || !isBusy(session) || hasMovedOn(session, turn.current.baseline)) {
+      // A replay of a finished turn holds more than the session does, such as the long work that it began.
+      const mayReplay = ending === 'unanswered' && fruitless < REPLAY_ATTEMPTS;
+      if (!session || !(isBusy(session) || mayReplay) || hasMovedOn(session, turn.current.baseline)) {
         if (!(ending instanceof GoogleError)) return finishFromSession(turn, session);
         if (session) adoptStored(turn, session);
         throw ending;
@@ -95,7 +98,9 @@ export async function followStream(turn: Turn, first?: EventStream): Promise<voi
       await thread.pause(fruitless, turn.signal);
     }
     const { cursor } = turn.state;
-    thread.services.metrics.reattaches.inc({ cause: typeof ending === 'string' ? ending : 'error' });
+    thread.services.metrics.reattaches.inc({
+      cause: typeof ending === 'string' && ending !== 'unanswered' ? ending : 'error',
+    });
     const attachedAt = Date.now();
     ending = await reattach(turn);
     // A stream that stayed open through the whole silence was healthy: Arc is just slow.
