@@ -5,8 +5,8 @@ import { percentile } from '../workload.js';
 
 const STARTS = 5;
 /** Compilation and the first collections go on for a while after the start. */
-const SETTLE_MS = 15_000;
-const IDLE_MS = 30_000;
+const SETTLE_MS = 120_000;
+const IDLE_MS = 120_000;
 
 export async function start(): Promise<Result> {
   const times: number[] = [];

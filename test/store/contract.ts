@@ -25,6 +25,12 @@ export function storeContract(createSite: () => Promise<Site>): void {
       await expect.poll(() => records.get(['kept', 'deleted', 'brief'])).toEqual([value, undefined, undefined]);
     });
 
+    it('lists an entry that is still being added', async () => {
+      const { inbox } = await (await createSite()).open();
+      const [, listed] = await Promise.all([inbox.add('lane', 'a', 1), inbox.list('lane')]);
+      expect(listed).toMatchObject([{ id: 'a' }]);
+    });
+
     it('rejects once closed, rather than reading as empty', async () => {
       const store = await (await createSite()).open();
       await store.ping();

@@ -23,6 +23,7 @@ export class Database {
   readonly #connection: Libsql.Database;
   // A statement holds native memory that the garbage collector does not see, so each is prepared once.
   readonly #statements = new Map<string, Libsql.Statement<unknown[]>>();
+  readonly #waiting: { apply(): () => void; reject(error: unknown): void }[] = [];
 
   private constructor(connection: Libsql.Database) {
     this.#connection = connection;
@@ -52,7 +53,28 @@ export class Database {
     return this.#prepare(sql).all(parameters) as Row[];
   }
 
-  transaction<Result>(body: () => Result): Result {
+  /** Resolves once it is on disk. The writes of one turn of the event loop share a commit, whose sync blocks it. */
+  write<Result>(body: () => Result): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const apply = (): (() => void) => {
+        const result = body();
+        return () => resolve(result);
+      };
+      if (this.#waiting.push({ apply, reject }) === 1) setImmediate(() => this.#commit());
+    });
+  }
+
+  #commit(): void {
+    const writes = this.#waiting.splice(0);
+    if (writes.length === 0) return;
+    try {
+      for (const confirm of this.#transaction(() => writes.map((write) => write.apply()))) confirm();
+    } catch (error) {
+      for (const write of writes) write.reject(error);
+    }
+  }
+
+  #transaction<Result>(body: () => Result): Result {
     this.run('BEGIN IMMEDIATE');
     try {
       const result = body();
@@ -66,6 +88,7 @@ export class Database {
   }
 
   close(): void {
+    this.#commit();
     try {
       // libsql keeps the file locked until its statements are garbage-collected. Unlocking by hand takes leaving WAL
       // mode, which also folds the log into one file that is easy to back up, and then one more read.
@@ -79,7 +102,7 @@ export class Database {
   #setUp(path: string): void {
     // The lock is the operating system's, so it goes with the process however that ends.
     this.#connection.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
-    this.transaction(() => {
+    this.#transaction(() => {
       const version = this.all<{ user_version: number }>('PRAGMA user_version')[0]?.user_version ?? 0;
       if (version > FORMAT_VERSION) throw newerFormat(path, version);
       if (version === 0) this.#connection.exec(SCHEMA);

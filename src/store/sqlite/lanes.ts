@@ -6,6 +6,7 @@ import type { Database } from './database.js';
 
 /** The inbox and its drains. A lane has a row in `lanes` from its first entry until a drain leaves it empty. */
 export class SqliteLanes implements Inbox {
+  readonly #adding = new Map<string, Promise<boolean>>();
   readonly #running = new Map<string, RunningDrain & { gainedEntry: boolean }>();
   readonly #paused = new Map<string, NodeJS.Timeout>();
   #drain: Drain | undefined;
@@ -19,7 +20,7 @@ export class SqliteLanes implements Inbox {
   async add(lane: string, id: string, value: unknown): Promise<boolean> {
     const { database } = this;
     const now = Date.now();
-    const added = database.transaction(() => {
+    const adding = database.write(() => {
       const unseen = database.run(
         'INSERT INTO seen VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET expires_at = excluded.expires_at WHERE expires_at <= ?',
         lane,
@@ -32,11 +33,15 @@ export class SqliteLanes implements Inbox {
       const text = JSON.stringify(value ?? null);
       return database.run('INSERT OR IGNORE INTO entries (lane, id, value) VALUES (?, ?, ?)', lane, id, text) > 0;
     });
+    this.#adding.set(lane, adding);
+    const added = await adding.finally(() => this.#adding.get(lane) === adding && this.#adding.delete(lane));
     if (added) this.#wake(lane);
     return added;
   }
 
   async list(lane: string): Promise<Stored[]> {
+    // A reply that arrives together with its thread's first message must find that message.
+    await this.#adding.get(lane)?.catch(() => undefined);
     return this.database
       .all<{ id: string; value: string }>('SELECT id, value FROM entries WHERE lane = ? ORDER BY seq', lane)
       .map(({ id, value }) => ({ id, value: JSON.parse(value) as unknown }));
@@ -71,7 +76,8 @@ export class SqliteLanes implements Inbox {
         records: this.records,
         // No other process can take a lane while this one holds the file.
         check: async () => {},
-        remove: async (id) => void this.database.run('DELETE FROM entries WHERE lane = ? AND id = ?', lane, id),
+        remove: (id) =>
+          this.database.write(() => void this.database.run('DELETE FROM entries WHERE lane = ? AND id = ?', lane, id)),
       },
       this.onError,
     );

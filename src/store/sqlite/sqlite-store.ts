@@ -65,9 +65,10 @@ function recordTable(database: Database): RecordTable {
       return database.all<{ value: string }>(sql, key, Date.now())[0]?.value;
     },
     async set(key, text, ttlMs) {
-      database.run('REPLACE INTO records VALUES (?, ?, ?)', key, text, ttlMs === undefined ? null : Date.now() + ttlMs);
+      const expiresAt = ttlMs === undefined ? null : Date.now() + ttlMs;
+      await database.write(() => database.run('REPLACE INTO records VALUES (?, ?, ?)', key, text, expiresAt));
     },
-    delete: async (key) => database.run('DELETE FROM records WHERE key = ?', key) > 0,
+    delete: (key) => database.write(() => database.run('DELETE FROM records WHERE key = ?', key) > 0),
   };
 }
 
@@ -75,10 +76,12 @@ function boards(database: Database): Boards {
   return {
     async put(board, id, value, ttlMs) {
       const text = JSON.stringify(value ?? null);
-      database.run('REPLACE INTO boards VALUES (?, ?, ?, ?)', board, id, text, Date.now() + ttlMs);
+      await database.write(() =>
+        database.run('REPLACE INTO boards VALUES (?, ?, ?, ?)', board, id, text, Date.now() + ttlMs),
+      );
     },
     async remove(board, id) {
-      database.run('DELETE FROM boards WHERE board = ? AND id = ?', board, id);
+      await database.write(() => database.run('DELETE FROM boards WHERE board = ? AND id = ?', board, id));
     },
     async list(board, limit) {
       const sql = 'SELECT id, value FROM boards WHERE board = ? AND expires_at > ? ORDER BY expires_at DESC LIMIT ?';
