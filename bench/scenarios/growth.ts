@@ -3,7 +3,7 @@ import { alone, figure, type Result } from '../figure.js';
 import type { Usage } from '../program.js';
 import { withRig, type Where } from '../rig.js';
 import { Turns } from '../turns.js';
-import { indexIn } from '../workload.js';
+import { indexIn, percentile } from '../workload.js';
 
 const eitherPlace = (index: number): Where => (index % 2 ? 'dm' : 'channel');
 const times = <T>(count: number, each: (index: number) => Promise<T>): Promise<T[]> =>
@@ -77,20 +77,25 @@ export function endurance(): Promise<Result> {
     const turns = new Turns(rig);
     rig.google.script = (turn) => turn.stream('The app has four agents. '.repeat(10), { pauseMs: 10 });
     let asked = 0;
-    const usageAt = async (count: number): Promise<Usage> => {
+    const usageAt = async (count: number): Promise<Pick<Usage, 'heapMb' | 'residentMb'>> => {
+      // Resident size swings by a quarter between garbage collections, so one reading says little.
+      const readings: number[] = [];
       await times(100, async () => {
-        for (let index = asked; index < count; index = asked) await turns.run(asked++, eitherPlace(index));
+        for (let index = asked; index < count; index = asked) {
+          await turns.run(asked++, eitherPlace(index));
+          if (index % 100 === 0) readings.push((await rig.usage()).residentMb);
+        }
       });
       await turns.settle();
-      return rig.usage(true);
+      return { heapMb: (await rig.usage(true)).heapMb, residentMb: percentile(readings.slice(-15), 0.5) };
     };
     const early = await usageAt(3_000);
     const late = await usageAt(10_000);
     return alone('10,000 turns, 100 at a time', [
       figure('Live heap after 3,000', 'MB', early.heapMb),
       figure('Live heap after 10,000', 'MB', late.heapMb, { most: early.heapMb * 1.1 }),
-      figure('Memory after 3,000', 'MB', early.residentMb),
-      figure('Memory after 10,000', 'MB', late.residentMb, { most: early.residentMb * 1.1 }),
+      figure('Memory near 3,000', 'MB', early.residentMb),
+      figure('Memory near 10,000', 'MB', late.residentMb, { most: early.residentMb * 1.1 }),
     ]);
   });
 }
