@@ -78,7 +78,7 @@ export function endurance(): Promise<Result> {
     rig.google.script = (turn) => turn.stream('The app has four agents. '.repeat(10), { pauseMs: 10 });
     let asked = 0;
     const usageAt = async (count: number): Promise<Pick<Usage, 'heapMb' | 'residentMb'>> => {
-      // Resident size swings by a quarter between garbage collections, so one reading says little.
+      // One reading depends on when garbage was last collected.
       const readings: number[] = [];
       await times(100, async () => {
         for (let index = asked; index < count; index = asked) {
