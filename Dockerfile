@@ -12,7 +12,8 @@ WORKDIR /app
 ENV NODE_ENV=production ARC_DATA_DIR=/data PORT=3000
 COPY --from=build /app/node_modules ./node_modules
 COPY --from=build /app/dist ./dist
-COPY package.json manifest.yml ./
+# The pattern makes arc.yml optional. It holds no secret.
+COPY --chown=node:node package.json manifest.yml arc.y*ml ./
 RUN mkdir /data && chown node:node /data
 USER node
 VOLUME /data

@@ -1,4 +1,5 @@
 # Two replicas that share their work through Valkey. Settings come from .env.
+# An arc.yml beside this file is built into the image: after changing it, run `docker compose up -d --build`.
 services:
   bot:
     build: .

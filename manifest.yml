@@ -54,6 +54,10 @@ settings:
       - agent_session_title_changed
       - app_home_opened
       - app_mention
+      - channel_id_changed
+      - channel_left
+      - group_left
+      - member_joined_channel
       - message.channels
       - message.groups
       - message.im

@@ -3,6 +3,9 @@ import { defineConfig } from 'vitest/config';
 // These need something that a fresh machine lacks: Google's recordings, redis-server, Chromium.
 const extras = ['recordings', 'redis', 'browser'];
 
+// Their tests start programs and play whole stories, on a machine that may have two cores.
+const EXTRAS_MS = 120_000;
+
 export default defineConfig({
   test: {
     env: { METADATA_SERVER_DETECTION: 'none' },
@@ -16,7 +19,10 @@ export default defineConfig({
         extends: true,
         test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: extras.map((name) => `test/${name}/**`) },
       },
-      ...extras.map((name) => ({ extends: true as const, test: { name, include: [`test/${name}/**/*.test.ts`] } })),
+      ...extras.map((name) => ({
+        extends: true as const,
+        test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: EXTRAS_MS },
+      })),
     ],
   },
 });

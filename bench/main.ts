@@ -3,18 +3,24 @@ import { parseArgs } from 'node:util';
 import { isMissed, table, type Result } from './figure.js';
 import { publish } from './page.js';
 import type { Subject } from './program.js';
+import { changelog } from './scenarios/changelog.js';
+import { distance } from './scenarios/distance.js';
+import { flood } from './scenarios/flood.js';
 import { endurance, hundredth, length } from './scenarios/growth.js';
+import { inputs } from './scenarios/inputs.js';
 import { idle, start } from './scenarios/rest.js';
-import { measureRow, rowResult, ROWS } from './scenarios/rows.js';
+import { CROWDS, measureRow, rowResult, ROWS } from './scenarios/rows.js';
 import { scale } from './scenarios/scale.js';
-import { steady } from './scenarios/steady.js';
+import { steady, steadyInChannels } from './scenarios/steady.js';
 import { stop } from './scenarios/stop.js';
 
 /** By then Arc has written every answer, and a peer that is not done only waits for Slack's next minute. */
 const BUSY_MS = 30_000;
 
-const OTHERS = { steady, stop, start, idle, length, hundredth, endurance, scale };
-const NAMES = [...Object.keys(ROWS), ...Object.keys(OTHERS)];
+const BESIDE_PEERS = { flood, 'steady-channels': steadyInChannels, distance };
+const ALONE = { steady, stop, start, idle, length, hundredth, inputs, changelog, endurance };
+const OTHERS = { ...BESIDE_PEERS, ...ALONE, scale };
+const NAMES = Object.keys({ ...ROWS, ...CROWDS, ...OTHERS });
 
 const { values: flags } = parseArgs({
   options: { only: { type: 'string' }, 'no-peers': { type: 'boolean' }, write: { type: 'boolean' } },
@@ -26,6 +32,7 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 const peers: Subject[] = flags['no-peers'] ? [] : ['Bolt', 'Chat SDK'];
+const subjects: Subject[] = ['arc-slack', ...peers];
 const results: Record<string, Result> = {};
 const failed: string[] = [];
 
@@ -41,36 +48,45 @@ async function record(name: string, measuring: Promise<Result>): Promise<void> {
 }
 
 async function run(...names: (keyof typeof OTHERS)[]): Promise<void> {
-  for (const name of names) if (chosen.includes(name)) await record(name, OTHERS[name]());
+  for (const name of names) if (chosen.includes(name)) await record(name, OTHERS[name](subjects));
 }
 
 // Whatever measures a delay runs by itself, beside nothing but waits. Whatever fills the cores comes last.
 await run('start');
-const waits = [run('steady'), run('idle')];
-await run('stop');
-const rows = Object.entries(ROWS)
+const waits = [run('steady'), run('steady-channels'), run('idle')];
+// Until the programs of those have started.
+if (chosen.length > 1) await sleep(5_000);
+await run('stop', 'distance', 'flood');
+// The longest first, so that the wait for them passes while the others run.
+const rows = Object.entries({ ...ROWS, ...CROWDS })
   .filter(([name]) => chosen.includes(name))
-  .map(([name, row]) => ({ name, row, runs: [] as ReturnType<typeof measureRow>[] }));
-const turnsOf = (subjects: Subject[]) => rows.flatMap((each) => subjects.map((subject) => ({ ...each, subject })));
-for (const { row, runs, subject } of [...turnsOf(['arc-slack']), ...turnsOf(peers)]) {
-  console.log(`${row.title}: ${subject}`);
-  const measuring = measureRow(row, subject);
-  runs.push(measuring);
-  const ended = measuring.catch(() => undefined);
-  await (subject === 'arc-slack' ? ended : Promise.race([ended, sleep(BUSY_MS, undefined, { ref: false })]));
+  .map(([name, row]) => ({ name, row, runs: [] as ReturnType<typeof measureRow>[] }))
+  .toSorted((a, b) => b.row.count - a.row.count);
+// The peers use little CPU, so both run at once.
+for (const group of [subjects.slice(0, 1), peers].filter(({ length }) => length > 0)) {
+  for (const { row, runs } of rows) {
+    console.log(`${row.title}: ${group.join(' and ')}`);
+    const measuring = group.map((subject) => measureRow(row, subject));
+    runs.push(...measuring);
+    await Promise.race([Promise.allSettled(measuring), sleep(BUSY_MS, undefined, { ref: false })]);
+  }
 }
 for (const { name, row, runs } of rows) {
-  const result = Promise.all(runs).then((measured) => rowResult(row, ['arc-slack', ...peers], measured));
+  const result = Promise.all(runs).then((measured) => rowResult(row, subjects, measured));
   waits.push(record(name, result));
 }
 await run('hundredth', 'length');
 await Promise.all(waits);
-await run('endurance', 'scale');
+await run('inputs', 'changelog', 'endurance', 'scale');
 
 // The page holds the figures of one whole run.
 if (flags.write && peers.length > 0 && !flags.only && failed.length === 0) {
-  const bot = Object.keys(OTHERS).filter((name) => name !== 'scale');
-  publish(results, { rows: Object.keys(ROWS), bot, scale: ['scale'] });
+  publish(results, {
+    rows: Object.keys(ROWS),
+    crowds: Object.keys({ ...CROWDS, ...BESIDE_PEERS }),
+    bot: Object.keys(ALONE),
+    scale: ['scale'],
+  });
 }
 const missed = Object.values(results).flatMap(({ title, figures }) =>
   figures.filter(isMissed).map(({ label }) => `${title}: ${label}`),

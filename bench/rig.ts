@@ -15,9 +15,11 @@ interface Options {
   env?: Record<string, string>;
 }
 
-export type Where = 'channel' | 'dm';
+/** `channel` is five threads to a channel. An object names the person too, and without a channel means their DM. */
+export type Where = 'channel' | 'dm' | { user: string; channel?: string };
 
 export const personOf = (index: number): string => `UP${index % PEOPLE}`;
+export const channelOf = (index: number): string => `CB${Math.floor(index / THREADS_PER_CHANNEL)}`;
 
 /** A fresh Slack and a fresh Arc, with the programs that are measured between them. */
 export class Rig {
@@ -38,10 +40,13 @@ export class Rig {
 
   /** Asks question number `index`, in a new thread unless one is given. */
   ask(index: number, where: Where, thread?: MessageRef): MessageRef {
-    const user = personOf(index);
+    const { user, channel } =
+      typeof where === 'object'
+        ? where
+        : { user: personOf(index), channel: where === 'channel' ? channelOf(index) : undefined };
     const text = `Question ${index}: how does the app work?`;
-    if (where === 'dm') return this.slack.say({ user, text, thread, channel: this.slack.dm(user) });
-    const channel = `CB${Math.floor(index / THREADS_PER_CHANNEL)}`;
+    if (!this.slack.people.has(user)) this.slack.addPerson({ id: user, name: user });
+    if (!channel) return this.slack.say({ user, text, thread, channel: this.slack.dm(user) });
     if (!this.slack.channels.has(channel)) this.slack.addChannel(channel);
     return this.slack.say({ user, text: `@Arc ${text}`, thread, channel });
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageRef } from '../src/sandbox/slack/index.js';
-import { TIMING } from '../src/timing.js';
+import { TIMING } from '../src/process/timing.js';
 import type { Rig, Where } from './rig.js';
 
 const PATIENCE_MS = 120_000;

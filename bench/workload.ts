@@ -2,9 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageRef } from '../src/sandbox/slack/index.js';
 import type { Rig, Where } from './rig.js';
 
-export const ARRIVAL_MS = 10_000;
-export const THINKING_MS = 4_000;
-const WRITING_MS = 10_000;
+const ARRIVAL_MS = 10_000;
+const USUAL_PACE = { thinkingMs: 4_000, writingMs: 10_000 };
 const CHUNK_CHARS = 60;
 
 /** Each is a line, since the Chat SDK holds back a line until it has ended. */
@@ -39,8 +38,10 @@ export interface Trace {
   thread: MessageRef;
   askedAt: number;
   session?: string;
-  /** A message or a status appeared. */
+  /** A message, an agent session's spinner or a status line appeared. */
   signAt?: number;
+  /** The same without the status line, which Slack may not draw in a channel. */
+  sureSignAt?: number;
   /** When Arc sent each chunk, and when Slack first showed it. */
   sentAt: number[];
   shownAt: number[];
@@ -55,17 +56,20 @@ export class Workload {
   hold: (index: number) => Promise<unknown> = () => Promise.resolve();
   readonly #byThread = new Map<string, Trace>();
 
-  constructor(private readonly rig: Rig) {
+  constructor(
+    private readonly rig: Rig,
+    { thinkingMs, writingMs } = USUAL_PACE,
+  ) {
     rig.google.script = async (turn) => {
       const index = indexIn(turn.message);
       const trace = this.traces[index];
       if (!trace) throw new Error(`Nobody asked: ${turn.message}`);
       trace.session = turn.session.name;
       turn.think('Reading the app');
-      await Promise.all([turn.sleep(THINKING_MS), turn.wait(this.hold(index))]);
+      await Promise.all([turn.sleep(thinkingMs), turn.wait(this.hold(index))]);
       const startedAt = performance.now();
       for (const [at, chunk] of CHUNKS.entries()) {
-        await turn.sleep(startedAt + (at * WRITING_MS) / (CHUNKS.length - 1) - performance.now());
+        if (writingMs > 0) await turn.sleep(startedAt + (at * writingMs) / (CHUNKS.length - 1) - performance.now());
         trace.sentAt.push(performance.now());
         turn.text(chunk);
       }
@@ -74,7 +78,11 @@ export class Workload {
       const trace = this.#byThread.get(threadTs);
       if (!trace) return;
       const message = kind === 'message' && ts ? rig.slack.message({ channel, ts }) : undefined;
-      if (message?.fromBot || kind === 'session') trace.signAt ??= performance.now();
+      const session = kind === 'session' ? rig.slack.session(trace.thread) : undefined;
+      if (message?.fromBot || session?.status === 'processing') {
+        trace.signAt ??= performance.now();
+        if (!session?.statusText) trace.sureSignAt ??= performance.now();
+      }
       if (message?.fromBot) this.#note(trace, bare(message.markdown || message.fallback));
     });
   }
@@ -85,7 +93,8 @@ export class Workload {
 
   async ask(moments: number[], where: (index: number) => Where): Promise<void> {
     const startedAt = performance.now();
-    for (const [index, moment] of moments.entries()) {
+    for (const moment of moments) {
+      const index = this.traces.length;
       const waitMs = startedAt + moment - performance.now();
       if (waitMs > 0) await sleep(waitMs);
       const askedAt = performance.now();
@@ -114,6 +123,8 @@ export function summarise(traces: Trace[]) {
   const lags = traces.flatMap((trace) => CHUNKS.map((_, index) => late(trace.shownAt[index], trace.sentAt[index])));
   return {
     firstSign: p95((trace) => late(trace.signAt, trace.askedAt)),
+    sureSign: p95((trace) => late(trace.sureSignAt, trace.askedAt)),
+    untilText: p95((trace) => late(trace.shownAt[0], trace.askedAt)),
     firstText: p95((trace) => late(trace.shownAt[0], trace.sentAt[0])),
     meanLag: lags.reduce((sum, lag) => sum + lag, 0) / lags.length,
     lastText: p95((trace) => late(trace.wholeAt, trace.sentAt.at(-1))),

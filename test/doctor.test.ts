@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { runDoctor } from '../src/doctor/doctor.js';
+import { runDoctor } from '../src/app/doctor/doctor.js';
+import { ownLabels } from '../src/google/own-versions.js';
 import { world, type World } from './world.js';
 
 async function doctor(w: World, env = {}, live?: string) {
@@ -12,7 +13,9 @@ test('a sound set-up passes, and the check changes nothing', async () => {
   const w = await world({ stopped: true });
   expect(await doctor(w)).toEqual({
     healthy: true,
-    report: expect.stringMatching(/No other socket.*App Card Support.*gs:\/\/.*SQLite.*Nothing to fix/s),
+    report: expect.stringMatching(
+      /older manifest lacks channel_left.*No other socket.*App Card Support.*gs:\/\/.*SQLite.*Nothing to fix/s,
+    ),
   });
   expect([w.google.app.versions.size, w.google.app.sessions.size, w.slack.history().length]).toEqual([0, 0, 0]);
 });
@@ -39,8 +42,8 @@ test('each failure comes with its fix', async () => {
     /✗ Scopes not granted: .*files:read.*\n.*arc-slack manifest/,
     /✗ U0GONE.*\n.*ARC_EDITORS/,
     /✗ SLACK_APP_TOKEN.*\n.*connections:write/,
-    /✗ Receipts: ces.changelogs.list.*\n.*roles\/ces.appEditor/,
-    /✗ Undo: ces.appVersions.restore/,
+    /✗ Receipts: ces.changelogs.list.*\n.*roles\/ces.viewer/,
+    /✗ Undo: ces.appVersions.restore.*\n.*roles\/ces.appEditor/,
     /✗ Attachments.*\n.*roles\/storage.objectCreator/,
     /✗ App .*gone.*\n.*ARC_APP/,
   ]) {
@@ -50,6 +53,58 @@ test('each failure comes with its fix', async () => {
     /refused SLACK_BOT_TOKEN.*UNAUTHENTICATED/s,
   );
   expect((await doctor(w, { ARC_APP: '' })).report).toMatch(/✗ Settings.*ARC_APP is missing/s);
+});
+
+test('a list that Google rejects as invalid fails, and a rejected probe is not a tick', async () => {
+  const w = await world({ stopped: true });
+  w.google.fault = (call) =>
+    ['evaluationRuns.list', 'operations.get'].includes(call.method) ? { error: 'INVALID_ARGUMENT' } : undefined;
+  expect(await doctor(w)).toEqual({
+    healthy: false,
+    report: expect.stringMatching(/! Following operations.*✗ Comparing evaluation runs.*INVALID_ARGUMENT.*1 to fix/s),
+  });
+});
+
+test.each([
+  [undefined, true, /✓ Slack accepts the bot's Block Kit for replies and receipts, .*forms, App Home, charts/],
+  ['invalid_blocks', false, /✗ Slack refuses the bot's Block Kit for replies/],
+  ['unknown_method', true, /! Block Kit is not checked/],
+])('it has Slack validate the Block Kit (error: %s)', async (error, healthy, finding) => {
+  const w = await world({ stopped: true });
+  w.slack.onCall(({ method }) => (error && method === 'blocks.validate' ? { error } : undefined));
+  expect(await doctor(w)).toEqual({ healthy, report: expect.stringMatching(finding) });
+});
+
+test('an install with only the earlier role passes, and hears what Roll back needs', async () => {
+  const w = await world({ stopped: true });
+  w.google.denied.add('ces.deployments.update');
+  expect(await doctor(w)).toEqual({
+    healthy: true,
+    report: expect.stringMatching(/! Roll back: ces.deployments.update.*\n.*roles\/ces.deploymentEditor/),
+  });
+});
+
+test.each([
+  [true, '✓ The changelog comes newest first'],
+  [false, '✗ The changelog does not come newest first'],
+])("it checks the changelog's order (honoured: %s)", async (changelogOrder, line) => {
+  const w = await world({ stopped: true, google: { changelogOrder } });
+  for (const description of ['a', 'b']) w.google.change('app', { description });
+  expect((await doctor(w)).report).toContain(line);
+});
+
+test.each([
+  [10, 140, /✓ Versions: 150 of 200, 140 of them/],
+  [10, 185, /! Versions: 195 .*\n.*deletes its oldest.*no Undo/],
+  [160, 0, /! Versions: 160 .*\n.*only its newest/],
+  [190, 0, /✗ Versions: 190 .*\n.*no Undo/],
+])('it checks the room beside %i releases and %i restore points', async (releases, points, finding) => {
+  const w = await world({ stopped: true });
+  for (let n = 0; n < releases; n++) w.google.saveVersion(`Release ${n}`);
+  for (let n = 0; n < points; n++)
+    w.google.app.saveVersion('a@example.com', ownLabels('request', 'Ann', 'https://x/1'));
+  expect((await doctor(w)).report).toMatch(finding);
+  expect(w.google.app.versions.size).toBe(releases + points);
 });
 
 test.each([
@@ -71,4 +126,14 @@ test.each([
     expect(report).toContain(`${feature}: ${verdict}`);
   expect([healthy, w.google.turns.length]).toEqual([true, 1]);
   expect(w.text(w.slack.history()[0])).toContain('It helps with cards.');
+});
+
+test('a role without the permissions for calls and results is told what it lacks, and passes', async () => {
+  const w = await world({ stopped: true });
+  for (const name of ['conversations.get', 'evaluationResults.list', 'evaluations.list'])
+    w.google.denied.add(`ces.${name}`);
+  const { healthy, report } = await doctor(w);
+  expect(healthy).toBe(true);
+  expect(report.match(/which holds ces\.\S+/g)).toHaveLength(3);
+  expect(w.callsTo('runSession')).toEqual([]);
 });

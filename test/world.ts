@@ -2,22 +2,26 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { startBot } from '../src/bot.js';
-import { parseConfig } from '../src/config.js';
-import { createLog } from '../src/log.js';
+import { startBot } from '../src/app/bot.js';
+import { parseConfig } from '../src/app/config.js';
+import { createLog } from '../src/process/log.js';
 import { DEFAULT_APP, GoogleSandbox, type GoogleSandboxOptions } from '../src/sandbox/google/index.js';
 import { SlackSandbox, type MessageRef, type SeenMessage, type SlackSettings } from '../src/sandbox/slack/index.js';
 import { buildManifest } from '../src/slack/manifest.js';
-import type { Timing } from '../src/timing.js';
+import type { Timing } from '../src/process/timing.js';
 
 const QUICK: Partial<Timing> = {
   retryMs: 10,
+  doubtMs: 40,
   pollMs: 30,
   editGapMs: 10,
   recheckMs: 50,
   lateLookMs: 100,
+  lingerMs: 5,
   changelogGapMs: 5,
   suggestionsMs: 2_000,
+  // Or a busy machine would show a status line that a quick one does not.
+  firstSignMs: 60_000,
 };
 
 export interface WorldOptions {
@@ -27,6 +31,8 @@ export interface WorldOptions {
   timing?: Partial<Timing>;
   /** Leaves starting the bot to the test. */
   stopped?: boolean;
+  /** The store holds something that the bot cannot read. */
+  holdsUnknown?: boolean;
 }
 
 export function settingsFor(slack: SlackSandbox, google: GoogleSandbox, dataDir: string) {
@@ -63,11 +69,11 @@ export async function world(options: WorldOptions = {}) {
   const running = new Set<{ stop(): Promise<void> }>();
   let port = 0;
 
-  async function start(more: WorldOptions['env'] = {}) {
+  async function start(more: WorldOptions['env'] = {}, timing?: Partial<Timing>) {
     const bot = await startBot(parseConfig({ ...env, ...more }), {
       log,
       host: '127.0.0.1',
-      timing: { ...QUICK, ...options.timing },
+      timing: { ...QUICK, ...options.timing, ...timing },
     });
     running.add(bot);
     port = bot.port;
@@ -84,6 +90,7 @@ export async function world(options: WorldOptions = {}) {
     await Promise.all([slack.close(), google.close(), rm(dataDir, { recursive: true })]);
     // These hold in every test.
     expect(google.errors).toEqual([]);
+    if (!options.holdsUnknown) expect(logs.filter((line) => line.message.startsWith('left in the store'))).toEqual([]);
     expect(google.overlaps).toBe(0);
     expect(slack.unfurls).toEqual([]);
   });
@@ -119,7 +126,7 @@ export async function world(options: WorldOptions = {}) {
     stop,
     text,
     labels,
-    restart: async (more?: WorldOptions['env']) => stop().then(() => start(more)),
+    restart: async (more?: WorldOptions['env'], timing?: Partial<Timing>) => stop().then(() => start(more, timing)),
     get: (path: string) => fetch(`http://127.0.0.1:${port}${path}`),
     /** Mentions the bot at the top of a channel. */
     ask: (question: string, user = 'UEDITOR', channel = 'CGENERAL') =>

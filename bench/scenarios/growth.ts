@@ -95,7 +95,7 @@ export function endurance(): Promise<Result> {
       figure('Live heap after 3,000', 'MB', early.heapMb),
       figure('Live heap after 10,000', 'MB', late.heapMb, { most: early.heapMb * 1.1 }),
       figure('Memory near 3,000', 'MB', early.residentMb),
-      figure('Memory near 10,000', 'MB', late.residentMb, { most: early.residentMb * 1.1 }),
+      figure('Memory near 10,000', 'MB', late.residentMb, { most: Math.min(250, early.residentMb * 1.1) }),
     ]);
   });
 }

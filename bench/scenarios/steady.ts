@@ -1,9 +1,37 @@
 import { alone, figure, type Result } from '../figure.js';
+import type { Subject } from '../program.js';
 import { withRig } from '../rig.js';
 import { arrivals, summarise, Workload } from '../workload.js';
 
 const MINUTES = 10;
 const PER_MINUTE = 20;
+
+/** The subjects run at the same time: at this pace each uses a few percent of a core. */
+export async function steadyInChannels(subjects: Subject[]): Promise<Result> {
+  const count = MINUTES * PER_MINUTE;
+  const measure = (subject: Subject) =>
+    withRig({ subject }, async (rig) => {
+      const workload = new Workload(rig);
+      await workload.ask(arrivals(count, MINUTES * 60_000), () => 'channel');
+      await rig.until(() => workload.isWhole, 60_000);
+      return { ...summarise(workload.traces), rateLimited: rig.rateLimited };
+    });
+  const runs = await Promise.all(subjects.map(measure));
+  const of = (key: keyof (typeof runs)[number]): number[] => runs.map((run) => run[key]);
+  return {
+    title: '20 a minute in channels, for ten minutes',
+    columns: subjects,
+    figures: [
+      figure('First sign, p95', 's', of('firstSign')),
+      figure('First message or spinner, p95', 's', of('sureSign')),
+      figure('First text, p95', 's', of('firstText'), { most: 1 }),
+      figure('Mean lag', 's', of('meanLag')),
+      figure('Last text, p95', 's', of('lastText'), { most: 2 }),
+      figure('Whole answers', '', of('whole'), { least: count }),
+      figure('429s', '', of('rateLimited'), { most: 0 }),
+    ],
+  };
+}
 
 export function steady(): Promise<Result> {
   return withRig({}, async (rig) => {

@@ -1,8 +1,27 @@
-import type { Log } from '../log.js';
+import type { Log } from '../process/log.js';
 
 /** Ids and outcomes only: nothing here may hold what a person or Arc wrote. */
 export interface AuditRecord {
-  kind: 'request' | 'decision' | 'refusal' | 'stop' | 'undo' | 'changes' | 'forget' | 'rebind' | 'resume';
+  kind:
+    | 'request'
+    | 'decision'
+    | 'refusal'
+    | 'stop'
+    | 'undo'
+    | 'rollback'
+    | 'tidy'
+    | 'changes'
+    | 'freeze'
+    | 'unfreeze'
+    | 'watch'
+    | 'forget'
+    | 'sign-in'
+    | 'sign-out'
+    | 'credential'
+    | 'call'
+    | 'test-chat'
+    | 'rebind'
+    | 'resume';
   user: string;
   channel?: string;
   thread?: string;
@@ -14,6 +33,13 @@ export interface AuditRecord {
   tool?: string;
   approvedBy?: string;
   resources?: string[];
+  /** The sequence numbers of the changelog entries that it accounts for. */
+  entries?: number[];
+  /** The Google account that the changelog names, where no single request made the change. */
+  author?: string;
+  /** The references of the requests that could have made an uncertain change. */
+  candidates?: string[];
+  mayLackApproval?: boolean;
 }
 
 export type Audit = (record: AuditRecord) => void;

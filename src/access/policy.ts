@@ -1,18 +1,11 @@
-export interface Actor {
-  id: string;
-  name: string;
-}
+import { z } from 'zod';
+import type { Channel, Person } from '../slack/directory.js';
+import { isDm } from '../slack/place.js';
+import type { AppRules, Rules } from './rules.js';
 
-export interface Person extends Actor {
-  standing: 'member' | 'guest' | 'outsider' | 'bot';
-}
-
-export interface Channel {
-  /** With another organisation. */
-  shared: boolean;
-  public: boolean;
-  botIsIn: boolean;
-}
+/** A person, as the bot names them. */
+export const actorSchema = z.object({ id: z.string(), name: z.string() });
+export type Actor = z.output<typeof actorSchema>;
 
 /** Facts from Slack. A look-up that fails rejects, so that it admits nobody. */
 export interface Directory {
@@ -21,25 +14,35 @@ export interface Directory {
   groupMembers(id: string): Promise<string[]>;
 }
 
-export interface Rules {
-  /** User ids, user-group ids and `*`. */
-  users: string[];
-  editors: string[];
-  /** Channel ids, `DM` and `*`. */
-  channels: string[];
-  /** Arc cannot ask for approval, so to ask is to edit. */
-  askingEdits: boolean;
-}
-
-/** `ask`: reach Arc. `steer`: stop, forget, answer a question. `edit`: approve, undo, rebind. */
-export type Action = 'ask' | 'steer' | 'edit';
+/**
+ * Who may take an action on an app. `use`: anybody who may use the app here. `ask`: those who may reach Arc. `edit`: its
+ * editors. `decide`: its editors, also in the place where they are asked for decisions. With an `owner`: that person or
+ * an editor, in that place too.
+ */
+export type Rule = 'use' | 'ask' | 'edit' | 'decide' | { owner: string };
 
 export type Refusal =
-  'guest' | 'outsider' | 'bot' | 'unlisted' | 'channel' | 'shared' | 'not-editor' | 'not-owner' | 'no-cards';
+  | 'guest'
+  | 'outsider'
+  | 'bot'
+  | 'unlisted'
+  | 'channel'
+  | 'shared'
+  | 'app-unlisted'
+  | 'app-channel'
+  | 'not-editor'
+  | 'not-owner'
+  | 'no-cards';
 
-/** A person who may use the bot here. */
-export interface Visitor extends Actor {
+/** A person who may use the bot, and how they stand with one app in one place. */
+export interface Admitted extends Actor {
+  app: AppRules;
+  /** Of that app. */
   isEditor: boolean;
+  /** Why the bot does not answer here, why they may not use the app, and why the app is not used here. */
+  bars: { place?: Refusal; appPerson?: Refusal; appPlace?: Refusal };
+  /** The app's editors are asked for decisions here. */
+  decidesHere: boolean;
 }
 
 export interface Where {
@@ -48,8 +51,13 @@ export interface Where {
   shared?: boolean;
 }
 
-export function isDm(channel: string): boolean {
-  return channel.startsWith('D');
+function holds(channels: string[], channel: string): boolean {
+  return channels.includes(channel) || channels.includes('*') || (isDm(channel) && channels.includes('DM'));
+}
+
+/** Without an approvals channel, an editor is asked in their own DM. */
+function isDecidedIn({ approvals }: AppRules, channel: string): boolean {
+  return approvals ? approvals === channel : isDm(channel);
 }
 
 /** Who may do what. Every entry is first admitted, and then permitted its action. */
@@ -59,23 +67,67 @@ export class Policy {
     private readonly directory: Directory,
   ) {}
 
-  /** `where` is absent for App Home, which is in no channel. */
-  async admit(user: string, where?: Where): Promise<Visitor | Refusal> {
-    const [person, wrongPlace] = await Promise.all([this.directory.person(user), where && this.#judgePlace(where)]);
-    const { users, editors } = this.rules;
-    if (person.standing !== 'member' && !this.#isNamed(person)) return person.standing;
-    if (wrongPlace) return wrongPlace;
-    const isEditor = await this.#isListed(person, editors);
-    if (!isEditor && !(await this.#isListed(person, users))) return 'unlisted';
-    return { id: person.id, name: person.name, isEditor };
+  /** An app that has left the settings has the bot's own rules, so that its threads can still be stopped. */
+  app(name: string): AppRules {
+    return this.rules.apps.find((app) => app.name === name) ?? { name, production: false, editors: this.rules.editors };
   }
 
-  /** Undefined if allowed. `owner` is whoever asked for the thing that is being steered. */
-  refusal(visitor: Visitor, action: Action, owner?: string): Refusal | undefined {
-    if (visitor.isEditor) return undefined;
-    if (action === 'ask') return this.rules.askingEdits ? 'no-cards' : undefined;
-    if (action === 'steer') return visitor.id === owner ? undefined : 'not-owner';
-    return 'not-editor';
+  /** `where` is absent for App Home, which is in no channel. */
+  async admit(user: string, appName: string, where?: Where): Promise<Admitted | Refusal> {
+    const [person, place] = await Promise.all([this.directory.person(user), where && this.#judgePlace(where)]);
+    if (person.standing !== 'member' && !this.#isNamed(person)) return person.standing;
+    const { apps, users, editors } = this.rules;
+    if (where && place && !apps.some((each) => isDecidedIn(each, where.channel))) return place;
+    const app = this.app(appName);
+    const isEditor = await this.#isListed(person, app.editors);
+    const isUser = isEditor || (await this.#isListed(person, users));
+    if (!isUser && !(await this.#isListed(person, [...editors, ...apps.flatMap((each) => each.editors)])))
+      return place ?? 'unlisted';
+    const isAppUser = isEditor || (isUser && (!app.users || (await this.#isListed(person, app.users))));
+    const isAppPlace = !where || !app.channels || holds(app.channels, where.channel);
+    return {
+      id: person.id,
+      name: person.name,
+      app,
+      isEditor,
+      bars: {
+        place,
+        appPerson: isAppUser ? undefined : 'app-unlisted',
+        appPlace: isAppPlace ? undefined : 'app-channel',
+      },
+      decidesHere: !!where && isDecidedIn(app, where.channel),
+    };
+  }
+
+  /**
+   * Undefined if allowed. `anyApp` is for an action that does not reach the app, such as help or Stop: whoever is kept
+   * from the app may still take it, unless it is a request or is for editors.
+   */
+  refusal(person: Admitted, rule: Rule, anyApp = false): Refusal | undefined {
+    const { bars, isEditor } = person;
+    const isOwned = typeof rule === 'object';
+    const isPlaceOpen = person.decidesHere && (rule === 'decide' || isOwned);
+    const reachesApp = !anyApp || !(rule === 'use' || isOwned);
+    if (bars.place && !isPlaceOpen) return bars.place;
+    if (reachesApp && bars.appPlace && !isPlaceOpen) return bars.appPlace;
+    if (isEditor) return undefined;
+    if (rule === 'edit' || rule === 'decide') return 'not-editor';
+    if (reachesApp && bars.appPerson) return bars.appPerson;
+    if (isOwned) return person.id === rule.owner ? undefined : 'not-owner';
+    return rule === 'ask' && this.rules.askingEdits ? 'no-cards' : undefined;
+  }
+
+  /** Whether a person may do something on any app, there or (without `where`) somewhere. It audits nothing. */
+  async may(user: string, app: string, rule: Rule, where?: Where): Promise<boolean> {
+    const verdict = await this.admit(user, app, where);
+    return typeof verdict !== 'string' && !this.refusal(verdict, rule);
+  }
+
+  /** The apps on which they may, in the order of the settings. */
+  async appsFor(user: string, rule: Rule, where?: Where): Promise<AppRules[]> {
+    const { apps } = this.rules;
+    const verdicts = await Promise.all(apps.map(({ name }) => this.may(user, name, rule, where)));
+    return apps.filter((_, index) => verdicts[index]);
   }
 
   /** The name to quote a person under, or undefined if their words must not reach Arc. */
@@ -86,7 +138,8 @@ export class Policy {
 
   /** Guests and outsiders get in only under their own id, never through `*` or a group. */
   #isNamed(person: Person): boolean {
-    return this.rules.users.includes(person.id) || this.rules.editors.includes(person.id);
+    const { users, editors, apps } = this.rules;
+    return [users, editors, ...apps.map((app) => app.editors)].some((list) => list.includes(person.id));
   }
 
   async #isListed(person: Person, list: string[]): Promise<boolean> {
@@ -102,7 +155,7 @@ export class Policy {
   async #judgePlace({ channel, shared }: Where): Promise<Refusal | undefined> {
     const { channels } = this.rules;
     if (channels.includes(channel)) return undefined;
-    if (!channels.includes('*') && !(isDm(channel) && channels.includes('DM'))) return 'channel';
+    if (!holds(channels, channel)) return 'channel';
     if (isDm(channel)) return undefined;
     return (shared ?? (await this.directory.channel(channel)).shared) ? 'shared' : undefined;
   }

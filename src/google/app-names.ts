@@ -1,4 +1,5 @@
-import { HOUR_MS } from '../timing.js';
+import { HOUR_MS } from '../process/timing.js';
+import { needsSignIn } from './error.js';
 import { lastSegment } from './names.js';
 import type { Studio } from './studio.js';
 
@@ -22,6 +23,11 @@ export class AppNames {
     known.askedAt = Date.now();
     this.#known.set(app, known);
     // A failure shows, with its fix, in the turn that meets it.
-    known.name = (await this.studio.describe(app, this.signal).catch(() => undefined))?.displayName ?? known.name;
+    try {
+      known.name = (await this.studio.describe(app, this.signal)).displayName ?? known.name;
+    } catch (error) {
+      // It cost Google no call, and the person may be back in a moment.
+      if (needsSignIn(error)) known.askedAt = 0;
+    }
   }
 }

@@ -1,54 +1,62 @@
-import { sleep } from '../wait.js';
-import type { Changelog, ChangelogPage, Studio } from './studio.js';
+import { sleep } from '../process/wait.js';
+import type { ChangelogPage, Deployment, Studio } from './studio.js';
 
-/** Pages of 20. */
-const MOST_PAGES = 50;
-
-export interface Changes {
-  /** Oldest first. */
-  entries: Changelog[];
-  /** There were more than could be read. */
-  cut: boolean;
-}
-
-/** Reads changelogs for all threads at once, to stay inside Google's read quota however many turns run. */
-export class ChangeFeed {
-  #next = new Map<string, Promise<ChangelogPage>>();
-  #lastReadAt = new Map<string, number>();
+/** One kind of read, made for all callers at once and at most once in `gapMs` for each app. */
+class SharedRead<T> {
+  readonly #next = new Map<string, Promise<T>>();
+  readonly #lastReadAt = new Map<string, number>();
 
   constructor(
-    private readonly studio: Studio,
+    private readonly read: (app: string) => Promise<T>,
     private readonly gapMs: number,
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Callers share a read only if it has not begun yet, so nobody gets a page older than their question. */
-  newest(app: string): Promise<ChangelogPage> {
+  /** Callers share a read only if it has not begun yet, so nobody gets an answer older than their question. */
+  of(app: string): Promise<T> {
     let next = this.#next.get(app);
     if (!next) {
-      const waitMs = (this.#lastReadAt.get(app) ?? 0) + this.gapMs - Date.now();
+      const waitMs = (this.#lastReadAt.get(app) ?? -Infinity) + this.gapMs - performance.now();
       next = sleep(Math.max(0, waitMs), this.signal).then(() => {
         this.#next.delete(app);
-        this.#lastReadAt.set(app, Date.now());
-        return this.studio.changelogs(app, undefined, this.signal);
+        this.#lastReadAt.set(app, performance.now());
+        return this.read(app);
       });
       this.#next.set(app, next);
     }
     return next;
   }
+}
 
-  async since(app: string, mark: number): Promise<Changes> {
-    // An entry that arrives between two pages pushes another onto both.
-    const found = new Map<number, Changelog>();
-    let page = await this.newest(app);
-    for (let pages = 1; ; pages++) {
-      const newer = page.changelogs.filter((entry) => entry.sequenceNumber > mark);
-      for (const entry of newer) found.set(entry.sequenceNumber, entry);
-      const more = newer.length === page.changelogs.length && page.nextPageToken !== undefined;
-      if (!more || pages === MOST_PAGES) {
-        return { entries: [...found.values()].toSorted((a, b) => a.sequenceNumber - b.sequenceNumber), cut: more };
-      }
-      page = await this.studio.changelogs(app, page.nextPageToken, this.signal);
+/** Reads what has become of an app for all threads at once, to stay inside Google's quota however many turns run. */
+export class ChangeFeed {
+  readonly #newest: SharedRead<ChangelogPage>;
+  readonly #deployments: SharedRead<Deployment[]>;
+
+  constructor(
+    private readonly studio: Studio,
+    gapMs: number,
+    signal: AbortSignal,
+  ) {
+    this.#newest = new SharedRead((app) => studio.changelogs(app, undefined, signal), gapMs, signal);
+    this.#deployments = new SharedRead((app) => studio.deployments(app, signal), gapMs * 2, signal);
+  }
+
+  newest(app: string): Promise<ChangelogPage> {
+    return this.#newest.of(app);
+  }
+
+  deployments(app: string): Promise<Deployment[]> {
+    return this.#deployments.of(app);
+  }
+
+  /** The changelog from its newest entry back, or from the time `upTo`. Pages are large, so keep none. */
+  async *pages(app: string, signal: AbortSignal, upTo?: string): AsyncGenerator<ChangelogPage> {
+    let page = await (upTo ? this.studio.changelogs(app, undefined, signal, upTo) : this.newest(app));
+    yield page;
+    while (page.nextPageToken) {
+      page = await this.studio.changelogs(app, page.nextPageToken, signal, upTo);
+      yield page;
     }
   }
 }

@@ -1,18 +1,22 @@
 import type { Readable } from 'node:stream';
 import { request, type Dispatcher } from 'undici';
-import { networkFault, type Network } from '../network.js';
-import type { Timing } from '../timing.js';
-import { backoffMs, sleep } from '../wait.js';
+import { networkFault, type Network } from '../process/network.js';
+import type { Timing } from '../process/timing.js';
+import { backoffMs, sleep } from '../process/wait.js';
 import type { Credentials } from './credentials.js';
-import { GoogleError, httpError } from './error.js';
+import { GoogleError, httpError, tooLarge } from './error.js';
 import { HeldBody } from './held-body.js';
 import { isJson, tryJson, type Json } from './json.js';
 
 const CALL_TIMEOUT_MS = 60_000;
 const RETRIES = 3;
+/** If Google asks for a longer wait than this, the caller gets the error and decides. */
+const LONGEST_PAUSE_MS = 10_000;
+const MOST_JSON_BYTES = 32 * 2 ** 20;
+const MOST_ERROR_BYTES = 2 ** 20;
 
 export interface Call {
-  method: 'GET' | 'POST' | 'DELETE';
+  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   url: string;
   project: string;
   query?: Record<string, string | number | string[] | undefined>;
@@ -36,7 +40,7 @@ export class GoogleClient {
     const headers = {
       ...(await this.credentials(call.project)),
       'user-agent': 'arc-slack',
-      ...(call.method === 'POST' && { 'content-type': call.upload?.contentType ?? 'application/json; charset=utf-8' }),
+      ...(isWrite(call) && { 'content-type': call.upload?.contentType ?? 'application/json; charset=utf-8' }),
     };
     const text = JSON.stringify(call.body);
     const held = call.beforeSend && new HeldBody(text, call.beforeSend);
@@ -51,28 +55,62 @@ export class GoogleClient {
         headersTimeout: call.silenceMs ?? CALL_TIMEOUT_MS,
         bodyTimeout: call.silenceMs ?? CALL_TIMEOUT_MS,
       });
+      if (response.statusCode !== 401) this.credentials.person?.accepted();
       if (response.statusCode < 300) return response;
-      throw httpError(response.statusCode, tryJson(await response.body.text()));
+      const body = tryJson((await readText(response.body, MOST_ERROR_BYTES)) ?? '');
+      const failure = httpError(response.statusCode, body, [response.headers['retry-after']].flat()[0]);
+      throw await this.#forPerson(failure, headers);
     } catch (error) {
       throw held?.explain(error) ?? asGoogleError(error, call.signal);
     }
   }
 
-  /** Reads and deletes are retried after a passing fault; posts never are. */
+  /** Reads and deletes are retried after a passing fault; posts and patches never are. */
   async json(call: Call): Promise<Json> {
     for (let attempt = 0; ; attempt++) {
       try {
-        const body = tryJson((await (await this.open(call)).body.text()) || '{}');
+        const text = await readText((await this.open(call)).body, MOST_JSON_BYTES);
+        if (text === undefined) break;
+        const body = tryJson(text || '{}');
         if (isJson(body)) return body;
         throw new GoogleError('unknown', { status: 'UNKNOWN', reason: 'not_json' });
       } catch (error) {
         const failure = asGoogleError(error, call.signal);
         const passing = failure instanceof GoogleError && failure.passing;
-        if (!passing || call.method === 'POST' || attempt === RETRIES) throw failure;
-        await sleep(backoffMs(attempt, this.timing.retryMs, 10_000), call.signal);
+        if (!passing || isWrite(call) || attempt === RETRIES) throw failure;
+        const pauseMs = Math.max(failure.retryAfterMs ?? 0, backoffMs(attempt, this.timing.retryMs, LONGEST_PAUSE_MS));
+        if (pauseMs > LONGEST_PAUSE_MS) throw failure;
+        await sleep(pauseMs, call.signal);
       }
     }
+    throw tooLarge();
   }
+
+  /** A call whose token was rejected had no effect, so with a new token it counts as not yet sent. */
+  async #forPerson(failure: GoogleError, headers: Record<string, string>): Promise<GoogleError> {
+    const { person } = this.credentials;
+    if (!person) return failure;
+    const hasNewToken = failure.fault.status === 'UNAUTHENTICATED' && (await person.rejected(headers));
+    const fault = { ...failure.fault, personal: true };
+    return new GoogleError(hasNewToken ? 'unsent' : failure.outcome, fault, failure.retryAfterMs);
+  }
+}
+
+function isWrite({ method }: Call): boolean {
+  return method === 'POST' || method === 'PATCH';
+}
+
+/** Undefined for a body of more than `mostBytes`, whose connection is then closed. */
+async function readText(body: AsyncIterable<Uint8Array>, mostBytes: number): Promise<string | undefined> {
+  const decoder = new TextDecoder();
+  let text = '';
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > mostBytes) return undefined;
+    text += decoder.decode(chunk, { stream: true });
+  }
+  return text + decoder.decode();
 }
 
 export function asGoogleError(error: unknown, signal?: AbortSignal): unknown {

@@ -1,29 +1,52 @@
-import type { Config } from '../config.js';
-import type { Network } from '../network.js';
-import type { Timing } from '../timing.js';
+import type { Network } from '../process/network.js';
+import type { Timing } from '../process/timing.js';
+import { AppLock } from './app-lock.js';
 import { Arc } from './arc.js';
 import { Ces } from './ces.js';
 import { GoogleClient } from './client.js';
+import { Conversations } from './conversations.js';
 import { defaultCredentials, tokenCredentials, type Credentials } from './credentials.js';
+import { Evaluations } from './evaluations.js';
 import { Storage } from './storage.js';
 import { Studio } from './studio.js';
+
+interface GoogleSettings {
+  GOOGLE_ACCESS_TOKEN?: string;
+  ARC_API_URL: string;
+  ARC_STORAGE_URL: string;
+  ARC_BUCKET?: string;
+}
 
 export interface Google {
   credentials: Credentials;
   arc: Arc;
   studio: Studio;
+  lock: AppLock;
+  evaluations: Evaluations;
+  conversations: Conversations;
   storage: Storage;
 }
 
-export function connectGoogle(config: Config, network: Network, timing: Timing): Google {
-  const token = config.GOOGLE_ACCESS_TOKEN;
-  const credentials = token ? tokenCredentials(token) : defaultCredentials(network.pooled);
+/** The bot's own identity. */
+export function sharedCredentials({ GOOGLE_ACCESS_TOKEN: token }: GoogleSettings, network: Network): Credentials {
+  return token ? tokenCredentials(token) : defaultCredentials(network.pooled);
+}
+
+export function connectGoogle(
+  config: GoogleSettings,
+  network: Network,
+  timing: Timing,
+  credentials = sharedCredentials(config, network),
+): Google {
   const client = new GoogleClient(credentials, network, timing);
   const ces = new Ces(client, config.ARC_API_URL);
   return {
     credentials,
     arc: new Arc(ces, timing.silenceMs),
     studio: new Studio(ces),
+    lock: new AppLock(ces),
+    evaluations: new Evaluations(ces),
+    conversations: new Conversations(ces),
     storage: new Storage(client, config.ARC_STORAGE_URL, config.ARC_BUCKET),
   };
 }

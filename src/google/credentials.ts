@@ -3,7 +3,17 @@ import { fetch, type Dispatcher, type RequestInit } from 'undici';
 import { GoogleError } from './error.js';
 
 /** The headers that authorise a call about `project`. */
-export type Credentials = (project: string) => Promise<Record<string, string>>;
+export interface Credentials {
+  (project: string): Promise<Record<string, string>>;
+  /** Set for somebody who has signed in. They are told what became of each token. */
+  person?: {
+    accepted(): void;
+    /** Asks Google for a new token now, which shows whether the grant still holds. */
+    renew(): Promise<void>;
+    /** Resolves to whether there is a new token to try. Rejects if the grant has ended. */
+    rejected(headers: Record<string, string>): Promise<boolean>;
+  };
+}
 
 /** A ready token is taken to be a person's, and a person has no quota project of their own. */
 export function tokenCredentials(token: string): Credentials {
@@ -15,7 +25,9 @@ export function defaultCredentials(dispatcher: Dispatcher): Credentials {
   let found: Promise<{ client: AuthClient; isPerson: boolean }> | undefined;
 
   async function find(projectId: string): Promise<{ client: AuthClient; isPerson: boolean }> {
-    const { GoogleAuth, UserRefreshClient } = await import('google-auth-library');
+    const { GoogleAuth, UserRefreshClient, gaxios } = await import('google-auth-library');
+    // Only this machine can reach its metadata server. The library asks it through this shared client, not our fetch.
+    gaxios.instance.defaults.noProxy = [/^https?:\/\/[^/]+\/computeMetadata\//];
     const fetchImplementation = ((url: string, init: RequestInit) =>
       fetch(url, { ...init, dispatcher })) as unknown as typeof globalThis.fetch;
     const client = await new GoogleAuth({

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { maybe, maybeText } from './json.js';
 
 const GRPC_STATUSES = (
   'OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED ' +
@@ -20,13 +21,22 @@ const HTTP_STATUSES: Record<number, string> = {
   504: 'DEADLINE_EXCEEDED',
 };
 
-/** What went wrong, as plain data. `status` is a gRPC status name, CREDENTIALS or UNREACHABLE. */
+const LONGEST_WAIT_MS = 3_600_000;
+
+/** How the APIs and Cloud Storage word a denial. */
+const NAMED_PERMISSION = /(?:permission ['"]?|does not have )([a-z]\w{0,40}\.\w{1,60}\.\w{1,60})/i;
+
+/** What went wrong, as plain data. `status` is a gRPC status name, CREDENTIALS, UNREACHABLE, SIGN_IN or IDENTITY_CHANGED. */
 export interface Fault {
   status: string;
   /** Google's own words. They may quote the request, so they are shown to the asker and never logged. */
   detail?: string;
   /** The cause in Google's ErrorInfo, such as SERVICE_DISABLED, or a network error's code. */
   reason?: string;
+  /** The permission that Google named in a denial, such as ces.apps.update. */
+  permission?: string;
+  /** The call was made under a person's own account, and not the bot's. */
+  personal?: boolean;
 }
 
 /** `refused`: Google said no and did nothing. `unsent`: it never got there. `unknown`: it may have taken effect. */
@@ -38,6 +48,8 @@ export class GoogleError extends Error {
   constructor(
     readonly outcome: Outcome,
     readonly fault: Fault,
+    /** How long Google asked us to wait before the next try, if it said so. An hour at most. */
+    readonly retryAfterMs?: number,
   ) {
     super(`${fault.status}${fault.reason ? ` (${fault.reason})` : ''}`);
   }
@@ -46,6 +58,18 @@ export class GoogleError extends Error {
   get passing(): boolean {
     return this.outcome !== 'refused' || this.fault.status === 'RESOURCE_EXHAUSTED';
   }
+}
+
+/** The call was for a person who is not signed in, or whose grant has ended. Only their sign-in helps. */
+export class SignInNeeded extends GoogleError {
+  constructor(readonly user: string) {
+    super('refused', { status: 'SIGN_IN' });
+  }
+}
+
+/** A chore throws such an error on, which parks it until that person has signed in. */
+export function needsSignIn(error: unknown): error is SignInNeeded {
+  return error instanceof SignInNeeded;
 }
 
 export function hasStatus(error: unknown, ...statuses: string[]): boolean {
@@ -60,22 +84,53 @@ const status = z.object({
   code: z.number().default(0),
   message: z.string().optional(),
   status: z.string().optional(),
-  details: z.array(z.object({ reason: z.string().optional() })).catch([]),
+  details: z
+    .array(
+      z.object({
+        reason: maybeText,
+        retryDelay: maybeText,
+        metadata: maybe(z.object({ permission: maybeText })),
+      }),
+    )
+    .catch([]),
 });
 
 /** Reads a `status` event (a gRPC code) or the inside of an error body (an HTTP code). */
 export function parseFault(raw: unknown, httpCode = 0): Fault {
   const given = status.safeParse(raw).data;
   const code = given?.code || httpCode;
+  const name = given?.status ?? HTTP_STATUSES[code] ?? (code ? GRPC_STATUSES[code] : undefined) ?? 'UNKNOWN';
+  const permission =
+    given?.details.find((detail) => detail.metadata?.permission)?.metadata?.permission ??
+    NAMED_PERMISSION.exec(given?.message ?? '')?.[1];
   return {
-    status: given?.status ?? HTTP_STATUSES[code] ?? (code ? GRPC_STATUSES[code] : undefined) ?? 'UNKNOWN',
+    status: name,
     detail: given?.message,
     reason: given?.details.find((detail) => detail.reason)?.reason,
+    ...(name === 'PERMISSION_DENIED' && permission && { permission }),
   };
 }
 
-export function httpError(httpCode: number, body: unknown): GoogleError {
-  const wrapped = z.object({ error: z.unknown() }).safeParse(Array.isArray(body) ? body[0] : body).data;
+/** The longer of the waits in a RetryInfo ("1.5s") and a Retry-After header (seconds, or a date). */
+function waitOf(raw: unknown, header = ''): number | undefined {
+  const delay = status.safeParse(raw).data?.details.find((detail) => detail.retryDelay)?.retryDelay ?? '';
+  const headerMs = /^[\d.\s+-]*$/.test(header) ? parseFloat(header) * 1000 : Date.parse(header) - Date.now();
+  const waits = [parseFloat(delay) * 1000, headerMs].filter((ms) => ms >= 0);
+  return waits.length > 0 ? Math.min(Math.ceil(Math.max(...waits)), LONGEST_WAIT_MS) : undefined;
+}
+
+export function httpError(httpCode: number, body: unknown, retryAfter?: string): GoogleError {
+  const raw = z.object({ error: z.unknown() }).safeParse(Array.isArray(body) ? body[0] : body).data?.error;
   const inDoubt = (httpCode >= 500 && httpCode !== 501) || httpCode === 408 || httpCode === 499;
-  return new GoogleError(inDoubt ? 'unknown' : 'refused', parseFault(wrapped?.error, httpCode));
+  return new GoogleError(inDoubt ? 'unknown' : 'refused', parseFault(raw, httpCode), waitOf(raw, retryAfter));
+}
+
+/** For an error object in a stream that had begun well. */
+export function streamError(raw: unknown): GoogleError {
+  return new GoogleError('unknown', parseFault(raw), waitOf(raw));
+}
+
+/** For an answer that we stopped reading. The call itself may well have taken effect. */
+export function tooLarge(): GoogleError {
+  return new GoogleError('unknown', { status: 'UNKNOWN', reason: 'too_large' });
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseFault, type Fault } from './error.js';
 import { count, isJson, json, list, maybe, maybeText, text, type Json } from './json.js';
 
-const question = z.object({
+export const questionSchema = z.object({
   question: text,
   options: list(z.object({ title: text, details: maybeText, submitText: maybeText })),
 });
@@ -13,7 +13,7 @@ export const cardSchema = z.object({
   context: maybeText,
   positiveLabel: maybeText,
   negativeLabel: maybeText,
-  questions: list(question),
+  questions: list(questionSchema),
   expireTime: maybeText,
   targets: list(z.object({ resource: text, displayName: text, action: text })),
 });
@@ -27,7 +27,7 @@ const artifactChunk = z.object({
   gcsUri: maybeText,
 });
 
-export type Question = z.output<typeof question>;
+export type Question = z.output<typeof questionSchema>;
 export type Card = z.output<typeof cardSchema>;
 export type ArtifactChunk = z.output<typeof artifactChunk>;
 
@@ -60,7 +60,9 @@ const CONTENTS: Record<string, z.ZodType<Content>> = {
   toolCall: z.object({ id: text, tool: text, args: json }).transform((call) => ({ kind: 'toolCall', ...call })),
   toolResponse: z.object({ id: text, response: json }).transform((answer) => ({ kind: 'toolResponse', ...answer })),
   artifactChunk: artifactChunk.transform((chunk) => ({ kind: 'artifact', chunk })),
-  optionQuestionsChunk: z.object({ questions: list(question) }).transform((asked) => ({ kind: 'questions', ...asked })),
+  optionQuestionsChunk: z
+    .object({ questions: list(questionSchema) })
+    .transform((asked) => ({ kind: 'questions', ...asked })),
   confirmationRequest: cardSchema.transform((card) => ({ kind: 'card', card })),
   sessionCheckpoint: z.object({ userIntent: text }).transform((point) => ({ kind: 'title', text: point.userIntent })),
   resumeSnapshot: z.object({ events: list(json), resolvedSequenceNumber: count }).transform((shot) => ({

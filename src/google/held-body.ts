@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { networkFault } from '../network.js';
+import { networkFault } from '../process/network.js';
 import { GoogleError } from './error.js';
 
 /**

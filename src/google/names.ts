@@ -3,6 +3,7 @@ const ID = '[A-Za-z0-9][\\w.-]*';
 const SCOPE = `projects/([A-Za-z0-9][\\w.:-]*)/locations/(${ID})`;
 const APP = new RegExp(`(?:^|/)${SCOPE}/apps/(${ID})(?=$|[/?#])`, 'i');
 const SESSION_ID = new RegExp(`(?:^|/assistantSessions/)(${ID})/?(?:[?#].*)?$`, 'i');
+const IN_APP = new RegExp(`^${SCOPE}/apps/(${ID})(?:/((?:${ID}/)*(?:${ID}|-)))?$`);
 const WORK = new RegExp(`^(?:${SCOPE}/)?(operations/${ID}|apps/${ID}/(?:evaluationRuns|evaluations)/${ID})$`);
 
 /** The app in a resource name or a console URL. */
@@ -40,7 +41,23 @@ export function isProjectNumber(project: string): boolean {
 export function ownName(app: string, name: string): string | undefined {
   const own = partsOf(app);
   const [, project = own.project, location = own.location, rest] = WORK.exec(name) ?? [];
-  const maybeOurs = project === own.project || isProjectNumber(project) !== isProjectNumber(own.project);
-  if (!rest || !maybeOurs || location !== own.location) return undefined;
+  if (!rest || !maybeSameProject(project, own.project) || location !== own.location) return undefined;
   return `projects/${own.project}/locations/${own.location}/${rest}`;
+}
+
+/**
+ * A resource's path within its app, such as `agents/front-desk`, or '' for the app itself. It is the same whether the
+ * project is spelt by id or by number. Undefined for a name outside the app.
+ */
+export function pathInApp(app: string, name: string): string | undefined {
+  const own = partsOf(app);
+  const [, project = '', location, id, path = ''] = IN_APP.exec(name) ?? [];
+  return maybeSameProject(project, own.project) && location === own.location && id === lastSegment(app)
+    ? path
+    : undefined;
+}
+
+/** Nothing tells us our project's other spelling, so any number may be our id, and any id our number. */
+function maybeSameProject(a: string, b: string): boolean {
+  return a === b || isProjectNumber(a) !== isProjectNumber(b);
 }

@@ -1,23 +1,34 @@
 import { createParser } from 'eventsource-parser';
 import { asGoogleError } from './client.js';
-import { GoogleError, parseFault } from './error.js';
+import { streamError, tooLarge } from './error.js';
 import { parseEvent, type ArcEvent } from './events.js';
 import { isJson, tryJson } from './json.js';
 
+/** For one event, and for all the lines that belong to no event. A whole answer is a small fraction of this. */
+const MOST_EVENT_CHARS = 8_000_000;
+/** The parser builds an Error for each such line, so short ones cost time rather than memory. */
+const MOST_BARE_LINES = 20_000;
+
 function eventOf(raw: unknown): ArcEvent {
-  if (isJson(raw) && raw.error) throw new GoogleError('unknown', parseFault(raw.error));
+  if (isJson(raw) && raw.error) throw streamError(raw.error);
   return parseEvent(raw);
 }
 
-/** Events from a server-sent stream. An error object inside it, or a broken connection, is thrown as a GoogleError. */
+/** Events from a server-sent stream. An error object in it, an endless event or a broken connection throws a GoogleError. */
 export async function* readStream(body: AsyncIterable<Uint8Array>, signal: AbortSignal): AsyncGenerator<ArcEvent> {
   const decoder = new TextDecoder();
   const ready: string[] = [];
   // Google aborts a stream with a bare JSON error, whose lines are no SSE fields.
   let bare = '';
+  let bareLines = 0;
   const parser = createParser({
+    maxBufferSize: MOST_EVENT_CHARS,
     onEvent: (event) => ready.push(event.data),
-    onError: (error) => (bare += error.line ?? ''),
+    onError: (error) => {
+      bare += error.line ?? '';
+      const isEndless = bare.length > MOST_EVENT_CHARS || ++bareLines > MOST_BARE_LINES;
+      if (isEndless || error.type === 'max-buffer-size-exceeded') throw tooLarge();
+    },
   });
   function* drain(): Generator<ArcEvent> {
     for (const data of ready.splice(0)) {

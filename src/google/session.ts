@@ -10,7 +10,18 @@ const chunk = z.object({
   typedPayload: maybe(z.object({ type: text, displayName: text, value: json })),
 });
 
-const message = z.object({ role: text, eventTime: text, chunks: list(chunk), attachedGcsUris: list(z.string()) });
+/** Encloses a caller's words in a request to Arc. */
+export const CALL_TAG = 'call-transcript';
+const ENCLOSED_CALLS = new RegExp(`<${CALL_TAG}>[^]*</${CALL_TAG}>`);
+
+/** Calls are taken out as the session is read, so that no recap or export can post one. */
+function withoutCalls(stored: Chunk): Chunk {
+  return { ...stored, text: stored.text?.replace(ENCLOSED_CALLS, '[The transcript is left out here.]') };
+}
+
+const message = z
+  .object({ role: text, eventTime: text, chunks: list(chunk), attachedGcsUris: list(z.string()) })
+  .transform((said) => (said.role === 'user' ? { ...said, chunks: said.chunks.map(withoutCalls) } : said));
 const suggestions = z.object({ suggestions: list(z.string().regex(/\S/)) }).catch({ suggestions: [] });
 const state = z.enum(['IDLE', 'PROCESSING', 'PENDING_REVIEW']).catch('IDLE');
 

@@ -20,6 +20,23 @@ export function storageLink(uri: string): string {
     .join('/')}`;
 }
 
+export interface OwnBucket {
+  name: string;
+  location: 'us' | 'eu';
+  /** The command that creates it. */
+  create: string;
+}
+
+/** The bucket that Arc's console uses for an app. Its name needs the project's plain id, so a number gives none. */
+export function ownBucket(app: string): OwnBucket | undefined {
+  const { project, location: region } = partsOf(app);
+  if (isProjectNumber(project) || project.includes(':')) return undefined;
+  const location = region.startsWith('eu') ? 'eu' : 'us';
+  const name = `${project}-agent-assist-artifacts-${location}`;
+  const create = `gcloud storage buckets create gs://${name} --project=${project} --location=${location}`;
+  return { name, location, create };
+}
+
 /** Cloud Storage, where attachments go and artifacts come from. */
 export class Storage {
   constructor(
@@ -28,13 +45,12 @@ export class Storage {
     private readonly bucket?: string,
   ) {}
 
-  /** The buckets to try, in order. Arc's own has a newer and an older name, both built from the project's id. */
+  /** The buckets to try, in order. Arc's own has an older name too, but that bucket is in the US for every app. */
   bucketsFor(app: string): string[] {
-    const { project, location } = partsOf(app);
     if (this.bucket) return [this.bucket];
-    if (isProjectNumber(project) || project.includes(':')) return [];
-    const older = `${project}-agent-assist-artifacts`;
-    return [`${older}-${location.startsWith('eu') ? 'eu' : 'us'}`, older];
+    const own = ownBucket(app);
+    if (!own) return [];
+    return own.location === 'us' ? [own.name, own.name.replace(/-us$/, '')] : [own.name];
   }
 
   async upload(

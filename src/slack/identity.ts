@@ -1,6 +1,6 @@
 import type { WebClient } from '@slack/web-api';
-import { SetupError } from '../config.js';
-import { asSlackError } from './out/error.js';
+import { SetupError } from '../process/setup-error.js';
+import { asSlackError } from './error.js';
 
 /** Who the bot is in Slack. */
 export interface Identity {

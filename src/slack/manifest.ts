@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { SetupError } from '../config.js';
+import { SetupError } from '../process/setup-error.js';
 
 interface Manifest {
   features: { agent_view?: object; slash_commands: { url?: string }[] };
@@ -13,6 +13,7 @@ interface Manifest {
 }
 
 export const AGENT_SCOPE = 'assistant:write';
+export const EMAIL_SCOPE = 'users:read.email';
 
 function eventsUrl(address: string): string {
   const given = address.trim();
@@ -21,8 +22,12 @@ function eventsUrl(address: string): string {
   return `${url.origin}${url.pathname.replace(/(\/slack\/events)?\/*$/, '')}/slack/events`;
 }
 
-/** manifest.yml, or its variant for HTTP mode (`url`) or for a workspace without agent features. */
-export function buildManifest({ url, agent = true }: { url?: string; agent?: boolean } = {}): Manifest {
+/** manifest.yml, or its variant for HTTP mode (`url`), for a workspace without agent features, or for personal sign-in. */
+export function buildManifest({
+  url,
+  agent = true,
+  personal,
+}: { url?: string; agent?: boolean; personal?: boolean } = {}): Manifest {
   const manifest: Manifest = parse(readFileSync(new URL('../../manifest.yml', import.meta.url), 'utf8'));
   const { features, settings } = manifest;
   const { scopes } = manifest.oauth_config;
@@ -36,6 +41,10 @@ export function buildManifest({ url, agent = true }: { url?: string; agent?: boo
     delete features.agent_view;
     scopes.bot = scopes.bot.filter((scope) => scope !== AGENT_SCOPE);
     events.bot_events = events.bot_events.filter((event) => !event.startsWith('agent_'));
+  }
+  if (personal) {
+    scopes.bot.push(EMAIL_SCOPE);
+    events.bot_events.push('user_change');
   }
   return manifest;
 }

@@ -7,6 +7,13 @@ export interface RecordTable {
   delete(key: string): Promise<boolean>;
 }
 
+/** Keyv's format, in which a leading colon is doubled. Its own serializer joins strings, at several times the cost. */
+function serialize(data: unknown): string {
+  return JSON.stringify(data, (_key, value: unknown) =>
+    typeof value === 'string' && value.startsWith(':') ? `:${value}` : value,
+  );
+}
+
 export function createRecords(table: RecordTable): Keyv {
   const adapter: KeyvStoreAdapter = {
     opts: {},
@@ -18,5 +25,5 @@ export function createRecords(table: RecordTable): Keyv {
     delete: (key: string) => table.delete(key),
     clear: () => Promise.reject(new Error('Records are deleted by key or by expiry, never all at once')),
   };
-  return new Keyv(adapter, { throwOnErrors: true, useKeyPrefix: false });
+  return new Keyv(adapter, { throwOnErrors: true, useKeyPrefix: false, serialize });
 }

@@ -12,8 +12,13 @@ export interface Store {
   /** Gives a claim up, if `owner` holds it. */
   unclaim(key: string, owner: string): Promise<void>;
   /**
-   * Runs `drain` for each lane that has entries or whose last drain did not resolve, one drain per lane at a time
-   * across all processes. A drain that rejects runs again after a pause.
+   * Runs `drain` for each lane that has due entries or whose last drain did not resolve, one drain per lane at a time
+   * across all processes. A drain that rejects runs again after a pause. One that resolves and leaves only entries
+   * that are not yet due is finished.
+   *
+   * This brings an older store to `FORMAT_VERSION`, as does any earlier use of the inbox or write of a record or board.
+   * Opening and `ping` leave its format alone.
+   * Rejects with `StoreSetupError` while a replica of an older format is running.
    */
   work(drain: (lease: Lease) => Promise<void>): Promise<void>;
   /** Rejects if the store cannot be used now. */
@@ -32,9 +37,12 @@ export interface Inbox {
   /**
    * Stores the entry and has the lane drained. Resolves to false if the lane was given this id in the last
    * `DEDUPLICATION_MS`, even if that entry is long removed. Rejects within 2.5 s if it cannot store.
+   *
+   * With `delayMs`, the entry is due that much later by the store's clock. Until then it is not listed and costs the
+   * lane nothing: no drain runs for it, and it holds up no other entry.
    */
-  add(lane: string, id: string, value: unknown): Promise<boolean>;
-  /** Oldest first. */
+  add(lane: string, id: string, value: unknown, options?: { delayMs?: number }): Promise<boolean>;
+  /** The entries that are due, in the order in which they were added. */
   list(lane: string): Promise<Stored[]>;
 }
 
@@ -49,7 +57,9 @@ export interface Lease {
   check(): Promise<void>;
   /** Takes an entry out of the inbox. */
   remove(id: string): Promise<void>;
-  /** Calls `listener` when any process adds an entry to this lane, or when one may have been missed. */
+  /** Makes an entry due `delayMs` from now. It keeps its place in the order. Does nothing if the entry is gone. */
+  postpone(id: string, delayMs: number): Promise<void>;
+  /** Calls `listener` when an entry of this lane is added or falls due, or when one may have been missed. */
   onEntry(listener: () => void): void;
 }
 
@@ -90,12 +100,12 @@ export interface Ledger {
   release(key: string, id: string): Promise<void>;
   /** Refuses the key for a time. Never shortens a block. */
   block(key: string, forMs: number): Promise<void>;
-  /** Books the next place in a token bucket and resolves to the wait before using it. */
-  pace(key: string, intervalMs: number, burst: number): Promise<number>;
+  /** Books the next place in a token bucket and resolves to the wait. Past `longestWaitMs` nothing is booked. */
+  pace(key: string, intervalMs: number, burst: number, longestWaitMs?: number): Promise<number>;
 }
 
 /** Slack's Delayed Events setting redelivers for a day. */
 export const DEDUPLICATION_MS = 26 * 60 * 60_000;
 
 /** The layout of keys, tables and records. A store written by a later format is refused. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;

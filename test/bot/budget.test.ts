@@ -93,3 +93,75 @@ test('past ARC_MAX_TURNS requests wait visibly, and whoever has the fewest runni
   await w.shown(third, 'Stopped by');
   expect(w.sent()).toEqual(['a1', 'a2', 'b1']);
 });
+
+test.each([
+  ['while more turns run than there are edits', 55, 60_000],
+  ['in place of a placeholder', 30, 0],
+])('the first text comes as a post %s', async (_, count, placeholderMs) => {
+  const { open, opened } = gate();
+  const w = await world({
+    slack: { rateLimits: 1 },
+    env: { SLACK_RATE_FACTOR: '1' },
+    timing: { placeholderMs },
+    google: { script: async (turn) => (await turn.wait(opened), turn.text(`On ${turn.message}.`), turn.wait()) },
+  });
+  const threads = Array.from({ length: count }, (_each, at) =>
+    w.ask(`q${at}`, 'UEDITOR', w.slack.addChannel(`C${at}`).id),
+  );
+  await expect.poll(() => w.google.turns.length).toBe(count);
+  open();
+  for (const [index, thread] of threads.entries())
+    await expect.poll(() => w.slack.replies(thread)).toMatchObject([{ markdown: `On q${index}.` }]);
+  expect(w.slack.callsTo('chat.delete').length > 0).toBe(placeholderMs === 0);
+  expect(w.slack.calls.filter(({ outcome }) => outcome === 'ratelimited')).toEqual([]);
+});
+
+test('in one busy channel, whoever must wait for a post sees a status meanwhile', async () => {
+  const { w } = await crowd(1);
+  const threads = Array.from({ length: 40 }, (_, index) => w.ask(`q${index}`));
+  await expect
+    .poll(() => threads.every((each) => w.text(each) || w.slack.session(each)?.status === 'processing'))
+    .toBe(true);
+  expect(w.slack.callsTo('chat.postMessage').length).toBeLessThan(20);
+});
+
+test("one person's flood leaves budget for another's answer", async () => {
+  const w = await world({ slack: { rateLimits: 0.1 }, env: { SLACK_RATE_FACTOR: '0.1' } });
+  for (let index = 0; index < 18; index++)
+    for (const channel of [`CA${index}`, `CB${index}`]) w.ask('flood', 'UEDITOR', w.slack.addChannel(channel).id);
+  await expect.poll(() => w.slack.callsTo('chat.postMessage').length).toBeGreaterThan(12);
+  await w.finished(w.ask('mine', 'UMEMBER'));
+  expect(w.slack.calls.filter(({ outcome }) => outcome === 'ratelimited')).toEqual([]);
+});
+
+test('one person cannot take the last places', async () => {
+  const w = await world({
+    env: { ARC_MAX_TURNS: '10' },
+    google: { script: (turn) => (turn.text('Busy'), turn.wait()) },
+  });
+  for (let count = 0; count < 9; count++) await w.shown(w.ask('mine'), 'Busy');
+  await w.shown(w.ask('one more'), 'Waiting for a free place');
+  await w.shown(w.ask('theirs', 'UMEMBER'), 'Busy');
+});
+
+test.each([
+  ['the answer', 'UMEMBER', 'You said: hello'],
+  ['a refusal', 'UGUEST', 'not open to guests'],
+])('a message that waits for its access check gets a sign, which %s clears', async (_, user, words) => {
+  const w = await world({ timing: { firstSignMs: 20 } });
+  const { open, opened } = gate();
+  w.slack.onCall(({ method }) => (method === 'users.info' ? opened.then(() => undefined) : undefined));
+  const thread = w.ask('hello', user);
+  await expect.poll(() => w.slack.session(thread)?.statusText).toBe('has your message…');
+  open();
+  await (user === 'UGUEST' ? w.told(user, words) : w.shown(thread, words));
+  await expect.poll(() => w.slack.session(thread)?.status).toBe('active');
+  expect(w.slack.session(thread)?.statusText).toBeFalsy();
+});
+
+test('a burst of posts that is slow to arrive does not make the next one earn a 429', async () => {
+  const { w, limited } = await crowd(1);
+  w.slack.failNext('chat.postMessage', { delayMs: 900 }, 5);
+  for (const thread of Array.from({ length: 6 }, (_, index) => w.ask(`q${index}`))) await w.offering(thread, 'Stop');
+  expect(limited()).toEqual([]);
+});

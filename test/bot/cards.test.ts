@@ -40,7 +40,7 @@ test("a full card shows its context, targets and Arc's labels", async () => {
   });
   const card = await w.offering(w.ask('change it'), 'Delete it');
   expect(card.text).toMatch(/delete an agent.*\*Sure\* <!here>\?.*delete Disputes/s);
-  expect(card.buttons.map((button) => button.label)).toEqual(['Delete it', 'Keep', 'Reply…']);
+  expect(card.buttons.map((button) => button.label)).toEqual(['Delete it', 'Keep', 'Reply…', 'Withdraw']);
 });
 
 test.each([
@@ -119,12 +119,13 @@ test.each(['yes', 'Yes!', 'ok, go ahead', ':+1:'])('a typed %j is held back with
   expect(w.labels(thread)).toContain('Approve');
 });
 
-test('any other message consumes the cards, and they say so', async () => {
+test('a message that is sent anyway consumes the cards, and they say so', async () => {
   const w = await world({ google: { script: bare } });
   const thread = w.ask('change it');
   await w.offering(thread, 'Approve');
   w.slack.say({ text: 'yes, but call it marker', thread });
-  await w.shown(thread, 'a later message took its place');
+  await w.slack.click(await w.told('UEDITOR', 'Not sent yet'), 'Send anyway');
+  await w.shown(thread, 'a later message took its place, sent by Editor');
   await w.finished(thread, 2);
   expect(w.labels(thread)).toEqual([]);
 });
@@ -237,6 +238,8 @@ test('a yes in any usual words is held back, and a yes with a condition is a rep
     'Yes - go ahead',
   ];
   for (const text of [...yeses, 'yes, but only the greeting']) w.slack.say({ text, thread });
+  await w.slack.click(await w.told('UEDITOR', 'only the greeting'), 'Send anyway');
   await w.finished(thread, 2);
+  expect(w.text(thread).match(/does not approve/g)).toHaveLength(yeses.length);
   expect(w.sent()).toEqual(['start', 'yes, but only the greeting']);
 });

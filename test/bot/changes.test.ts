@@ -1,21 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { Turn } from '../../src/sandbox/google/index.js';
-import { gate, world, type World } from '../world.js';
-
-const AGENT = 'agents/front-desk';
-const addLine = (line: string) => (agent: any) => ({ instruction: `${agent.instruction}\n${line}` });
-
-function changing(turn: Turn) {
-  if (turn.message === 'ask first') return turn.card({ tool: 'update_agent' });
-  if (turn.answer?.confirmed || turn.message === 'change') turn.change(AGENT, addLine('Say hello warmly.'));
-  return turn.text('Done');
-}
-
-async function previewed(w: World) {
-  const thread = w.ask('change');
-  await w.slack.click(await w.offering(thread, 'Undo'), 'Undo');
-  return { thread, preview: await w.offering(thread, 'Restore') };
-}
+import { gate, world } from '../world.js';
+import { accounts, addLine, AGENT, changing, previewed } from './changing.js';
 
 describe('receipts', () => {
   test('an approved change shows the resource, the people and the diff, once', async () => {
@@ -23,18 +9,16 @@ describe('receipts', () => {
     const thread = w.ask('ask first', 'UMEMBER');
     await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
     const receipt = await w.offering(thread, 'Undo');
-    expect(receipt.text).toMatch(
-      /Changed during this turn.*Updated agent.*arc-slack@.*Asked by Member · approved by Editor/s,
-    );
+    expect(receipt.text).toMatch(/^Changed during Member’s turn.*Updated agent.*Asked by Member · approved by Editor/s);
     expect(receipt.markdown).toMatch(/```diff\n.*\n\+ ?Say hello warmly\./s);
-    expect(receipt.text).not.toContain('no approval');
+    expect(receipt.text).not.toMatch(/no approval|gserviceaccount|Live/);
     w.slack.say({ text: '@Arc thanks', thread });
     await w.finished(thread, 3);
     expect(w.text(thread).match(/Changed during/g)).toHaveLength(1);
     expect(w.audit('changes')).toMatchObject([
       { user: 'UMEMBER', approvedBy: 'UEDITOR', resources: [`${w.google.app.name}/${AGENT}`] },
     ]);
-    expect(w.slack.pings).toEqual([]);
+    expect(w.slack.pings.filter(({ ts }) => ts === receipt.ts)).toEqual([]);
   });
 
   test('a change with no approval is flagged, and so is one that the approval did not cover', async () => {
@@ -86,7 +70,7 @@ describe('receipts', () => {
     await expect.poll(() => String(w.slack.files(thread)[0]?.bytes).match(/A ``` rule/g)?.length).toBe(500);
   });
 
-  test("a colleague's and another thread's changes are set apart, and a card warns without naming a private thread", async () => {
+  test("a colleague's and another thread's changes are left out, and a card warns without naming a private thread", async () => {
     const w = await world();
     const [begun, end] = [gate(), gate()];
     w.google.script = async (turn) => {
@@ -106,19 +90,122 @@ describe('receipts', () => {
     const thread = w.ask('ours');
     await w.shown(other, 'update_tool');
     end.open();
-    expect((await w.shown(thread, 'Changed during')).text).toMatch(
-      /Ours.*Under another name.*colleague@example.com.*Theirs.*another thread.*Updated tool/s,
-    );
+    expect((await w.shown(thread, 'Changed during')).text.match(/Updated.*|Ours|Theirs/g)).toEqual([
+      'Updated agent “Front Desk”',
+      'Ours',
+    ]);
     const card = await w.shown(thread, 'Another thread is changing this app too');
     expect(JSON.stringify(card.blocks)).not.toContain('DMEMBER');
   });
 
-  test('an unreadable changelog is said to be so', async () => {
-    const w = await world({ google: { script: changing } });
+  test.each([
+    ['Google is down', { error: 'UNAVAILABLE' }, 'keeps trying'],
+    ['the token has expired', { error: 'UNAUTHENTICATED' }, 'credentials are missing or have expired'],
+    [
+      'the changelog is denied',
+      { error: 'PERMISSION_DENIED', message: "Permission 'ces.changelogs.list' denied" },
+      'ces.changelogs.list',
+    ],
+  ] as const)(
+    'when %s the thread hears so once, and the receipt comes late, across a restart',
+    async (_, fault, why) => {
+      const w = await world({ google: { script: changing } });
+      w.google.fault = (call) => (call.method === 'changelogs.list' && w.google.turns.length > 0 ? fault : undefined);
+      const thread = w.ask('change');
+      await w.shown(thread, why);
+      await w.restart();
+      const tried = w.callsTo('changelogs.list').length;
+      await expect.poll(() => w.callsTo('changelogs.list').length).toBeGreaterThan(tried + 1);
+      w.google.fault = undefined;
+      expect((await w.offering(thread, 'Undo')).text).toContain('Say hello warmly');
+      await w.shown(thread, 'receipt is below');
+      expect(w.text(thread).match(/could not be read|⏳/g)).toHaveLength(1);
+      expect(accounts(w)).toEqual(['unapproved changes UEDITOR']);
+    },
+  );
+
+  test('after a delay, a turn that changed nothing is told so', async () => {
+    const w = await world({ google: { script: (turn) => turn.tool('run_kestrel_python') } });
     w.google.denied.add('ces.changelogs.list');
+    const thread = w.ask('look');
+    await w.shown(thread, 'keeps trying');
+    w.google.denied.clear();
+    await w.shown(thread, 'shows no change by this turn');
+    expect(w.text(thread)).not.toContain('⏳');
+  });
+
+  test('a turn that began before a slow changelog answered still gets its receipt, and only its own changes', async () => {
+    const w = await world({ google: { script: changing }, timing: { restorePointMs: 100 } });
+    w.google.change('agents/disputes', addLine('Long ago')).createTime = '2020-01-01T00:00:00Z';
+    const slow = gate();
+    w.google.fault = (call) => (call.method === 'changelogs.list' ? slow.opened : undefined);
     const thread = w.ask('change');
-    await w.shown(thread, /Done.*changelog could not be read.*ces.changelogs.list/s);
-    expect(w.callsTo('versions.create')).toEqual([]);
+    await w.finished(thread);
+    slow.open();
+    const receipt = await w.shown(thread, 'Changed during');
+    expect(receipt.text).toMatch(/Say hello warmly.*no Undo: no version of the app could be saved in time/s);
+    expect(receipt.text).not.toContain('Long ago');
+  });
+
+  test('what changed with a deleted tool is named, and audited', async () => {
+    const w = await world({ google: { script: (turn) => turn.change('tools/lock-card', null) } });
+    await w.shown(w.ask('go'), /Deleted tool “lock_card”.*also changed “Lost Cards”/s);
+    expect(w.audit('changes')[0].resources).toEqual(
+      ['tools/lock-card', 'agents/lost-cards'].map((path) => `${w.google.app.name}/${path}`),
+    );
+  });
+
+  test("a caller's words in an evaluation reach neither Slack nor a diff", async () => {
+    const golden = { turns: [{ steps: [{ userInput: { text: 'My name is on the card' } }] }] };
+    const w = await world({
+      google: { script: (turn) => turn.change('evaluations/from-call', { golden, lastCompletedResult: golden }) },
+    });
+    const { text } = await w.shown(w.ask('go'), 'Created evaluation');
+    expect(text).toContain('conversation text left out');
+    expect(text).not.toContain('My name');
+  });
+
+  test('many changes make one receipt, with a file that has them all', async () => {
+    const script = (turn: Turn) =>
+      Array.from({ length: 230 }, (_, n) => turn.change(`tools/t${n}`, { description: `d${n}` }));
+    const w = await world({ google: { script } });
+    const thread = w.ask('go');
+    const receipt = await w.offering(thread, 'Undo');
+    await w.shown(thread, /And 205 more changes.*205 of those came with no approval/s);
+    await expect.poll(() => String(w.slack.files(thread)[0]?.bytes).match(/^\+ description/gm)?.length).toBe(230);
+    await w.restart();
+    await w.slack.click(receipt, 'Undo');
+    await w.offering(thread, 'Restore');
+    expect(w.text(thread).match(/Editor in this thread.*Created tool/g)).toHaveLength(230);
+  });
+
+  test.each([
+    ['the draft', (): string => 'draft', /Live: “Web” serves the draft, so callers already hear/],
+    ['a share of the draft', (version: string) => ({ draft: 10, [version]: 90 }), /Live: “Web” \(10% of its calls\)/],
+  ])('a receipt and a preview name a deployment that serves %s', async (_, serves, sentence) => {
+    const w = await world({ google: { script: changing } });
+    const version = w.google.saveVersion('Release 1');
+    w.google.deploy('web', serves(version));
+    w.google.deploy('phone', version);
+    const { receipt, preview } = await previewed(w);
+    expect(receipt.text).toMatch(sentence);
+    expect(preview.text).toMatch(/Live: “Web”.*the restore reaches callers at once/);
+    expect(receipt.text + preview.text).not.toContain('Phone');
+  });
+
+  test('a card names the deployments that serve the draft, before anybody approves', async () => {
+    const w = await world({ google: { script: changing } });
+    expect((await w.offering(w.ask('ask first'), 'Approve')).text).not.toContain('Live');
+    for (const id of ['web', 'phone']) w.google.deploy(id, 'draft');
+    expect((await w.offering(w.ask('ask first'), 'Approve')).text).toContain(
+      '“Web” and “Phone” serve the draft, so an edit reaches callers at once',
+    );
+  });
+
+  test('a receipt says so when it cannot tell whether the change is live', async () => {
+    const w = await world({ google: { script: changing } });
+    w.google.denied.add('ces.deployments.list');
+    expect((await w.offering(w.ask('change'), 'Undo')).text).toContain('not known whether callers hear the draft');
   });
 
   test('the answer does not wait for the receipt', async () => {
@@ -131,101 +218,62 @@ describe('receipts', () => {
     read.open();
     await w.offering(thread, 'Undo');
   });
+});
 
-  test('/arc changes lists the recent ones', async () => {
-    const w = await world();
-    w.google.change(AGENT, addLine('x'));
+describe('/arc changes', () => {
+  test('it names the app, leads with people and threads, and keeps a private thread private', async () => {
+    const w = await world({ google: { script: changing } });
+    w.google.change('agents/disputes', addLine('By hand'));
+    const thread = w.ask('ask first', 'UMEMBER');
+    await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+    await w.offering(thread, 'Undo');
+    await w.offering(w.ask('tighten', 'UMEMBER', 'DMEMBER'), 'Undo');
+    w.google.change('tools/lock-card', { description: 'By hand' }, 'sam@example.com');
     await w.slack.command('/arc changes');
-    expect((await w.told('UEDITOR', 'Recent changes')).text).toMatch(/Updated agent.*colleague@example.com/);
-  });
-});
-
-describe('restore points', () => {
-  test('threads share one version and their reads, until something changes', async () => {
-    const w = await world({ google: { script: changing }, timing: { changelogGapMs: 300, lateLookMs: 60_000 } });
-    await Promise.all(Array.from({ length: 20 }, () => w.finished(w.ask('hi'))));
-    expect(w.callsTo('versions.create')).toHaveLength(1);
-    expect(w.callsTo('changelogs.list').length).toBeLessThan(20);
-    w.google.change(AGENT, addLine('x'));
-    await w.finished(w.ask('hi'));
-    expect(w.callsTo('versions.create')).toHaveLength(2);
+    const list = await w.told('UEDITOR', 'Recent changes');
+    expect(list.text).toMatch(
+      /Card Support.*sam@example.com, outside Slack.*Member in a private conversation \(no approval\).*Member in a thread \(approved by Editor\).*colleague@example.com/s,
+    );
+    expect(JSON.stringify(list.blocks)).toContain(`CGENERAL/p${thread.ts.replace('.', '')}`);
+    expect(JSON.stringify(list.blocks)).not.toMatch(/DMEMBER|gserviceaccount/);
   });
 
-  test.each([
-    ['slow', {}, { delayMs: 1_500 }, 'could be saved in time'],
-    ['denied', {}, { error: 'PERMISSION_DENIED' }, 'ces.appVersions.create'],
-    ['off', { ARC_RESTORE_POINTS: 'No' }, undefined, 'ARC_RESTORE_POINTS is off'],
-  ] as const)(
-    'when saving is %s the turn goes ahead, and the receipt says why there is no Undo',
-    async (_, env, fault, why) => {
-      const w = await world({ env, google: { script: changing }, timing: { restorePointMs: 700 } });
-      w.google.fault = (call) => (call.method === 'versions.create' ? fault : undefined);
-      expect((await w.shown(w.ask('change'), why)).buttons).toEqual([]);
-    },
-  );
-});
-
-describe('undo', () => {
-  test('it previews everything, restores once, and tells Arc', async () => {
-    const w = await world({ google: { script: changing } });
-    const before = [AGENT, 'agents/disputes'].map((path) => w.google.app.get(path)?.instruction);
-    const thread = w.ask('change');
-    const receipt = await w.offering(thread, 'Undo');
-    w.google.change('agents/disputes', addLine('Later work'));
-    w.google.change('deployments/prod', { displayName: 'Production' });
-    await w.slack.click(receipt, 'Undo');
-    const preview = await w.offering(thread, 'Restore');
-    expect(preview.text).toMatch(/discards.*arc-slack@.*colleague@example.com.*cannot take back.*Production/s);
-    await Promise.all([w.slack.click(preview, 'Restore'), w.slack.click(preview, 'Restore')]);
-    await w.shown(thread, 'Restored by Editor');
-    await w.shown(thread, 'Undone by Editor');
-    expect([AGENT, 'agents/disputes'].map((path) => w.google.app.get(path)?.instruction)).toEqual(before);
-    await w.slack.click(receipt, 'Undo');
-    await w.told('UEDITOR', 'Undone by Editor');
-    expect(w.callsTo('versions.restore')).toHaveLength(1);
-    for (const text of ['next', 'last']) w.slack.say({ text, thread });
-    await w.finished(thread, 3);
-    expect(w.sent().slice(1)).toEqual([expect.stringMatching(/app was restored.*\n\nnext$/), 'last']);
-    expect(w.audit('undo')).toMatchObject([{ user: 'UEDITOR', outcome: 'restored', resources: { length: 2 } }]);
+  test('it pages without a gap or a repeat, and opens a diff', async () => {
+    const w = await world();
+    for (let n = 0; n < 25; n++) {
+      w.google.change(`tools/t${n}`, { description: `d${n}`, apiKey: 'hunter2hunter2' });
+      w.google.saveVersion(`v${n}`);
+    }
+    const names = (message: { text: string }) => message.text.match(/(?<=“t)\d+/g)!.map(Number);
+    await w.slack.command('/arc changes');
+    const first = await w.told('UEDITOR', 'Recent changes');
+    const seen = names(first);
+    w.google.change('tools/t99', { description: 'Meanwhile' });
+    await w.slack.click(first, 'Older');
+    const second = await w.told('UEDITOR', 'page 2');
+    seen.push(...names(second));
+    await w.slack.click(second, 'Older');
+    const third = await w.told('UEDITOR', 'page 3');
+    expect([...seen, ...names(third)]).toEqual(Array.from({ length: 25 }, (_, n) => 24 - n));
+    expect(third.buttons.map(({ label }) => label)).not.toContain('Older');
+    await w.slack.click(third, 'Diff');
+    const diff = await w.told('UEDITOR', '+ description: "d4"');
+    expect(diff.text).not.toContain('hunter2');
+    await w.slack.click(diff, 'Back to the list');
+    await expect.poll(() => w.slack.ephemerals('UEDITOR').at(-1)?.text).toContain('page 3');
   });
 
-  test('a change after the preview stops it and brings a new preview', async () => {
-    const w = await world({ google: { script: changing } });
+  test.each(['each', 'app', 'none'] as const)('an Undo is one entry (the restore logs %s)', async (restoreLog) => {
+    const w = await world({ google: { script: changing, restoreLog } });
     const { thread, preview } = await previewed(w);
-    w.google.change('agents/disputes', addLine('Sneaked in'));
     await w.slack.click(preview, 'Restore');
-    await w.shown(thread, 'changed after this preview');
-    expect((await w.offering(thread, 'Restore')).text).toContain('colleague@example.com');
-    expect(w.callsTo('versions.restore')).toEqual([]);
-  });
-
-  test('it waits for the running turn, and its operation is followed across a restart', async () => {
-    const w = await world({ google: { script: changing, restoreMs: 'manual' } });
-    const { thread, preview } = await previewed(w);
-    const end = gate();
-    w.google.script = (turn) => turn.wait(end.opened);
-    w.slack.say({ text: 'slow', thread });
-    await w.offering(thread, 'Stop');
-    await w.slack.click(preview, 'Restore');
-    await w.shown(thread, 'when the requests before it are done');
-    expect(w.callsTo('versions.restore')).toEqual([]);
-    end.open();
-    await expect.poll(() => w.callsTo('operations.get').length).toBeGreaterThan(0);
-    await w.restart();
-    w.google.lastJob.finish();
-    await w.shown(thread, 'Restored by Editor');
-    expect(w.callsTo('versions.restore')).toHaveLength(1);
-  });
-
-  test.each([
-    [{ drop: true, after: true }, 'not known whether the restore took place'],
-    [{ error: 'FAILED_PRECONDITION' }, 'Nothing was restored. Arc could not do this now: the app may be locked'],
-  ] as const)('a restore that meets %j is reported and not repeated', async (fault, outcome) => {
-    const w = await world({ google: { script: changing } });
-    const { thread, preview } = await previewed(w);
-    w.google.fault = (call) => (call.method === 'versions.restore' ? fault : undefined);
-    await w.slack.click(preview, 'Restore');
-    await w.shown(thread, outcome);
-    expect(w.callsTo('versions.restore')).toHaveLength(1);
+    await w.shown(thread, 'Restored by');
+    await w.slack.command('/arc changes');
+    const { text } = await w.told('UEDITOR', 'Recent changes');
+    expect(text.match(/Undo by Editor|(Updated|Restored) (agent|app)|discarded by Editor/g)).toEqual([
+      'Undo by Editor',
+      'Updated agent',
+      'discarded by Editor',
+    ]);
   });
 });

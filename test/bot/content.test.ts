@@ -24,7 +24,7 @@ describe('files', () => {
     expect(attached(w)).toEqual([
       ['Calls.csv', 'text/csv', 'a,b'],
       ['agent.yaml.txt', 'text/plain', 'a: 1'],
-      ['my_tool_.py.txt', 'text/plain', 'x = 1'],
+      ['my tool_.py.txt', 'text/plain', 'x = 1'],
       ['page.html', 'text/html', '<p>real</p>'],
     ]);
     w.slack.say({ thread, files: files.slice(0, 1) });
@@ -120,7 +120,7 @@ describe('background', () => {
     for (let n = 0; n < 40; n++) w.slack.say({ text: `line ${n}`, user: 'UMEMBER', thread });
     w.slack.say({ text: '@Arc sum up', thread });
     await w.shown(thread, 'only the latest 30 messages');
-    expect(w.sent()[0]).toMatch(/older messages are left out\):\n> Member: line 10\n/);
+    expect(w.sent()[0]).toMatch(/:\n> Member: oldest\n\(10 messages left out here\)\n> Member: line 10\n/);
     w.slack.failNext('conversations.replies', { error: 'missing_scope' });
     w.slack.say({ text: '@Arc again', thread });
     await w.shown(thread, 'could not be read');

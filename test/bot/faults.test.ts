@@ -164,6 +164,18 @@ test.each([{ drop: true }, { error: 'UNAVAILABLE' }] as const)(
   },
 );
 
+test('a request that reaches Arc only after the next process has started is followed, with no Retry', async () => {
+  const w = await world({ timing: { doubtMs: 30_000 } });
+  const arrival = gate();
+  w.google.fault = (call) => (call.body?.message ? arrival.opened.then(() => undefined) : undefined);
+  const thread = w.ask('late');
+  await expect.poll(() => w.callsTo('streamChatAiAssistant')).toHaveLength(1);
+  await w.restart();
+  await expect.poll(() => w.callsTo('sessions.get').length).toBeGreaterThan(4);
+  arrival.open();
+  expect(await w.finished(thread)).toMatchObject([{ markdown: 'You said: late', buttons: [] }]);
+});
+
 test('a request that never arrived is not answered with the turn before it', async () => {
   const w = await world();
   const thread = w.ask('first');

@@ -188,5 +188,6 @@ test('work that began in a part of the turn that was missed is followed, though 
   let attaches = 0;
   w.google.fault = (call) => (call.body?.attachOnly && attaches++ === 0 ? { drop: true, delayMs: 100 } : undefined);
   open();
-  expect((await w.shown(thread, 'Evaluation run finished')).text).toContain('passed');
+  await w.shown(thread, 'Evaluation run finished');
+  expect(w.text(thread)).toContain('passed');
 });

@@ -185,13 +185,12 @@ describe('artifacts', () => {
 
 describe('failures', () => {
   test.each([
-    [{ error: 'PERMISSION_DENIED' }, 'roles/ces.appEditor'],
+    [{ error: 'PERMISSION_DENIED' }, 'named no permission'],
     [
       { error: 'PERMISSION_DENIED', message: 'Grant serviceusage.services.use' },
       'roles/serviceusage.serviceUsageConsumer',
     ],
     [{ error: 'UNAUTHENTICATED' }, 'credentials are missing or have expired'],
-    [{ error: 'RESOURCE_EXHAUSTED' }, 'quota is used up'],
     [{ error: 'INVALID_ARGUMENT' }, 'did not accept the request'],
     [{ html: 502 }, 'Check the app before you retry'],
     [{ drop: true }, 'does not show whether Arc got it'],
@@ -216,7 +215,7 @@ describe('failures', () => {
     [
       'a bare error object',
       (turn: Turn) => turn.abort('PERMISSION_DENIED', 'No', { bare: true }),
-      'roles/ces.appEditor',
+      'named no permission',
     ],
     ['an abandoned turn', (turn: Turn) => turn.abandon(), 'was interrupted'],
     ['a turn abandoned in silence', (turn: Turn) => turn.abandon({ unannounced: true }), 'was interrupted'],

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Pager } from '../../src/view/markdown/pager.js';
-import { ordinary, runs, soup } from '../view/markdown-samples.js';
+import { Pager } from '../../src/ui/markdown/pager.js';
+import { ordinary, runs, soup } from '../ui/markdown-samples.js';
 import { world } from '../world.js';
 
 const longAnswer = ordinary.map((text) => `${text}\n\n`.repeat(Math.ceil(12_000 / text.length)));

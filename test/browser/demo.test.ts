@@ -1,65 +1,16 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { join } from 'node:path';
-import { chromium, type Browser } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-
-let browser: Browser;
-
-beforeAll(async () => {
-  const executablePath = process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
-  browser = await chromium.launch({ executablePath });
-});
-afterAll(() => browser.close());
-
-/** The built command, with a visitor on its page. */
-async function visit() {
-  const demo = spawn(process.execPath, ['dist/cli.js', 'demo'], {
-    env: { ...process.env, PORT: '0' },
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  const url = /http:\S+/.exec(String(await once(demo.stdout, 'data')))![0];
-  const page = await browser.newPage({ viewport: { width: 1280, height: 860 } });
-  page.setDefaultTimeout(20_000);
-  const faults: unknown[] = [];
-  page.on('pageerror', (error) => faults.push(error));
-  page.on(
-    'request',
-    (request) => /^(blob|data):/.test(request.url()) || request.url().startsWith(url) || faults.push(request.url()),
-  );
-  onTestFinished(async () => {
-    await page.close();
-    demo.kill();
-    expect([faults, await once(demo, 'exit')]).toEqual([[], [0, null]]);
-  });
-  await page.goto(url);
-  const button = (name: string) => page.getByRole('button', { name, exact: true }).last();
-  return {
-    page,
-    button,
-    press: (name: string) => button(name).click(),
-    sees: (text: string | RegExp) =>
-      expect.poll(() => page.locator('body').innerText(), { timeout: 20_000 }).toMatch(text),
-    /** With PICTURES_DIR=docs/pictures this renews the pictures in the docs. */
-    picture: async (name: string) => {
-      if (!process.env.PICTURES_DIR) return;
-      await page.mouse.move(0, 0);
-      await page.waitForTimeout(500);
-      await page.screenshot({ path: join(process.env.PICTURES_DIR, `${name}.png`) });
-    },
-  };
-}
+import { expect, test } from 'vitest';
+import { openPage, visit } from './visit.js';
 
 test('a visitor types, reads a table, presses a suggestion and opens a file', async () => {
-  const { page, press, sees, picture } = await visit();
+  const { page, press, say, sees, picture, focusIsOn } = await visit();
   await sees(/scripted/);
-  await page.getByRole('textbox', { name: 'Message #general' }).fill('@Arc explain this app');
-  await page.keyboard.press('Enter');
+  await say('@Arc explain this app');
   await sees('Worked for');
   expect(await page.getByRole('table').count()).toBe(1);
   await picture('answer');
   await press('Change the greeting to something warmer');
   await sees('Editor chose:');
+  await focusIsOn('Reply in thread');
   await press('Write a design document');
   await page.getByRole('button', { name: /^Open .*\.md$/ }).click();
   await expect.poll(() => page.getByRole('dialog').innerText()).toMatch(/travel/i);
@@ -84,25 +35,15 @@ test('request, approval, receipt and Undo, as a guest, a member and an editor', 
   await press('Member');
   await press('Change the greeting');
   await press('Approve');
-  await sees('Only editors may do this');
+  await sees('Only editors of dev may do this');
   await picture('card');
   await press('Editor');
   await press('Approve');
-  await sees(/Changed during this turn.*Asked by Member · approved by Editor/s);
+  await sees(/Changed during Member’s turn.*Asked by Member · approved by Editor/s);
   await press('Undo');
   await button('Restore').waitFor();
-  await picture('undo');
   await press('Restore');
   await sees('Restored by Editor');
-});
-
-test('an evaluation shows its progress and its result', async () => {
-  const { press, sees, picture } = await visit();
-  await press('Run the evaluations');
-  await sees(/[1-4] of 5/);
-  await sees('Newly failing');
-  await picture('evaluation');
-  await sees(/Newly failing.*Worked for/s);
 });
 
 test('questions are answered in a form, and App Home lists the thread', async () => {
@@ -113,17 +54,33 @@ test('questions are answered in a form, and App Home lists the thread', async ()
   await page.getByRole('dialog').getByRole('button', { name: 'Send' }).click();
   await sees('Answered by Editor');
   await press('App Home');
-  await sees(/Your recent threads.*Card Support/s);
+  await sees(/Your recent threads.*dev/s);
+});
+
+test('a question by command opens its thread for the asker alone', async () => {
+  const { url, say, sees } = await visit();
+  const member = await openPage(`${url}?as=member`);
+  await member.say('/arc help');
+  await member.sees('Only visible to you');
+  await say('/arc tell Member about this app');
+  await sees('answers a bank');
+  await member.sees('1 reply');
+  expect(await member.thread.count()).toBe(0);
+});
+
+test('the shortcut asks about a message, and opens its thread', async () => {
+  const { page, press, say, sees } = await visit();
+  await say('A dispute went unanswered');
+  await press('Ask Arc about this');
+  await page.getByRole('dialog').getByRole('textbox').fill('Explain this');
+  await page.getByRole('dialog').getByRole('button', { name: 'Send' }).click();
+  await sees(/You passed on this from Editor.*begin with Disputes/s);
 });
 
 test('a session from the console is resumed, with its document', async () => {
-  const { page, sees } = await visit();
-  for (const [command, answer] of [
-    ['/arc sessions', '/arc resume from-the-console'],
-    ['/arc resume from-the-console', /Recap.*travel_notices\.md/s],
-  ] as const) {
-    await page.getByRole('textbox', { name: 'Message #general' }).fill(command);
-    await page.keyboard.press('Enter');
-    await sees(answer);
-  }
+  const { say, sees } = await visit();
+  await say('/arc sessions');
+  await sees('from-the-console');
+  await say('/arc resume from-the-console');
+  await sees(/Recap.*travel_notices\.md/s);
 });

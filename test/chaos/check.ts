@@ -1,6 +1,8 @@
 import type { SeenMessage } from '../../src/sandbox/slack/index.js';
-import type { Conversation } from './person.js';
-import { offers, repliesIn, shows, trimmings, type Reply } from './reading.js';
+import { FEED_CHANNELS } from './feed.js';
+import type { Conversation } from './visit.js';
+import { APPROVALS, checkCopies } from './copies.js';
+import { awaitsSignIn, isAboutRemoval, offers, repliesIn, shows, trimmings, type Reply } from './reading.js';
 import type { Played, ScriptedArc } from './scripted-arc.js';
 import type { Stage } from './stage.js';
 
@@ -10,6 +12,13 @@ export const KINDS = [
   'replies that differ',
   'files doubled or missing',
   'stranded Stop buttons',
+  'withdrawn requests that ran',
+  'posts outside their thread',
+  'changes not accounted for once',
+  'changes under the wrong name',
+  'copies that differ from their card',
+  'feed items doubled or missing',
+  'calls under the wrong token',
   'crashes and overlapping turns',
 ] as const;
 
@@ -40,8 +49,11 @@ function* compareReplies(replies: Reply[], turns: Played[]): Generator<Finding> 
       ? [turn.record.text, ...turn.drafts].some((text) => shows(pages, text, true))
       : ending === 'answered' && turn.record.outcome === 'COMPLETED' && shows(pages, turn.record.text);
     if (!isEqual) yield ['replies that differ', `${turn.heading} (${ending}, at Arc ${turn.record.outcome})`];
+    if (turn.record.outcome === 'COMPLETED' && (offers(last, 'Retry') || trimmings(last).includes('Retried by')))
+      yield ['replies that differ', `${turn.heading} offers Retry, although Arc completed it`];
     if (turns.indexOf(turn) <= previous) yield ['replies that differ', `${turn.heading} is repeated or out of order`];
-    previous = turns.indexOf(turn);
+    // The whole answer follows once its person has signed in again.
+    if (!awaitsSignIn(reply)) previous = turns.indexOf(turn);
   }
 }
 
@@ -51,14 +63,40 @@ function* findOutcomes(conversation: Conversation, messages: SeenMessage[], turn
   const shown = new Set(replies.map((reply) => turnOf(reply, turns)?.key));
   const notes = messages.map(trimmings).join();
   const owed = new Set([...conversation.accepted, ...turns.map((turn) => turn.key)]);
-  const open = [...owed].filter((key) => !shown.has(key) && !notes.includes(`${key}”`));
+  const open = [...owed].filter(
+    (key) => !shown.has(key) && !conversation.excused.includes(key) && !notes.includes(`${key}”`),
+  );
   // A reply that failed or was stopped before any text does not say whose it is. One that was retried is spent.
   const reasons = replies.filter(
-    ({ pages, ending, last }) => pages.length === 0 && ending !== 'answered' && !trimmings(last).includes('Retried by'),
+    ({ pages, ending, last }) =>
+      pages.length === 0 && ending !== 'answered' && !/Retried by|waits for that/.test(trimmings(last)),
   );
   if (open.length > reasons.length) yield [kind, `${open.join(', ')}, with ${reasons.length} reasons given`];
   else if (notes.includes('⏳')) yield [kind, 'something still shows as running'];
   else for (const what of conversation.missed) yield [kind, `waited in vain for ${what}`];
+}
+
+function* findWithdrawn({ withdrawn }: Conversation, turns: Played[]): Generator<Finding> {
+  for (const key of withdrawn) {
+    const isIn = ({ record }: Played): boolean => new RegExp(`${key}\\b`).test(record.request.message);
+    if (turns.some(isIn)) yield ['withdrawn requests that ran', key];
+  }
+}
+
+/** Outside threads, the bot has only confirmed the choice of an app, and told people of a removal or an ended grant in their DM. */
+function* findStrays({ slack }: Stage): Generator<Violation> {
+  for (const { id, kind } of slack.channels.values()) {
+    if (id === APPROVALS) continue;
+    for (const message of slack.history(id)) {
+      const { fromBot, text, ts, metadata } = message;
+      const belongs =
+        FEED_CHANNELS.includes(id) ||
+        /^New threads .* use/.test(text) ||
+        (kind === 'im' && (isAboutRemoval(message) || text.startsWith('Your Google sign-in')));
+      const detail = `${id} at ${ts}: ${text.slice(0, 60)} ${JSON.stringify(metadata)}`;
+      if (fromBot && !belongs) yield { kind: 'posts outside their thread', detail };
+    }
+  }
 }
 
 function* compareFiles(messages: SeenMessage[], turns: Played[]): Generator<Finding> {
@@ -79,11 +117,13 @@ function* inspect({ slack }: Stage, conversation: Conversation, turns: Played[])
   yield* compareReplies(repliesIn(messages), turns);
   yield* findOutcomes(conversation, messages, turns);
   yield* compareFiles(messages, turns);
+  yield* findWithdrawn(conversation, turns);
   for (const message of messages) {
     if (offers(message, 'Stop') || message.stream === 'open') yield ['stranded Stop buttons', `at ${message.ts}`];
   }
   // Slack puts a Stop of its own on the spinner.
-  if (slack.session(conversation.root)?.status === 'processing') yield ['stranded Stop buttons', "Slack's spinner"];
+  const isSpinning = slack.message(conversation.root) && slack.session(conversation.root)?.status === 'processing';
+  if (isSpinning) yield ['stranded Stop buttons', "Slack's spinner"];
 }
 
 export function turnsOf(arc: ScriptedArc, { name }: Conversation): Played[] {
@@ -99,16 +139,21 @@ export function check(stage: Stage, arc: ScriptedArc, conversations: Conversatio
       conversation,
     })),
   );
-  for (const [key, count] of arc.arrivals) {
+  for (const [key, count] of stage.arrivals) {
     const conversation = conversations.find(({ name }) => key.startsWith(`${name}m`));
-    if (count > 1 + (conversation?.repeats.of(key) ?? 0))
+    if (count > 1 && count - arc.rejections(key) > 1 + (conversation?.repeats.of(key) ?? 0))
       violations.push({ kind: 'requests sent twice', detail: `${key} arrived ${count} times`, conversation });
   }
-  return violations;
+  for (const [app, count] of stage.restores) {
+    const detail = `${app} got ${count} restores for ${stage.confirmedRestores.of(app)} Undos`;
+    if (count > stage.confirmedRestores.of(app)) violations.push({ kind: 'requests sent twice', detail });
+  }
+  return [...violations, ...findStrays(stage), ...checkCopies(stage, conversations)];
 }
 
 /** Turns that ended in a visible failure, which the person has to repeat. */
 export function countRetries({ slack }: Stage, conversations: Conversation[]): number {
-  return conversations.flatMap(({ root }) => repliesIn(slack.replies(root))).filter(({ ending }) => ending === 'failed')
-    .length;
+  return conversations
+    .flatMap(({ root }) => repliesIn(slack.replies(root)))
+    .filter((reply) => reply.ending === 'failed' && !awaitsSignIn(reply)).length;
 }

@@ -1,17 +1,30 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { turnsOf, type Violation } from './check.js';
+import { APPROVALS } from './copies.js';
+import { FEED_CHANNELS } from './feed.js';
 import { trimmings } from './reading.js';
 import type { ScriptedArc } from './scripted-arc.js';
 import type { Stage } from './stage.js';
 
 /** Writes, for each thread with a violation, what it shows and every call that concerned it. */
 export function keepEvidence(
-  { slack, google }: Stage,
+  { slack, google, diary }: Stage,
   arc: ScriptedArc,
   violations: Violation[],
   folder: string,
 ): void {
+  const findings = violations.map(({ kind, detail, conversation }) => `${conversation?.name}: ${kind}: ${detail}`);
+  const changes = [...google.apps.values()].flatMap(({ displayName, history }) =>
+    history.map(({ entry, cause }) => {
+      const by = cause.kind === 'turn' ? arc.played.find(({ record }) => record === cause.turn)?.key : cause.kind;
+      return `${entry.createTime} ${displayName} ${entry.sequenceNumber} ${entry.resource.split('/').at(-1)} by ${by}`;
+    }),
+  );
+  const seen = [APPROVALS, ...FEED_CHANNELS].flatMap((id) =>
+    slack.history(id).map((it) => `${id} ${it.ts} ${JSON.stringify([it.fallback, it.text])}`),
+  );
+  writeFileSync(join(folder, 'run.txt'), [...diary, ...findings, ...changes, ...seen, ''].join('\n'));
   for (const conversation of new Set(violations.flatMap((violation) => violation.conversation ?? []))) {
     const messages = slack.thread(conversation.root);
     const turns = turnsOf(arc, conversation);
@@ -29,9 +42,15 @@ export function keepEvidence(
         .map(({ atMs, method, httpStatus, body }) => [atMs, method, httpStatus, JSON.stringify(body)?.slice(0, 80)]),
     ];
     const evidence = {
-      conversation,
-      calls: calls.map(([at, ...rest]) => [new Date(Number(at)).toISOString(), ...rest].join(' ')).toSorted(),
+      conversation: { ...conversation, repeats: [...conversation.repeats] },
+      calls: calls
+        .map(([at, ...rest]) => [new Date(Number(at)).toISOString(), ...rest].join(' '))
+        .concat(diary)
+        .toSorted(),
       slack: messages.map((message) => ({ ts: message.ts, markdown: message.markdown, rest: trimmings(message) })),
+      hints: slack
+        .ephemerals()
+        .flatMap(({ ts, threadTs, text }) => (threadTs === conversation.root.ts ? `${ts} ${text}` : [])),
       arc: turns.map(({ record: { text, outcome } }) => ({ outcome, text })),
     };
     writeFileSync(join(folder, `${conversation.name}.json`), JSON.stringify(evidence, null, 1));

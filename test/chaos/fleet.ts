@@ -1,11 +1,13 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
+import { arcYml } from './copies.js';
 import { Replica } from './replica.js';
+import { personalSettings } from './sign-ins.js';
 import type { Stage } from './stage.js';
 
-/** Of Slack's limits and the bot's budget alike: a thousand turns in minutes would not fit the real ones. */
-export const RATE_FACTOR = 40;
+const MOST_FAILED_STARTS = 5;
 
 /** The bot's processes, and the load balancer in front of them. */
 export class Fleet {
@@ -14,14 +16,15 @@ export class Fleet {
 
   constructor(
     private readonly stage: Stage,
-    { cli, folder, redisUrl }: { cli: string; folder: string; redisUrl?: string },
+    { folder, redisUrl }: { folder: string; redisUrl?: string },
   ) {
-    const { slack, google } = stage;
+    const { slack, google, plan } = stage;
     const env = () => ({
       SLACK_BOT_TOKEN: slack.botToken,
       ...(this.mode === 'socket' ? { SLACK_APP_TOKEN: slack.appToken } : { SLACK_SIGNING_SECRET: slack.signingSecret }),
       SLACK_API_URL: slack.apiUrl,
-      SLACK_RATE_FACTOR: String(RATE_FACTOR),
+      SLACK_RATE_FACTOR: String(plan.rateFactor),
+      CHAOS_SPEED: String(plan.speed),
       GOOGLE_ACCESS_TOKEN: google.token,
       ARC_API_URL: google.url,
       ARC_STORAGE_URL: google.url,
@@ -30,16 +33,20 @@ export class Fleet {
       ARC_EDITORS: '*',
       REDIS_URL: redisUrl,
       PORT: '0',
+      // The shared token stays set, so that any use of it would work, and be found.
+      ...(plan.personal && personalSettings(stage)),
     });
     this.replicas = Array.from({ length: redisUrl ? 3 : 1 }, (_, index) => {
       const cwd = join(folder, `replica-${index}`);
       mkdirSync(cwd);
-      return new Replica({ cli, cwd, env, logFile: `${cwd}.log` });
+      writeFileSync(join(cwd, 'arc.yml'), arcYml(stage));
+      return new Replica({ cli: plan.cli, cwd, env, logFile: `${cwd}.log` });
     });
+    stage.isBotDown = () => this.replicas.every(({ port, isFrozen }) => !port || isFrozen);
   }
 
   async start(replicas = this.replicas): Promise<void> {
-    await Promise.all(replicas.map((replica) => replica.start()));
+    await Promise.all(replicas.map((replica) => this.#supervise(replica)));
     this.#route();
   }
 
@@ -48,6 +55,15 @@ export class Fleet {
     const ended = Promise.all(replicas.map((replica) => replica.end(signal)));
     this.#route();
     return ended;
+  }
+
+  /** A fault in its first calls to Slack ends a start, and a supervisor then tries again. */
+  async #supervise(replica: Replica): Promise<void> {
+    for (let failures = 0, triedAt = Date.now(); !(await replica.start()); triedAt = Date.now()) {
+      if (!this.stage.wasOutSince(triedAt) && ++failures === MOST_FAILED_STARTS)
+        throw new Error(`The bot does not start. See ${replica.logFile}`);
+      await sleep(1_000);
+    }
   }
 
   /** With no process up, Slack keeps the old address and its deliveries fail. */

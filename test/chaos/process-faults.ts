@@ -5,7 +5,7 @@ import type { RedisServer } from '../redis/server.js';
 import type { Fleet } from './fleet.js';
 import type { Random } from './random.js';
 import type { Replica } from './replica.js';
-import { eventually, type Stage } from './stage.js';
+import type { Stage } from './stage.js';
 
 /** Longer than a replica's lease and the wait for its takeover. */
 const FREEZE_MS = 9_000;
@@ -46,7 +46,7 @@ export class ProcessFaults {
     const { replicas } = this.fleet;
     let hand: string[] = [];
     for (let played = 0; played < deck.length || progress() < 1; played++) {
-      await sleep(this.random.between(2_000, 5_000));
+      await sleep(this.random.between(...this.stage.plan.calmMs));
       if (this.fleet.mode === 'socket' && played >= deck.length / 2 && progress() >= 0.5) await this.#moveToHttp();
       if (hand.length === 0) hand = this.random.shuffled(played === 0 ? deck : [...deck, 'kill -9']);
       const kind = hand.pop()!;
@@ -88,22 +88,24 @@ export class ProcessFaults {
     if (orphans.size === 0) return;
     const note = (call: ArcCall): void => void orphans.delete(call.name);
     google.on('call', note);
-    await eventually(() => orphans.size === 0, LONGEST_RECOVERY_MS);
+    await this.stage.eventually(() => orphans.size === 0, LONGEST_RECOVERY_MS);
     google.off('call', note);
-    this.timings.takeoverMs.push(Date.now() - since);
+    if (!this.stage.wasOutSince(since)) this.timings.takeoverMs.push(Date.now() - since);
   }
 
   /** Until the new process writes to a message that an earlier one began. */
   async #timeFirstWrite(replica: Replica): Promise<void> {
     const { slack } = this.stage;
     const downAt = Date.now();
+    if (this.stage.running.size === 0) return;
     let wroteAt = 0;
     const note = ({ method, args, at }: SlackCall): void => {
       if (method.startsWith('chat.') && at > downAt && Number(args.ts) * 1000 < downAt) wroteAt ||= at;
     };
     slack.events.on('call', note);
-    await eventually(() => wroteAt && replica.port, LONGEST_RECOVERY_MS);
+    await this.stage.eventually(() => wroteAt && replica.port, LONGEST_RECOVERY_MS);
     slack.events.off('call', note);
+    if (this.stage.wasOutSince(downAt)) return;
     this.timings.firstWriteMs.push(Math.max(0, (wroteAt || Date.now()) - replica.readyAt));
   }
 }

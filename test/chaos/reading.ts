@@ -16,12 +16,30 @@ export function offers(message: SeenMessage, label: string): boolean {
   return message.buttons.some((button) => button.label === label);
 }
 
+export function isAboutRemoval({ fromBot, text }: SeenMessage): boolean {
+  return fromBot && text.startsWith('The bot can no longer write');
+}
+
+/** It ended because its person's grant had. Another reply follows when they have signed in. */
+export function awaitsSignIn({ last }: Reply): boolean {
+  return /sign-in of the person who asked (has )?ended/.test(trimmings(last));
+}
+
+/** The messages that begin with this heading, and those in which they are continued. */
+export function pagesUnder(heading: RegExp, messages: SeenMessage[]): SeenMessage[] {
+  const panelOf = (message: SeenMessage) => /"block_id":"arc:([^:]+):/.exec(trimmings(message))?.[1];
+  const firsts = messages.filter(({ markdown }) => heading.test(markdown));
+  const panels = firsts.flatMap((message) => panelOf(message) ?? []);
+  return messages.filter((message) => firsts.includes(message) || panels.includes(panelOf(message) ?? ''));
+}
+
 export function repliesIn(messages: SeenMessage[]): Reply[] {
   const replies: Reply[] = [];
   let pages: string[] = [];
+  // Receipts and previews begin with a heading, and the scripted answers have none.
+  const others = pagesUnder(/^###/, messages);
   for (const message of messages) {
-    // Receipts and previews begin with a heading, and the scripted answers have none.
-    if (message.markdown && !message.markdown.startsWith('###')) pages.push(message.markdown);
+    if (message.markdown && !others.includes(message)) pages.push(message.markdown);
     const rest = trimmings(message);
     if (!rest.includes('Worked for')) continue;
     const ending = rest.includes('⏹') ? 'stopped' : /⚠️|already had this result/.test(rest) ? 'failed' : 'answered';

@@ -1,33 +1,34 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import type { Audited } from './accounting.js';
 
-const START_ATTEMPTS = 5;
+const FASTER_TIME = new URL('faster-time.js', import.meta.url).href;
 
 export interface Launch {
   cli: string;
-  /** An empty folder, so that no `.env` is found. */
+  /** A folder of its own, so that no `.env` is found. */
   cwd: string;
   logFile: string;
   env(): Record<string, string | undefined>;
 }
 
-/** One process of the built bot, and the supervisor that starts it again. */
+/** One process of the built bot, and those that follow it in the same folder. */
 export class Replica {
   /** Set while it is ready. */
   port?: number;
   readyAt = 0;
+  isFrozen = false;
   /** Exits after being ready that nobody asked for, and rejections that nothing handled. */
   readonly crashes: string[] = [];
+  readonly audit: Audited[] = [];
   #child?: ChildProcess;
   #exited: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly launch: Launch) {}
 
-  /** A fault in its first calls to Slack ends a start, as it would under any supervisor. */
-  async start(): Promise<void> {
-    for (let attempt = 0; attempt < START_ATTEMPTS; attempt++) if (await this.#spawn()) return;
-    throw new Error(`The bot does not start. See ${this.launch.logFile}`);
+  get logFile(): string {
+    return this.launch.logFile;
   }
 
   /** Resolves to how long the exit took. */
@@ -41,6 +42,7 @@ export class Replica {
 
   signal(signal: NodeJS.Signals): void {
     this.#log(JSON.stringify({ time: new Date(), signal }));
+    this.isFrozen = signal === 'SIGSTOP';
     this.#child?.kill(signal);
   }
 
@@ -48,9 +50,10 @@ export class Replica {
     appendFileSync(this.launch.logFile, `${line}\n`);
   }
 
-  #spawn(): Promise<boolean> {
+  /** Resolves to whether it became ready. */
+  start(): Promise<boolean> {
     const { cli, cwd } = this.launch;
-    const child = spawn(process.execPath, [cli, 'start'], { cwd, env: this.launch.env() });
+    const child = spawn(process.execPath, ['--import', FASTER_TIME, cli, 'start'], { cwd, env: this.launch.env() });
     const kill = (): void => void child.kill('SIGKILL');
     process.once('exit', kill);
     this.#child = child;
@@ -60,6 +63,7 @@ export class Replica {
       createInterface(child.stdout).on('line', (line) => {
         this.#log(line);
         if (line.includes('"unhandled rejection"')) this.crashes.push(line);
+        if (line.includes('"audit":') && line.endsWith('}')) this.audit.push(JSON.parse(line).audit);
         if (!line.includes('"message":"ready"') || child.killed) return;
         this.port = JSON.parse(line).port;
         this.readyAt = Date.now();

@@ -15,11 +15,13 @@ const TIMINGS: Record<keyof Timings, string> = {
   exitMs: 'SIGTERM to exit',
 };
 
-const row = (label: string, value: unknown): string => `  ${label.padEnd(42)}${String(value)}`;
+const row = (label: string, value: unknown): string => `  ${label.padEnd(46)}${String(value)}`;
 const percent = (part: number, whole: number): string => `${((100 * part) / whole).toFixed(2)}%`;
 
-export function passes({ violations, retries, turns }: Result): boolean {
-  return violations.length === 0 && (turns < TURNS_TO_JUDGE_RETRIES || retries / turns < MOST_RETRY_SHARE);
+/** An outage may rightly end many turns in Retry. */
+export function passes({ plan, violations, retries, turns }: Result): boolean {
+  const judgesRetries = turns >= TURNS_TO_JUDGE_RETRIES && plan.outageMinutes.length === 0;
+  return violations.length === 0 && (!judgesRetries || retries / turns < MOST_RETRY_SHARE);
 }
 
 function timingRows(timings: Timings): string[] {
@@ -43,7 +45,7 @@ export function report(result: Result): string {
   const { plan, turns, retries, violations, work } = result;
   const setting = plan.store === 'redis' ? 'Three replicas on Redis' : 'One process on SQLite';
   return [
-    `\n${setting}, seed ${plan.seed}: ${turns} turns in ${Math.round(result.seconds)} s`,
+    `\n${setting}, ${plan.name}${plan.personal ? ', personal' : ''}, seed ${plan.seed}: ${turns} turns in ${Math.round(result.seconds)} s`,
     'Work',
     ...[...work.keys()].toSorted().map((name) => row(name, work.of(name))),
     'Faults',
@@ -52,6 +54,7 @@ export function report(result: Result): string {
     ...timingRows(result.timings),
     'Findings',
     ...KINDS.map((kind) => row(kind, violations.filter((violation) => violation.kind === kind).length)),
+    row("calls over Slack's limits", result.overLimit),
     row('turns that ended in Retry', `${retries} (${percent(retries, turns)})`),
     ...violations
       .slice(0, VIOLATIONS_SHOWN)

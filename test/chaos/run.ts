@@ -5,32 +5,32 @@ import { GoogleSandbox } from '../../src/sandbox/google/index.js';
 import { SlackSandbox } from '../../src/sandbox/slack/index.js';
 import { buildManifest } from '../../src/slack/manifest.js';
 import { startRedis } from '../redis/server.js';
+import { checkAccounts, editInConsole } from './accounting.js';
+import { checkCallers } from './callers.js';
 import { spoilCalls } from './call-faults.js';
 import { check, countRetries, type Violation } from './check.js';
 import { keepEvidence } from './evidence.js';
-import { Fleet, RATE_FACTOR } from './fleet.js';
-import { Person, type Conversation, type Seat } from './person.js';
+import { checkFeed, playFeed } from './feed.js';
+import { Fleet } from './fleet.js';
+import { APPROVALS } from './copies.js';
+import { playOutages } from './outages.js';
+import { askLast, talk } from './person.js';
 import { ProcessFaults, type Timings } from './process-faults.js';
 import { Random } from './random.js';
+import type { Plan } from './scenario.js';
 import { ScriptedArc } from './scripted-arc.js';
-import { eventually, Tally, type Stage } from './stage.js';
+import { keepSignedIn, revokeGrants } from './sign-ins.js';
+import { Stage } from './stage.js';
+import { Visit, type Conversation, type Seat } from './visit.js';
 
 /** Longer than the bot waits before it looks again at a write in doubt. */
 const QUIET_MS = 6_000;
-const PATIENCE_MS = 60_000;
 
-export interface Plan {
-  store: 'sqlite' | 'redis';
-  seed: string;
-  turns: number;
-  people: number;
-  cli: string;
-}
-
-export interface Result extends Pick<Stage, 'faults' | 'work'> {
-  plan: Plan;
+export interface Result extends Pick<Stage, 'plan' | 'faults' | 'work'> {
   turns: number;
   retries: number;
+  /** Calls that went over one of Slack's limits, besides the 429s that were injected. */
+  overLimit: number;
   seconds: number;
   timings: Timings;
   violations: Violation[];
@@ -38,93 +38,139 @@ export interface Result extends Pick<Stage, 'faults' | 'work'> {
   evidence?: string;
 }
 
-async function openStage(): Promise<Stage> {
-  const manifest = buildManifest();
+async function openStage(plan: Plan): Promise<Stage> {
+  const manifest = buildManifest({ personal: plan.personal });
   const slack = await SlackSandbox.start({
-    rateLimits: RATE_FACTOR,
+    rateLimits: plan.rateFactor,
     retryDelaysMs: [0, 4_000, 12_000],
     scopes: manifest.oauth_config.scopes.bot,
     events: manifest.settings.event_subscriptions.bot_events,
   });
-  return { slack, google: await GoogleSandbox.start(), faults: new Tally(), work: new Tally() };
+  slack.addChannel(APPROVALS);
+  return new Stage(plan, slack, await GoogleSandbox.start());
 }
 
 /** Half of the people share a channel and the default app. The others each have their own. */
-function seatPeople({ slack, google }: Stage, count: number): Seat[] {
-  return Array.from({ length: count }, (_, index) => {
+function seatPeople({ slack, google, plan }: Stage): Seat[] {
+  return Array.from({ length: plan.people }, (_, index) => {
     const user = `UP${index}`;
     slack.addPerson({ id: user, name: `Person${index}` });
-    if (index % 2) return { user, channel: 'CGENERAL', hasOwnApp: false };
-    google.addApp(`${google.app.parent}/apps/${user.toLowerCase()}`, `App of ${user}`);
-    return { user, channel: slack.addChannel(`CP${index}`).id, hasOwnApp: true };
+    if (index % 2) return { user, channel: 'CGENERAL', app: google.app.name, isAlone: false };
+    const { name: app } = google.addApp(`${google.app.parent}/apps/${user.toLowerCase()}`, `App of ${user}`);
+    return { user, channel: slack.addChannel(`CP${index}`).id, app, isAlone: true };
   });
 }
 
-async function chooseApp({ slack, google }: Stage, { user, channel }: Seat): Promise<void> {
+async function chooseApp(stage: Stage, { user, channel, app }: Seat): Promise<void> {
+  const { slack } = stage;
   for (const [index, place] of [channel, slack.dm(user)].entries()) {
-    await slack.command(`/arc use ${google.app.parent}/apps/${user.toLowerCase()}`, { user, channel: place });
+    await slack.command(`/arc use ${app}`, { user, channel: place });
     const answers = () => [...slack.ephemerals(user), ...slack.history(channel), ...slack.history(slack.dm(user))];
-    if (!(await eventually(() => answers().filter(({ text }) => text.includes('now use')).length > index, 20_000)))
+    if (!(await stage.eventually(() => answers().filter(({ text }) => text.includes('now use')).length > index)))
       throw new Error(`${user} could not choose an app: ${answers().at(-1)?.text}`);
   }
+}
+
+/** People talk while everything goes wrong, until the plan's turns and outages are played. */
+async function play(
+  stage: Stage,
+  seats: Seat[],
+  processFaults: ProcessFaults,
+  random: Random,
+): Promise<Conversation[]> {
+  const conversations: Conversation[] = [];
+  let goesOn = true;
+  let hasOutagesLeft = true;
+
+  async function keepTalking(seat: Seat, index: number): Promise<void> {
+    for (let count = 0; ; count++) {
+      const name = `p${index}t${count}`;
+      const visit = new Visit(stage, seat, random.fork(name), name);
+      conversations.push(visit.conversation);
+      await talk(visit, () => goesOn);
+      if (!goesOn) return;
+    }
+  }
+
+  const spareCalls = spoilCalls(stage, random.fork('calls'));
+  const progress = () => Math.min(stage.google.turns.length / stage.plan.turns, hasOutagesLeft ? 0.99 : 1);
+  await Promise.all([
+    playOutages(stage, random.fork('outages')).finally(() => (hasOutagesLeft = false)),
+    processFaults.run(progress).finally(() => (goesOn = false)),
+    editInConsole(stage, random.fork('console'), () => goesOn),
+    revokeGrants(stage, random.fork('grants'), () => goesOn),
+    playFeed(stage, random.fork('feed'), () => goesOn),
+    ...seats.map(keepTalking),
+  ]);
+  spareCalls();
+  const last = new Visit(stage, seats[1], random.fork('last'), 'last');
+  await askLast(last);
+  return [...conversations, last.conversation];
 }
 
 /** One store's run, from the first process to the comparison. */
 export async function run(plan: Plan): Promise<Result> {
   const startedAt = Date.now();
   const random = new Random(`${plan.seed}/${plan.store}`);
-  const folder = await mkdtemp(join(tmpdir(), `arc-slack-chaos-${plan.store}-`));
-  const stage = await openStage();
-  const { slack, google } = stage;
-  const seats = seatPeople(stage, plan.people);
+  const folder = await mkdtemp(join(tmpdir(), `arc-slack-chaos-${plan.name}-${plan.store}-`));
+  const stage = await openStage(plan);
+  const { slack, google, faults, work } = stage;
+  const seats = seatPeople(stage);
+  stage.colleagues.push(...seats.filter((seat) => !seat.isAlone).map(({ user }) => user));
   const arc = new ScriptedArc(stage, random.fork('arc'));
   const redis = plan.store === 'redis' ? await startRedis() : undefined;
-  const fleet = new Fleet(stage, { cli: plan.cli, folder, redisUrl: redis?.url });
-  const conversations: Conversation[] = [];
-  let goesOn = true;
-
-  async function keepTalking(seat: Seat, index: number): Promise<void> {
-    for (let count = 0; ; count++) {
-      const name = `p${index}t${count}`;
-      const person = new Person(stage, seat, random.fork(name), PATIENCE_MS, name);
-      conversations.push(person.conversation);
-      await person.talk(() => goesOn);
-      if (!goesOn) return;
-    }
-  }
+  const fleet = new Fleet(stage, { folder, redisUrl: redis?.url });
+  let isOver = false;
 
   try {
     await fleet.start();
-    await Promise.all(seats.filter((seat) => seat.hasOwnApp).map((seat) => chooseApp(stage, seat)));
-    const spareCalls = spoilCalls(stage, random.fork('calls'));
+    await Promise.all(seats.filter((seat) => seat.isAlone).map((seat) => chooseApp(stage, seat)));
     const processFaults = new ProcessFaults(stage, fleet, redis, random.fork('processes'));
-    const faulting = processFaults.run(() => google.turns.length / plan.turns).finally(() => (goesOn = false));
-    await Promise.all([faulting, ...seats.map(keepTalking)]);
-    spareCalls();
-    await eventually(() => Date.now() - slack.calls.at(-1)!.at > QUIET_MS, PATIENCE_MS);
+    const signing = (plan.personal ? seats : []).map(({ user }) =>
+      keepSignedIn(stage, fleet, user, random.fork(`sign-in/${user}`), () => !isOver),
+    );
+    const conversations = await play(stage, seats, processFaults, random);
+
+    const audit = () => fleet.replicas.flatMap((replica) => replica.audit);
+    const accounts = () => (stage.plays('rival-changes') ? [...checkAccounts(stage, arc, conversations, audit())] : []);
+    if (plan.personal) await stage.eventually(() => stage.signedIn.size === seats.length);
+    // A change may be accounted for late.
+    await stage.eventually(() => accounts().every(({ kind }) => kind !== 'changes not accounted for once'));
+    await stage.eventually(() => checkFeed(stage, arc).next().done);
+    await stage.eventually(() => Date.now() - slack.calls.at(-1)!.at > QUIET_MS);
+    isOver = true;
+    await Promise.all(signing);
 
     const mishaps = [
       ...fleet.replicas.flatMap((replica) => replica.crashes),
       ...google.errors.map(String),
       ...Array.from({ length: google.overlaps }, () => 'a request came while its session ran a turn'),
     ];
-    const violations = check(stage, arc, conversations);
+    const violations = [
+      ...check(stage, arc, conversations),
+      ...accounts(),
+      ...checkFeed(stage, arc),
+      ...checkCallers(stage, arc, conversations, seats),
+    ];
     violations.push(...mishaps.map((detail): Violation => ({ kind: 'crashes and overlapping turns', detail })));
     await fleet.end('SIGKILL');
     if (violations.length > 0) keepEvidence(stage, arc, violations, folder);
     else await rm(folder, { recursive: true });
+    for (const { outcome, entries = [] } of audit()) for (const _ of entries) work.add(`changes audited as ${outcome}`);
     return {
       plan,
-      faults: stage.faults,
-      work: stage.work,
+      faults,
+      work,
       turns: google.turns.length,
       retries: countRetries(stage, conversations),
+      overLimit: slack.calls.filter(({ outcome }) => outcome === 'ratelimited').length - faults.of('Slack calls: 429'),
       seconds: (Date.now() - startedAt) / 1000,
       timings: processFaults.timings,
       violations,
       evidence: violations.length > 0 ? folder : undefined,
     };
   } finally {
+    isOver = true;
     if (fleet.replicas.some((replica) => replica.port)) await fleet.end('SIGKILL');
     await Promise.all([slack.close(), google.close(), redis?.stop()]);
   }

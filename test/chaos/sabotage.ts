@@ -14,35 +14,85 @@ export const SABOTAGES: Record<string, Sabotage> = {
   // A request whose answer was lost is sent again.
   'sent-twice': {
     shows: 'requests sent twice',
-    file: 'threads/turns/session.js',
+    file: 'conversation/turn/session.js',
     edits: [
       ["error.outcome === 'unknown'", 'false'],
       ["error.outcome === 'unsent'", "error.outcome !== 'refused'"],
     ],
   },
+  // With --personal: a process goes on under the first person's credential that it has used.
+  'borrowed-token': {
+    shows: 'calls under the wrong token',
+    file: 'google/accounts.js',
+    edits: [['this.#clients.get(principal) ??', '[...this.#clients.values()][0] ??']],
+  },
   // A snapshot does not replace the text.
   'differing-replies': {
     shows: 'replies that differ',
-    file: 'turn/fold.js',
+    file: 'conversation/fold/fold.js',
     edits: [['cursor: event.resolved', 'cursor: event.resolved, text: turn.text || foldAll(event.events).text']],
   },
   // A restart forgets the requests that wait.
   'lost-messages': {
     shows: 'accepted messages without an outcome',
-    file: 'threads/worker.js',
-    edits: [['thread.display.resume();', 'thread.display.resume(); thread.record.queue = [];']],
+    file: 'runtime/lane-kind.js',
+    edits: [['lane.panels.display.resume();', 'lane.panels.display.resume(); record.queue = [];']],
   },
   // What came by the stream is not noted, so it comes from the session again.
   'doubled-files': {
     shows: 'files doubled or missing',
-    file: 'threads/deliveries.js',
-    edits: [['record.artifacts.push(id, uri ?? name)', 'void 0']],
+    file: 'features/files/artifacts.js',
+    edits: [['files.artifacts.push(id, uri ?? name)', 'void 0']],
   },
   // A restart forgets which messages it has posted.
   'stranded-stop': {
     shows: 'stranded Stop buttons',
-    file: 'slack/out/display.js',
+    file: 'slack/writers/display.js',
     edits: [['slot.hash = undefined;', 'posting.slots = [], posting.createdAt = Date.now() * 2;']],
+  },
+  // A write that Slack does not take within a few tries is given up.
+  impatient: {
+    shows: 'accepted messages without an outcome',
+    file: 'slack/outage.js',
+    edits: [['lastedMs > this.longestMs', 'this.failures > 5']],
+  },
+  // A waiting request outlives its message.
+  'deleted-requests': {
+    shows: 'withdrawn requests that ran',
+    file: 'conversation/revisions.js',
+    edits: [['dropWaiting(thread, isMeant);', '']],
+  },
+  // A reply to a deleted message is left where Slack put it.
+  'stray-posts': {
+    shows: 'posts outside their thread',
+    file: 'slack/writers/messages.js',
+    edits: [['this.posting.leftovers.push(answer.ts);', '']],
+  },
+  // Arc works on after the bot has been removed from the channel.
+  'works-unseen': {
+    shows: 'accepted messages without an outcome',
+    file: 'conversation/shut-out.js',
+    edits: [['if (isRunning) {', 'if (false) {']],
+  },
+  // What the first read of the changelog after a failed one brings is passed over.
+  'lost-changes': {
+    shows: 'changes not accounted for once',
+    file: 'features/changes/owner/look.js',
+    edits: [['...changes.map(', '...(look.failures > 0 ? [] : changes).map(']],
+  },
+  // A restart forgets which changes a feed has reported.
+  'repeated-feed': {
+    shows: 'feed items doubled or missing',
+    file: 'features/feed/reader/reader.js',
+    edits: [
+      ['this.duties = duties;', 'this.duties = duties; if (process.uptime() < 15) this.record.changes.told = [];'],
+    ],
+  },
+  // A colleague's edit counts as Arc's.
+  'wrong-names': {
+    shows: 'changes under the wrong name',
+    file: 'features/changes/ledger/attribution.js',
+    edits: [['? judgeOurs : judgeStranger', '? judgeOurs : judgeOurs']],
   },
 };
 

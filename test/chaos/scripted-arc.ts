@@ -1,12 +1,12 @@
 import type { Call, Turn, TurnRecord } from '../../src/sandbox/google/index.js';
 import { isRequest } from './call-faults.js';
 import type { Random } from './random.js';
-import { Tally, type Stage } from './stage.js';
+import type { Stage } from './stage.js';
 
 /** The share of turns whose stream meets each fault. */
 export const STREAM_RATES = { handoffs: 0.08, rewinds: 0.08, 'cut streams': 0.08, 'stream errors': 0.02 };
 
-export type Topic = 'plain' | 'long' | 'slow' | 'artifact' | 'suggest' | 'change' | 'evaluate';
+export type Topic = 'plain' | 'long' | 'slow' | 'artifact' | 'suggest' | 'change' | 'evaluate' | 'unasked' | 'endless';
 
 /** One turn, as Arc played it. */
 export interface Played {
@@ -18,6 +18,9 @@ export interface Played {
   drafts: string[];
   file?: { name: string; content: string };
 }
+
+/** Mostly the same one, so that turns at the same time are hard to tell apart. */
+const CHANGED = ['agents/disputes', 'agents/disputes', 'agents/lost-cards'];
 
 const WORDS = 'agent card caller dispute greeting guardrail café 返金 route tool verify 🙂'.split(' ');
 
@@ -39,28 +42,44 @@ function paragraphs(random: Random, count: number): string[] {
 /** Plays Arc, and keeps what it was sent and what it produced. */
 export class ScriptedArc {
   readonly played: Played[] = [];
-  /** Every arrival of a request or a restore, also those that were then made to fail. */
-  readonly arrivals = new Tally();
-  readonly #operationTags = new Map<string, string>();
+  /** The request that began each evaluation run, by its operation. */
+  readonly operationTags = new Map<string, string>();
+  readonly #counted: Call[] = [];
 
   constructor(
     private readonly stage: Stage,
     private readonly random: Random,
   ) {
-    stage.google.script = (turn) => this.#play(turn);
+    stage.google.script = (turn) => {
+      stage.running.add(turn);
+      return this.#play(turn).finally(() => stage.running.delete(turn));
+    };
     stage.google.on('call', (call) => this.#count(call));
   }
 
   #keyOf(message: string, cardId?: string, operation?: string): string {
-    if (operation) return `${this.#operationTags.get(operation)}-result`;
+    if (operation) return `${this.operationTags.get(operation)}-result`;
     return cardId ?? parse(message).tag;
   }
 
+  /** The request that a call carries. */
+  keyOf({ body }: Call): string {
+    const { message = '', confirmationResponse: answer, operationCompletedEvent: result } = body as any;
+    return this.#keyOf(message, answer?.confirmationId, result?.operationName);
+  }
+
+  /** How many of its counted arrivals were turned away for their token, and so did nothing. */
+  rejections(key: string): number {
+    return this.#counted.filter((call) => call.httpStatus === 401 && this.keyOf(call) === key).length;
+  }
+
   #count(call: Call): void {
-    if (call.method === 'versions.restore') this.arrivals.add(call.name);
+    // A 401 or a 429 says that nothing was done, so such a call may be made again.
+    if (/UNAUTHENTICATED|RESOURCE_EXHAUSTED/.test(this.stage.googleOutage?.error ?? '')) return;
+    if (call.method === 'versions.restore') this.stage.restores.add(call.name.split('/versions/')[0]);
     if (!isRequest(call)) return;
-    const { message = '', confirmationResponse: answer, operationCompletedEvent: result } = call.body as any;
-    this.arrivals.add(this.#keyOf(message, answer?.confirmationId, result?.operationName));
+    this.#counted.push(call);
+    this.stage.arrivals.add(this.keyOf(call));
   }
 
   async #play(turn: Turn): Promise<void> {
@@ -68,7 +87,9 @@ export class ScriptedArc {
     const key = this.#keyOf(turn.message, answer?.confirmationId, operationResult?.operationName);
     const topic = answer || operationResult ? 'plain' : parse(turn.message).topic;
     // A request that the person repeats must not be bound to meet the same fault.
-    const random = this.random.fork(`${key}/${this.arrivals.of(key)}`);
+    const random = this.random.fork(`${key}/${this.stage.arrivals.of(key)}`);
+    // Its person ends only the turn that they saw begin, and not one that a Retry began.
+    const isEndless = topic === 'endless' && !this.played.some((each) => each.key === key);
     const heading = `Answer ${this.played.length} to ${key}`;
     const played: Played = { key, record: turn.session.latest!.record, heading, drafts: [] };
     this.played.push(played);
@@ -76,7 +97,8 @@ export class ScriptedArc {
     turn.think('Reading the app');
     await turn.sleep(random.between(0, 300));
     turn.tool('list_agents');
-    if (answer?.confirmed) turn.change('agents/disputes', { instruction: `As asked in ${key}.` });
+    if (answer?.confirmed || topic === 'unasked')
+      turn.change(random.shuffled(CHANGED)[0], { instruction: `As asked in ${key}.` });
     turn.text(heading);
     const text = paragraphs(random, topic === 'long' ? random.between(35, 80) : random.between(1, 6))
       .map((paragraph) => `\n\n${paragraph}`)
@@ -88,13 +110,18 @@ export class ScriptedArc {
     await this.#trouble(turn, played, random);
     await turn.stream(points.slice(cutAt).join(''), pace);
 
+    // It ends when its person takes it off the list, or by a cancel.
+    for (let line = 0; isEndless && this.stage.running.has(turn); line++) {
+      turn.text(`${line === 0 ? '\n' : ''}\nStill at it, ${line}.`);
+      await turn.sleep(400);
+    }
     if (topic === 'artifact') {
       played.file = { name: `${heading.replaceAll(' ', '-')}.md`, content: paragraphs(random, 5).join('\n\n') };
       turn.artifact(played.file.name, played.file.content, { via: random.chance(0.5) ? 'both' : 'storage' });
     }
     if (topic === 'suggest') turn.suggest(`plain ${key}-next`);
     if (topic === 'change') turn.card({ tool: 'update_agent', confirmationId: `${key}-card` });
-    if (topic === 'evaluate') this.#operationTags.set((await turn.runEvaluations({ stepMs: 150 })).name, key);
+    if (topic === 'evaluate') this.operationTags.set((await turn.runEvaluations({ stepMs: 150 })).name, key);
   }
 
   async #trouble(turn: Turn, played: Played, random: Random): Promise<void> {

@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { GoogleSandbox } from '../../src/sandbox/google/index.js';
+import type { Fault, GoogleSandbox, Turn } from '../../src/sandbox/google/index.js';
 import type { SlackSandbox } from '../../src/sandbox/slack/index.js';
+import type { Plan, Trouble } from './scenario.js';
+
+const LOOK_MS = 100;
 
 /** Counts by name. */
 export class Tally extends Map<string, number> {
@@ -14,20 +17,61 @@ export class Tally extends Map<string, number> {
 }
 
 /** What the parts of one run share. */
-export interface Stage {
-  slack: SlackSandbox;
-  google: GoogleSandbox;
+export class Stage {
   /** What was injected. */
-  faults: Tally;
+  readonly faults = new Tally();
   /** What people and Arc did. */
-  work: Tally;
-}
+  readonly work = new Tally();
+  /** Every arrival of a request at Google, by its tag, also those that were made to fail with a 5xx or no answer. */
+  readonly arrivals = new Tally();
+  /** The same for restores, by app. */
+  readonly restores = new Tally();
+  /** How many Undos people have confirmed, by app. */
+  readonly confirmedRestores = new Tally();
+  /** Who confirmed one. */
+  readonly undoers = new Set<string>();
+  /** Who answered each card, by its id. */
+  readonly decisions = new Map<string, { user: string; atMs: number }>();
+  /** Where people sign in: who has a grant, and how many decisions each is in the middle of. */
+  readonly signedIn = new Set<string>();
+  readonly deciding = new Tally();
+  /** The people who share a channel and an app. */
+  readonly colleagues: string[] = [];
+  /** When outages began and ended, for the evidence. */
+  readonly diary: string[] = [];
+  /** The turns that Arc is playing. */
+  readonly running = new Set<Turn>();
+  /** How many outages are going on. */
+  outages = 0;
+  outageEndedAt = 0;
+  /** No process of the bot is running: the only one is starting, or frozen. */
+  isBotDown = (): boolean => false;
+  /** What every call to Google gets while it is out. */
+  googleOutage?: Fault;
 
-/** The first truthy result, or undefined once the time is up. */
-export async function eventually<T>(read: () => T, withinMs: number): Promise<T | undefined> {
-  for (const deadline = Date.now() + withinMs; Date.now() < deadline; await sleep(100)) {
-    const result = read();
-    if (result) return result;
+  constructor(
+    readonly plan: Plan,
+    readonly slack: SlackSandbox,
+    readonly google: GoogleSandbox,
+  ) {}
+
+  plays(trouble: Trouble): boolean {
+    return !this.plan.without.includes(trouble);
   }
-  return undefined;
+
+  wasOutSince(at: number): boolean {
+    return this.outages > 0 || this.outageEndedAt > at;
+  }
+
+  /** The first truthy result, or undefined once the time is up. The time stands still during an outage, and while the bot is down. */
+  async eventually<T>(read: () => T | Promise<T>, withinMs = this.plan.patienceMs): Promise<T | undefined> {
+    for (let leftMs = withinMs; leftMs > 0;) {
+      const lookedAt = Date.now();
+      const result = await read();
+      if (result) return result;
+      await sleep(LOOK_MS);
+      if (this.outages === 0 && !this.isBotDown()) leftMs -= Date.now() - lookedAt;
+    }
+    return undefined;
+  }
 }

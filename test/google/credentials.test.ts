@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { MockAgent } from 'undici';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { defaultCredentials } from '../../src/google/credentials.js';
+import { serve } from './serve.js';
 
 /** Credentials from this file, with Google's token endpoint answered in memory and every real connection refused. */
 function credentialsFrom(file: object | undefined) {
@@ -59,4 +60,28 @@ test('a missing key is a failure from before anything was sent', async () => {
     outcome: 'unsent',
     fault: { status: 'CREDENTIALS' },
   });
+});
+
+test('an attached service account asks the metadata server directly, whatever the proxy settings', async () => {
+  const metadata = await serve((_, response) =>
+    response.setHeader('metadata-flavor', 'Google').end('{"access_token":"attached","expires_in":3600}'),
+  );
+  const proxy = await serve((_, response) => response.writeHead(502).end());
+  const noKeys = mkdtempSync(join(tmpdir(), 'arc-slack-key-'));
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    rmSync(noKeys, { recursive: true });
+  });
+  // With a host named, the library tries none of its own addresses.
+  vi.stubEnv('GCE_METADATA_HOST', new URL(metadata.url).host);
+  vi.stubEnv('CLOUDSDK_CONFIG', noKeys);
+  for (const name of ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy']) vi.stubEnv(name, proxy.url);
+  for (const name of ['GCE_METADATA_IP', 'METADATA_SERVER_DETECTION', 'NO_PROXY', 'no_proxy'])
+    vi.stubEnv(name, undefined);
+  for (const name of ['GOOGLE_APPLICATION_CREDENTIALS', 'google_application_credentials']) vi.stubEnv(name, undefined);
+  const agent = new MockAgent();
+  agent.disableNetConnect();
+
+  expect(await defaultCredentials(agent)('p')).toEqual({ authorization: 'Bearer attached' });
+  expect(proxy.connections()).toBe(0);
 });

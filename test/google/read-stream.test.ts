@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { ownName } from '../../src/google/names.js';
 import { readStream } from '../../src/google/read-stream.js';
 
-async function read(chunks: Uint8Array[]) {
+async function read(chunks: Iterable<Uint8Array>) {
   const events = [];
   for await (const event of readStream(Readable.from(chunks), new AbortController().signal)) events.push(event);
   return events;
@@ -51,4 +51,22 @@ test.each([
   ['projects/p/locations/us/apps/a/assistantSessions/s', undefined],
 ])('the name %s is fetched as %s', (name, fetched) => {
   expect(ownName('projects/p/locations/us/apps/a', name)).toBe(fetched);
+});
+
+test.each([
+  ['one line', 'data: ', 'x'.repeat(65_536)],
+  ['data lines', '', `data: ${'x'.repeat(1000)}\n`.repeat(64)],
+  ['long bare lines', '', `${'x'.repeat(1000)}\n`.repeat(64)],
+  ['short bare lines', '', 'x\n'.repeat(1000)],
+])('an event that never ends is refused: %s', async (_, start, chunk) => {
+  function* endless() {
+    yield Buffer.from(start);
+    for (;;) yield Buffer.from(chunk);
+  }
+  await expect(read(endless())).rejects.toMatchObject({ outcome: 'unknown', fault: { reason: 'too_large' } });
+});
+
+test('the limit is on one event, not on the stream', async () => {
+  const event = Buffer.from(`data: {"textChunk":"${'x'.repeat(1_000_000)}"}\n\n`);
+  expect(await read(Array.from({ length: 10 }, () => event))).toHaveLength(10);
 });

@@ -64,6 +64,10 @@ describe.each([false, true])('byte by byte: %s', (byteByByte) => {
     job.finish();
     const replies = await w.finished(thread, 2);
     expect(replies.flatMap((reply) => reply.markdown || [])).toEqual([textOf('lro_pending'), textOf('lro_resume')]);
+    expect(replies.at(-1)?.blocks.find((block) => block.type === 'data_visualization')).toMatchObject({
+      title: 'Evaluation Run Scorecard',
+      chart: { type: 'pie', segments: [{ label: 'Failed', value: 5 }] },
+    });
     expect(w.callsTo('streamChatAiAssistant')[1].body?.operationCompletedEvent).toMatchObject({
       operationName: operation,
       status: 'SUCCEEDED',

@@ -1,6 +1,8 @@
-import { Redis } from 'ioredis';
-import { onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { expectToOpen } from '../store/released-format.js';
+import { loadRedis } from '../store/released/dump.js';
+import { releasedStates } from '../store/released/suite.js';
+import { afterRelease } from '../store/released/upgrade.js';
 import { world } from '../world.js';
 import { startRedis } from './server.js';
 
@@ -8,9 +10,14 @@ test('a Redis store of format 1 opens whole, and its buttons work', async () => 
   const server = await startRedis();
   onTestFinished(() => server.stop());
   const w = await world({ stopped: true, env: { REDIS_URL: server.url } });
-  await expectToOpen(w, 'format-1.redis', async (commands) => {
-    const redis = new Redis(server.url);
-    for (const [command, ...args] of commands) await redis.call(command, ...args);
-    redis.disconnect();
-  });
+  await expectToOpen(w, 'format-1.redis', (commands) => loadRedis(server.url, commands));
 });
+
+test('a job that the killed release still has locked is taken over', async () => {
+  const w = await afterRelease('redis', 'waiting', { isLocked: true });
+  await w.start();
+  w.endSlowTurns();
+  await expect.poll(w.sent, { timeout: 25_000 }).toEqual(['slow', 'second', 'third']);
+});
+
+releasedStates('redis');

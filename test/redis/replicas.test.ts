@@ -20,7 +20,7 @@ test('events, clicks and stops may reach either replica', async () => {
       await Promise.all([w.slack.click(card, 'Approve'), w.slack.click(card, 'Approve')]);
       await w.shown(thread, 'Approved by');
       await w.slack.click(await w.offering(thread, 'Stop'), 'Stop');
-      await w.shown(thread, /Stopped by.*Changed during/s);
+      await w.shown(thread, /Stopped by.*changed during/is);
     }),
   );
   expect(w.google.turns.map((turn) => String(turn.outcome)).toSorted()).toEqual([

@@ -87,6 +87,7 @@ describe('replicas', { timeout: 60_000 }, () => {
     ['set', (lease) => lease.records.set('record', 'stale')],
     ['delete', (lease) => lease.records.delete('record')],
     ['remove', (lease) => lease.remove('a')],
+    ['postpone', (lease) => lease.postpone('a', 60_000)],
     ['check', (lease) => lease.check()],
   ])('are refused a %s by Redis itself once the lock is another’s', async (_name, operation) => {
     const site = await createRedisSite();

@@ -80,3 +80,22 @@ it.each([
   const response = await act({ ...saying, ...change });
   expect([response.status, await response.text()]).toEqual([400, expect.stringContaining(reason)]);
 });
+
+it.each([
+  [{ type: 'edit', user: 'UMEMBER', text: 'other' }, 'only your own'],
+  [{ type: 'delete', user: 'UMEMBER' }, 'only your own'],
+  [{ type: 'edit', text: ' ' }, 'Delete it instead'],
+  [{ type: 'delete', on: { channel: 'CGENERAL', ts: '1.0' } }, 'gone'],
+])('leaves a message as it is after %o', async (change, reason) => {
+  const { channel, ts } = slack.say({ text: 'mine' });
+  expect(await (await act({ user: 'UEDITOR', on: { channel, ts }, ...change })).text()).toContain(reason);
+  expect(slack.history()).toMatchObject([{ text: 'mine', edited: false }]);
+});
+
+it("forwards a message from one's own DM, and not from somebody else's", async () => {
+  const { channel, ts } = slack.say({ text: 'private', channel: slack.dm() });
+  const forwarding = { type: 'forward', on: { channel, ts }, channel: 'CGENERAL', text: '' };
+  expect((await act({ ...forwarding, user: 'UMEMBER' })).status).toBe(400);
+  await act({ ...forwarding, user: 'UEDITOR' });
+  expect(slack.history()).toMatchObject([{ attachments: [{ is_share: true, author_id: 'UEDITOR', text: 'private' }] }]);
+});

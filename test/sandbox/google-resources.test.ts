@@ -8,7 +8,7 @@ describe('every call', () => {
   it('needs the token, the permission, the quota and known parameters', async () => {
     const { google, get } = await start({ quotas: { reads: 1 } });
     expect((await get(`${APP}?view=FULL`)).error.code).toBe(400);
-    expect(await get(APP)).toEqual({ name: APP, displayName: 'Card Support' });
+    expect(await get(APP)).toEqual({ name: APP, displayName: 'Card Support', etag: expect.any(String) });
     expect((await get(APP)).error.status).toBe('RESOURCE_EXHAUSTED');
     google.denied.add('ces.apps.get');
     expect((await get(APP)).error.message).toContain("'ces.apps.get' denied");
@@ -105,7 +105,7 @@ describe('long work', () => {
     expect((await get(run)).progress).toEqual({ totalCount: 5, completedCount: 2, passedCount: 2 });
     google.lastJob.finish();
     const { evaluationRuns } = await get(`${APP}/evaluationRuns`);
-    expect(evaluationRuns.map((each: Wire) => each.progress.passedCount)).toEqual([3, 4]);
+    expect(evaluationRuns.map((each: Wire) => each.progress.passedCount)).toEqual([4, 3]);
     expect((await get(evaluationRuns[1].evaluations[0])).displayName).toBe('Lock a lost card');
 
     const operationCompletedEvent = { operationName: response.operation, status: 'SUCCEEDED', deduplicationToken: 't' };

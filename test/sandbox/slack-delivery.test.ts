@@ -123,7 +123,9 @@ describe('sockets', () => {
     slack.deafenSockets();
     await slack.say({ text: 'hello' }).acked;
     const fresh = connect();
-    await expect.poll(() => fresh.frames).toMatchObject([{ type: 'hello', num_connections: 1 }]);
+    await expect.poll(() => fresh.frames).toMatchObject([{ type: 'hello', num_connections: 2 }]);
     expect(deaf.frames).toHaveLength(1);
+    deaf.socket.terminate();
+    await expect.poll(() => slack.connections).toBe(1);
   });
 });

@@ -1,12 +1,11 @@
 import { createServer } from 'node:http';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { parseConfig } from '../../src/config.js';
-import { createLog } from '../../src/log.js';
-import { Network } from '../../src/network.js';
-import { Intake } from '../../src/slack/in/intake.js';
-import { createInlet } from '../../src/slack/in/receiver.js';
-import { TIMING } from '../../src/timing.js';
+import { parseConfig } from '../../src/app/config.js';
+import { createLog } from '../../src/process/log.js';
+import { Network } from '../../src/process/network.js';
+import { createInlet } from '../../src/slack/events/receiver.js';
+import { TIMING } from '../../src/process/timing.js';
 import { world } from '../world.js';
 
 test.each(['socket', 'http'])('in %s mode an event is acknowledged only once it is stored', async (mode) => {
@@ -16,7 +15,7 @@ test.each(['socket', 'http'])('in %s mode an event is acknowledged only once it 
   const add = async () => {
     await new Promise((resolve) => setTimeout(resolve, 50));
     if (happened.length === 0) throw new Error('the disk is full');
-    return happened.push('stored') > 0;
+    happened.push('stored');
   };
   const config = parseConfig({
     ...env,
@@ -24,14 +23,7 @@ test.each(['socket', 'http'])('in %s mode an event is acknowledged only once it 
   });
   const identity = { team: 'T1', botUserId: 'UARC', botId: 'B1', url: '', scopes: [] };
   const [log, network] = [createLog('silent'), new Network()];
-  const { socket, requests } = createInlet(
-    config,
-    TIMING,
-    identity,
-    new Intake({ inbox: { add } } as never, identity, log),
-    network.pooled,
-    log,
-  );
+  const { socket, requests } = createInlet(config, TIMING, identity, add, network.pooled, log);
   const server = createServer(requests).listen(0, '127.0.0.1');
   onTestFinished(async () => {
     await socket?.close();

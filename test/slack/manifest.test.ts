@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { listen } from '../../src/slack/in/listeners.js';
+import { EVENTS, listen } from '../../src/slack/events/listeners.js';
 import { buildManifest } from '../../src/slack/manifest.js';
-import { METHODS } from '../../src/slack/out/budget.js';
+import { METHODS } from '../../src/slack/budget.js';
 
 const KINDS = ['channels', 'groups', 'im', 'mpim'];
 
@@ -12,7 +12,7 @@ const SCOPES: [RegExp, string[]][] = [
   [/^chat\.|^agents\.|threads\.setStatus/, ['chat:write']],
   [/setSuggestedPrompts/, ['assistant:write']],
   [/conversations\.(history|replies)/, KINDS.map((kind) => `${kind}:history`)],
-  [/conversations\.info/, KINDS.map((kind) => `${kind}:read`)],
+  [/conversations\.(info|members)/, KINDS.map((kind) => `${kind}:read`)],
   [/UploadExternal|UploadURL/, ['files:write']],
   [/files\.info/, ['files:read']],
   [/^reactions\./, ['reactions:write']],
@@ -33,9 +33,13 @@ function listeners() {
 
 test('the manifest subscribes to exactly what the bot listens to', () => {
   const { settings, features } = buildManifest() as any;
-  const { event, command, shortcut } = listeners();
-  const events = event.flatMap((name) => (name === 'message' ? KINDS.map((kind) => `message.${kind}`) : name));
-  expect(new Set(settings.event_subscriptions.bot_events)).toEqual(new Set(events));
+  const { command, shortcut } = listeners();
+  const events = Object.keys(EVENTS).flatMap((name) =>
+    name === 'message' ? KINDS.map((kind) => `message.${kind}`) : name,
+  );
+  const personal = buildManifest({ personal: true }).settings.event_subscriptions.bot_events;
+  expect(personal).toEqual([...settings.event_subscriptions.bot_events, 'user_change']);
+  expect(new Set(personal)).toEqual(new Set(events));
   expect(features.slash_commands.map((each: any) => each.command)).toEqual(command);
   expect(features.shortcuts.map((each: any) => each.callback_id)).toEqual(shortcut);
 });

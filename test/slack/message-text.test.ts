@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { decodeText, mentionedIds } from '../../src/slack/in/message-text.js';
-import { quotedContent } from '../../src/slack/in/quoted-content.js';
+import { decodeText, mentionedIds } from '../../src/slack/events/message-text.js';
+import { quotedContent } from '../../src/slack/events/quoted-content.js';
 
 const names = { botUserId: 'UBOT', users: new Map([['U1', 'Ada']]) };
 const typed = (...elements: unknown[]): unknown => ({

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { LeaseLost } from '../../src/store/errors.js';
 import type { Lease } from '../../src/store/store.js';
+import { ledgerContract } from './ledger-contract.js';
 import { emptyInto, holdLeases, spawnOwner, type Site } from './site.js';
 
 const MINUTE_MS = 60_000;
@@ -198,61 +199,97 @@ export function storeContract(createSite: () => Promise<Site>): void {
     });
   });
 
-  describe('ledger', () => {
-    const allowance = { key: 'chat.update', limit: 3, windowMs: MINUTE_MS };
-    const any = { keepFree: 0 };
-    const holding = { keepFree: 0, ttlMs: MINUTE_MS };
+  describe('entries with a due time', () => {
+    const DAY_MS = 24 * 60 * MINUTE_MS;
 
-    it('counts calls up to the limit, less what the caller keeps free', async () => {
-      const { ledger } = await (await createSite()).open();
-      expect(await ledger.spend(allowance, { keepFree: 3 })).toMatchObject({ granted: false, retryInMs: MINUTE_MS });
-      expect(await ledger.spend(allowance, { keepFree: 2 })).toEqual({ granted: true, free: 2, held: 0, retryInMs: 0 });
-      expect(await ledger.spend(allowance, { keepFree: 2 })).toMatchObject({ granted: false, free: 2 });
-      const rush = await Promise.all([1, 2, 3, 4].map(() => ledger.spend(allowance, any)));
-      expect(rush.map(({ granted }) => granted)).toEqual([true, true, false, false]);
-      expect(await ledger.spend({ ...allowance, key: 'other' }, any)).toMatchObject({ granted: true });
+    it('hides an entry until it is due, runs no drain meanwhile, and holds up no other entry', async () => {
+      const store = await (await createSite()).open();
+      const drains: string[][] = [];
+      await store.work((lease) => emptyInto(store, drains[drains.push([]) - 1]!)(lease));
+      await store.inbox.add('lane', 'far', 1, { delayMs: 60 * DAY_MS });
+      expect(await store.inbox.add('lane', 'far', 1)).toBe(false);
+      expect(await store.inbox.list('lane')).toEqual([]);
+      await store.inbox.add('lane', 'now', 1, { delayMs: -5 });
+      await expect.poll(() => drains).toEqual([['now']]);
+      const start = Date.now();
+      await store.inbox.add('lane', 'soon', 1, { delayMs: 1500.5 });
+      await expect.poll(() => drains).toEqual([['now'], ['soon']]);
+      expect(Date.now() - start).toBeGreaterThanOrEqual(1500);
     });
 
-    it('frees each call by its own age, not all at the turn of a window', async () => {
-      const { ledger } = await (await createSite()).open();
-      await ledger.spend({ ...allowance, windowMs: 50 }, any);
-      await ledger.spend(allowance, any);
-      await expect.poll(() => ledger.spend(allowance, { keepFree: 3 })).toMatchObject({ free: 2 });
+    it('tells a running drain when an entry falls due', async () => {
+      const store = await (await createSite()).open();
+      const leases = await holdLeases(store);
+      await store.inbox.add('lane', 'a', 1);
+      await expect.poll(() => leases).toHaveLength(1);
+      let listed: unknown;
+      leases[0]!.onEntry(() => {
+        listed = store.inbox.list('lane');
+      });
+      await store.inbox.add('lane', 'b', 2, { delayMs: 200 });
+      await expect.poll(() => listed).toHaveLength(2);
+      expect(leases).toHaveLength(1);
     });
 
-    it('keeps a held call for its holder', async () => {
-      const { ledger } = await (await createSite()).open();
-      await ledger.hold(allowance, 'a', holding);
-      expect(await ledger.hold(allowance, 'b', holding)).toMatchObject({ granted: true, free: 1, held: 2 });
-      expect(await ledger.hold(allowance, 'c', { ...holding, keepFree: 1 })).toMatchObject({ granted: false });
-      await ledger.spend(allowance, any);
-      expect(await ledger.spend(allowance, { ...any, hold: 'unknown' })).toMatchObject({ granted: false });
-      expect(await ledger.hold(allowance, 'a', holding)).toMatchObject({ granted: true, free: 0, held: 2 });
-      expect(await ledger.spend({ ...allowance, limit: 1 }, { ...any, hold: 'a' })).toMatchObject({ granted: false });
-      expect(await ledger.spend(allowance, { keepFree: 9, hold: 'a' })).toMatchObject({ granted: true, held: 1 });
-      await ledger.release(allowance.key, 'b');
-      expect(await ledger.hold(allowance, 'd', { keepFree: 0, ttlMs: 20 })).toMatchObject({ granted: true, held: 1 });
-      await expect.poll(() => ledger.spend(allowance, any)).toMatchObject({ granted: true, free: 0, held: 0 });
+    it('keeps due times across a restart', async () => {
+      const site = await createSite();
+      const first = await site.open();
+      await first.inbox.add('lane', 'far', 1, { delayMs: 60 * DAY_MS });
+      await first.inbox.add('lane', 'while-down', 1, { delayMs: 1 });
+      await first.inbox.add('lane', 'afterwards', 1, { delayMs: 700 });
+      await first.close();
+      const second = await site.open();
+      const drained: string[] = [];
+      await second.work(emptyInto(second, drained));
+      await expect.poll(() => drained).toEqual(['while-down', 'afterwards']);
     });
 
-    it('refuses all but a renewal while blocked, and never shortens a block', async () => {
-      const { ledger } = await (await createSite()).open();
-      await ledger.block(allowance.key, 20);
-      await expect.poll(() => ledger.hold(allowance, 'a', holding)).toMatchObject({ granted: true });
-      await ledger.block(allowance.key, 60 * MINUTE_MS);
-      await ledger.block(allowance.key, 1);
-      const refused = await ledger.spend(allowance, { ...any, hold: 'a' });
-      expect(refused).toMatchObject({ granted: false, free: 0, held: 1 });
-      expect(Math.round(refused.retryInMs / MINUTE_MS)).toBe(60);
-      expect(await ledger.hold(allowance, 'b', holding)).toMatchObject({ granted: false });
-      expect(await ledger.hold(allowance, 'a', holding)).toMatchObject({ granted: true, free: 0 });
+    it('postpones an entry, which keeps its place in the order', async () => {
+      const store = await (await createSite()).open();
+      for (const id of ['a', 'b']) await store.inbox.add('lane', id, 1);
+      const leases = await holdLeases(store);
+      await expect.poll(() => leases).toHaveLength(1);
+      const ids = async () => (await store.inbox.list('lane')).map(({ id }) => id);
+      await leases[0]!.postpone('a', DAY_MS);
+      await leases[0]!.postpone('unknown', 1);
+      expect(await ids()).toEqual(['b']);
+      await leases[0]!.postpone('a', 50);
+      await expect.poll(ids).toEqual(['a', 'b']);
     });
 
-    it('lets a burst through and spaces the rest', async () => {
-      const { ledger } = await (await createSite()).open();
-      const waits = await Promise.all([1, 2, 3, 4].map(() => ledger.pace('channel', MINUTE_MS, 2)));
-      expect(waits.slice(0, 2)).toEqual([0, 0]);
-      expect(waits.slice(2).map((waitMs) => Math.round(waitMs / MINUTE_MS))).toEqual([1, 2]);
+    it('counts a drain that postpones its entry as finished, and runs the next when the entry is due', async () => {
+      const store = await (await createSite()).open();
+      const leases: Lease[] = [];
+      const startedAt: number[] = [];
+      await store.work(async (lease) => {
+        startedAt.push(Date.now());
+        await (leases.push(lease) === 1 ? lease.postpone('a', 1500) : lease.remove('a'));
+      });
+      await store.inbox.add('lane', 'a', 1);
+      await expect.poll(() => leases).toHaveLength(2);
+      expect(startedAt[1]! - startedAt[0]!).toBeGreaterThanOrEqual(1500);
+      await expect(leases[0]!.postpone('a', 1)).rejects.toThrow(LeaseLost);
+    });
+
+    it('runs no drain for a delayed entry that was removed', async () => {
+      const store = await (await createSite()).open();
+      const lanes: string[] = [];
+      await store.inbox.add('lane', 'timer', 1, { delayMs: 1000 });
+      await store.inbox.add('lane', 'cancel', 1);
+      await store.inbox.add('witness', 'timer', 1, { delayMs: 1200 });
+      await store.work(async (lease) => {
+        await Promise.all([lease.remove('timer'), lease.remove('cancel')]);
+        lanes.push(lease.lane);
+      });
+      await expect.poll(() => lanes.toSorted()).toEqual(['lane', 'witness']);
+    });
+
+    it.each([Number.NaN, Infinity, 401 * DAY_MS])('refuses a delay of %d ms', async (delayMs) => {
+      const { inbox } = await (await createSite()).open();
+      await expect(inbox.add('lane', 'a', 1, { delayMs })).rejects.toThrow('400 days');
+      expect(await inbox.add('lane', 'a', 1)).toBe(true);
     });
   });
+
+  ledgerContract(createSite);
 }

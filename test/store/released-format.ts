@@ -27,6 +27,9 @@ export async function expectToOpen(w: World, name: string, load: (dump: any[]) =
   ].entries()) {
     w.google.seedSession({ id: sessions[index].split('/').at(-1), messages });
   }
+  for (const [, id] of stored.matchAll(/versions\/([\w-]+)/g))
+    w.google.app.saveVersion(w.google.principal, {}, undefined, id);
+  w.google.change('agents/front-desk', { instruction: 'Changed' }, w.google.principal);
   const operation = w.google.addOperation('projects/demo-project/locations/us/operations/export');
   await w.start({ ARC_APPS: billing });
 

@@ -1,5 +1,8 @@
 import type { SeenMessage, SlackSandbox } from '../slack/index.js';
-import type { PageMessage, PageState, Prompt } from './protocol.js';
+import { CHANNELS } from './channels.js';
+import { forwardedIn } from './forwarding.js';
+import type { PageMessage, PageState } from './protocol.js';
+import { tourStep } from './tour.js';
 
 export interface Viewpoint {
   user: string;
@@ -8,7 +11,11 @@ export interface Viewpoint {
   ts: string;
 }
 
-export function pageState(slack: SlackSandbox, { user, channel, ts }: Viewpoint, prompts: Prompt[]): PageState {
+export function pageState(
+  slack: SlackSandbox,
+  { user, channel, ts }: Viewpoint,
+  { prompts, polling }: Pick<PageState, 'prompts' | 'polling'>,
+): PageState {
   // Field by field, because reading `text` would parse every message's Markdown.
   const forPage = (message: SeenMessage): PageMessage => ({
     channel: message.channel,
@@ -22,6 +29,8 @@ export function pageState(slack: SlackSandbox, { user, channel, ts }: Viewpoint,
     reactions: message.reactions,
     replyCount: message.replyCount,
     stream: message.stream,
+    edited: message.edited,
+    forwarded: forwardedIn(message.attachments),
     session: message.threadTs ? undefined : slack.session(message),
     files: message.files.map(({ id, name, mimetype, bytes }) => ({ id, name, mimetype, size: bytes.length })),
   });
@@ -32,15 +41,20 @@ export function pageState(slack: SlackSandbox, { user, channel, ts }: Viewpoint,
       .map(forPage);
 
   const dm = slack.dm(user);
-  const channels = Object.fromEntries(['CGENERAL', dm].map((id) => [id, withEphemerals(slack.history(id), id)]));
+  const ids = [...CHANNELS.map(({ id }) => id).filter((id) => slack.channels.has(id)), dm];
+  const channels = Object.fromEntries(ids.map((id) => [id, withEphemerals(slack.history(id), id)]));
+  const thread = Object.hasOwn(channels, channel) ? slack.thread({ channel, ts }, user) : [];
+  const members = slack.channels.get('CGENERAL')?.members;
   return {
     user,
     dm,
-    people: [...slack.people.values()].map(({ id, name }) => ({ id, name })),
+    people: [...slack.people.values()].map(({ id, name }) => ({ id, name, inChannel: members?.has(id) ?? false })),
+    polling,
     prompts,
     suggested: slack.suggestedPrompts(dm).map(({ title, message }) => ({ label: title, text: message })),
     channels,
-    thread: Object.hasOwn(channels, channel) ? withEphemerals(slack.thread({ channel, ts }, user), channel, ts) : [],
+    thread: thread[0] ? withEphemerals(thread, channel, thread[0].ts) : [],
+    tour: tourStep(thread),
     home: slack.home(user),
     modal: slack.modal(user),
   };

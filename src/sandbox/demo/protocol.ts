@@ -1,9 +1,11 @@
 import { z } from 'zod';
-import type { AgentSession, SeenMessage, SeenView } from '../slack/types.js';
+import type { AgentSession, MessageRef, SeenMessage, SeenView } from '../slack/types.js';
 
 export interface Prompt {
   label: string;
   text: string;
+  /** A colleague's message, which is forwarded with the text. */
+  forwards?: string;
 }
 
 export interface PageFile {
@@ -13,29 +15,65 @@ export interface PageFile {
   size: number;
 }
 
-export type PageMessage = Omit<SeenMessage, 'text' | 'markdown' | 'buttons' | 'files' | 'metadata'> & {
+export interface Forwarded {
+  author: string;
+  /** In Slack's encoding. */
+  text: string;
+  fileNames: string[];
+}
+
+export interface PageMessage extends Pick<
+  SeenMessage,
+  | 'channel'
+  | 'ts'
+  | 'threadTs'
+  | 'user'
+  | 'fromBot'
+  | 'fallback'
+  | 'blocks'
+  | 'onlyFor'
+  | 'reactions'
+  | 'replyCount'
+  | 'stream'
+> {
+  edited: boolean;
   files: PageFile[];
+  forwarded: Forwarded[];
   session?: AgentSession;
-};
+}
 
 export type PageView = Omit<SeenView, 'text' | 'markdown' | 'buttons'>;
+
+/** What the guided tour asks for next. `sends` is a message that it offers to send. */
+export interface TourStep {
+  number: number;
+  of: number;
+  text: string;
+  sends?: string;
+}
 
 /** All that one person sees, sent whole after each change. */
 export interface PageState {
   user: string;
   dm: string;
-  people: { id: string; name: string }[];
+  /** `inChannel`: a member of #general, whom the composer offers to mention. */
+  people: { id: string; name: string; inChannel: boolean }[];
+  /** The bot runs with ARC_TRANSPORT=poll. */
+  polling: boolean;
   prompts: Prompt[];
   /** The starters that the bot set for the DM. */
   suggested: Prompt[];
-  /** Top-level messages of #general and the DM, by channel. */
+  /** Top-level messages of the public channels and the DM, by channel. */
   channels: Record<string, PageMessage[]>;
   thread: PageMessage[];
+  /** Set if the open thread is the tour's. */
+  tour?: TourStep;
   home?: PageView;
   modal?: PageView;
 }
 
 const user = z.string();
+const text = z.string().max(40_000);
 const ref = z.object({ channel: z.string(), ts: z.string() });
 
 export const actSchema = z.discriminatedUnion('type', [
@@ -44,9 +82,13 @@ export const actSchema = z.discriminatedUnion('type', [
     user,
     channel: z.string(),
     threadTs: z.string().optional(),
-    text: z.string().max(40_000),
+    text,
     files: z.array(z.object({ name: z.string(), mimetype: z.string().optional(), base64: z.string() })).max(10),
   }),
+  z.object({ type: z.literal('prompt'), user, channel: z.string(), text, forwards: text.optional() }),
+  z.object({ type: z.literal('forward'), user, on: ref, channel: z.string(), text }),
+  z.object({ type: z.literal('edit'), user, on: ref, text }),
+  z.object({ type: z.literal('delete'), user, on: ref }),
   z.object({
     type: z.literal('click'),
     user,
@@ -62,3 +104,9 @@ export const actSchema = z.discriminatedUnion('type', [
 
 /** Something that the visitor does. */
 export type Act = z.infer<typeof actSchema>;
+
+/** The answer to an act that worked. */
+export interface Outcome {
+  /** The thread in which the act asked Arc something, where that is known already. */
+  asked?: MessageRef;
+}

@@ -13,6 +13,8 @@ export interface DemoOptions {
   /** 0 picks a free one. */
   port: number;
   prompts: Prompt[];
+  /** The bot runs with ARC_TRANSPORT=poll. */
+  polling?: boolean;
 }
 
 export interface Demo {
@@ -51,7 +53,11 @@ function send(response: ServerResponse, status: number, body: string | Buffer, t
   response.writeHead(status, { 'content-type': type }).end(body);
 }
 
-function watch({ slack, prompts }: DemoOptions, query: URLSearchParams, response: ServerResponse): void {
+function watch(
+  { slack, prompts, polling = false }: DemoOptions,
+  query: URLSearchParams,
+  response: ServerResponse,
+): void {
   const viewpoint = { user: query.get('user') ?? '', channel: query.get('channel') ?? '', ts: query.get('ts') ?? '' };
   if (!slack.people.has(viewpoint.user)) return send(response, 400, 'There is no such person.');
   let timer: NodeJS.Timeout | undefined;
@@ -59,7 +65,7 @@ function watch({ slack, prompts }: DemoOptions, query: URLSearchParams, response
     timer = undefined;
     // A tab that has stopped reading gets the latest state later, not every state.
     if (response.writableNeedDrain) schedule();
-    else response.write(`data: ${JSON.stringify(pageState(slack, viewpoint, prompts))}\n\n`);
+    else response.write(`data: ${JSON.stringify(pageState(slack, viewpoint, { prompts, polling }))}\n\n`);
   };
   const schedule = (): void => {
     timer ??= setTimeout(push, FRAME_MS);
@@ -81,8 +87,7 @@ async function handle(options: DemoOptions, request: IncomingMessage, response: 
     if (!(Number(request.headers['content-length']) <= BODY_BYTES)) return send(response, 413, 'That is too large.');
     const act = actSchema.safeParse(await json(request)).data;
     if (!act) return send(response, 400, 'The demo cannot do that.');
-    await perform(options.slack, act);
-    return send(response, 200, '');
+    return send(response, 200, JSON.stringify(await perform(options.slack, act)), 'application/json');
   }
   if (request.method !== 'GET') return send(response, 405, 'Method not allowed');
   if (pathname === '/state') return watch(options, searchParams, response);

@@ -1,37 +1,16 @@
-import { VERSIONED, type App, type Changelog, type Version } from './app.js';
+import type { App, Changelog } from './app.js';
 import { bodies, parseBody } from './bodies.js';
-import { ApiError, notFound } from './errors.js';
-import type { EvaluationRun } from './evaluation.js';
-import { operationName, type Job } from './job.js';
-import { listPage, type Listing } from './listing.js';
-import { APP, LOCATION, PAGING, appOf, v1beta, type Request, type Route } from './route.js';
-import type { Json } from './wire.js';
+import type { EvaluationRun } from './runs.js';
+import type { Job } from './job.js';
+import { appJson, lockRoute } from './lock-routes.js';
+import { APP, LOCATION, ORDERED, appOf, found, list, v1beta, type Request, type Route } from './route.js';
 
 const OPERATION = `${LOCATION}/operations/[^/:]+`;
-const ORDERED = [...PAGING, 'orderBy'];
-
-const appJson = (app: App): Json => ({ ...app.get('app'), locked: app.locked });
-
-function versionJson({ resources, ...version }: Version): Json {
-  const snapshot: Json = { app: resources.get('app') };
-  for (const collection of VERSIONED) {
-    snapshot[collection] = [...resources].filter(([path]) => path.startsWith(`${collection}/`)).map(([, item]) => item);
-  }
-  return { ...version, snapshot };
-}
-
-function found<T>(value: T | undefined, name: string): T {
-  if (value === undefined) throw notFound(name);
-  return value;
-}
 
 const jobOf = ({ google, name }: Request): Job => found(google.jobs.get(name), name);
 
-function list<T>({ google, query }: Request, listing: Listing<T>): { page: T[]; nextPageToken?: string } {
-  return listPage(listing, query, google.behaviour.maxPageSize);
-}
-
 export const appRoutes: Route[] = [
+  lockRoute,
   {
     method: 'apps.get',
     verb: 'GET',
@@ -76,50 +55,9 @@ export const appRoutes: Route[] = [
           create_time: (entry) => entry.createTime,
         },
         orders: { name: (entry) => entry.name },
+        direction: request.google.behaviour.changelogOrder ? undefined : 'oldestFirst',
       });
       return { changelogs: page, nextPageToken };
-    },
-  },
-  {
-    method: 'versions.create',
-    verb: 'POST',
-    path: v1beta(APP, '/versions'),
-    permission: 'ces.appVersions.create',
-    quota: 'mutations',
-    query: ['appVersionId'],
-    handle(request) {
-      const { google, query, body } = request;
-      const labels = parseBody(bodies.version, body);
-      const app = appOf(request);
-      const id = query.get('appVersionId') || undefined;
-      if (id && app.versions.has(`${app.name}/versions/${id}`)) {
-        throw new ApiError('ALREADY_EXISTS', `The version '${id}' already exists.`);
-      }
-      if (app.versions.size >= google.behaviour.maxVersions) {
-        throw new ApiError('RESOURCE_EXHAUSTED', 'The app holds the largest number of versions allowed.');
-      }
-      return versionJson(app.saveVersion(google.principal, labels, id));
-    },
-  },
-  {
-    method: 'versions.restore',
-    verb: 'POST',
-    path: v1beta(`${APP}/versions/[^/:]+`, ':restore'),
-    permission: 'ces.appVersions.restore',
-    quota: 'mutations',
-    handle(request) {
-      const { google, name, body } = request;
-      parseBody(bodies.empty, body);
-      const app = appOf(request);
-      const version = found(app.versions.get(name), name);
-      app.assertUnlocked();
-      const { restoreMs } = google.behaviour;
-      const job = google.addOperation(operationName(app.parent), {
-        stepMs: restoreMs === 'manual' ? undefined : restoreMs,
-        metadata: { target: name, verb: 'restore' },
-        onStep: () => app.restore(version, google.principal),
-      });
-      return job.toOperation();
     },
   },
   {
@@ -137,7 +75,9 @@ export const appRoutes: Route[] = [
           initiated_by: (run) => run.initiatedBy,
           create_time: (run) => run.createTime,
         },
-        orders: { name: (run) => run.name },
+        orders: { name: (run) => run.name, update_time: (run) => run.createTime },
+        direction: 'newestFirst',
+        refusesDirection: request.google.behaviour.runsDescending === 'refuse',
       });
       return { evaluationRuns: page, nextPageToken };
     },

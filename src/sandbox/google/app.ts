@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { Behaviour } from './behaviour.js';
 import { ApiError } from './errors.js';
-import type { EvaluationRun } from './evaluation.js';
-import type { Behaviour } from './index.js';
+import type { EvaluationResult, EvaluationRun } from './runs.js';
+import type { TurnRecord } from './records.js';
 import type { Session } from './session.js';
 import { timestamp, type Json } from './wire.js';
 
@@ -21,11 +22,26 @@ export interface Changelog {
   description: string;
   resource: string;
   resourceType: string;
-  action: 'Create' | 'Update' | 'Delete';
+  action: 'Create' | 'Update' | 'Delete' | 'Restore';
   originalResource?: Json;
   newResource?: Json;
+  dependentResources?: Json[];
   createTime: string;
   sequenceNumber: string;
+}
+
+/** What brought a change about. `call` is a request to the API, such as saving a version or moving a deployment. */
+export type Cause =
+  { kind: 'turn'; turn: TurnRecord } | { kind: 'console' | 'call' } | { kind: 'restore'; version: string };
+
+/** The truth about a changelog entry, which the API never tells. */
+export interface Happening {
+  entry: Changelog;
+  cause: Cause;
+  /** False for a saved or deleted version, an evaluation run, and an update that left everything as it was. */
+  isChange: boolean;
+  /** The version whose restore first took it out of the draft. */
+  discardedBy?: string;
 }
 
 export interface Version {
@@ -35,9 +51,13 @@ export interface Version {
   creator: string;
   createTime: string;
   resources: ReadonlyMap<string, Resource>;
+  /** How long the app's history was when it was saved. */
+  position: number;
 }
 
 export const VERSIONED = ['agents', 'tools', 'toolsets', 'examples', 'guardrails'];
+
+const SYSTEM = 'system@google.com';
 
 const collectionOf = (path: string): string => path.split('/')[0] ?? '';
 const isVersioned = (path: string): boolean => path === 'app' || VERSIONED.includes(collectionOf(path));
@@ -57,8 +77,12 @@ export class App {
   readonly bucket: string;
   readonly sessions = new Map<string, Session>();
   readonly changelogs: Changelog[] = [];
+  /** Who really changed what, in step with `changelogs`. */
+  readonly history: Happening[] = [];
+  /** Oldest first. */
   readonly versions = new Map<string, Version>();
   readonly runs = new Map<string, EvaluationRun>();
+  readonly results = new Map<string, EvaluationResult>();
   /** A locked app refuses every change. */
   locked = false;
 
@@ -97,36 +121,94 @@ export class App {
   }
 
   /** Creates, updates or deletes a resource, and logs it under `author`. */
-  change(path: string, patch: Patch, author: string): Changelog {
+  change(path: string, patch: Patch, author: string, cause: Cause = { kind: 'console' }): Changelog {
     this.assertUnlocked();
-    const before = this.get(path) ?? this.#blank(path);
-    const fields = typeof patch === 'function' ? patch(structuredClone(before)) : structuredClone(patch);
-    return this.#replace(path, fields ? { ...before, ...fields } : undefined, author);
+    const before = this.get(path);
+    const base = before ?? this.#blank(path);
+    const fields = typeof patch === 'function' ? patch(structuredClone(base)) : structuredClone(patch);
+    this.#put(path, fields ? { ...base, ...fields } : undefined);
+    const entry = this.log(path, before, this.get(path), author, cause);
+    if (!fields) entry.dependentResources = this.#dropReferences(base.name);
+    if (collectionOf(path) === 'deployments' && !this.behaviour.logDeploymentBodies)
+      entry.originalResource = entry.newResource = undefined;
+    return entry;
   }
 
-  saveVersion(creator: string, labels: { displayName?: string; description?: string }, id?: string): Version {
-    const path = `versions/${id ?? randomUUID()}`;
-    const name = `${this.name}/${path}`;
-    const resources = new Map([...this.#resources].filter(([key]) => isVersioned(key)));
-    const version: Version = { name, ...labels, creator, createTime: timestamp(), resources };
+  /** The last version, if the draft still equals it. */
+  get savedDraft(): Version | undefined {
+    const last = [...this.versions.values()].at(-1);
+    return last && isDeepStrictEqual(last.resources, this.#draft()) ? last : undefined;
+  }
+
+  saveVersion(
+    creator: string,
+    labels: { displayName?: string; description?: string },
+    cause: Cause = { kind: 'console' },
+    id: string = randomUUID(),
+  ): Version {
+    const name = `${this.name}/versions/${id}`;
+    const position = this.history.length;
+    const version: Version = { name, ...labels, creator, createTime: timestamp(), resources: this.#draft(), position };
     this.versions.set(name, version);
-    this.log(path, undefined, { name, displayName: labels.displayName ?? '' }, creator);
+    this.log('versions', undefined, { name, displayName: labels.displayName ?? '' }, creator, cause);
     return version;
   }
 
+  deleteVersion({ name, displayName = '' }: Version, author: string, cause: Cause = { kind: 'console' }): void {
+    this.versions.delete(name);
+    this.log('versions', { name, displayName }, undefined, author, cause);
+  }
+
   restore(version: Version, author: string): void {
-    this.saveVersion(author, { displayName: 'Draft before a restore' });
-    for (const path of new Set([...this.#resources.keys(), ...version.resources.keys()])) {
-      const wanted = version.resources.get(path);
-      if (isVersioned(path) && !isDeepStrictEqual(this.get(path), wanted)) this.#replace(path, wanted, author);
+    const { restoreEffect, restoreLog, maxVersions } = this.behaviour;
+    const cause: Cause = { kind: 'restore', version: version.name };
+    const isSaved = !!this.savedDraft;
+    if (restoreEffect === 'nothing' || (restoreEffect === 'nothingIfSaved' && isSaved)) return;
+    if (!isSaved && this.versions.size < maxVersions)
+      this.saveVersion(SYSTEM, { displayName: 'Draft before a restore' }, cause);
+    for (const happening of this.history.slice(version.position)) {
+      const path = happening.entry.resource.slice(this.name.length + 1) || 'app';
+      if (happening.isChange && isVersioned(path)) happening.discardedBy ??= version.name;
     }
+    for (const path of new Set([...this.#draft().keys(), ...version.resources.keys()])) {
+      const [before, wanted] = [this.get(path), version.resources.get(path)];
+      if (isDeepStrictEqual(before, wanted)) continue;
+      this.#put(path, wanted);
+      if (restoreLog === 'each') this.log(path, before, wanted, author, cause);
+    }
+    if (restoreLog !== 'app') return;
+    const entry = this.log('app', undefined, this.get('app'), author, cause);
+    entry.action = 'Restore';
+    entry.newResource = undefined;
+  }
+
+  /** Locks or unlocks the app, and logs it under `author`. */
+  setLock(locked: boolean, author: string, cause: Cause = { kind: 'console' }): void {
+    if (locked === this.locked) return;
+    // Google leaves a field out while it is false.
+    const fields = (): Resource => ({
+      ...this.#blank('app'),
+      ...this.get('app'),
+      ...(this.locked && { locked: true }),
+    });
+    const before = fields();
+    this.locked = locked;
+    if (this.behaviour.lockLog === 'none') return;
+    const entry = this.log('app', before, fields(), author, cause);
+    if (this.behaviour.lockLog === 'bare') entry.originalResource = entry.newResource = undefined;
   }
 
   assertUnlocked(): void {
     if (this.locked) throw new ApiError('FAILED_PRECONDITION', `The app '${this.name}' is locked.`);
   }
 
-  log(path: string, before: Resource | undefined, after: Resource | undefined, author: string): Changelog {
+  log(
+    path: string,
+    before: Resource | undefined,
+    after: Resource | undefined,
+    author: string,
+    cause: Cause = { kind: 'console' },
+  ): Changelog {
     const action = after ? (before ? 'Update' : 'Create') : 'Delete';
     const { name: resource, displayName } = after ?? before ?? this.#blank(path);
     const entry: Changelog = {
@@ -143,6 +225,8 @@ export class App {
       sequenceNumber: String(this.changelogs.length + 1),
     };
     this.changelogs.push(entry);
+    const isBookkeeping = ['versions', 'evaluationRuns'].includes(collectionOf(path));
+    this.history.push({ entry, cause, isChange: !isBookkeeping && !isDeepStrictEqual(before, after) });
     const delayMs = this.behaviour.changelogDelayMs;
     if (delayMs > 0) this.#visibleAtMs.set(entry, Date.now() + delayMs);
     return entry;
@@ -161,10 +245,27 @@ export class App {
     return { name: path === 'app' ? this.name : `${this.name}/${path}`, displayName: path.split('/').at(-1) ?? '' };
   }
 
-  #replace(path: string, after: Resource | undefined, author: string): Changelog {
-    const before = this.get(path);
-    if (after) this.#resources.set(path, after);
+  #draft(): Map<string, Resource> {
+    return new Map([...this.#resources].filter(([path]) => isVersioned(path)));
+  }
+
+  #put(path: string, resource: Resource | undefined): void {
+    if (resource) this.#resources.set(path, resource);
     else this.#resources.delete(path);
-    return this.log(path, before, after, author);
+  }
+
+  /** Takes a deleted resource out of the lists that name it. Returns the resources that changed. */
+  #dropReferences(name: string): Resource[] {
+    const changed: Resource[] = [];
+    for (const [path, resource] of this.#draft()) {
+      const lists = Object.entries(resource).flatMap(([key, value]) =>
+        Array.isArray(value) && value.includes(name) ? [[key, value.filter((item) => item !== name)]] : [],
+      );
+      if (lists.length === 0) continue;
+      const after: Resource = { ...resource, ...Object.fromEntries(lists) };
+      this.#put(path, after);
+      changed.push(after);
+    }
+    return changed;
   }
 }

@@ -74,6 +74,14 @@ export const bodies = {
     contextToken: text,
   }),
   version: z.strictObject({ displayName: text, description: text }),
+  deployment: z.strictObject({
+    name: text,
+    displayName: text,
+    appVersion: text,
+    channelProfile: struct.optional(),
+    experimentConfig: struct.optional(),
+    etag: text,
+  }),
   empty: z.strictObject({}),
 };
 

@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { App } from './app.js';
 import { Job, operationName } from './job.js';
+import type { EvaluationRun } from './runs.js';
 import type { Timers } from './timers.js';
-import { timestamp } from './wire.js';
+import { timestamp, type Json } from './wire.js';
 
 export type Outcome = 'pass' | 'fail' | 'error';
 
 export interface RunOptions {
   /** By evaluation id; those left out pass. Without it one fails, a different one in each run. */
   outcomes?: Record<string, Outcome>;
+  /** By evaluation id: the fields of its result that say why it failed or could not run. */
+  reasons?: Record<string, Json>;
   /** Ids of the evaluations to run (all). */
   evaluations?: string[];
   /** Time for each evaluation. Without it, the test steps the job. */
@@ -18,19 +21,27 @@ export interface RunOptions {
   operation?: string;
 }
 
-type Counts = Record<'passedCount' | 'failedCount' | 'errorCount', number>;
+const saying = (text: string): Json => ({ role: 'agent', chunks: [{ text }] });
 
-export interface EvaluationRun {
-  name: string;
-  displayName: string;
-  state: 'QUEUED' | 'RUNNING' | 'COMPLETED' | 'ERROR' | 'CANCELLED';
-  createTime: string;
-  initiatedBy: string;
-  operation: string;
-  evaluations: string[];
-  progress: Counts & Record<'totalCount' | 'completedCount' | 'cancelledCount', number>;
-  evaluationRunSummaries?: Record<string, Partial<Counts>>;
-  errorInfo?: Record<'errorType' | 'errorMessage' | 'userFacingErrorMessage', string>;
+/** A golden evaluation in whose turn the agent said something else. */
+export function saidOtherwise(expected: string, observed: string, turn = 1): Json {
+  const outcome = {
+    outcome: 'FAIL',
+    expectation: { agentResponse: saying(expected) },
+    observedAgentResponse: saying(observed),
+  };
+  const earlier = Array.from({ length: turn - 1 }, () => ({ expectationOutcome: [{ outcome: 'PASS' }] }));
+  return { goldenResult: { turnReplayResults: [...earlier, { expectationOutcome: [outcome] }] } };
+}
+
+function resultFields(outcome: Outcome, reason?: Json): Json {
+  if (outcome === 'pass') return { executionState: 'COMPLETED', evaluationStatus: 'PASS' };
+  if (outcome === 'fail') {
+    const why = reason ?? saidOtherwise('Is there anything else?', 'Goodbye.');
+    return { executionState: 'COMPLETED', evaluationStatus: 'FAIL', ...why };
+  }
+  const errorInfo = { errorType: 'QUOTA_EXHAUSTED', userFacingErrorMessage: 'The quota for evaluations is used up.' };
+  return { executionState: 'ERROR', errorInfo, ...reason };
 }
 
 const COUNTERS = { pass: 'passedCount', fail: 'failedCount', error: 'errorCount' } as const;
@@ -62,6 +73,9 @@ export function startRun(
     initiatedBy,
     operation: options.operation ?? operationName(app.parent),
     evaluations: ids.map((id) => `${app.name}/evaluations/${id}`),
+    evaluationResults: [],
+    changelog: app.changelogs.at(-1)?.name,
+    changelogCreateTime: app.changelogs.at(-1)?.createTime,
     progress,
   };
   app.runs.set(run.name, run);
@@ -77,7 +91,12 @@ export function startRun(
       onStep(index) {
         const evaluation = run.evaluations[index];
         if (!evaluation) return;
-        const counter = COUNTERS[outcomes[idOf(evaluation)] ?? 'pass'];
+        const outcome = outcomes[idOf(evaluation)] ?? 'pass';
+        const counter = COUNTERS[outcome];
+        const name = `${evaluation}/results/${randomUUID()}`;
+        const fields = resultFields(outcome, options.reasons?.[idOf(evaluation)]);
+        app.results.set(name, { name, evaluationRun: run.name, createTime: timestamp(), ...fields });
+        run.evaluationResults.push(name);
         run.state = 'RUNNING';
         progress[counter]++;
         if (counter !== 'errorCount') progress.completedCount++;

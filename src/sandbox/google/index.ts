@@ -1,189 +1,49 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
-import type { IncomingHttpHeaders } from 'node:http';
 import { App, type Changelog, type Patch } from './app.js';
-import type { CardAnswer, OperationResult } from './bodies.js';
+import { DEFAULTS, type Behaviour } from './behaviour.js';
+import { Callers } from './callers.js';
 import { EARLIER_OUTCOMES, cardSupportResources } from './card-support.js';
-import type { Status } from './errors.js';
+import { deploymentFields, type Serves } from './deployments.js';
 import { startRun, type RunOptions } from './evaluation.js';
 import { Job, type JobWork } from './job.js';
-import type { Recording } from './recording.js';
+import type { Call, Events, Fault, Recording, TurnRecord } from './records.js';
 import { appNameOf } from './route.js';
 import { createGoogleServer } from './server.js';
+import type { Service } from './service.js';
 import { createSession, removeSession, type Session } from './session.js';
-import { Storage, type StoredObject } from './storage.js';
+import { SignIn } from './sign-in/index.js';
+import { Storage } from './storage.js';
 import { Timers } from './timers.js';
-import type { Turn } from './turn.js';
-import { timestamp, type Card, type Json } from './wire.js';
+import type { Script, Turn } from './turn.js';
+import { timestamp, type Json } from './wire.js';
 
-export type { App, Job, Session, Turn };
+export type { App, Call, Fault, Job, Script, Session, Turn, TurnRecord };
 
 export const DEFAULT_APP = 'projects/demo-project/locations/us/apps/card-support';
 const COLLEAGUE = 'colleague@example.com';
-
-/** Plays one turn, and is awaited. Its verbs are in turn.ts. */
-export type Script = (turn: Turn) => unknown;
-export type Quota = 'reads' | 'mutations' | 'generative';
-
-/** What the real service leaves open. Of several named choices, the first is the default. */
-export interface Behaviour {
-  /** False: a turn answers 404 until the session is created. */
-  lazyCreation: boolean;
-  /** False: UNIMPLEMENTED. */
-  cancelImplemented: boolean;
-  onboardingImplemented: boolean;
-  /** False: PERMISSION_DENIED. */
-  deleteAllowed: boolean;
-  /** False: every attach ends in RESUME_UNAVAILABLE. */
-  attachAvailable: boolean;
-  /** An attach with no turn running: the last turn's snapshot, a lone turnCompleted numbered 1, or HTTP 400. */
-  idleAttach: 'replay' | 'completed' | 'error';
-  /** A request during a turn: HTTP 409, or the running turn is stopped as by a cancel. */
-  overlap: 'refuse' | 'preempt';
-  /** An answer to an unknown, expired or answered card: HTTP 400, a status event, or an empty turn. */
-  unknownCard: 'http' | 'status' | 'empty';
-  /** The stream after a cancel: COMPLETED, code 1 and then COMPLETED, ABANDONED, an early end, or nothing ever. */
-  afterCancel: 'completed' | 'status' | 'abandoned' | 'close' | 'silence';
-  /** How long a cancelled turn goes on (0). */
-  cancelDelayMs: number;
-  /** How long a turn lives with nobody attached (ten minutes). */
-  orphanMs: number;
-  turnIds: 'zero' | 'counted';
-  /** What marks an operation's result as a repeat. */
-  deduplicateBy: 'token' | 'name';
-  pollOutput: 'cumulative' | 'incremental';
-  /** How long runAssistant waits for a turn before it answers PROCESSING (250). */
-  inlineMs: number;
-  /** runAssistant's NEW_MESSAGE at PENDING_REVIEW. */
-  messageDuringReview: 'accept' | 'refuse';
-  /** How late a change is listed (0). `app.flushChangelog()` ends the wait. */
-  changelogDelayMs: number;
-  /** The author of Arc's changes (`principal`). */
-  arcAuthor: string | undefined;
-  /** How long a restore takes (20), or `manual` to step `lastJob`. */
-  restoreMs: number | 'manual';
-  maxVersions: number;
-  /** The longest page of any list (100). */
-  maxPageSize: number;
-  /** Calls a minute for each project and location (no limit). */
-  quotas: Partial<Record<Quota, number>>;
-  /** False keeps `calls` empty, for long runs. */
-  logCalls: boolean;
-}
 
 export interface GoogleSandboxOptions extends Partial<Behaviour> {
   token?: string;
   script?: Script;
 }
 
-export type Method =
-  | `${'streamChat' | 'chat'}AiAssistant`
-  | 'cancelAssistantTurn'
-  | 'runAssistant'
-  | 'generateOnboardingSuggestions'
-  | `sessions.${'create' | 'get' | 'list' | 'delete'}`
-  | `${'apps' | 'evaluationRuns'}.${'get' | 'list'}`
-  | `operations.${'get' | 'cancel'}`
-  | `versions.${'create' | 'restore'}`
-  | 'changelogs.list'
-  | 'evaluations.get'
-  | `storage.${'upload' | 'download' | 'get' | 'list' | 'testIamPermissions'}`;
-
-export interface Call {
-  method: Method;
-  /** The resource in the path; for Storage, `bucket` or `bucket/object`. */
-  name: string;
-  query: Record<string, string>;
-  headers: IncomingHttpHeaders;
-  body: Json | undefined;
-  atMs: number;
-  /** Missing until it is answered, and if it was dropped. */
-  httpStatus?: number;
-}
-
-export interface Fault {
-  delayMs?: number;
-  /** Answers with Google's error body, and `message` in it. */
-  error?: Status;
-  message?: string;
-  /** Answers with this HTTP status and a page that is not JSON. */
-  html?: number;
-  /** Closes the connection with no answer. */
-  drop?: boolean;
-  /** Applies the call first, so that only its answer is late, wrong or lost. */
-  after?: boolean;
-}
-
-export interface TurnRequest {
-  transport: 'stream' | 'poll';
-  message: string;
-  attachments: StoredObject[];
-  capabilities: string[];
-  answer?: CardAnswer & { card: Card };
-  operationResult?: OperationResult;
-  /** The result had been delivered before, so the script did not run. */
-  repeat: boolean;
-  /** The waiting cards that took this plain message as their reply. */
-  consumedCards: Card[];
-}
-
-export interface TurnRecord {
-  session: string;
-  request: TurnRequest;
-  /** Arc's text so far, less what a rewind took back. */
-  text: string;
-  startedAtMs: number;
-  /** These are missing while it runs. `reason` is the one in turnCompleted. */
-  endedAtMs?: number;
-  outcome?: 'COMPLETED' | 'CANCELLED' | 'PREEMPTED' | 'ABANDONED';
-  reason?: string;
-}
-
-const DEFAULTS: Omit<Behaviour, 'quotas'> = {
-  lazyCreation: true,
-  cancelImplemented: true,
-  onboardingImplemented: true,
-  deleteAllowed: true,
-  attachAvailable: true,
-  idleAttach: 'replay',
-  overlap: 'refuse',
-  unknownCard: 'http',
-  afterCancel: 'completed',
-  cancelDelayMs: 0,
-  orphanMs: 600_000,
-  turnIds: 'zero',
-  deduplicateBy: 'token',
-  pollOutput: 'cumulative',
-  inlineMs: 250,
-  messageDuringReview: 'accept',
-  changelogDelayMs: 0,
-  arcAuthor: undefined,
-  restoreMs: 20,
-  maxVersions: Infinity,
-  maxPageSize: 100,
-  logCalls: true,
-};
-
 /** A local Arc and Cloud Storage. */
-export class GoogleSandbox extends EventEmitter<{
-  call: [call: Call];
-  turn: [turn: TurnRecord];
-  text: [turn: TurnRecord, chunk: string];
-  turnEnd: [turn: TurnRecord];
-}> {
-  /** For both ARC_API_URL and ARC_STORAGE_URL. */
+export class GoogleSandbox extends EventEmitter<Events> implements Service {
+  /** For ARC_API_URL, ARC_STORAGE_URL and GOOGLE_OAUTH_URL. */
   url = '';
-  /** The one bearer token that is accepted. */
+  /** The service account's bearer token. People get theirs from `signIn`. */
   token: string;
   /** Who the token belongs to: the requestor of sessions and the creator of versions. */
   principal = 'arc-slack@demo-project.iam.gserviceaccount.com';
+  readonly signIn = new SignIn();
   /** Plays every turn that starts from now on. The default echoes: `You said: …`. */
   script: Script;
   /** Asked before every call. It may wait, which holds the call back. */
   fault: ((call: Call) => Fault | undefined | Promise<Fault | undefined>) | undefined;
   /** Change it at any time. */
   readonly behaviour: Behaviour;
-  /** Permissions that the caller lacks, such as `ces.changelogs.list` or `storage.objects.get`. */
+  /** Permissions that every caller lacks, such as `ces.changelogs.list` or `storage.objects.get`. */
   readonly denied = new Set<string>();
   onboardingSuggestions: Json[] = [
     { label: 'Explain this app', icon: 'EXPLORE', sendMessage: 'Explain this app' },
@@ -202,6 +62,7 @@ export class GoogleSandbox extends EventEmitter<{
   readonly app: App;
   readonly apps = new Map<string, App>();
   readonly storage = new Storage();
+  readonly callers: Callers;
   /** Operations and detached jobs, by name. */
   readonly jobs = new Map<string, Job>();
   /** @internal */
@@ -216,6 +77,7 @@ export class GoogleSandbox extends EventEmitter<{
     this.token = token;
     this.script = script ?? ((turn) => turn.text(`You said: ${turn.message}`));
     this.behaviour = { ...DEFAULTS, quotas: {}, ...behaviour };
+    this.callers = new Callers(this.behaviour);
     this.app = this.addApp(DEFAULT_APP, 'Card Support');
   }
 
@@ -252,7 +114,20 @@ export class GoogleSandbox extends EventEmitter<{
 
   /** Changes a resource as somebody in the console: `change('agents/disputes', { instruction })`. */
   change(path: string, patch: Patch, author = COLLEAGUE, app = this.app): Changelog {
-    return app.change(path, patch, author);
+    return app.change(path, patch, author, { kind: 'console' });
+  }
+
+  /** Saves the draft as somebody in the console. Returns the version's name. */
+  saveVersion(displayName: string, author = COLLEAGUE, app = this.app): string {
+    return app.saveVersion(author, { displayName }, { kind: 'console' }).name;
+  }
+
+  /**
+   * Creates or moves a deployment as somebody in the console. It serves a version, `'draft'`, or a split given as
+   * percentages by version.
+   */
+  deploy(id: string, serves: Serves, author = COLLEAGUE, app = this.app): Changelog {
+    return this.change(`deployments/${id}`, deploymentFields(app, id, serves), author, app);
   }
 
   session(name: string): Session | undefined {
@@ -307,10 +182,13 @@ export class GoogleSandbox extends EventEmitter<{
   }
 
   /** Registers an evaluation run and its operation, under given names if you like. */
-  addRun(options: RunOptions = {}, app = this.apps.get(appNameOf(options.name ?? '')) ?? this.app): Job {
-    const author = this.behaviour.arcAuthor ?? this.principal;
+  addRun(
+    options: RunOptions = {},
+    app = this.apps.get(appNameOf(options.name ?? '')) ?? this.app,
+    author = this.behaviour.arcAuthor ?? this.principal,
+  ): Job {
     const { run, job } = startRun(app, options, author, this.timers);
-    app.log('evaluationRuns', undefined, { name: run.name, displayName: run.displayName }, author);
+    app.log('evaluationRuns', undefined, { name: run.name, displayName: run.displayName }, author, { kind: 'call' });
     return this.#track(job);
   }
 

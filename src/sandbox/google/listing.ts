@@ -9,6 +9,10 @@ export interface Listing<T> {
   filters: Fields<T>;
   /** What `orderBy` may name besides `create_time`. */
   orders?: Fields<T>;
+  /** Times sort this way, whatever `orderBy` says. */
+  direction?: 'oldestFirst' | 'newestFirst';
+  /** ` asc` and ` desc` in `orderBy` are invalid. */
+  refusesDirection?: boolean;
   visible?: (item: T) => boolean;
 }
 
@@ -52,9 +56,11 @@ export function listPage<T>(
 
   const [, field = '', direction] = /^(\w+)(?: +(asc|desc))?$/.exec(orderBy) ?? [];
   const key = listing.orders?.[field];
-  if (!key && field !== 'create_time') throw invalid(`Invalid order_by: ${orderBy}`);
+  if ((!key && field !== 'create_time') || (direction && listing.refusesDirection))
+    throw invalid(`Invalid order_by: ${orderBy}`);
   const items = key ? listing.items.toSorted((a, b) => key(a).localeCompare(key(b))) : listing.items;
-  const step = direction === 'desc' ? -1 : 1;
+  const fixed = field.endsWith('_time') ? listing.direction : undefined;
+  const step = (fixed ? fixed === 'newestFirst' : direction === 'desc') ? -1 : 1;
 
   const asked = Number(query.get('pageSize') ?? 0);
   if (!Number.isInteger(asked) || asked < 0) throw invalid('page_size must be a whole number, not negative.');

@@ -1,9 +1,11 @@
+import type { EventEmitter } from 'node:events';
+import type { Behaviour } from './behaviour.js';
 import type { Connection } from './connection.js';
 import type { ApiError } from './errors.js';
-import type { GoogleSandbox, TurnRecord, TurnRequest } from './index.js';
-import type { Session } from './session.js';
+import type { Events, TurnRecord, TurnRequest } from './records.js';
+import type { Timers } from './timers.js';
 import { chunksOf, compact, eventsOf, type Entry } from './transcript.js';
-import { timestamp, type Chunk, type Json, type StreamEvent } from './wire.js';
+import { timestamp, type Artifact, type Card, type Chunk, type Json, type Message, type StreamEvent } from './wire.js';
 
 type Outcome = NonNullable<TurnRecord['outcome']>;
 
@@ -12,8 +14,26 @@ export function turnCompleted(reason: string, sequence = 1, turnId = '0'): Json 
   return { sequenceNumber, turnCompleted: { turnId, reason, finalSequenceNumber: sequenceNumber } };
 }
 
+/** What a turn needs of the sandbox. */
+export interface Host extends Pick<EventEmitter<Events>, 'emit'> {
+  readonly behaviour: Behaviour;
+  readonly timers: Timers;
+}
+
+/** What a turn writes to in its session. */
+interface Written {
+  readonly name: string;
+  readonly messages: Message[];
+  readonly artifacts: Artifact[];
+  readonly cards: Map<string, Card>;
+  state: 'IDLE' | 'PROCESSING' | 'PENDING_REVIEW';
+  title: string | undefined;
+  turnCount: number;
+  updateTime: string;
+}
+
 /** A turn at the server: it runs whether or not anybody is connected. */
-export class LiveTurn {
+export class LiveTurn<Session extends Written> {
   readonly id: string;
   readonly record: TurnRecord;
   /** Resolves however the turn ends. */
@@ -37,7 +57,7 @@ export class LiveTurn {
   #callOffDeadline: (() => void) | undefined;
 
   constructor(
-    readonly google: GoogleSandbox,
+    private readonly google: Host,
     readonly session: Session,
     request: TurnRequest,
   ) {

@@ -1,13 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Script } from './index.js';
+import type { Recording } from './records.js';
 import type { Responder } from './route.js';
+import type { Script } from './turn.js';
 import type { StreamEvent } from './wire.js';
-
-export interface Recording {
-  bytes: Buffer;
-  byteByByte: boolean;
-  contentType: string;
-}
 
 function eventsIn(bytes: Buffer): StreamEvent[] {
   return [...bytes.toString().matchAll(/^data: ?(\{[^\r\n]*)/gm)].flatMap(([, json = '']) => {

@@ -1,26 +1,34 @@
 import { randomUUID } from 'node:crypto';
 import { bodies, parseBody } from './bodies.js';
 import { ApiError, invalid } from './errors.js';
-import type { GoogleSandbox } from './index.js';
 import type { LiveTurn } from './live-turn.js';
 import { appOf, type Request } from './route.js';
+import type { Service } from './service.js';
 import { findSession, openSession, type Session } from './session.js';
 import { makeWay, startTurn } from './start-turn.js';
 import { chunksOf } from './transcript.js';
 import { timestamp, type Json } from './wire.js';
 
-function begin(request: Request, name: string, message: string, uris: string[] | undefined): LiveTurn {
+function begin(request: Request, name: string, message: string, uris: string[] | undefined): LiveTurn<Session> {
   const { google } = request;
+  const caller = request.caller.email;
   const attachments = google.storage.attachments(uris);
-  const session = openSession(google, appOf(request), name);
+  const session = openSession(google, appOf(request), name, caller);
   if (session.state === 'PENDING_REVIEW' && google.behaviour.messageDuringReview === 'refuse') {
     throw new ApiError('FAILED_PRECONDITION', 'The session has a result that is pending review.');
   }
   makeWay(google, session);
-  return startTurn(google, session, { transport: 'poll', message, attachments, capabilities: [], repeat: false });
+  return startTurn(google, session, {
+    transport: 'poll',
+    caller,
+    message,
+    attachments,
+    capabilities: [],
+    repeat: false,
+  });
 }
 
-function output(google: GoogleSandbox, session: Session, live: LiveTurn | undefined): Json {
+function output(google: Service, session: Session, live: LiveTurn<Session> | undefined): Json {
   const from = google.behaviour.pollOutput === 'incremental' ? live?.polled : 0;
   const chunks = live ? chunksOf(live.entries.slice(from)) : [];
   if (live) live.polled = live.entries.length;
@@ -34,7 +42,7 @@ function output(google: GoogleSandbox, session: Session, live: LiveTurn | undefi
 }
 
 /** These methods have no status event, so an error that the turn reported fails the call, once. */
-function throwFailure(live: LiveTurn | undefined): void {
+function throwFailure(live: LiveTurn<Session> | undefined): void {
   const failure = live?.ended ? live.failure : undefined;
   if (!live || !failure) return;
   live.failure = undefined;

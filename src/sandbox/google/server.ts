@@ -1,17 +1,32 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { appRoutes } from './app-routes.js';
+import { callerRoutes } from './caller-routes.js';
+import { callerOf } from './caller.js';
+import { deploymentRoutes } from './deployment-routes.js';
 import { ApiError, invalid } from './errors.js';
 import { Gate } from './gate.js';
-import type { Call, Fault, GoogleSandbox } from './index.js';
+import { byId, byNumber } from './project-number.js';
+import type { Call, Fault } from './records.js';
+import { resultRoutes } from './result-routes.js';
 import type { Request, Responder, Route } from './route.js';
+import type { Service } from './service.js';
 import { sessionRoutes } from './session-routes.js';
 import { storageRoutes } from './storage-routes.js';
+import { versionRoutes } from './version-routes.js';
 import { omitDefaults, type Json } from './wire.js';
 
-const ROUTES = [...sessionRoutes, ...appRoutes, ...storageRoutes];
+const ROUTES = [
+  ...sessionRoutes,
+  ...appRoutes,
+  ...versionRoutes,
+  ...deploymentRoutes,
+  ...resultRoutes,
+  ...callerRoutes,
+  ...storageRoutes,
+];
 
-function json(status: number, body: unknown): Responder {
-  const text = JSON.stringify(body);
+function json(status: number, body: unknown, spell = (text: string): string => text): Responder {
+  const text = spell(JSON.stringify(body));
   return (response) => void response.writeHead(status, { 'content-type': 'application/json; charset=UTF-8' }).end(text);
 }
 
@@ -55,9 +70,9 @@ async function readBytes(incoming: IncomingMessage): Promise<Buffer | undefined>
   }
 }
 
-function readJson(bytes: Buffer): Json | undefined {
+function readJson(text: string): Json | undefined {
   try {
-    const value: Json | null = JSON.parse(bytes.toString());
+    const value: Json | null = JSON.parse(text);
     return value && typeof value === 'object' && !Array.isArray(value) ? value : undefined;
   } catch {
     return undefined;
@@ -72,30 +87,39 @@ async function apply(gate: Gate, route: Route, request: Request, call: Call): Pr
       if (!isJson) throw invalid('Invalid JSON payload received. Send an object as application/json.');
     }
     const result = await route.handle(request);
-    return typeof result === 'function' ? result : json(200, omitDefaults(result));
+    return typeof result === 'function'
+      ? result
+      : json(200, omitDefaults(result), (text) => byNumber(request.google, text));
   } catch (error) {
     if (error instanceof ApiError) return refusal(error, call);
     throw error;
   }
 }
 
-async function serve(
-  google: GoogleSandbox,
-  gate: Gate,
-  incoming: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> {
-  const { pathname, searchParams: query } = new URL(incoming.url ?? '/', google.url);
+async function serve(google: Service, gate: Gate, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  const url = new URL(incoming.url ?? '/', google.url);
+  const { pathname, searchParams: query } = url;
   const bytes = await readBytes(incoming);
   if (!bytes) return;
-  const found = match(incoming.method, pathname);
+  if (google.signIn.handles(pathname)) return google.signIn.serve(incoming, url, bytes, response);
+  const found = match(incoming.method, byId(google, pathname));
   if (!found) return html(404)(response);
 
   const { route, name } = found;
   const { headers } = incoming;
-  const body = route.method === 'storage.upload' || bytes.length === 0 ? undefined : readJson(bytes);
+  const body =
+    route.method === 'storage.upload' || bytes.length === 0 ? undefined : readJson(byId(google, bytes.toString()));
   const method = route.method === 'storage.get' && query.get('alt') === 'media' ? 'storage.download' : route.method;
-  const call: Call = { method, name, query: Object.fromEntries(query), headers, body, atMs: Date.now() };
+  const caller = callerOf(google, headers);
+  const call: Call = {
+    method,
+    name,
+    caller: caller.email,
+    query: Object.fromEntries(query),
+    headers,
+    body,
+    atMs: Date.now(),
+  };
   if (google.behaviour.logCalls) google.calls.push(call);
   google.emit('call', call);
 
@@ -104,16 +128,17 @@ async function serve(
     const { delayMs } = fault;
     if (delayMs) await new Promise<void>((resolve) => google.timers.after(delayMs, resolve));
   };
-  const request: Request = { google, name, query, headers, body, bytes };
+  const request: Request = { google, caller, name, query, headers, body, bytes };
   const applied = fault.after ? await apply(gate, route, request, call) : undefined;
   await delay();
   const respond = faulty(fault, call) ?? applied ?? (await apply(gate, route, request, call));
+  if (fault.retryAfter !== undefined) response.setHeader('retry-after', fault.retryAfter);
   const responding = respond(response);
   if (response.headersSent || !fault.drop) call.httpStatus = response.statusCode;
   await responding;
 }
 
-export function createGoogleServer(google: GoogleSandbox): Server {
+export function createGoogleServer(google: Service): Server {
   const gate = new Gate();
   // An idle connection that closes just as it is reused would be a fault that no test asked for.
   return createServer({ keepAliveTimeout: 600_000 }, (incoming, response) => {

@@ -29,7 +29,7 @@ function onboarding(request: Request): Json {
   const { maxSuggestions } = parseBody(bodies.onboarding, request.body);
   let used = 0;
   for (const session of appOf(request).sessions.values()) {
-    if (session.requestor === google.principal && session.messages.length > 0 && ++used === 3) break;
+    if (session.requestor === request.caller.email && session.messages.length > 0 && ++used === 3) break;
   }
   return {
     userProfile: ['NEW', 'EXPLORING', 'EXPLORING', 'RETURNING'][used],
@@ -77,7 +77,7 @@ export const sessionRoutes: Route[] = [
     quota: 'mutations',
     handle(request) {
       const { assistantSessionId, assistantSessionMessages = [] } = parseBody(bodies.createSession, request.body);
-      const session = createSession(appOf(request), assistantSessionId || randomUUID(), request.google.principal);
+      const session = createSession(appOf(request), assistantSessionId || randomUUID(), request.caller.email);
       session.messages.push(...assistantSessionMessages);
       return session.toJSON();
     },
@@ -92,7 +92,10 @@ export const sessionRoutes: Route[] = [
     handle(request) {
       const { page, nextPageToken } = listPage<Session>(
         {
-          items: [...appOf(request).sessions.values()],
+          items: [...appOf(request).sessions.values()].filter(
+            ({ requestor }) =>
+              request.google.behaviour.othersSessions !== 'hidden' || requestor === request.caller.email,
+          ),
           filters: {
             requestor: (session) => session.requestor,
             state: (session) => session.state,

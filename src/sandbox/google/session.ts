@@ -1,16 +1,12 @@
-import type { App } from './app.js';
+import type { Behaviour } from './behaviour.js';
 import { ApiError, invalid, notFound } from './errors.js';
-import type { GoogleSandbox } from './index.js';
 import type { LiveTurn } from './live-turn.js';
-import { timestamp, type Card, type Json, type Message } from './wire.js';
+import { timestamp, type Artifact, type Card, type Json, type Message } from './wire.js';
 
-export interface Artifact {
-  id: string;
-  displayName?: string;
-  gcsUri?: string;
-  mimeType?: string;
-  createTime: string;
-  turnIndex: number;
+/** An app, as far as its sessions need it. */
+interface Home {
+  readonly name: string;
+  readonly sessions: Map<string, Session>;
 }
 
 export class Session {
@@ -28,15 +24,15 @@ export class Session {
   cardCount = 0;
   turnCount = 0;
   /** The running turn, or else the last one. */
-  latest: LiveTurn | undefined;
+  latest: LiveTurn<Session> | undefined;
 
   constructor(
-    readonly app: App,
+    readonly app: Home,
     readonly name: string,
     readonly requestor: string,
   ) {}
 
-  get running(): LiveTurn | undefined {
+  get running(): LiveTurn<Session> | undefined {
     return this.latest?.ended ? undefined : this.latest;
   }
 
@@ -61,7 +57,7 @@ export class Session {
   }
 }
 
-export function createSession(app: App, id: string, requestor: string): Session {
+export function createSession(app: Home, id: string, requestor: string): Session {
   if (!/^[A-Za-z0-9][\w.-]{0,127}$/.test(id)) throw invalid(`Invalid assistant session id: ${id}`);
   const name = `${app.name}/assistantSessions/${id}`;
   if (app.sessions.has(name)) throw new ApiError('ALREADY_EXISTS', `Resource '${name}' already exists`);
@@ -70,18 +66,18 @@ export function createSession(app: App, id: string, requestor: string): Session 
   return session;
 }
 
-export function findSession(app: App, name: string): Session {
+export function findSession(app: Home, name: string): Session {
   const session = app.sessions.get(name);
   if (!session) throw notFound(name);
   return session;
 }
 
 /** The session for a new turn, made now where the service does that. */
-export function openSession(google: GoogleSandbox, app: App, name: string): Session {
+export function openSession(google: { behaviour: Behaviour }, app: Home, name: string, requestor: string): Session {
   const prefix = `${app.name}/assistantSessions/`;
   if (!name.startsWith(prefix)) throw invalid(`'${name}' is not a session of '${app.name}'.`);
   if (app.sessions.has(name) || !google.behaviour.lazyCreation) return findSession(app, name);
-  return createSession(app, name.slice(prefix.length), google.principal);
+  return createSession(app, name.slice(prefix.length), requestor);
 }
 
 export function removeSession(session: Session): void {

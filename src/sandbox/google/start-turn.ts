@@ -1,8 +1,10 @@
 import { ApiError } from './errors.js';
-import type { GoogleSandbox, Script, TurnRequest } from './index.js';
 import { LiveTurn } from './live-turn.js';
+import type { TurnRequest } from './records.js';
+import { appOf } from './route.js';
+import type { Service } from './service.js';
 import type { Session } from './session.js';
-import { Turn } from './turn.js';
+import { Turn, type Script } from './turn.js';
 import { timestamp, type Card } from './wire.js';
 
 export function isOpen(card: Card | undefined): card is Card {
@@ -10,7 +12,7 @@ export function isOpen(card: Card | undefined): card is Card {
 }
 
 /** Deals with a request that comes while a turn runs. */
-export function makeWay(google: GoogleSandbox, session: Session): void {
+export function makeWay(google: Service, session: Session): void {
   if (!session.running) return;
   google.overlaps++;
   if (google.behaviour.overlap === 'refuse') {
@@ -27,24 +29,24 @@ function takeCards(session: Session, request: TurnRequest): Card[] {
   return consumed;
 }
 
-async function play(script: Script, live: LiveTurn): Promise<void> {
+async function play(google: Service, script: Script, live: LiveTurn<Session>): Promise<void> {
   try {
-    if (!live.ended) await script(new Turn(live));
+    if (!live.ended) await script(new Turn(google, appOf({ google, name: live.session.name }), live));
   } catch (error) {
     // A turn that ends unwinds its script by rejecting what it waits on.
     if (live.ended && error === live.signal.reason) return;
-    live.google.errors.push(error);
+    google.errors.push(error);
     live.emit({ status: { code: 13, message: `The sandbox's script failed: ${String(error)}` } });
   }
   live.finish('COMPLETED');
 }
 
 export function startTurn(
-  google: GoogleSandbox,
+  google: Service,
   session: Session,
   input: Omit<TurnRequest, 'consumedCards'>,
   script: Script = google.script,
-): LiveTurn {
+): LiveTurn<Session> {
   const request: TurnRequest = { ...input, consumedCards: [] };
   request.consumedCards = takeCards(session, request);
   const eventTime = timestamp();
@@ -64,6 +66,6 @@ export function startTurn(
   google.turns.push(live.record);
   google.emit('turn', live.record);
   // The caller connects first, so that a script can begin by cutting it off.
-  setImmediate(() => void play(script, live));
+  setImmediate(() => void play(google, script, live));
   return live;
 }

@@ -47,7 +47,7 @@ export const storageRoutes: Route[] = [
           throw new ApiError('FAILED_PRECONDITION', 'A pre-condition that you specified did not hold.', undefined, 412);
         }
         // Overwriting counts as deleting.
-        if (google.denied.has('storage.objects.delete')) throw permissionDenied('storage.objects.delete', uri);
+        if (request.caller.lacks('storage.objects.delete')) throw permissionDenied('storage.objects.delete', uri);
       }
       return metadata(google.storage.put(uri, bytes, headers['content-type'] ?? 'application/octet-stream'));
     },
@@ -100,7 +100,7 @@ export const storageRoutes: Route[] = [
       if (asked.length === 0 || asked.some((name) => !/^storage\.\w+\.\w+$/.test(name))) {
         throw invalid('Give each Cloud Storage permission in a permissions parameter of its own.');
       }
-      const permissions = asked.filter((name) => !request.google.denied.has(name));
+      const permissions = asked.filter((name) => !request.caller.lacks(name));
       return { kind: 'storage#testIamPermissionsResponse', permissions };
     },
   },

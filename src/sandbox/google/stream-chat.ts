@@ -2,12 +2,13 @@ import type { App } from './app.js';
 import { bodies, parseBody, type OperationResult } from './bodies.js';
 import { Connection } from './connection.js';
 import { ApiError, STATUSES, invalid } from './errors.js';
-import type { GoogleSandbox, Script } from './index.js';
 import { turnCompleted } from './live-turn.js';
 import { recordedResponse, recordedScript } from './recording.js';
 import { appNameOf, type Request, type Responder } from './route.js';
+import type { Service } from './service.js';
 import { findSession, openSession, type Session } from './session.js';
 import { isOpen, makeWay, startTurn } from './start-turn.js';
+import type { Script } from './turn.js';
 
 type Serve = (connection: Connection) => void;
 
@@ -15,7 +16,7 @@ const emptyTurn: Serve = (connection) => connection.end(turnCompleted('COMPLETED
 
 const alreadyProcessed: Script = (turn) => turn.text('This result has already been processed for this session.');
 
-function attach(google: GoogleSandbox, app: App, name: string): Serve {
+function attach(google: Service, app: App, name: string): Serve {
   const { latest } = findSession(app, name);
   const { attachAvailable, idleAttach } = google.behaviour;
   if (!attachAvailable) return (connection) => connection.end(turnCompleted('RESUME_UNAVAILABLE'));
@@ -25,7 +26,7 @@ function attach(google: GoogleSandbox, app: App, name: string): Serve {
   return emptyTurn;
 }
 
-function refuseAnswer(google: GoogleSandbox, confirmationId: string): Serve {
+function refuseAnswer(google: Service, confirmationId: string): Serve {
   const message = `No confirmation with the id '${confirmationId}' is pending.`;
   if (google.behaviour.unknownCard === 'http') throw new ApiError('FAILED_PRECONDITION', message);
   if (google.behaviour.unknownCard === 'empty') return emptyTurn;
@@ -36,7 +37,7 @@ function refuseAnswer(google: GoogleSandbox, confirmationId: string): Serve {
   };
 }
 
-function isRepeat(google: GoogleSandbox, session: Session, result: OperationResult): boolean {
+function isRepeat(google: Service, session: Session, result: OperationResult): boolean {
   const key = google.behaviour.deduplicateBy === 'token' ? result.deduplicationToken : result.operationName;
   if (!key) return false;
   const repeat = session.delivered.has(key);
@@ -44,7 +45,7 @@ function isRepeat(google: GoogleSandbox, session: Session, result: OperationResu
   return repeat;
 }
 
-export function streamChat({ google, name, query, body }: Request): Responder {
+export function streamChat({ google, caller, name, query, body }: Request): Responder {
   const over =
     (serve: Serve): Responder =>
     (response) =>
@@ -63,7 +64,7 @@ export function streamChat({ google, name, query, body }: Request): Responder {
   if (isAttach) return over(attach(google, app, name));
 
   const attachments = google.storage.attachments(input.attachedGcsUris);
-  const session = openSession(google, app, name);
+  const session = openSession(google, app, name, caller.email);
   const card = answer && session.cards.get(answer.confirmationId);
   // A recording may answer a card that this sandbox never raised.
   if (answer && !isOpen(card) && google.recordings.length === 0) {
@@ -74,6 +75,7 @@ export function streamChat({ google, name, query, body }: Request): Responder {
   const repeat = operationResult !== undefined && isRepeat(google, session, operationResult);
   const request = {
     transport: 'stream' as const,
+    caller: caller.email,
     message,
     attachments,
     capabilities: input.clientCapabilities ?? [],

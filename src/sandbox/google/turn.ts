@@ -1,13 +1,25 @@
 import { randomUUID } from 'node:crypto';
-import { typeOf, type App, type Patch } from './app.js';
+import { typeOf, type App, type Cause, type Patch } from './app.js';
+import { deploymentFields } from './deployments.js';
 import { ApiError, STATUSES, type Status } from './errors.js';
 import type { RunOptions } from './evaluation.js';
-import type { TurnRequest } from './index.js';
-import { operationName, type Job } from './job.js';
-import type { LiveTurn } from './live-turn.js';
+import { operationName, type Job, type JobWork } from './job.js';
+import type { Host, LiveTurn } from './live-turn.js';
+import type { TurnRequest } from './records.js';
 import type { Session } from './session.js';
+import type { Storage } from './storage.js';
 import { AGENT_NAME, omitDefaults } from './wire.js';
 import type { Card, Json, Question, StreamEvent, TypedPayload } from './wire.js';
+
+/** Plays one turn, and is awaited. */
+export type Script = (turn: Turn) => unknown;
+
+/** What a script's verbs need of the sandbox. */
+export interface Tools extends Host {
+  readonly storage: Storage;
+  addOperation(name: string, work?: JobWork, target?: string): Job;
+  addRun(options?: RunOptions, app?: App, author?: string): Job;
+}
 
 export interface ToolOptions {
   args?: Json;
@@ -49,9 +61,11 @@ export class Turn {
   readonly request: TurnRequest;
   readonly session: Session;
   readonly app: App;
-  readonly #live: LiveTurn;
+  readonly #google: Tools;
+  readonly #live: LiveTurn<Session>;
 
-  constructor(live: LiveTurn) {
+  constructor(google: Tools, app: App, live: LiveTurn<Session>) {
+    this.#google = google;
     this.#live = live;
     this.request = live.record.request;
     this.message = this.request.message;
@@ -59,7 +73,7 @@ export class Turn {
     this.answer = this.request.answer;
     this.operationResult = this.request.operationResult;
     this.session = live.session;
-    this.app = live.session.app;
+    this.app = app;
   }
 
   // Output
@@ -115,7 +129,7 @@ export class Turn {
     }
     if (options.failed) send('FAILED');
     else if (via !== 'deltas' && !this.#live.ended) {
-      this.#live.google.storage.put(gcsUri, content, mimeType, options.sizeBytes);
+      this.#google.storage.put(gcsUri, content, mimeType, options.sizeBytes);
       send('FINALIZED', { gcsUri });
     }
     return gcsUri;
@@ -168,7 +182,7 @@ export class Turn {
     if (ms <= 0) return this.wait(new Promise((resolve) => setImmediate(resolve)));
     let callOff: (() => void) | undefined;
     try {
-      await this.wait(new Promise<void>((resolve) => (callOff = this.#live.google.timers.after(ms, resolve))));
+      await this.wait(new Promise<void>((resolve) => (callOff = this.#google.timers.after(ms, resolve))));
     } finally {
       callOff?.();
     }
@@ -193,28 +207,39 @@ export class Turn {
   // Work. With CLIENT_MANAGED_LRO a job is returned while it runs; without, the turn first waits for its end.
 
   /** Changes a resource as Arc, by a wrapped tool: `change('agents/disputes', { instruction })`. False if locked. */
-  change(path: string, patch: Patch): boolean {
+  change(path: string, patch: Patch, { tool }: { tool?: string } = {}): boolean {
     if (this.#live.ended) return false;
     const verb = patch === null ? 'delete' : this.app.get(path) ? 'update' : 'create';
     const name = path === 'app' ? this.app.name : `${this.app.name}/${path}`;
-    const respond = this.startTool(`${verb}_${typeOf(path).toLowerCase()}`, { wrapped: true, args: { name } });
-    const { google } = this.#live;
+    const respond = this.startTool(tool ?? `${verb}_${typeOf(path).toLowerCase()}`, { wrapped: true, args: { name } });
     const { locked } = this.app;
-    if (!locked) this.app.change(path, patch, google.behaviour.arcAuthor ?? google.principal);
+    if (!locked) this.changeUnseen(path, patch);
     respond(locked ? { error: 'The app is locked.' } : { status: 'success', name });
     return !locked;
+  }
+
+  /** Changes a resource as Arc with no tool call in the stream, as code or a job that outlives the turn does. */
+  changeUnseen(path: string, patch: Patch): void {
+    this.app.change(path, patch, this.#author, this.#cause);
+  }
+
+  /** Saves the draft as a version and has a deployment serve it. False if locked. */
+  deploy(id: string, versionName: string): boolean {
+    if (this.#live.ended || this.app.locked) return false;
+    const { name } = this.app.saveVersion(this.#author, { displayName: versionName }, this.#cause);
+    return this.change(`deployments/${id}`, deploymentFields(this.app, id, name));
   }
 
   /** Without `stepMs` the test moves a job on: `google.lastJob.step()`, `.finish()`, `.fail()`. */
   async runEvaluations(options: RunOptions = {}): Promise<Job> {
     this.#live.signal.throwIfAborted();
-    return this.#launch('run_evaluation', this.#live.google.addRun(options, this.app));
+    return this.#launch('run_evaluation', this.#google.addRun(options, this.app, this.#author));
   }
 
   /** A plain operation, such as `export_app`. */
   async operation(type: string, options: { stepMs?: number; name?: string; response?: Json } = {}): Promise<Job> {
     this.#live.signal.throwIfAborted();
-    return this.#launch(type, this.#live.google.addOperation(options.name ?? operationName(this.app.parent), options));
+    return this.#launch(type, this.#google.addOperation(options.name ?? operationName(this.app.parent), options));
   }
 
   /** A job whose status shows only in the session, in this turn's message. */
@@ -223,7 +248,7 @@ export class Turn {
     const id = `guddelon-${randomUUID().slice(0, 8)}`;
     const value = { status: 'RUNNING', job_id: id, memo_path: `memo/${id}.md` };
     const onEnd = (state: string): void => void (value.status = state === 'SUCCEEDED' ? 'COMPLETED' : state);
-    const job = this.#live.google.addOperation(id, { stepMs, onEnd }, value.memo_path);
+    const job = this.#google.addOperation(id, { stepMs, onEnd }, value.memo_path);
     this.typedPayload({ type: 'detached_assistant_status', displayName: id, value });
     return this.#launch('detached_assistant', job, { ...value });
   }
@@ -274,6 +299,14 @@ export class Turn {
     if (carryOn || this.#live.ended) return;
     this.#live.failure = error;
     this.#live.finish('ABANDONED');
+  }
+
+  get #author(): string {
+    return this.#google.behaviour.arcAuthor ?? this.request.caller;
+  }
+
+  get #cause(): Cause {
+    return { kind: 'turn', turn: this.#live.record };
   }
 
   #send(event: StreamEvent): void {

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 export type Json = Record<string, unknown>;
 
 export interface Question {
@@ -80,4 +82,17 @@ export function omitDefaults(value: unknown): unknown {
 
 export function timestamp(offsetMs = 0): string {
   return new Date(Date.now() + offsetMs).toISOString();
+}
+
+export function etagOf(resource: Json): string {
+  return createHash('sha256').update(JSON.stringify(resource)).digest('base64url').slice(0, 16);
+}
+
+export interface Artifact {
+  id: string;
+  displayName?: string;
+  gcsUri?: string;
+  mimeType?: string;
+  createTime: string;
+  turnIndex: number;
 }

@@ -1,37 +1,43 @@
-import { useCallback, useEffect, useState, type ReactNode } from 'react';
-import type { PageFile } from '../demo/protocol.js';
-import type { MessageRef } from '../slack/types.js';
-import { ChannelPane, HomePane, ThreadPane } from './panes.js';
+import { useEffect, useState, type ReactNode } from 'react';
+import { CHANNELS } from '../demo/channels.js';
+import type { Act, Outcome, PageFile } from '../demo/protocol.js';
+import { useAddress } from './address.js';
 import { FileViewer } from './files.js';
+import { useKeptFocus } from './focus.js';
 import { Modal } from './modal.js';
-import { Sidebar, TopBar, type Place } from './navigation.js';
+import { Sidebar, TopBar } from './navigation.js';
 import { PageContext, type Page } from './page-context.js';
+import { ChannelPane, HomePane, ThreadPane } from './panes.js';
+import { liveThreads, useAskedThread } from './use-asked-thread.js';
 import { useLiveState } from './use-live-state.js';
-import { useNewThread } from './use-new-thread.js';
 
 const NOTICE_MS = 6000;
 
+/** The acts for which the bot may post a thread's first message itself. */
+const mayStartThread = (act: Act): boolean =>
+  act.type === 'click' || ((act.type === 'say' || act.type === 'prompt') && act.text.startsWith('/'));
+
+/** Gives the outcome, or in words why there is none. */
+async function post(act: Act): Promise<Outcome | string> {
+  const response = await fetch('/act', { method: 'POST', body: JSON.stringify(act) }).catch(() => {});
+  if (!response) return 'That did not reach the demo.';
+  return response.ok ? ((await response.json()) as Outcome) : response.text();
+}
+
 export function App(): ReactNode {
-  const [user, setUser] = useState('UEDITOR');
-  const [place, setPlace] = useState<Place>('general');
-  const [thread, openThread] = useState<MessageRef>();
+  const address = useAddress();
+  const { user, place, thread } = address;
   const [file, openFile] = useState<PageFile>();
   const [notice, setNotice] = useState('');
   const { state, online } = useLiveState(user, thread);
-  useNewThread(state, openThread);
-
-  const act = useCallback<Page['act']>(
-    async (what) => {
-      const response = await fetch('/act', { method: 'POST', body: JSON.stringify({ ...what, user }) }).catch(() => {});
-      setNotice(response ? await response.text() : 'That did not reach the demo.');
-      return response?.ok ?? false;
-    },
-    [user],
-  );
+  const awaitThread = useAskedThread(state);
+  useKeptFocus();
 
   useEffect(() => {
-    if (place !== 'general') void act({ type: 'open', tab: place });
-  }, [place, act]);
+    if (place === 'home' || place === 'messages') void post({ type: 'open', tab: place, user });
+  }, [place, user]);
+
+  useEffect(() => openFile(undefined), [address]);
 
   useEffect(() => {
     const timer = setTimeout(() => setNotice(''), NOTICE_MS);
@@ -39,25 +45,42 @@ export function App(): ReactNode {
   }, [notice]);
 
   if (!state) return null;
-  const [root] = state.thread;
   const alert = online ? notice : 'The demo has stopped. Start it again to go on.';
-  const go = (next: Place): void => {
-    if (next !== place) openThread(undefined);
-    setPlace(next);
+  const channels = CHANNELS.filter(({ id }) => id in state.channels);
+  const [root] = state.thread;
+
+  const act: Page['act'] = async (what) => {
+    const whole = { ...what, user };
+    const before = { known: liveThreads(state), search: location.search, at: performance.now() };
+    const here = [thread?.channel, place === 'messages' ? state.dm : channels.find(({ name }) => name === place)?.id];
+    const outcome = await post(whole);
+    const failed = typeof outcome === 'string';
+    setNotice(failed ? outcome : '');
+    if (!failed && (outcome.asked || mayStartThread(whole))) awaitThread({ ...before, here, asked: outcome.asked });
+    return !failed;
   };
   return (
-    <PageContext value={{ people: state.people, act, openThread, openFile }}>
-      <TopBar user={user} onSwitch={setUser} />
+    <PageContext value={{ user, dm: state.dm, people: state.people, act, openFile }}>
+      <TopBar address={address} polling={state.polling} />
       <div className="workspace">
-        <Sidebar place={place} onGo={go} />
-        {place === 'home' ? (
-          <HomePane view={state.home} />
+        <Sidebar place={place} channels={channels} />
+        {state.user !== user ? (
+          // Until the new person's state comes, nothing of the last one's may show or be acted on.
+          <main className="pane" aria-busy="true" />
         ) : (
-          <ChannelPane key={place} state={state} isDm={place === 'messages'} />
+          <>
+            {place === 'home' ? (
+              <HomePane view={state.home} />
+            ) : (
+              <ChannelPane key={place} state={state} shown={channels.find(({ name }) => name === place)} />
+            )}
+            {thread && root && (
+              <ThreadPane key={root.ts} root={root} replies={state.thread.slice(1)} tour={state.tour} />
+            )}
+          </>
         )}
-        {thread && root && <ThreadPane key={root.ts} root={root} replies={state.thread.slice(1)} />}
       </div>
-      {state.modal && <Modal key={state.modal.id} view={state.modal} />}
+      {state.modal && state.user === user && <Modal key={state.modal.id} view={state.modal} />}
       {file && <FileViewer file={file} />}
       {alert && (
         <p className="notice" role="alert">

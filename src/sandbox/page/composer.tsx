@@ -1,6 +1,9 @@
-import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { Icon, IconButton } from './icons.js';
 import { usePage } from './page-context.js';
+import { TextBox } from './text-box.js';
+import { useDraft } from './use-draft.js';
 
 function base64Of(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
@@ -11,75 +14,56 @@ function base64Of(file: File): Promise<string> {
   });
 }
 
-/** What the word being typed could become. */
-function completionOf(text: string, inThread: boolean): { word: string; hint: string; text: string } | undefined {
-  if (!inThread && /^\/(a|ar)?$/i.test(text))
-    return { word: '/arc', hint: 'Ask a question, or try help', text: '/arc ' };
-  const mention = /(?<!\S)@(a|ar)?$/i;
-  return mention.test(text)
-    ? { word: '@Arc', hint: 'Mention the bot', text: text.replace(mention, '@Arc ') }
-    : undefined;
-}
-
-export function Composer({
-  label,
-  channel,
-  threadTs,
-}: {
-  label: string;
-  channel: string;
-  threadTs?: string;
-}): ReactNode {
-  const { act } = usePage();
-  const [text, setText] = useState('');
-  const [files, setFiles] = useState<File[]>([]);
+export function Composer(props: { label: string; channel: string; threadTs?: string }): ReactNode {
+  const { label, channel, threadTs } = props;
+  const { user, act } = usePage();
+  const [{ text, files }, update] = useDraft([user, channel, threadTs].join('/'));
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
-  const completion = completionOf(text, threadTs !== undefined);
   const empty = !text.trim() && files.length === 0;
 
-  const write = (next: string): void => {
-    setText(next);
+  const mention = (): void => {
+    flushSync(() => update(() => ({ text: /\S$/.test(text) ? `${text} @` : `${text}@` })));
     box.current?.focus();
   };
   const send = async (): Promise<void> => {
     if (empty) return;
-    setText('');
-    setFiles([]);
+    update(() => ({ text: '', files: [] }));
+    // The Send button is about to be disabled, which would drop its focus.
+    box.current?.focus();
     const sent = await Promise.all(
       files.map(async (file) => ({ name: file.name, mimetype: file.type || undefined, base64: await base64Of(file) })),
     ).then(
       (encoded) => act({ type: 'say', channel, threadTs, text, files: encoded }),
       () => false,
     );
-    if (sent) return;
-    setText((typedSince) => typedSince || text);
-    setFiles(files);
-  };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.shiftKey || event.nativeEvent.isComposing) return;
-    if (event.key !== 'Enter' && !(completion && event.key === 'Tab')) return;
-    event.preventDefault();
-    if (completion) write(completion.text);
-    else void send();
+    if (!sent) update((since) => ({ text: since.text || text, files: [...files, ...since.files] }));
   };
 
   return (
     <div className="composer">
-      {completion && (
-        <button type="button" className="completion" onClick={() => write(completion.text)}>
-          <strong>{completion.word}</strong> {completion.hint} <kbd>Tab</kbd>
-        </button>
-      )}
-      <textarea
-        ref={box}
-        rows={1}
-        aria-label={label}
-        placeholder={label}
-        value={text}
-        onChange={(event) => setText(event.target.value)}
-        onKeyDown={onKeyDown}
+      <TextBox
+        box={box}
+        label={label}
+        text={text}
+        takesCommands={!threadTs}
+        onChange={(typed) => update(() => ({ text: typed }))}
+        onEnter={() => void send()}
       />
+      {files.length > 0 && (
+        <div className="attachments">
+          {files.map((file, index) => (
+            <button
+              key={index}
+              type="button"
+              aria-label={`Remove ${file.name}`}
+              onClick={() => update(() => ({ files: files.toSpliced(index, 1) }))}
+            >
+              <span>{file.name}</span> <Icon name="close" />
+            </button>
+          ))}
+        </div>
+      )}
       <div className="tools">
         <IconButton icon="attach" label="Attach a file" onClick={() => picker.current?.click()} />
         <input
@@ -88,29 +72,14 @@ export function Composer({
           multiple
           hidden
           onChange={({ target }) => {
-            setFiles([...files, ...(target.files ?? [])]);
+            update(() => ({ files: [...files, ...(target.files ?? [])] }));
             target.value = '';
+            box.current?.focus();
           }}
         />
-        <button
-          type="button"
-          className="icon-button"
-          aria-label="Mention Arc"
-          onClick={() => write(`${text} @Arc `.trimStart())}
-        >
+        <button type="button" className="icon-button" aria-label="Mention somebody" onClick={mention}>
           @
         </button>
-        {files.map((file, index) => (
-          <button
-            key={index}
-            type="button"
-            className="attached"
-            aria-label={`Remove ${file.name}`}
-            onClick={() => setFiles(files.toSpliced(index, 1))}
-          >
-            {file.name} <Icon name="close" />
-          </button>
-        ))}
         <button
           type="button"
           className="icon-button send"

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Block, MessageRef } from '../slack/types.js';
-import { Dialog } from './dialog.js';
+import { Confirm } from './dialog.js';
 import { Options } from './input.js';
 import { Link } from './link.js';
 import { usePage } from './page-context.js';
@@ -15,7 +15,6 @@ export function Control({ element, blockId, on }: { element: Block; blockId: str
   const confirm = element.confirm as Block | undefined;
   const className = `button ${wordsOf(element.style)}`;
   const click = (option?: string): void => {
-    setConfirming(false);
     void act({ type: 'click', on, control: { blockId, actionId: element.action_id ?? '', option } });
   };
 
@@ -43,19 +42,16 @@ export function Control({ element, blockId, on }: { element: Block; blockId: str
         {wordsOf(element.text)}
       </button>
       {confirm && confirming && (
-        <Dialog title={wordsOf(confirm.title)} onClose={() => setConfirming(false)}>
-          <div className="dialog-body">
-            <SlackText text={confirm.text as Block} />
-          </div>
-          <footer>
-            <button type="button" className="button" onClick={() => setConfirming(false)}>
-              {wordsOf(confirm.deny)}
-            </button>
-            <button type="button" className={`button ${wordsOf(confirm.style) || 'primary'}`} onClick={() => click()}>
-              {wordsOf(confirm.confirm)}
-            </button>
-          </footer>
-        </Dialog>
+        <Confirm
+          title={wordsOf(confirm.title)}
+          deny={wordsOf(confirm.deny)}
+          confirm={wordsOf(confirm.confirm)}
+          look={wordsOf(confirm.style) || 'primary'}
+          onClose={() => setConfirming(false)}
+          onConfirm={click}
+        >
+          <SlackText text={confirm.text as Block} />
+        </Confirm>
       )}
     </>
   );

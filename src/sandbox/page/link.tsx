@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { usePage } from './page-context.js';
+import { openThread } from './navigation.js';
 
 const PERMALINK = /^http:\/\/127\.0\.0\.1:\d+\/archives\/(\w+)\/p(\d+)(\d{6})(?:\?thread_ts=([\d.]+))?/;
 
@@ -10,7 +10,6 @@ export function Link(props: {
   onClick?: () => void;
   children: ReactNode;
 }): ReactNode {
-  const { openThread } = usePage();
   const { href, className = 'link', onClick, children } = props;
   if (!/^(https?|mailto):/i.test(href)) return children;
   const [, channel, seconds, micros, threadTs] = PERMALINK.exec(href) ?? [];

@@ -1,14 +1,15 @@
 import { createContext, useContext } from 'react';
 import type { Act, PageFile, PageState } from '../demo/protocol.js';
-import type { MessageRef } from '../slack/types.js';
 
 type WithoutUser<Each> = Each extends unknown ? Omit<Each, 'user'> : never;
 
 export interface Page {
+  /** The current person, and their DM with the bot. */
+  user: string;
+  dm: string;
   people: PageState['people'];
   /** Does something as the current person. On failure it shows why and gives false. */
   act: (act: WithoutUser<Act>) => Promise<boolean>;
-  openThread: (root: MessageRef | undefined) => void;
   openFile: (file: PageFile | undefined) => void;
 }
 

@@ -1,26 +1,28 @@
-import type { ReactNode } from 'react';
-import type { PageMessage, PageState, PageView, Prompt } from '../demo/protocol.js';
+import { useEffect, useRef, type ReactNode } from 'react';
+import { channelById, type DemoChannel } from '../demo/channels.js';
+import type { PageMessage, PageState, PageView, Prompt, TourStep } from '../demo/protocol.js';
+import { go } from './address.js';
 import { Blocks } from './blocks.js';
 import { Composer } from './composer.js';
+import { focusPane } from './focus.js';
 import { Avatar, Icon, IconButton } from './icons.js';
 import { MessageRow, replyCount } from './message-row.js';
 import { usePage } from './page-context.js';
 import { Scroller } from './scroller.js';
+import { Tour } from './tour.js';
 
 function Chips({ label, prompts, channel }: { label: string; prompts: Prompt[]; channel: string }): ReactNode {
   const { act } = usePage();
   if (prompts.length === 0) return null;
-  const addressed = (text: string): string =>
-    channel.startsWith('D') || /^\/|@Arc\b/.test(text) ? text : `@Arc ${text}`;
   return (
     <div className="chips" role="group" aria-label={label}>
       <span aria-hidden="true">{label}</span>
-      {prompts.map(({ label: name, text }) => (
+      {prompts.map(({ label: name, text, forwards }) => (
         <button
           key={name}
           type="button"
           title={text}
-          onClick={() => void act({ type: 'say', channel, text: addressed(text), files: [] })}
+          onClick={() => void act({ type: 'prompt', channel, text, forwards })}
         >
           {name}
         </button>
@@ -29,22 +31,30 @@ function Chips({ label, prompts, channel }: { label: string; prompts: Prompt[]; 
   );
 }
 
-export function ChannelPane({ state, isDm }: { state: PageState; isDm: boolean }): ReactNode {
-  const channel = isDm ? state.dm : 'CGENERAL';
-  const name = isDm ? 'Arc' : '#general';
+const DM_ABOUT = 'Arc explains, changes and evaluates your CX Agent Studio app. Each message here starts a thread.';
+
+function titleOf(channel: DemoChannel | undefined): string {
+  return channel ? `#${channel.name}` : 'Arc';
+}
+
+/** Without a channel to be `shown`, it shows the DM. */
+export function ChannelPane({ state, shown }: { state: PageState; shown: DemoChannel | undefined }): ReactNode {
+  const isDm = !shown;
+  const channel = shown?.id ?? state.dm;
+  const name = titleOf(shown);
   return (
     <main className="pane channel" aria-label={name}>
       <header>
         {isDm ? <Avatar user="UARC" name="Arc" /> : <Icon name="hash" />}
-        <h2>{isDm ? 'Arc' : 'general'}</h2>
+        <h2>{shown?.name ?? 'Arc'}</h2>
       </header>
       <Scroller label={`Messages in ${name}`}>
         <div className="welcome">
           <Avatar user="UARC" name="Arc" />
-          <h3>{isDm ? 'Just you and Arc' : 'Build your agent with Arc'}</h3>
+          <h3>{shown?.title ?? 'Just you and Arc'}</h3>
           <p>
-            Arc explains, changes and evaluates your CX Agent Studio app.{' '}
-            {isDm ? 'Each message here starts a thread.' : 'Mention @Arc, type /arc help, or pick a prompt below.'}
+            {shown?.about ?? DM_ABOUT}
+            {isDm && !state.polling && ' Type /arc use prod to work on the production app.'}
           </p>
           {isDm && <Chips label="Arc suggests" prompts={state.suggested} channel={channel} />}
         </div>
@@ -52,7 +62,7 @@ export function ChannelPane({ state, isDm }: { state: PageState; isDm: boolean }
           <MessageRow key={message.ts} message={message} />
         ))}
       </Scroller>
-      <Chips label="Try" prompts={state.prompts} channel={channel} />
+      {(isDm || shown.hasPrompts) && <Chips label="Try" prompts={state.prompts} channel={channel} />}
       <Composer label={`Message ${name}`} channel={channel} />
     </main>
   );
@@ -84,14 +94,16 @@ function SessionStatus({ root }: { root: PageMessage }): ReactNode {
   );
 }
 
-export function ThreadPane({ root, replies }: { root: PageMessage; replies: PageMessage[] }): ReactNode {
-  const { openThread } = usePage();
+export function ThreadPane(props: { root: PageMessage; replies: PageMessage[]; tour?: TourStep }): ReactNode {
+  const { root, replies, tour } = props;
+  const pane = useRef<HTMLElement>(null);
+  useEffect(() => focusPane(pane.current), []);
   return (
-    <aside className="pane thread" aria-label="Thread">
+    <aside ref={pane} data-root={root.ts} className="pane thread" aria-label="Thread">
       <header>
         <h2>Thread</h2>
-        <span>{root.session?.title ?? (root.channel.startsWith('D') ? 'Arc' : '#general')}</span>
-        <IconButton icon="close" label="Close thread" onClick={() => openThread(undefined)} />
+        <span>{root.session?.title ?? titleOf(channelById(root.channel))}</span>
+        <IconButton icon="close" label="Close thread" onClick={() => go({ thread: undefined })} />
       </header>
       <Scroller label="Messages in the thread">
         <MessageRow message={root} inThread />
@@ -101,6 +113,7 @@ export function ThreadPane({ root, replies }: { root: PageMessage; replies: Page
         ))}
       </Scroller>
       <SessionStatus root={root} />
+      {tour && <Tour step={tour} root={root} />}
       <Composer label="Reply in thread" channel={root.channel} threadTs={root.ts} />
     </aside>
   );
@@ -113,7 +126,9 @@ export function HomePane({ view }: { view: PageView | undefined }): ReactNode {
         <Avatar user="UARC" name="Arc" />
         <h2>App Home</h2>
       </header>
-      <div className="scroller home">{view ? <Blocks blocks={view.blocks} on="home" /> : <p>Nothing here yet.</p>}</div>
+      <div className="scroller home" tabIndex={0}>
+        {view ? <Blocks blocks={view.blocks} on="home" /> : <p>Nothing here yet.</p>}
+      </div>
     </main>
   );
 }

@@ -2,7 +2,7 @@ import { useEffect, useRef, type ReactNode } from 'react';
 
 const NEAR_END_PX = 40;
 
-/** Follows growing content, until the reader scrolls up. */
+/** Follows growing content, until the reader scrolls up or while they edit a message. */
 export function Scroller({ label, children }: { label: string; children: ReactNode }): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
 
@@ -11,12 +11,21 @@ export function Scroller({ label, children }: { label: string; children: ReactNo
     if (!element?.firstElementChild) return undefined;
     let following = true;
     let lastTop = 0;
+    let lastRange = 0;
+    const range = (): number => element.scrollHeight - element.clientHeight;
     const onScroll = (): void => {
       const atEnd = element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
-      following = atEnd || (following && element.scrollTop >= lastTop);
+      // The browser scrolls too, when something above shrinks or the frame grows.
+      const isByReader = range() === lastRange;
+      following = atEnd || (following && (element.scrollTop >= lastTop || !isByReader));
       lastTop = element.scrollTop;
     };
-    const observer = new ResizeObserver(() => following && element.scrollTo({ top: element.scrollHeight }));
+    const observer = new ResizeObserver(() => {
+      lastRange = range();
+      if (!following || element.querySelector('.editor:focus-within')) return;
+      element.scrollTo({ top: element.scrollHeight });
+      lastTop = element.scrollTop;
+    });
     observer.observe(element);
     observer.observe(element.firstElementChild);
     element.addEventListener('scroll', onScroll);
@@ -27,7 +36,7 @@ export function Scroller({ label, children }: { label: string; children: ReactNo
   }, []);
 
   return (
-    <div className="scroller" ref={frame} role="log" aria-label={label}>
+    <div className="scroller" ref={frame} role="log" tabIndex={0} aria-label={label}>
       <div>{children}</div>
     </div>
   );

@@ -1,11 +1,11 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { Message, type Block as LibraryBlock } from 'slack-blocks-to-jsx';
+import { CHANNELS } from '../demo/channels.js';
 import type { Block } from '../slack/types.js';
 import { Link } from './link.js';
 import { usePage } from './page-context.js';
 import { asRichText } from './rich-text.js';
 
-const CHANNELS = [{ id: 'CGENERAL', name: 'general' }];
 const HOOKS: ComponentProps<typeof Message>['hooks'] = {
   link: ({ href, children }) => <Link href={href}>{children}</Link>,
   user: ({ name }) => <span className="mention">@{name}</span>,
@@ -13,7 +13,7 @@ const HOOKS: ComponentProps<typeof Message>['hooks'] = {
 
 /** A block that needs no interaction, as slack-blocks-to-jsx draws it. */
 export function SlackBlock({ block }: { block: Block }): ReactNode {
-  const data = { users: usePage().people, channels: CHANNELS };
+  const data = { users: usePage().people, channels: [...CHANNELS] };
   return (
     <Message name="" logo="" theme="light" withoutWrapper blocks={[block as LibraryBlock]} data={data} hooks={HOOKS} />
   );

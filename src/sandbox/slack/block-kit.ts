@@ -65,6 +65,7 @@ export function acceptBlocks(value: unknown, surface: 'message' | 'modal' | 'hom
   }
   check(count > most, `no more than ${most} items allowed`);
   check(repeats(blocks.map((block) => block.type !== 'markdown' && block.block_id)), 'block_id already exists');
+  check(ofType('data_visualization').length > 2, 'no more than 2 charts allowed');
   check(lengthOf(ofType('table')) > TABLE_CHARS, `tables may hold ${TABLE_CHARS} characters`);
   refuseFaults(code, faults);
   if (lengthOf(ofType('markdown')) > MARKDOWN_CHARS) refuse('msg_blocks_too_long');

@@ -93,6 +93,32 @@ const cell = z.discriminatedUnion('type', [
   richText,
 ]);
 
+const point = z.object({ label: chars(20), value: z.number() });
+const distinct = (names: string[]): boolean => new Set(names).size === names.length;
+const plot = z
+  .object({
+    type: z.enum(['bar', 'line', 'area']),
+    series: list(z.object({ name: chars(20), data: list(point, 20) }), 12),
+    axis_config: z.object({
+      categories: list(chars(20), 20),
+      x_label: chars(50).optional(),
+      y_label: chars(50).optional(),
+    }),
+  })
+  .refine(
+    ({ series, axis_config }) => distinct(series.map(({ name }) => name)) && distinct(axis_config.categories),
+    'names must be unique',
+  )
+  .refine(
+    ({ series, axis_config: { categories } }) =>
+      series.every(
+        ({ data }) =>
+          data.length === categories.length && categories.every((name) => data.some(({ label }) => label === name)),
+      ),
+    'each series needs one point for every category',
+  );
+const pie = z.object({ type: z.literal('pie'), segments: list(point.extend({ value: z.number().positive() }), 12) });
+
 export const blockSchema = z.discriminatedUnion('type', [
   block('section', {
     text: text(3000).optional(),
@@ -120,6 +146,7 @@ export const blockSchema = z.discriminatedUnion('type', [
     ),
   }),
   block('table', { rows: list(list(cell, 20), 100) }),
+  block('data_visualization', { title: chars(50), chart: z.union([pie, plot]) }),
   block('task_card', task),
   block('plan', { title: z.string().min(1), tasks: z.array(z.object(task)).max(50).optional() }),
   block('carousel', { elements: list(card, 10) }),

@@ -8,7 +8,7 @@ import { BOT_USER, type Message, type Workspace } from './workspace.js';
 
 const TEXT_CHARS = 40_000;
 
-export function contentOf(args: Json): Pick<Message, 'text' | 'blocks' | 'attachments'> {
+export function contentOf(workspace: Workspace, args: Json): Pick<Message, 'text' | 'blocks' | 'attachments'> {
   const markdown = optional(args, 'markdown_text');
   const text = optional(args, 'text') ?? '';
   const given = json(args, 'blocks', 'invalid_blocks_format');
@@ -16,6 +16,7 @@ export function contentOf(args: Json): Pick<Message, 'text' | 'blocks' | 'attach
   if (markdown && (text || given)) refuse('markdown_text_conflict');
   if (markdown && markdown.length > MARKDOWN_CHARS) refuse('msg_too_long');
   const blocks: Block[] = acceptBlocks(markdown ? [{ type: 'markdown', text: markdown }] : (given ?? []), 'message');
+  if (!workspace.settings.charts && blocks.some(({ type }) => type === 'data_visualization')) refuse('invalid_blocks');
   if (!text && blocks.length === 0 && !attachments) refuse('no_text');
   return { text: text.slice(0, TEXT_CHARS), blocks, attachments };
 }

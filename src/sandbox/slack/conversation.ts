@@ -1,10 +1,11 @@
 import type { Delivery } from './delivery.js';
 import { addFile } from './methods/files.js';
 import { endStream } from './methods/streams.js';
-import { fromTyped, richTextOf } from './mrkdwn.js';
+import { fromTyped } from './mrkdwn.js';
+import { richTextOf } from './rich-text.js';
 import type { Ack, Json, MessageRef, Said, Saying } from './types.js';
 import { messageEvent, revisionEvent } from './wire.js';
-import { BOT_USER, type Message, type Workspace } from './workspace.js';
+import { BOT_ID, BOT_USER, type Message, type Workspace } from './workspace.js';
 
 export function mustFind(workspace: Workspace, { channel, ts }: MessageRef): Message {
   const message = workspace.find(channel, ts);
@@ -25,7 +26,8 @@ export class Conversation {
     const place = workspace.channels.get(channel);
     if (!place?.members.has(user) || place.archived) throw new Error(`${user} cannot write in ${channel}`);
     const parent = thread && mustFind(workspace, thread);
-    const text = saying.mrkdwn ?? fromTyped(saying.text ?? '', workspace.people);
+    const written = saying.mrkdwn ?? fromTyped(saying.text ?? '', workspace);
+    const text = saying.mentionByBotId ? written.replaceAll(`<@${BOT_USER}>`, `<@${BOT_ID}>`) : written;
     const files = saying.files?.map(({ name, content, ...fields }) =>
       addFile(workspace, name, { ...fields, user, bytes: Buffer.from(content) }),
     );
@@ -39,6 +41,7 @@ export class Conversation {
       subtype: parent && saying.broadcast ? 'thread_broadcast' : withFiles,
       files: withFiles ? files : undefined,
       attachments: saying.attachments,
+      tool: saying.viaTool ? 'BTOOL' : undefined,
     });
     workspace.changed(message);
     const events = [...this.#mention(message), messageEvent(workspace, message)];
@@ -49,10 +52,50 @@ export class Conversation {
   edit(ref: MessageRef, typed: string): Promise<Ack[]> {
     const message = mustFind(this.workspace, ref);
     const before = { ...message };
-    const text = fromTyped(typed, this.workspace.people);
+    const text = fromTyped(typed, this.workspace);
     Object.assign(message, { text, blocks: richTextOf(text), editedTs: this.workspace.nextTs() });
     this.workspace.changed(message);
     return this.#send(this.#wrap([revisionEvent(this.workspace, before, message), ...this.#mention(message)]));
+  }
+
+  /** A link's preview arrives as a change to the message, without `edited`. */
+  preview(ref: MessageRef): Promise<Ack[]> {
+    const message = mustFind(this.workspace, ref);
+    const before = { ...message };
+    message.attachments = [{ id: 1, title: 'Example', text: 'A preview', from_url: 'https://example.com/' }];
+    this.workspace.changed(message);
+    return this.#send(this.#wrap([revisionEvent(this.workspace, before, message)]));
+  }
+
+  /** Slack's own notice has no subtype and no `bot_id`. */
+  notice(typed: string, place: string | MessageRef, user: string): Said {
+    const { workspace } = this;
+    const channel = typeof place === 'string' ? place : place.channel;
+    const threadTs = typeof place === 'string' ? undefined : workspace.rootOf(channel, place.ts);
+    const message = workspace.add({ channel, threadTs, user, text: fromTyped(typed, workspace), blocks: [] });
+    workspace.changed(message);
+    message.envelopes = this.#wrap([...this.#mention(message), messageEvent(workspace, message)]);
+    return { channel, ts: message.ts, acked: this.#send(message.envelopes) };
+  }
+
+  removeBot(id: string, by: string, withhold: boolean): Promise<Ack[]> {
+    const { kind, members } = this.workspace.joined(id);
+    members.delete(BOT_USER);
+    const type = kind === 'channel' ? 'channel_left' : 'group_left';
+    return this.#channelChanged(id, withhold ? [] : [{ type, channel: id, actor_id: by }]);
+  }
+
+  invite(id: string, user: string, by: string): Promise<Ack[]> {
+    const channel = this.workspace.channels.get(id);
+    if (!channel) throw new Error(`There is no channel ${id}`);
+    channel.members.add(user);
+    const about = { user, channel: id, channel_type: id[0], team: this.workspace.teamOf(user), inviter: by };
+    return this.#channelChanged(id, [{ type: 'member_joined_channel', ...about }]);
+  }
+
+  changeChannelId(from: string, to: string): Promise<Ack[]> {
+    this.workspace.changeChannelId(from, to);
+    return this.#channelChanged(to, [{ type: 'channel_id_changed', old_channel_id: from, new_channel_id: to }]);
   }
 
   delete(ref: MessageRef): Promise<Ack[]> {
@@ -85,6 +128,11 @@ export class Conversation {
       event_ts: workspace.nextTs(),
     };
     return this.#send(this.#wrap([event]));
+  }
+
+  #channelChanged(channel: string, events: Json[]): Promise<Ack[]> {
+    this.workspace.events.emit('change', { kind: 'channel', channel });
+    return this.#send(this.#wrap(events.map((event) => ({ ...event, event_ts: this.workspace.nextTs() }))));
   }
 
   #mention(message: Message): Json[] {

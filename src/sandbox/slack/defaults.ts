@@ -12,14 +12,21 @@ export const ALL_SCOPES: readonly string[] = [
   'reactions:write',
   'usergroups:read',
   'users:read',
+  'users:read.email',
   ...['channels', 'groups', 'im', 'mpim'].flatMap((kind) => [`${kind}:history`, `${kind}:read`]),
 ];
+
+/** Refusals that any method can give for a while, though they look like lasting ones. */
+export const PASSING_ERRORS: readonly string[] = ['team_added_to_org', 'org_login_required'];
+/** Those that only `chat.update` adds. */
+export const PASSING_UPDATE_ERRORS: readonly string[] = ['external_channel_migrating', 'update_failed'];
 
 export const DEFAULT_SETTINGS: SlackSettings = {
   scopes: ALL_SCOPES,
   events: undefined,
   agentFeatures: true,
   streaming: true,
+  charts: true,
   dropMetadata: false,
   streamLifetimeMs: 300_000,
   streamIdleMs: 300_000,
@@ -30,6 +37,11 @@ export const DEFAULT_SETTINGS: SlackSettings = {
   pingIntervalMs: 10_000,
   echo: 'all',
   fileShareDelayMs: 20,
+  deletedThread: 'drop',
+  grid: false,
+  refusedFileTypes: [],
+  refuseFileTypeAt: 'complete',
+  socketsLinger: false,
   log: true,
 };
 

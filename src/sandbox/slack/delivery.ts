@@ -29,7 +29,13 @@ export class Delivery {
     const { scopes, events } = this.workspace.settings;
     const channel = this.workspace.channels.get(String(event.channel));
     const subscribed = (name: string): boolean => events?.includes(name) ?? true;
-    if (!channel?.members.has(BOT_USER)) return false;
+    if (event.type === 'channel_id_changed') return subscribed('channel_id_changed');
+    if (event.type === 'user_change') return subscribed('user_change') && scopes.includes('users:read');
+    if (!channel) return false;
+    const mayRead = scopes.includes(`${FAMILY[channel.kind]}:read`);
+    if (event.type === 'channel_left' || event.type === 'group_left') return subscribed(event.type) && mayRead;
+    if (!channel.members.has(BOT_USER)) return false;
+    if (event.type === 'member_joined_channel') return subscribed(event.type) && mayRead;
     if (event.type === 'app_mention') return subscribed('app_mention') && scopes.includes('app_mentions:read');
     if (event.type !== 'message') return subscribed(String(event.type));
     return subscribed(`message.${FAMILY[channel.kind]}`) && scopes.includes(`${FAMILY[channel.kind]}:history`);

@@ -14,6 +14,7 @@ function optionOf(control: Block, name: string): Block | undefined {
 function stateOf(control: Block, given?: string | string[]): Json {
   const { type = '' } = control;
   const names = given === undefined ? undefined : [given].flat();
+  if (type === 'users_select') return { type, selected_user: names?.[0] ?? null };
   if (optionsOf(control).length === 0) return { type, value: (names ? names[0] : control.initial_value) || null };
   const chosen = names?.map((name) => {
     const option = optionOf(control, name);
@@ -60,7 +61,11 @@ export function fillIn(blocks: Block[], given: FormValues): { values: Json; erro
     if (key !== undefined) unused.delete(key);
     const state = stateOf(element, key === undefined ? undefined : given[key]);
     values[blockId] = { [actionId]: state };
-    const filled = state.value ?? state.selected_option ?? (state.selected_options as Block[] | undefined)?.[0];
+    const filled =
+      state.value ??
+      state.selected_user ??
+      state.selected_option ??
+      (state.selected_options as Block[] | undefined)?.[0];
     if (!filled && !optional) errors[blockId] = 'Please complete this required field.';
     if (textOf(state.value).length > Number(element.max_length ?? 3000)) errors[blockId] = 'This is too long.';
   }

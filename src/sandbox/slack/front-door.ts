@@ -12,6 +12,13 @@ const LOGIN_PAGE = '<!DOCTYPE html><html lang="en"><title>Slack</title><h1>Sign 
 
 const httpError = (status: number): Answer => ({ outcome: `http_${status}`, status, body: `HTTP ${status}` });
 
+const htmlPage = (status: number): Answer => ({
+  outcome: `html_${status}`,
+  status,
+  body: '<!DOCTYPE html><html lang="en"><title>Unavailable</title><h1>Something is not right</h1></html>',
+  headers: { 'content-type': 'text/html; charset=utf-8' },
+});
+
 async function formOf(body: Buffer, type: string): Promise<Json> {
   return Object.fromEntries(await new Response(body, { headers: { 'content-type': type } }).formData());
 }
@@ -63,7 +70,15 @@ export class FrontDoor {
       const bytes = await uploadedBytes(body, type);
       return ['upload', { file: id }, () => this.#upload(id, bytes)];
     }
-    if (area === 'files-pri') return ['download', { file: id }, () => this.#download(id, bearer)];
+    if (area === 'files-pri') {
+      const { settings, gridOrigin } = this.workspace;
+      const redirect = settings.grid && `http://${request.headers.host}` !== gridOrigin;
+      return [
+        'download',
+        { file: id },
+        () => this.#download(id, bearer, redirect ? gridOrigin + request.url : undefined),
+      ];
+    }
     const { token, ...args } = { ...Object.fromEntries(url.searchParams), ...(await argumentsOf(body, type)) } as Json;
     if (area === 'respond') return ['response_url', args, () => useResponseUrl(this.workspace, id, args)];
     if (area !== 'api') return [url.pathname, args, () => httpError(404)];
@@ -79,8 +94,9 @@ export class FrontDoor {
     const { delayMs } = fault;
     if (delayMs) await new Promise<void>((resolve) => this.workspace.after(delayMs, resolve));
     if (fault.retryAfterSeconds !== undefined) return rateLimited(fault.retryAfterSeconds);
-    if (fault.dropReply || (fault.apply && (fault.error ?? fault.status))) apply();
+    if (fault.dropReply || (fault.apply && (fault.error ?? fault.status ?? fault.html))) apply();
     if (fault.dropReply) return undefined;
+    if (fault.html) return htmlPage(fault.status ?? 200);
     if (fault.error) return refused(new Refusal(fault.error));
     return fault.status ? httpError(fault.status) : apply();
   }
@@ -93,11 +109,12 @@ export class FrontDoor {
     return { outcome: 'ok', status: 200, body: `OK - ${bytes.length}` };
   }
 
-  #download(id: string, token: string | undefined): Answer {
+  #download(id: string, token: string | undefined, location: string | undefined): Answer {
     const { files, settings, tokenError } = this.workspace;
     if (token !== BOT_TOKEN || tokenError || !settings.scopes.includes('files:read')) {
       return { outcome: 'login_page', status: 200, body: LOGIN_PAGE, headers: { 'content-type': 'text/html' } };
     }
+    if (location) return { ...httpError(302), headers: { location } };
     const file = files.get(id);
     if (file?.stage !== 'complete') return httpError(404);
     return { outcome: 'ok', status: 200, body: file.bytes, headers: { 'content-type': file.mimetype } };

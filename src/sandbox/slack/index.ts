@@ -1,17 +1,24 @@
 import { once, type EventEmitter } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Conversation } from './conversation.js';
 import { addDefaultCast, DEFAULT_SETTINGS } from './defaults.js';
 import { Delivery } from './delivery.js';
 import { FrontDoor } from './front-door.js';
 import { Interactions } from './interactions.js';
+import { wireUser } from './methods/directory.js';
 import { expireIfDue } from './methods/streams.js';
 import { seeMessage, seeView } from './seen.js';
 import type * as T from './types.js';
 import { APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET, TEAM, Workspace } from './workspace.js';
 
+export { PASSING_ERRORS, PASSING_UPDATE_ERRORS } from './defaults.js';
 export type * from './types.js';
+
+async function listen(server: Server): Promise<string> {
+  await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }), 'listening');
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
 
 /**
  * A strict local Slack. Settings and shapes are in types.ts.
@@ -33,11 +40,8 @@ export class SlackSandbox {
   readonly #delivery = new Delivery(this.#workspace);
   readonly #conversation = new Conversation(this.#workspace, this.#delivery);
   readonly #interactions = new Interactions(this.#workspace, this.#delivery);
-  // Idle connections are the client's to close: closing them here races with its next request.
-  readonly #server = createServer(
-    { keepAliveTimeout: 0 },
-    (request, response) => void this.#door.handle(request, response),
-  );
+  readonly #server = this.#createServer();
+  readonly #gridServer = this.#createServer();
 
   /** `change` when anything visible changes, `call` after each call, `ack` after each delivery attempt. */
   readonly events: EventEmitter<T.SlackEvents> = this.#workspace.events;
@@ -60,17 +64,24 @@ export class SlackSandbox {
     addDefaultCast(slack.#workspace);
     slack.#workspace.announce = (event) => void (delivery.wants(event) && slack.emit(event));
     slack.#server.on('upgrade', (request, stream, head) => delivery.sockets.upgrade(request, stream, head));
-    await once(slack.#server.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }), 'listening');
-    slack.#workspace.origin = `http://127.0.0.1:${(slack.#server.address() as AddressInfo).port}`;
+    slack.#workspace.origin = await listen(slack.#server);
+    slack.#workspace.gridOrigin = await listen(slack.#gridServer);
     return slack;
   }
 
   async close(): Promise<void> {
     this.#workspace.close();
     await this.#delivery.close();
-    const closed = new Promise((resolve) => this.#server.close(resolve));
-    this.#server.closeAllConnections();
-    await closed;
+    for (const server of [this.#server, this.#gridServer]) {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    }
+  }
+
+  /** Idle connections are the client's to close: closing them here races with its next request. */
+  #createServer(): Server {
+    return createServer({ keepAliveTimeout: 0 }, (request, response) => void this.#door.handle(request, response));
   }
 
   // Setting up
@@ -78,6 +89,11 @@ export class SlackSandbox {
   /** For `slackApiUrl`. Files and response URLs share its origin. */
   get apiUrl(): string {
     return `${this.#workspace.origin}/api/`;
+  }
+
+  /** Where downloads are redirected under the `grid` setting. */
+  get gridOrigin(): string {
+    return this.#workspace.gridOrigin;
   }
 
   /** Changes settings at any time, such as `requestUrls` once the app has a port. */
@@ -94,6 +110,14 @@ export class SlackSandbox {
     for (const channel of this.channels.values()) if (channel.kind === 'channel') channel.members.add(person.id);
   }
 
+  /** Edits a profile or deactivates its person, and sends `user_change`, unless Slack is to `withhold` it. */
+  async changePerson(id: string, changes: Partial<T.Person>, { withhold = false } = {}): Promise<void> {
+    const person = this.people.get(id);
+    if (!person) throw new Error(`There is nobody with the id ${id}`);
+    const event = { type: 'user_change', user: wireUser(this.#workspace, Object.assign(person, changes)) };
+    if (!withhold && this.#delivery.wants(event)) await this.emit(event);
+  }
+
   /** By default public, with the bot and everyone of T1. Change `members` of the result to invite or remove. */
   addChannel(id: string, options: { kind?: T.Channel['kind']; members?: string[]; shared?: boolean } = {}): T.Channel {
     const members = options.members ?? [...this.people.keys()].filter((user) => this.#workspace.teamOf(user) === TEAM);
@@ -101,8 +125,9 @@ export class SlackSandbox {
     return Object.assign(channel, { shared: options.shared ?? false });
   }
 
-  setUserGroup(id: string, users: string[]): void {
-    this.#workspace.userGroups.set(id, users);
+  /** Typing `@` and the handle mentions it: by default `@oncall` for SONCALL. */
+  setUserGroup(id: string, users: string[], handle = id.slice(1).toLowerCase()): void {
+    this.#workspace.userGroups.set(id, { handle, users });
   }
 
   /** The id of a person's DM with the bot: DEDITOR for UEDITOR. */
@@ -116,11 +141,37 @@ export class SlackSandbox {
     return this.#conversation.say(saying);
   }
 
+  /** Sends `message_changed`, and `app_mention` again if the new text mentions the bot. */
   edit(message: T.MessageRef, text: string): Promise<T.Ack[]> {
     return this.#conversation.edit(message, text);
   }
 
-  /** Deletes anyone's message, as an admin can. */
+  /** Slack adds a link's preview: a `message_changed` that is no edit. */
+  preview(message: T.MessageRef): Promise<T.Ack[]> {
+    return this.#conversation.preview(message);
+  }
+
+  /** A notice from Slack itself, in a channel or a thread. */
+  notice(text: string, place: string | T.MessageRef, from: 'USLACK' | 'USLACKBOT' = 'USLACK'): T.Said {
+    return this.#conversation.notice(text, place, from);
+  }
+
+  /** Sends `channel_left` or `group_left`, unless Slack is to `withhold` it. */
+  removeBot(channel = 'CGENERAL', { by = 'UEDITOR', withhold = false } = {}): Promise<T.Ack[]> {
+    return this.#conversation.removeBot(channel, by, withhold);
+  }
+
+  /** Lets the bot in, or another `user`, and sends `member_joined_channel`. */
+  invite(channel = 'CGENERAL', { user = BOT_USER, by = 'UEDITOR' } = {}): Promise<T.Ack[]> {
+    return this.#conversation.invite(channel, user, by);
+  }
+
+  /** Afterwards the old id names nothing: use `{ channel: to, ts }` for the channel's messages. */
+  changeChannelId(from: string, to: string): Promise<T.Ack[]> {
+    return this.#conversation.changeChannelId(from, to);
+  }
+
+  /** Deletes anyone's message, as an admin can. A root with replies becomes a tombstone, by `message_changed`. */
   delete(message: T.MessageRef): Promise<T.Ack[]> {
     return this.#conversation.delete(message);
   }
@@ -242,9 +293,14 @@ export class SlackSandbox {
     return this.calls.filter((call) => call.method === method);
   }
 
-  /** Open Socket Mode connections. */
+  /** Open TCP sockets of Socket Mode, dead ones included. Past ten, a new one is turned away. */
   get connections(): number {
     return this.#delivery.sockets.count;
+  }
+
+  /** How often the last socket has closed, leaving none. */
+  get socketGaps(): number {
+    return this.#delivery.sockets.gaps;
   }
 
   // Faults
@@ -258,6 +314,16 @@ export class SlackSandbox {
   /** Spoils the next calls of one method. Returns the fault's removal. */
   failNext(method: string, fault: T.Fault, times = 1): () => void {
     return this.onCall((call) => (call.method === method && times-- > 0 ? fault : undefined));
+  }
+
+  /** Spoils every call, while sockets and events go on. Returns the fault's removal. */
+  failAll(fault: T.Fault): () => void {
+    return this.onCall(() => fault);
+  }
+
+  /** Agent sessions answer `not_authorized` in this channel alone. */
+  refuseSessions(channel: string, refuses = true): void {
+    this.#workspace.visible(channel).refusesSessions = refuses;
   }
 
   /** While it lasts every request gets 503, sockets are cut and refused, and events wait. */
@@ -280,12 +346,12 @@ export class SlackSandbox {
     this.#workspace.visible(channel).archived = archived;
   }
 
-  /** Asks every open socket to reconnect. */
+  /** Asks every open socket to reconnect. It serves until there is a newer one, for ten seconds at most. */
   refreshSockets(reason = 'refresh_requested'): void {
     this.#delivery.sockets.refresh(reason);
   }
 
-  /** Open sockets stay connected but pass no frame, pongs included. New ones work. */
+  /** Open sockets stay connected but pass no frame, pongs included, and swallow their share of payloads. New ones work. */
   deafenSockets(): void {
     this.#delivery.sockets.deafen();
   }

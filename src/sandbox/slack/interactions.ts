@@ -24,7 +24,7 @@ export class Interactions {
     const place = workspace.channels.get(channel);
     const ack = await this.delivery.interact({
       command,
-      text: fromTyped(text, workspace.people),
+      text: fromTyped(text, workspace),
       user_id: user,
       user_name: workspace.people.get(user)?.name.toLowerCase() ?? '',
       channel_id: channel,
@@ -60,6 +60,7 @@ export class Interactions {
         ? { ...target, text: target.fallback, files: undefined, reactions: undefined, stream: undefined }
         : (live ?? mustFind(workspace, target));
     const user = as ?? shown.onlyFor ?? 'UEDITOR';
+    if (shown.onlyFor && shown.onlyFor !== user) throw new Error(`Only ${shown.onlyFor} sees this message`);
     const message = (live ?? shown).user === BOT_USER ? (live ?? shown) : undefined;
     return this.delivery.interact({
       ...this.#common('block_actions', { user, channel, message }),

@@ -1,17 +1,20 @@
-import type { Block, Person } from './types.js';
+import type { Block } from './types.js';
+import type { Workspace } from './workspace.js';
 
 export const decode = (text: string): string =>
   text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 
 /** What Slack's composer makes of typed text. */
-export function fromTyped(typed: string, people: ReadonlyMap<string, Person>): string {
+export function fromTyped(typed: string, { people, userGroups }: Workspace): string {
   const escaped = typed.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  const pieces = /```[^]*?```|`[^`\n]+`|(https?:\/\/(?:(?!&[lg]t;)\S)*[\w/=#])|(?<!\w)@(\w+)/g;
+  const pieces = /```[^]*?```|`[^`\n]+`|(https?:\/\/(?:(?!&[lg]t;)\S)*[\w/=#])|(?<!\w)@(\w+(?:-\w+)*)/g;
   return escaped.replace(pieces, (whole, url?: string, name?: string) => {
     if (url) return `<${url}>`;
     if (!name) return whole;
     const person = [...people.values()].find((it) => it.name.toLowerCase() === name.toLowerCase());
     if (person) return `<@${person.id}>`;
+    const [group] = [...userGroups].find(([, { handle }]) => handle === name.toLowerCase()) ?? [];
+    if (group) return `<!subteam^${group}|@${name}>`;
     return /^(here|channel|everyone)$/.test(name) ? `<!${name}>` : whole;
   });
 }
@@ -36,27 +39,6 @@ export function tokenOf(token: string): Block {
   if (target.startsWith('!date^')) return { type: 'text', text: decode(label ?? '') };
   if (target.startsWith('!')) return { type: 'broadcast', range: target.slice(1) };
   return { type: 'link', url: decode(target), text: label && decode(label) };
-}
-
-function leavesOf(source: string): Block[] {
-  return source
-    .split(/(<[^<>]+>|`[^`\n]+`)/)
-    .filter(Boolean)
-    .map((piece) => {
-      if (/^`.+`$/.test(piece)) return { type: 'text', text: decode(piece.slice(1, -1)), style: { code: true } };
-      if (!/^<.+>$/.test(piece)) return { type: 'text', text: decode(piece) };
-      return tokenOf(piece.slice(1, -1));
-    });
-}
-
-/** The `rich_text` block that comes with a typed message. */
-export function richTextOf(source: string): Block[] {
-  const elements = source.split(/```\n?([^]*?)\n?```/).flatMap((piece, index): Block[] => {
-    if (!piece) return [];
-    if (index % 2 === 0) return [{ type: 'rich_text_section', elements: leavesOf(piece) }];
-    return [{ type: 'rich_text_preformatted', elements: [{ type: 'text', text: decode(piece) }] }];
-  });
-  return elements.length > 0 ? [{ type: 'rich_text', block_id: 'typed', elements }] : [];
 }
 
 export function plainRichText(text: string): Block {

@@ -12,7 +12,7 @@ const LIFETIME_MS = 30 * 60_000;
 export function respond(workspace: Workspace, { user, channel, message }: Origin, body: Json): void {
   if (!channel) refuse('channel_not_found');
   if (message && flag(body, 'delete_original')) return removeAsBot(workspace, message);
-  const content = contentOf(body);
+  const content = contentOf(workspace, body);
   // Slack's default for a click is not documented, so the sandbox takes the one that does more harm.
   if (message && flag(body, 'replace_original') !== false) {
     return reviseAsBot(workspace, message, { ...content, stream: undefined });

@@ -1,6 +1,6 @@
 import { controlsOf } from './block-kit.js';
 import { visibleMrkdwn } from './mrkdwn.js';
-import type { Block, Button, SeenMessage, SeenView } from './types.js';
+import type { Block, Button, Json, SeenMessage, SeenView } from './types.js';
 import { textOf } from './visible-text.js';
 import { BOT_USER, type Message, type View, type Workspace } from './workspace.js';
 
@@ -45,6 +45,8 @@ export function seeMessage(workspace: Workspace, message: Message, viewer?: stri
     files: message.files ?? [],
     reactions: [...(message.reactions ?? [])],
     replyCount: workspace.replies(message.channel, message.ts).length,
+    edited: message.editedTs !== undefined,
+    attachments: Array.isArray(message.attachments) ? (message.attachments as Json[]) : [],
     metadata: message.metadata,
     stream: stream?.state,
   };

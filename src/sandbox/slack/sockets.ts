@@ -11,11 +11,14 @@ const REFRESH_GRACE_MS = 10_000;
 /** The app's Socket Mode connections. */
 export class Sockets {
   readonly #server = new WebSocketServer({ noServer: true, autoPong: false });
-  /** Those that are given payloads. */
-  readonly #open = new Set<WebSocket>();
+  /** Each with its TCP socket, for as long as that is open. */
+  readonly #open = new Map<WebSocket, Duplex>();
+  /** Asked to reconnect: given payloads only while there is no other. */
+  readonly #retiring = new WeakSet<WebSocket>();
   readonly #deaf = new WeakSet<WebSocket>();
   readonly #awaitingAck = new Map<string, (body: Json) => void>();
   #turn = 0;
+  gaps = 0;
 
   constructor(
     private readonly workspace: Workspace,
@@ -28,12 +31,15 @@ export class Sockets {
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     if (this.workspace.outage || request.url?.split('?')[0]?.replace(/\/$/, '') !== '/link') stream.destroy();
-    else this.#server.handleUpgrade(request, stream, head, (socket) => this.#greet(socket));
+    else this.#server.handleUpgrade(request, stream, head, (socket) => this.#greet(socket, stream));
   }
 
   /** Sends to the next connection in turn. Resolves with the ack's payload, or with nothing if none comes in time. */
   send(envelope: Json): Promise<Json | undefined> {
-    const socket = [...this.#open][this.#turn++ % this.#open.size];
+    const all = [...this.#open.keys()];
+    const fresh = all.filter((socket) => !this.#retiring.has(socket));
+    const candidates = fresh.length > 0 ? fresh : all;
+    const socket = candidates[this.#turn++ % candidates.length];
     if (!socket) return Promise.resolve(undefined);
     const id = randomUUID();
     return new Promise((resolve) => {
@@ -49,25 +55,24 @@ export class Sockets {
   }
 
   refresh(reason: string): void {
-    for (const socket of this.#open) {
+    for (const socket of this.#open.keys()) {
+      this.#retiring.add(socket);
       this.#write(socket, { type: 'disconnect', reason });
       this.workspace.after(REFRESH_GRACE_MS, () => socket.close());
     }
-    this.#open.clear();
   }
 
   deafen(): void {
-    for (const socket of this.#open) {
+    for (const [socket, stream] of this.#open) {
       this.#deaf.add(socket);
-      // A paused socket does not even answer a close frame.
-      socket.pause();
-      this.workspace.after(60_000, () => socket.terminate());
+      // No frame is read, not even a close frame. The end of the TCP socket is still seen.
+      stream.removeAllListeners('data').resume();
     }
   }
 
   drop(): void {
     for (const socket of this.#server.clients) socket.terminate();
-    this.#open.clear();
+    for (const socket of this.#open.keys()) this.#forget(socket);
   }
 
   /** Says goodbye first, so that a client that is closing too logs no error. */
@@ -79,21 +84,24 @@ export class Sockets {
     clearTimeout(timer);
   }
 
-  #greet(socket: WebSocket): void {
+  #greet(socket: WebSocket, stream: Duplex): void {
     socket.on('error', () => socket.terminate());
-    // Slack has noticed the dead connections by the time the app has.
-    for (const other of this.#open) if (this.#deaf.has(other)) this.#open.delete(other);
     if (this.#open.size >= MOST_CONNECTIONS) {
       this.#write(socket, { type: 'disconnect', reason: 'too_many_websockets' });
       return socket.close();
     }
-    this.#open.add(socket);
+    this.#open.set(socket, stream);
+    // `ws` answers a close frame through this method.
+    const close = socket.close.bind(socket);
+    socket.close = (...reason) => {
+      if (!this.workspace.settings.socketsLinger && !this.#deaf.has(socket)) close(...reason);
+    };
     const pings = setInterval(() => this.#deaf.has(socket) || socket.ping(), this.workspace.settings.pingIntervalMs);
     socket.on('ping', (data) => this.#deaf.has(socket) || socket.pong(data));
     socket.on('message', (data: Buffer) => this.#deaf.has(socket) || this.#read(data));
     socket.on('close', () => {
       clearInterval(pings);
-      this.#open.delete(socket);
+      this.#forget(socket);
     });
     this.#write(socket, {
       type: 'hello',
@@ -102,6 +110,10 @@ export class Sockets {
       debug_info: { approximate_connection_time: 18_060 },
     });
     this.onConnect();
+  }
+
+  #forget(socket: WebSocket): void {
+    if (this.#open.delete(socket) && this.#open.size === 0) this.gaps++;
   }
 
   #read(data: Buffer): void {

@@ -26,6 +26,8 @@ export interface SlackSettings {
   agentFeatures: boolean;
   /** False: the stream methods answer `feature_not_enabled`. */
   streaming: boolean;
+  /** False: a message with a chart is refused. */
+  charts: boolean;
   /** True: message metadata is dropped with a warning. */
   dropMetadata: boolean;
   /** A stream ends at this age (300 s), or after this long without a call (300 s). */
@@ -43,6 +45,15 @@ export interface SlackSettings {
   echo: 'all' | 'posts' | 'none';
   /** An uploaded file shows in its thread this long after the call that completes it (20 ms). */
   fileShareDelayMs: number;
+  /** A post to a thread whose root is gone: `drop` (the default) shows it in the channel, `refuse` answers an error. */
+  deletedThread: 'drop' | 'refuse';
+  /** True: as on Enterprise Grid, a download redirects to `gridOrigin`, which needs the token again. */
+  grid: boolean;
+  /** Uploads with these extensions get `file_type_not_allowed`, at the last step (the default) or the first. */
+  refusedFileTypes: readonly string[];
+  refuseFileTypeAt: 'reserve' | 'complete';
+  /** True: a socket's closing is never finished. It takes its share of payloads until the app destroys it. */
+  socketsLinger: boolean;
   /** False: `calls` and `acks` stay empty, for long runs. The `call` and `ack` events still fire. */
   log: boolean;
 }
@@ -52,6 +63,11 @@ export interface Person {
   name: string;
   /** Another team than T1 makes an external person. */
   team?: string;
+  /** By default their name in lower case at example.com. Null: the profile has none. */
+  email?: string | null;
+  /** Such as Europe/Berlin. */
+  tz?: string;
+  deactivated?: boolean;
   guest?: boolean;
   bot?: boolean;
 }
@@ -63,6 +79,14 @@ export interface Channel {
   members: Set<string>;
   shared: boolean;
   archived: boolean;
+  /** True: the `agents.*` and `assistant.threads.*` methods answer `not_authorized` here, and only here. */
+  refusesSessions: boolean;
+}
+
+export interface UserGroup {
+  /** What people type after the `@`. */
+  handle: string;
+  users: string[];
 }
 
 /** Names a message. Where a thread is wanted, any message of it will do. */
@@ -116,6 +140,9 @@ export interface SeenMessage extends MessageRef, Seen {
   /** Emoji names. */
   reactions: string[];
   replyCount: number;
+  /** A person has edited it. The bot's own edits leave no mark. */
+  edited: boolean;
+  attachments: Json[];
   metadata?: Json;
   stream?: StreamState;
 }
@@ -150,7 +177,7 @@ export interface Call {
   args: Json;
   /** Arrival, in epoch milliseconds. */
   at: number;
-  /** `ok`, Slack's error code (`ratelimited` for a 429), `http_503` and the like, `dropped`, or `pending`. */
+  /** `ok`, Slack's error code (`ratelimited` for a 429), `http_503` or `html_200` and the like, `dropped`, or `pending`. */
   outcome: string;
   /** What Slack said was wrong with the blocks. */
   detail?: string[];
@@ -165,9 +192,11 @@ export interface Fault {
   retryAfterSeconds?: number;
   /** Answers with this HTTP status. */
   status?: number;
+  /** Answers with an HTML page, as a proxy or an outage does, under `status` or else 200. */
+  html?: boolean;
   /** Applies the call, then cuts the connection. */
   dropReply?: boolean;
-  /** Applies the call even though `error` or `status` is answered. */
+  /** Applies the call even though `error`, `status` or `html` is answered. */
   apply?: boolean;
 }
 
@@ -189,7 +218,7 @@ export interface Ack {
 }
 
 export interface Change {
-  kind: 'message' | 'deleted' | 'ephemeral' | 'reaction' | 'view' | 'session' | 'prompts';
+  kind: 'message' | 'deleted' | 'ephemeral' | 'reaction' | 'view' | 'session' | 'prompts' | 'channel';
   channel?: string;
   ts?: string;
   threadTs?: string;
@@ -202,7 +231,10 @@ export interface SlackEvents {
 }
 
 export interface Saying {
-  /** As typed: `@Arc` and other names become mentions, URLs become links, and `&`, `<`, `>` are escaped. */
+  /**
+   * As typed: `@Arc`, other names, group handles and `@here` become mentions, URLs become links, and `&`, `<`, `>` are
+   * escaped. Code, `> ` quotes and lists (`1.` or `•`, four spaces for each sub-level) get their rich text elements.
+   */
   text?: string;
   /** In place of `text`: the event's text exactly, such as `<@UARC> a &amp; b`. */
   mrkdwn?: string;
@@ -219,6 +251,10 @@ export interface Saying {
   blocks?: Block[];
   /** A mention's `message` event goes before its `app_mention`, not after. */
   messageFirst?: boolean;
+  /** `@Arc` is written with the bot's `B…` id, as a phone can do. No `app_mention` follows. */
+  mentionByBotId?: boolean;
+  /** A tool posts it with the person's token: it has their `user` and the tool's `bot_id`. */
+  viaTool?: boolean;
 }
 
 export interface Said extends MessageRef {

@@ -31,6 +31,8 @@ export interface Message extends T.MessageRef {
   blocks: T.Block[];
   subtype?: string;
   onlyFor?: string;
+  /** The `bot_id` of a tool that posted with the person's token. */
+  tool?: string;
   files?: StoredFile[];
   attachments?: unknown;
   metadata?: T.Json;
@@ -75,7 +77,7 @@ export class Workspace {
   readonly events = new EventEmitter<T.SlackEvents>().setMaxListeners(0);
   readonly people = new Map<string, T.Person>();
   readonly channels = new Map<string, T.Channel>();
-  readonly userGroups = new Map<string, string[]>();
+  readonly userGroups = new Map<string, T.UserGroup>();
   readonly files = new Map<string, StoredFile>();
   readonly ephemerals = new Map<string, Message>();
   readonly openStreams = new Set<Message>();
@@ -88,6 +90,7 @@ export class Workspace {
   readonly pings: T.Disturbance[] = [];
   readonly unfurls: T.Disturbance[] = [];
   origin = '';
+  gridOrigin = '';
   skewMs = 0;
   tokenError: string | undefined;
   outage = false;
@@ -145,7 +148,15 @@ export class Workspace {
 
   addChannel(id: string, kind: T.Channel['kind'], members: Iterable<string>): T.Channel {
     const name = id.slice(1).toLowerCase();
-    const channel = { id, name, kind, members: new Set(members), shared: false, archived: false };
+    const channel = {
+      id,
+      name,
+      kind,
+      members: new Set(members),
+      shared: false,
+      archived: false,
+      refusesSessions: false,
+    };
     this.channels.set(id, channel);
     return channel;
   }
@@ -190,6 +201,28 @@ export class Workspace {
     return message && (message.threadTs ?? message.ts);
   }
 
+  /** The thread that a post with this `thread_ts` lands in. With the root gone, that may be none. */
+  threadFor(channel: string, threadTs: string | undefined, refusal: string): string | undefined {
+    if (!threadTs) return undefined;
+    return this.rootOf(channel, threadTs) ?? (this.settings.deletedThread === 'drop' ? undefined : refuse(refusal));
+  }
+
+  /** Moves a channel with all that it holds. The old id then names nothing. */
+  changeChannelId(from: string, to: string): void {
+    const move = <V>(map: Map<string, V>, rename: (value: V) => void = () => {}): void => {
+      for (const [key, value] of [...map].filter(([name]) => name.split('/')[0] === from)) {
+        map.delete(key);
+        map.set(to + key.slice(from.length), value);
+        rename(value);
+      }
+    };
+    move(this.channels, (channel) => (channel.id = to));
+    for (const map of [this.#messages, this.ephemerals]) move(map, (message) => (message.channel = to));
+    move(this.#lists);
+    move(this.sessions);
+    for (const { shares } of this.files.values()) for (const it of shares) if (it.channel === from) it.channel = to;
+  }
+
   history(channel: string): Message[] {
     return this.#lists.get(channel) ?? [];
   }
@@ -224,7 +257,14 @@ export class Workspace {
       this.ephemerals.delete(key);
     } else if (this.replies(message.channel, message.ts).length > 0) {
       const text = 'This message was deleted.';
-      Object.assign(message, { subtype: 'tombstone', user: 'USLACKBOT', text, blocks: [], files: undefined });
+      const gone = {
+        files: undefined,
+        attachments: undefined,
+        metadata: undefined,
+        tool: undefined,
+        editedTs: undefined,
+      };
+      Object.assign(message, { subtype: 'tombstone', user: 'USLACKBOT', text, blocks: [], ...gone });
     } else {
       this.#messages.delete(key);
       for (const name of listsOf(message)) {

@@ -1,5 +1,6 @@
 import type { Boards } from '../store.js';
 import type { Connection } from './connection.js';
+import type { FormatStamp } from './format-stamp.js';
 import { keys } from './keys.js';
 import { CLOCK, parseStored, RETURN_STORED, wholeMs, type StoredRow } from './lua.js';
 
@@ -11,11 +12,12 @@ const PUT = `${CLOCK}
   redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
   keepAtLeast(KEYS[1], ttl)
   keepAtLeast(KEYS[2], ttl)
+  return 1
 `;
 
 const REMOVE = `
   redis.call('ZREM', KEYS[1], ARGV[1])
-  redis.call('HDEL', KEYS[2], ARGV[1])
+  return redis.call('HDEL', KEYS[2], ARGV[1])
 `;
 
 const LIST = `${CLOCK}
@@ -23,13 +25,13 @@ const LIST = `${CLOCK}
   ${RETURN_STORED}
 `;
 
-export function redisBoards(connection: Connection): Boards {
+export function redisBoards(connection: Connection, format: FormatStamp): Boards {
   return {
     async put(board, id, value, ttlMs) {
-      await connection.run(PUT, keys.board(board), id, JSON.stringify(value ?? null), wholeMs(ttlMs));
+      await format.write(PUT, keys.board(board), id, JSON.stringify(value ?? null), wholeMs(ttlMs));
     },
     async remove(board, id) {
-      await connection.run(REMOVE, keys.board(board), id);
+      await format.write(REMOVE, keys.board(board), id);
     },
     async list(board, limit) {
       const count = Math.min(limit, Number.MAX_SAFE_INTEGER);

@@ -1,63 +1,57 @@
 import { LeaseLost } from '../errors.js';
 import type { RecordTable } from '../records.js';
 import type { Argument, Connection } from './connection.js';
+import { unlessOutdated } from './format-stamp.js';
+import type { RedisInbox } from './inbox.js';
 import { keys } from './keys.js';
-import { wholeMs } from './lua.js';
+import { laneKeys, POSTPONE, REMOVE, RETIRE, type LaneNeeds } from './lane-scripts.js';
+import { oncePerScript } from './lua.js';
+import { redisRecords } from './record-table.js';
 
-// The lock and its token come last, so that a script numbers its own keys and arguments from 1.
-const GUARD = `if redis.call('GET', KEYS[#KEYS]) ~= table.remove(ARGV) then return false end`;
-
-const CHECK = `${GUARD} return 1`;
-
-const SET = `${GUARD}
-  redis.call('SET', KEYS[1], unpack(ARGV))
-  return 1
-`;
-
-const DELETE = `${GUARD} return redis.call('DEL', KEYS[1])`;
-
-const REMOVE = `${GUARD}
-  redis.call('ZREM', KEYS[1], ARGV[1])
-  return redis.call('HDEL', KEYS[2], ARGV[1])
-`;
-
-const RETIRE = `${GUARD}
-  if redis.call('EXISTS', KEYS[1]) == 1 then return 0 end
-  return redis.call('SREM', KEYS[2], ARGV[1])
-`;
+// The lock, the stamp and the token come last, so that a script numbers its own keys and arguments from 1.
+const GUARD = `if redis.call('GET', KEYS[#KEYS - 1]) ~= table.remove(ARGV) then return false end`;
+const fenced = oncePerScript((lua) => unlessOutdated(`${GUARD} ${lua}`));
 
 /** Writes that take effect only while BullMQ's lock on the lane's job still holds this worker's token. */
 export class JobFence {
-  readonly records: RecordTable = {
-    get: async (key) => (await this.connection.call((client) => client.get(keys.record(key)))) ?? undefined,
-    set: async (key, text, ttlMs) => {
-      await this.#run(SET, [keys.record(key)], text, ...(ttlMs === undefined ? [] : ['PX', wholeMs(ttlMs)]));
-    },
-    delete: async (key) => (await this.#run(DELETE, [keys.record(key)])) > 0,
-  };
+  readonly records: RecordTable;
 
   constructor(
     private readonly connection: Connection,
+    private readonly inbox: RedisInbox,
     private readonly lane: string,
     private readonly lock: { key: string; token: string },
-  ) {}
+  ) {
+    this.records = redisRecords(connection, (...script) => this.#run(...script));
+  }
 
   async check(): Promise<void> {
-    await this.#run(CHECK, []);
+    await this.#run('return 1', []);
   }
 
   async remove(id: string): Promise<void> {
-    await this.#run(REMOVE, keys.inbox(this.lane), id);
+    const { lane } = this;
+    this.inbox.schedule(lane, await this.#run<LaneNeeds>(REMOVE, laneKeys(lane), lane, id));
   }
 
-  /** Marks the lane as finished, unless it has entries. */
+  async postpone(id: string, delayMs: number): Promise<void> {
+    const { lane } = this;
+    this.inbox.schedule(lane, await this.#run<LaneNeeds>(POSTPONE, laneKeys(lane), lane, id, delayMs));
+  }
+
+  /** Marks the lane as finished, unless it has due entries. */
   async retire(): Promise<void> {
-    await this.#run(RETIRE, [keys.inbox(this.lane)[0], keys.lanes], this.lane);
+    await this.#run(RETIRE, laneKeys(this.lane), this.lane);
   }
 
-  async #run(lua: string, ownKeys: string[], ...values: Argument[]): Promise<number> {
+  async #run<Result>(lua: string, ownKeys: string[], ...values: Argument[]): Promise<Result> {
     const { key, token } = this.lock;
-    const result = await this.connection.run<number | null>(lua, [...ownKeys, key], ...values, token);
+    const result = await this.connection.run<Result | null>(
+      fenced(lua),
+      [...ownKeys, key, keys.format],
+      ...values,
+      token,
+    );
     if (result === null) throw new LeaseLost(this.lane);
     return result;
   }

@@ -1,10 +1,11 @@
 import { WaitingError, Worker, type Job } from 'bullmq';
-import type { ErrorListener } from '../errors.js';
+import { StoreSetupError, type ErrorListener } from '../errors.js';
 import { LaneLease, RETRY_PAUSE_MS, windDown, type Drain, type RunningDrain } from '../lane-lease.js';
 import { waitAtMost } from '../wait-at-most.js';
 import type { Connection } from './connection.js';
 import { listenForEntries } from './entry-signals.js';
-import type { LaneJob, RedisInbox } from './inbox.js';
+import type { FormatStamp } from './format-stamp.js';
+import type { JobName, LaneJob, RedisInbox } from './inbox.js';
 import { JobFence } from './job-fence.js';
 import { PREFIX, QUEUE_NAME } from './keys.js';
 
@@ -14,6 +15,21 @@ const LOCK_MS = 6000;
 const TRUST_MS = LOCK_MS - 500;
 const SWEEP_INTERVAL_MS = 5000;
 const HAND_OVER_MS = 2000;
+/**
+ * BullMQ fetches jobs until its concurrency is used up, and only then starts them and renews their locks. Without a
+ * bound, the first locks of a long backlog would lapse before any drain began, again and again.
+ */
+const FETCH_AHEAD = 50;
+
+/** How long one fetch of a job blocks. Closing waits for it, and five silent seconds count as a dead connection. */
+const FETCH_SECONDS = 1;
+
+/** BullMQ's option for the fetch does not apply while a job is delayed; it then blocks for ten seconds. */
+class BrieflyBlockingWorker extends Worker<LaneJob, void, JobName> {
+  override get maximumBlockTimeout(): number {
+    return FETCH_SECONDS;
+  }
+}
 
 interface Tenure extends RunningDrain {
   /** Loses the lease, unless a renewal of the lock puts it off. */
@@ -22,33 +38,34 @@ interface Tenure extends RunningDrain {
 
 /** Runs this replica's share of the drains, each as a BullMQ job whose lock is the lease. */
 export class LaneWorker {
-  readonly #worker: Worker<LaneJob>;
+  readonly #worker: BrieflyBlockingWorker;
   readonly #byLane = new Map<string, Tenure>();
   readonly #byJob = new Map<string, Tenure>();
+  #running = 0;
   #loop: Promise<void> = Promise.resolve();
   #stopListening: (() => void) | undefined;
   #sweeper: NodeJS.Timeout | undefined;
+  #closing: Promise<void> | undefined;
 
   constructor(
     private readonly connection: Connection,
     private readonly inbox: RedisInbox,
+    private readonly format: FormatStamp,
     private readonly drain: Drain,
     private readonly onError: ErrorListener,
   ) {
-    this.#worker = new Worker(QUEUE_NAME, (job, token) => this.#process(job, token ?? ''), {
+    this.#worker = new BrieflyBlockingWorker(QUEUE_NAME, (job, token) => this.#admit(job, token ?? ''), {
       connection: connection.patientClient(),
       prefix: PREFIX,
       autorun: false,
       skipVersionCheck: true,
-      // The bot limits its turns itself; a lane that waited here could not even say that it is waiting.
-      concurrency: Number.MAX_SAFE_INTEGER,
+      concurrency: FETCH_AHEAD,
       lockDuration: LOCK_MS,
       lockRenewTime: 1000,
       stalledInterval: 1000,
       maxStalledCount: Number.MAX_SAFE_INTEGER,
       runRetryDelay: 500,
-      // In seconds. Closing waits for the current fetch, which blocks for this long.
-      drainDelay: 1,
+      drainDelay: FETCH_SECONDS,
     });
     this.#worker.on('error', (error) => connection.report(error, 'scheduling lanes'));
     this.#worker.on('locksRenewed', ({ jobIds }) => {
@@ -65,14 +82,36 @@ export class LaneWorker {
       onGap: () => this.#byLane.forEach(({ lease }) => lease.notify()),
     });
     const sweep = (): void => {
-      this.inbox.queueStranded().catch((error: unknown) => this.connection.report(error, 'queueing a lane'));
+      this.#sweep().catch((error: unknown) => this.connection.report(error, 'queueing a lane'));
     };
     sweep();
     this.#sweeper = setInterval(sweep, SWEEP_INTERVAL_MS);
     this.#loop = this.#worker.run().catch((error: unknown) => this.connection.report(error, 'running the worker'));
   }
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  async #sweep(): Promise<void> {
+    await this.#checkFormat();
+    await this.inbox.sweep((lane) => this.#byLane.get(lane)?.lease.signal.aborted === false);
+  }
+
+  /** Once a later release has stamped the store, this replica leaves all lanes to it. */
+  async #checkFormat(): Promise<void> {
+    try {
+      await this.format.check();
+    } catch (error) {
+      if (error instanceof StoreSetupError && !this.#closing) {
+        this.onError(error, 'stopping work');
+        this.close().catch((cause: unknown) => this.connection.report(cause, 'stopping work'));
+      }
+      throw error;
+    }
+  }
+
+  async #close(): Promise<void> {
     clearInterval(this.#sweeper);
     await this.#worker.pause(true);
     await windDown([...this.#byLane.values()]);
@@ -82,12 +121,25 @@ export class LaneWorker {
     await this.#worker.close(true);
   }
 
-  async #process(job: Job<LaneJob>, token: string): Promise<void> {
+  /** Running jobs use up no concurrency. The bot limits its turns itself, and a lane that waited here could not say so. */
+  async #admit(job: Job<LaneJob, void, JobName>, token: string): Promise<void> {
+    this.#worker.concurrency = ++this.#running + FETCH_AHEAD;
+    try {
+      await this.#process(job, token);
+    } finally {
+      this.#worker.concurrency = --this.#running + FETCH_AHEAD;
+    }
+  }
+
+  async #process(job: Job<LaneJob, void, JobName>, token: string): Promise<void> {
     const { lane } = job.data;
     const jobId = job.id ?? '';
     if (this.#worker.isPaused()) return this.#handBack(job, token, 0);
+    if (job.name === 'wake') {
+      return this.inbox.wake(lane).catch((error: unknown) => this.connection.report(error, 'waking a lane'));
+    }
 
-    const fence = new JobFence(this.connection, lane, { key: `${this.#worker.toKey(jobId)}:lock`, token });
+    const fence = new JobFence(this.connection, this.inbox, lane, { key: `${this.#worker.toKey(jobId)}:lock`, token });
     const lease = new LaneLease(lane, fence, this.onError);
     const ended = this.#attempt(lease, fence, this.#byLane.get(lane));
     const tenure: Tenure = { lease, ended, expiry: setTimeout(() => lease.lose(), TRUST_MS) };
@@ -110,7 +162,8 @@ export class LaneWorker {
         await windDown([previous]);
       }
       // An entry added during a drain queues a further job, though that drain has usually dealt with it.
-      if (!(await this.inbox.isUnfinished(lease.lane))) return true;
+      const [isUnfinished] = await Promise.all([this.inbox.isUnfinished(lease.lane), this.#checkFormat()]);
+      if (!isUnfinished) return true;
       if (!(await lease.run(this.drain))) return false;
       await fence.retire();
       return true;

@@ -4,12 +4,21 @@ import type { Argument, Connection } from './connection.js';
 import { keys } from './keys.js';
 import { CLOCK, wholeMs } from './lua.js';
 
-// Calls and holds are sorted sets, scored by when each member stops counting.
+// Calls and holds are sorted sets, scored by when each member stops counting. Redis has only a wall clock:
+// a block or a call that ends later than it could have been made to shows that it was set back, and is moved with it.
 const ACCOUNT = `${CLOCK}
   local calls, holds = KEYS[1], KEYS[2]
   local limit, window, keepFree = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
   local blockedFor = redis.call('PTTL', KEYS[3])
   local blocked = blockedFor > 0
+  if blocked and blockedFor > tonumber(redis.call('GET', KEYS[3])) then
+    blockedFor = tonumber(redis.call('GET', KEYS[3]))
+    redis.call('PEXPIRE', KEYS[3], blockedFor)
+  end
+  local setBack = (redis.call('ZRANGE', calls, -1, -1, 'WITHSCORES')[2] or 0) - (now + window)
+  if setBack > 0 then
+    for _, call in ipairs(redis.call('ZRANGE', calls, 0, -1)) do redis.call('ZINCRBY', calls, -setBack, call) end
+  end
   redis.call('ZREMRANGEBYSCORE', calls, '-inf', now)
   redis.call('ZREMRANGEBYSCORE', holds, '-inf', now)
   local function unused()
@@ -46,15 +55,18 @@ const HOLD = `${ACCOUNT}
 `;
 
 const BLOCK = `
-  if redis.call('PTTL', KEYS[1]) < tonumber(ARGV[1]) then redis.call('SET', KEYS[1], 1, 'PX', ARGV[1]) end
+  if redis.call('PTTL', KEYS[1]) < tonumber(ARGV[1]) then redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[1]) end
 `;
 
-// The key holds the time at which the bucket is full again.
+// The key holds how long the bucket needed to fill again when it was last used, and when that was.
 const PACE = `${CLOCK}
   local interval, burst = tonumber(ARGV[1]), tonumber(ARGV[2])
-  local debt = math.max(0, (redis.call('GET', KEYS[1]) or now) - now)
-  redis.call('SET', KEYS[1], now + debt + interval, 'PX', math.max(1, math.ceil(debt + interval)))
-  return math.max(0, math.ceil(debt - (burst - 1) * interval))
+  local owed, at = string.match(redis.call('GET', KEYS[1]) or '', '(.+) (.+)')
+  local debt = math.max(0, (owed or 0) - math.max(0, now - (at or now)))
+  local wait = math.max(0, math.ceil(debt - (burst - 1) * interval))
+  if not ARGV[3] or wait <= tonumber(ARGV[3]) then debt = debt + interval end
+  redis.call('SET', KEYS[1], debt .. ' ' .. now, 'PX', math.max(1, math.ceil(debt)))
+  return wait
 `;
 
 export function redisLedger(connection: Connection): Ledger {
@@ -79,6 +91,13 @@ export function redisLedger(connection: Connection): Ledger {
     async block(key, forMs) {
       if (forMs > 0) await connection.run(BLOCK, [keys.block(key)], wholeMs(forMs));
     },
-    pace: (key, intervalMs, burst) => connection.run(PACE, [keys.pace(key)], intervalMs, burst),
+    pace: (key, intervalMs, burst, longestWaitMs) =>
+      connection.run(
+        PACE,
+        [keys.pace(key)],
+        intervalMs,
+        burst,
+        ...(longestWaitMs === undefined ? [] : [longestWaitMs]),
+      ),
   };
 }

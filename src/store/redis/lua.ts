@@ -26,3 +26,13 @@ export function parseStored(rows: StoredRow[]): Stored[] {
 export function wholeMs(ms: number): number {
   return Math.max(1, Math.ceil(ms));
 }
+
+/** Remembers what `wrap` makes of each script, so that a long text is not put together for every call. */
+export function oncePerScript(wrap: (lua: string) => string): (lua: string) => string {
+  const wrapped = new Map<string, string>();
+  return (lua) => {
+    const script = wrapped.get(lua) ?? wrap(lua);
+    wrapped.set(lua, script);
+    return script;
+  };
+}

@@ -1,13 +1,15 @@
-import { newerFormat, StoreSetupError, type ErrorListener } from '../errors.js';
-import { createRecords, type RecordTable } from '../records.js';
-import { FORMAT_VERSION, type Store } from '../store.js';
+import { StoreSetupError, type ErrorListener } from '../errors.js';
+import { createRecords } from '../records.js';
+import type { Store } from '../store.js';
 import { redisBoards } from './boards.js';
 import { Connection } from './connection.js';
+import { FormatStamp } from './format-stamp.js';
 import { RedisInbox } from './inbox.js';
 import { keys } from './keys.js';
 import { LaneWorker } from './lane-worker.js';
 import { redisLedger } from './ledger.js';
 import { wholeMs } from './lua.js';
+import { redisRecords } from './record-table.js';
 
 const CLAIM = `
   local holder = redis.call('GET', KEYS[1])
@@ -18,22 +20,19 @@ const CLAIM = `
 
 const UNCLAIM = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end`;
 
-const STAMP_FORMAT = `
-  redis.call('SET', KEYS[1], ARGV[1], 'NX')
-  return redis.call('GET', KEYS[1])
-`;
-
 export async function openRedisStore(url: string, onError: ErrorListener): Promise<Store> {
   const connection = new Connection(url, onError);
+  const format = new FormatStamp(connection);
   try {
     await connection.connect();
     await checkServer(connection);
+    await format.check();
   } catch (error) {
     connection.close();
     throw explain(error, connection.address);
   }
 
-  const inbox = new RedisInbox(connection);
+  const inbox = new RedisInbox(connection, format);
   let worker: LaneWorker | undefined;
   let closing: Promise<void> | undefined;
 
@@ -47,38 +46,27 @@ export async function openRedisStore(url: string, onError: ErrorListener): Promi
   }
 
   return {
-    records: createRecords(recordTable(connection)),
+    records: createRecords(redisRecords(connection, (...script) => format.write(...script))),
     inbox,
-    boards: redisBoards(connection),
+    boards: redisBoards(connection, format),
     ledger: redisLedger(connection),
     claim: (key, owner, ttlMs) => connection.run(CLAIM, [keys.claim(key)], owner, wholeMs(ttlMs)),
     async unclaim(key, owner) {
       await connection.run(UNCLAIM, [keys.claim(key)], owner);
     },
     async work(drain) {
+      await format.upgrade().catch((error: unknown) => {
+        throw explain(error, connection.address);
+      });
       if (worker || closing) throw new Error('The store is closed or already working');
-      worker = new LaneWorker(connection, inbox, drain, onError);
+      worker = new LaneWorker(connection, inbox, format, drain, onError);
       worker.start();
     },
     async ping() {
       // A write, because a full or read-only server still answers PING.
-      await connection.call((client) => client.set(keys.ping, 1, 'PX', 1000));
+      await Promise.all([connection.call((client) => client.set(keys.ping, 1, 'PX', 1000)), format.check()]);
     },
     close: () => (closing ??= close()),
-  };
-}
-
-function recordTable(connection: Connection): RecordTable {
-  return {
-    get: async (key) => (await connection.call((client) => client.get(keys.record(key)))) ?? undefined,
-    async set(key, text, ttlMs) {
-      await connection.call((client) =>
-        ttlMs === undefined
-          ? client.set(keys.record(key), text)
-          : client.set(keys.record(key), text, 'PX', wholeMs(ttlMs)),
-      );
-    },
-    delete: async (key) => (await connection.call((client) => client.del(keys.record(key)))) > 0,
   };
 }
 
@@ -89,8 +77,6 @@ async function checkServer(connection: Connection): Promise<void> {
   if (/^cluster_enabled:1/m.test(info)) {
     throw new StoreSetupError('unusable', `${place} is in cluster mode. Set REDIS_URL to a server that is not.`);
   }
-  const version = Number(await connection.run<string>(STAMP_FORMAT, [keys.format], FORMAT_VERSION));
-  if (version > FORMAT_VERSION) throw newerFormat(place, version);
 
   const policy = /^maxmemory_policy:(\S+)/m.exec(info)?.[1];
   if (policy && policy !== 'noeviction') {

@@ -3,18 +3,7 @@ import { resolve } from 'node:path';
 import Libsql from 'libsql';
 import { newerFormat, StoreSetupError } from '../errors.js';
 import { FORMAT_VERSION } from '../store.js';
-
-const SCHEMA = `
-  CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL, expires_at INTEGER);
-  CREATE TABLE claims (key TEXT PRIMARY KEY, owner TEXT NOT NULL, expires_at INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE boards (board TEXT, id TEXT, value TEXT NOT NULL, expires_at INTEGER NOT NULL, PRIMARY KEY (board, id));
-  CREATE TABLE entries (seq INTEGER PRIMARY KEY, lane TEXT NOT NULL, id TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (lane, id));
-  CREATE TABLE seen (lane TEXT, id TEXT, expires_at INTEGER NOT NULL, PRIMARY KEY (lane, id)) WITHOUT ROWID;
-  CREATE TABLE lanes (lane TEXT PRIMARY KEY);
-  CREATE INDEX records_by_expiry ON records (expires_at);
-  CREATE INDEX boards_by_expiry ON boards (board, expires_at);
-  PRAGMA user_version = ${FORMAT_VERSION};
-`;
+import { SCHEMA_STEPS } from './schema.js';
 
 type Parameter = string | number | null;
 
@@ -24,9 +13,12 @@ export class Database {
   // A statement holds native memory that the garbage collector does not see, so each is prepared once.
   readonly #statements = new Map<string, Libsql.Statement<unknown[]>>();
   readonly #waiting: { apply(): () => void; reject(error: unknown): void }[] = [];
+  readonly #path: string;
+  #format = 0;
 
-  private constructor(connection: Libsql.Database) {
-    this.#connection = connection;
+  private constructor(path: string) {
+    this.#path = path;
+    this.#connection = new Libsql(path);
   }
 
   static open(dataDir: string): Database {
@@ -35,12 +27,21 @@ export class Database {
     try {
       mkdirSync(dataDir, { recursive: true, mode: 0o700 });
       createPrivately(path);
-      database = new Database(new Libsql(path));
-      database.#setUp(path);
+      database = new Database(path);
+      database.#setUp();
       return database;
     } catch (error) {
       if (database) database.#abandon();
       throw explain(error, path);
+    }
+  }
+
+  /** Brings the file to this release's format, after which earlier releases refuse it. */
+  upgrade(): void {
+    try {
+      this.#migrate(FORMAT_VERSION);
+    } catch (error) {
+      throw explain(error, this.#path);
     }
   }
 
@@ -56,6 +57,7 @@ export class Database {
   /** Resolves once it is on disk. The writes of one turn of the event loop share a commit, whose sync blocks it. */
   write<Result>(body: () => Result): Promise<Result> {
     return new Promise((resolve, reject) => {
+      this.upgrade();
       const apply = (): (() => void) => {
         const result = body();
         return () => resolve(result);
@@ -99,14 +101,22 @@ export class Database {
     }
   }
 
-  #setUp(path: string): void {
+  #setUp(): void {
     // The lock is the operating system's, so it goes with the process however that ends.
     this.#connection.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
-    this.#transaction(() => {
-      const version = this.all<{ user_version: number }>('PRAGMA user_version')[0]?.user_version ?? 0;
-      if (version > FORMAT_VERSION) throw newerFormat(path, version);
-      if (version === 0) this.#connection.exec(SCHEMA);
-    });
+    const [stamp] = this.#transaction(() => this.all<{ user_version: number }>('PRAGMA user_version'));
+    this.#format = stamp?.user_version ?? 0;
+    if (this.#format > FORMAT_VERSION) throw newerFormat(this.#path, this.#format);
+    // A new file needs tables before it can be checked. The later steps wait for `upgrade`.
+    this.#migrate(1);
+  }
+
+  /** The steps and the stamp are one transaction, so a crash leaves the earlier format whole. */
+  #migrate(format: number): void {
+    if (this.#format >= format) return;
+    const steps = SCHEMA_STEPS.slice(this.#format, format).join('');
+    this.#transaction(() => this.#connection.exec(`${steps} PRAGMA user_version = ${format}`));
+    this.#format = format;
   }
 
   #abandon(): void {

@@ -1,25 +1,32 @@
+import { wholeDelay } from '../delay.js';
 import type { ErrorListener } from '../errors.js';
 import { LaneLease, RETRY_PAUSE_MS, windDown, type Drain, type RunningDrain } from '../lane-lease.js';
 import type { RecordTable } from '../records.js';
 import { DEDUPLICATION_MS, type Inbox, type Stored } from '../store.js';
 import type { Database } from './database.js';
+import { DueTimer } from './due-timer.js';
 
-/** The inbox and its drains. A lane has a row in `lanes` from its first entry until a drain leaves it empty. */
+/** The inbox and its drains. A lane has a row in `lanes` from its first due entry until a drain leaves none. */
 export class SqliteLanes implements Inbox {
   readonly #adding = new Map<string, Promise<boolean>>();
   readonly #running = new Map<string, RunningDrain & { gainedEntry: boolean }>();
   readonly #paused = new Map<string, NodeJS.Timeout>();
+  readonly #dueTimer: DueTimer;
   #drain: Drain | undefined;
 
   constructor(
     private readonly database: Database,
     private readonly records: RecordTable,
     private readonly onError: ErrorListener,
-  ) {}
+  ) {
+    this.#dueTimer = new DueTimer(database, (lane) => this.#wake(lane), onError);
+  }
 
-  async add(lane: string, id: string, value: unknown): Promise<boolean> {
+  async add(lane: string, id: string, value: unknown, { delayMs = 0 }: { delayMs?: number } = {}): Promise<boolean> {
     const { database } = this;
+    const text = JSON.stringify(value ?? null);
     const now = Date.now();
+    const dueAt = wholeDelay(delayMs) > 0 ? now + wholeDelay(delayMs) : null;
     const adding = database.write(() => {
       const unseen = database.run(
         'INSERT INTO seen VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET expires_at = excluded.expires_at WHERE expires_at <= ?',
@@ -29,26 +36,33 @@ export class SqliteLanes implements Inbox {
         now,
       );
       if (!unseen) return false;
-      database.run('INSERT OR IGNORE INTO lanes VALUES (?)', lane);
-      const text = JSON.stringify(value ?? null);
-      return database.run('INSERT OR IGNORE INTO entries (lane, id, value) VALUES (?, ?, ?)', lane, id, text) > 0;
+      const sql = 'INSERT OR IGNORE INTO entries (lane, id, value, due_at) VALUES (?, ?, ?, ?)';
+      if (!database.run(sql, lane, id, text, dueAt)) return false;
+      if (dueAt === null) database.run('INSERT OR IGNORE INTO lanes VALUES (?)', lane);
+      return true;
     });
     this.#adding.set(lane, adding);
     const added = await adding.finally(() => this.#adding.get(lane) === adding && this.#adding.delete(lane));
-    if (added) this.#wake(lane);
-    return added;
+    if (!added) return false;
+    if (dueAt === null) this.#wake(lane);
+    else this.#dueTimer.reset();
+    return true;
   }
 
   async list(lane: string): Promise<Stored[]> {
     // A reply that arrives together with its thread's first message must find that message.
     await this.#adding.get(lane)?.catch(() => undefined);
+    this.database.upgrade();
+    const sql = 'SELECT id, value FROM entries WHERE lane = ? AND (due_at IS NULL OR due_at <= ?) ORDER BY seq';
     return this.database
-      .all<{ id: string; value: string }>('SELECT id, value FROM entries WHERE lane = ? ORDER BY seq', lane)
+      .all<{ id: string; value: string }>(sql, lane, Date.now())
       .map(({ id, value }) => ({ id, value: JSON.parse(value) as unknown }));
   }
 
   work(drain: Drain): void {
+    this.database.upgrade();
     this.#drain = drain;
+    this.#dueTimer.start();
     for (const { lane } of this.database.all<{ lane: string }>('SELECT lane FROM lanes ORDER BY rowid')) {
       this.#start(lane);
     }
@@ -56,6 +70,7 @@ export class SqliteLanes implements Inbox {
 
   async close(): Promise<void> {
     this.#drain = undefined;
+    this.#dueTimer.stop();
     for (const timer of this.#paused.values()) clearTimeout(timer);
     await windDown([...this.#running.values()]);
   }
@@ -78,12 +93,19 @@ export class SqliteLanes implements Inbox {
         check: async () => {},
         remove: (id) =>
           this.database.write(() => void this.database.run('DELETE FROM entries WHERE lane = ? AND id = ?', lane, id)),
+        postpone: (id, delayMs) => this.#postpone(lane, id, delayMs),
       },
       this.onError,
     );
     // The drain starts after the lane is on record as running, since its first act may be to add an entry.
     const ended = Promise.resolve().then(async () => this.#settle(lane, await lease.run(drain)));
     this.#running.set(lane, { lease, ended, gainedEntry: false });
+  }
+
+  async #postpone(lane: string, id: string, delayMs: number): Promise<void> {
+    const sql = 'UPDATE entries SET due_at = ? WHERE lane = ? AND id = ?';
+    await this.database.write(() => this.database.run(sql, Date.now() + delayMs, lane, id));
+    this.#dueTimer.reset();
   }
 
   #settle(lane: string, finished: boolean): void {
@@ -100,7 +122,8 @@ export class SqliteLanes implements Inbox {
 
   #retire(lane: string): boolean {
     try {
-      const sql = 'DELETE FROM lanes WHERE lane = ? AND NOT EXISTS (SELECT 1 FROM entries WHERE lane = ?)';
+      const sql =
+        'DELETE FROM lanes WHERE lane = ? AND NOT EXISTS (SELECT 1 FROM entries WHERE lane = ? AND due_at IS NULL)';
       return this.database.run(sql, lane, lane) > 0;
     } catch (error) {
       this.onError(error, `finishing ${lane}`);

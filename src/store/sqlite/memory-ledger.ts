@@ -5,6 +5,8 @@ interface Account {
   calls: number[];
   /** When each hold lapses. */
   holds: Map<string, number>;
+  /** No hold lapses before this, so they need not all be looked at for every call. */
+  firstLapseAt: number;
   blockedUntil: number;
 }
 
@@ -32,7 +34,10 @@ export class MemoryLedger implements Ledger {
     const account = this.#account(allowance.key, now);
     const granted =
       account.holds.has(id) || (account.blockedUntil <= now && unused(account, allowance) > options.keepFree);
-    if (granted) account.holds.set(id, now + options.ttlMs);
+    if (granted) {
+      account.holds.set(id, now + options.ttlMs);
+      account.firstLapseAt = Math.min(account.firstLapseAt, now + options.ttlMs);
+    }
     return balance(account, allowance, granted, now);
   }
 
@@ -46,11 +51,12 @@ export class MemoryLedger implements Ledger {
     account.blockedUntil = Math.max(account.blockedUntil, now + forMs);
   }
 
-  async pace(key: string, intervalMs: number, burst: number): Promise<number> {
+  async pace(key: string, intervalMs: number, burst: number, longestWaitMs = Infinity): Promise<number> {
     const now = performance.now();
     const debtMs = Math.max(0, (this.#buckets.get(key) ?? now) - now);
-    this.#buckets.set(key, now + debtMs + intervalMs);
-    return Math.max(0, Math.ceil(debtMs - (burst - 1) * intervalMs));
+    const waitMs = Math.max(0, Math.ceil(debtMs - (burst - 1) * intervalMs));
+    if (waitMs <= longestWaitMs) this.#buckets.set(key, now + debtMs + intervalMs);
+    return waitMs;
   }
 
   /** Forgets idle keys, of which there is one for every channel ever posted to. */
@@ -65,11 +71,20 @@ export class MemoryLedger implements Ledger {
 
   #account(key: string, now: number): Account {
     let account = this.#accounts.get(key);
-    if (!account) this.#accounts.set(key, (account = { calls: [], holds: new Map(), blockedUntil: 0 }));
+    if (!account)
+      this.#accounts.set(key, (account = { calls: [], holds: new Map(), firstLapseAt: Infinity, blockedUntil: 0 }));
     const firstLive = account.calls.findIndex((leavesAt) => leavesAt > now);
     account.calls.splice(0, firstLive === -1 ? account.calls.length : firstLive);
-    for (const [id, lapsesAt] of account.holds) if (lapsesAt <= now) account.holds.delete(id);
+    if (account.firstLapseAt <= now) dropLapsed(account, now);
     return account;
+  }
+}
+
+function dropLapsed(account: Account, now: number): void {
+  account.firstLapseAt = Infinity;
+  for (const [id, lapsesAt] of account.holds) {
+    if (lapsesAt <= now) account.holds.delete(id);
+    else account.firstLapseAt = Math.min(account.firstLapseAt, lapsesAt);
   }
 }
 

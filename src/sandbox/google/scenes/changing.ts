@@ -1,9 +1,12 @@
+import { GREETING } from '../agent.js';
 import type { App } from '../app.js';
+import type { GoogleSandbox } from '../index.js';
 import { textOf, type Scene, type Stage } from './stage.js';
 
 const FRONT_DESK = 'agents/front-desk';
 const GUARDRAIL = 'guardrails/card-numbers';
-const GREETING = /(?<=Greet the caller with: ").*(?=")/;
+const PHONE_LINE = 'phone-line';
+const DEPLOY_TOOL = 'update_deployment';
 const WARM = 'Thanks for calling Harbor Bank. What can I help you with today?';
 const ALSO_WARM = 'Hello, and welcome to Harbor Bank. How can I help with your card?';
 const RULE = 'Never ask for a PIN or a security code, and never repeat one.';
@@ -26,6 +29,7 @@ export const greeting: Scene = async (stage) => {
 
 export const greetingAnswered: Scene = async (stage) => {
   const { turn } = stage;
+  if ((turn.answer?.card ?? turn.request.consumedCards[0])?.tool === DEPLOY_TOOL) return releaseAnswered(stage);
   const before = greetingOf(turn.app);
   if (!turn.answer?.confirmed) {
     const inWords = turn.answer?.confirmed === undefined;
@@ -60,3 +64,29 @@ export const tighten: Scene = async (stage) => {
   turn.title('A stricter guardrail');
   stage.suggest('evaluate', 'explain');
 };
+
+/** One deployment on a version, and one on the draft, whose callers hear every edit at once. */
+export function seedDeployments(google: GoogleSandbox, app: App): void {
+  google.deploy(PHONE_LINE, google.saveVersion('Release 1', undefined, app), undefined, app);
+  google.deploy('web-preview', 'draft', undefined, app);
+}
+
+export const release: Scene = async (stage) => {
+  const { turn } = stage;
+  await stage.think('Preparing the Release', 'I will save the draft as a version and have Phone line serve it.');
+  await stage.tool('list_deployments', { args: { parent: turn.app.name } });
+  turn.title('A release to Phone line');
+  if (turn.card({ tool: DEPLOY_TOOL })) return;
+  await stage.say('A release needs an approval, which this client cannot give. Phone line stays as it is.');
+};
+
+async function releaseAnswered(stage: Stage): Promise<void> {
+  const { turn } = stage;
+  if (!turn.answer?.confirmed) return stage.say('Nothing was released. Phone line stays as it is.');
+  const releases = [...turn.app.versions.values()].filter((version) => version.displayName?.startsWith('Release'));
+  const name = `Release ${releases.length + 1}`;
+  await turn.sleep(stage.ms(600));
+  if (!turn.deploy(PHONE_LINE, name)) return locked(stage);
+  await stage.say(`I saved the draft as **${name}**, and **Phone line** serves it now.`);
+  return stage.suggest('evaluate', 'explain');
+}

@@ -1,6 +1,8 @@
 import type { App, Resource } from '../app.js';
+import type { Session } from '../session.js';
 import { greetingOf } from './changing.js';
-import { PROMPTS, table, textOf, type Scene } from './stage.js';
+import { PROMPTS, worksOver, type DemoPrompt } from './prompts.js';
+import { table, textOf, type Scene } from './stage.js';
 
 function toolsOf(app: App, agent: Resource): string {
   const names: unknown[] = Array.isArray(agent.tools) ? agent.tools : [];
@@ -83,35 +85,51 @@ export const review: Scene = async (stage) => {
   stage.suggest('greeting', 'evaluate');
 };
 
-export const attachments: Scene = async (stage) => {
-  const rows = stage.turn.attachments.map(({ name, contentType, sizeBytes }) => [
-    `\`${name.replace(/^.*\/(\d+_)?/, '').replaceAll(/[|`]/g, ' ')}\``,
-    contentType,
-    `${sizeBytes.toLocaleString('en-US')} bytes`,
-  ]);
-  await stage.think('Opening the Files', 'I am checking what was attached.');
+export const inventory: Scene = async (stage) => {
+  const { turn } = stage;
+  const kinds = ['agents', 'tools', 'guardrails', 'evaluations'] as const;
+  await stage.think('Counting the Resources', 'I am putting the figures into a form that a program can read.');
+  turn.typedPayload({
+    type: 'app_inventory',
+    displayName: 'Inventory',
+    value: Object.fromEntries(kinds.map((kind) => [kind, turn.app.list(kind).length])),
+  });
+  turn.typedPayload({ type: 'agent_list', displayName: 'Agents', value: { agents: turn.app.list('agents') } });
   await stage.say(
-    'These reached me through Cloud Storage:',
-    '',
-    table(['File', 'Type', 'Size'], rows),
-    '',
-    'The real Arc would now read them. I am scripted, so I can only confirm that they arrived.',
+    'I made two pieces of structured data: a small **Inventory**, and the full list of **Agents**.',
+    'The session keeps both, so `@Arc export` includes them.',
   );
-  stage.suggest('design', 'explain');
+  turn.title('Inventory of the app');
+  stage.suggest('explain', 'audit');
 };
 
+/** The sessions whose last try ran out of quota. Their next one succeeds, as it would a minute later. */
+const outOfQuota = new WeakSet<Session>();
+
 export const quota: Scene = async (stage) => {
+  const { turn } = stage;
   await stage.think('Gathering Conversations', 'I am collecting recent calls to summarise.');
+  if (outOfQuota.delete(turn.session)) {
+    await stage.say('This time the quota held. Most calls are about lost cards, and disputes come second.');
+    turn.title('Summary of recent calls');
+    return stage.suggest('explain', 'evaluate');
+  }
   await stage.say('I began with the calls about lost cards, which make up most of the traffic.');
-  stage.turn.error('RESOURCE_EXHAUSTED', "Quota exceeded for 'Generative operations per minute'.");
+  outOfQuota.add(turn.session);
+  turn.error('RESOURCE_EXHAUSTED', "Quota exceeded for 'Generative operations per minute'.");
 };
 
 export const fallback: Scene = async (stage) => {
+  const typeable = Object.values<DemoPrompt>(PROMPTS).filter(
+    (prompt) => !prompt.forwards && worksOver(stage.turn.request.transport, prompt),
+  );
   await stage.think('Checking My Script', 'I am looking for a scene that fits this message.');
   await stage.say(
     'I am a scripted stand-in for Arc, and I have no answer for that. I do know these:',
     '',
-    ...Object.values(PROMPTS).map(({ text }) => `- ${text}`),
+    ...typeable.map(({ text }) => `- ${text}`),
+    '',
+    'You can also attach a file, or forward me a message.',
   );
   stage.suggest('explain', 'greeting', 'evaluate');
 };

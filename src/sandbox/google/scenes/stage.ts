@@ -1,16 +1,5 @@
 import type { ToolOptions, Turn } from '../turn.js';
-
-export const PROMPTS = {
-  explain: { label: 'Explain the app', text: 'Explain this app' },
-  design: { label: 'Write a design document', text: 'Write a design document for a travel notice agent' },
-  review: { label: 'A long answer to stop', text: 'Review every agent in depth' },
-  greeting: { label: 'Change the greeting', text: 'Change the greeting to something warmer' },
-  tighten: { label: 'A change with no card', text: 'Tighten the card number guardrail' },
-  question: { label: 'One question', text: 'Help me choose a tone of voice' },
-  questions: { label: 'Several questions', text: 'Plan a new agent with me' },
-  evaluate: { label: 'Run the evaluations', text: 'Run the evaluations' },
-  quota: { label: 'A failure', text: 'Show me a quota failure' },
-};
+import { PROMPTS, worksOver } from './prompts.js';
 
 export type Scene = (stage: Stage) => Promise<void>;
 
@@ -42,7 +31,9 @@ export class Stage {
   }
 
   suggest(...scenes: (keyof typeof PROMPTS)[]): void {
-    this.turn.suggest(...scenes.map((scene) => PROMPTS[scene].text));
+    const prompts = scenes.map((scene) => PROMPTS[scene]);
+    const { transport } = this.turn.request;
+    this.turn.suggest(...prompts.filter((prompt) => worksOver(transport, prompt)).map(({ text }) => text));
   }
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { refuse } from '../refusal.js';
 import type { AgentSession, Json } from '../types.js';
-import type { Workspace } from '../workspace.js';
+import { BOT_USER, type Workspace } from '../workspace.js';
 import { json, optional, required, TIER_3, TIER_4, type Method } from './arguments.js';
 
 const TITLE_CHARS = 200;
@@ -15,7 +15,9 @@ export function sessionStatus(value: unknown): AgentSession['status'] {
 
 function threadOf(workspace: Workspace, args: Json, whenMissing: string): [channel: string, threadTs: string] {
   if (!workspace.settings.agentFeatures) refuse('not_authorized');
-  const channel = workspace.writable(required(args, 'channel_id')).id;
+  const { id, members, refusesSessions } = workspace.visible(required(args, 'channel_id'));
+  if (refusesSessions || !members.has(BOT_USER)) refuse('not_authorized');
+  const channel = workspace.writable(id).id;
   return [channel, workspace.rootOf(channel, required(args, 'thread_ts', whenMissing)) ?? refuse('invalid_thread_ts')];
 }
 

@@ -6,6 +6,7 @@ import { BOT_USER, type Message, type Workspace } from '../workspace.js';
 import { flag, optional, required, TIER_2, TIER_3, TIER_4, type Method } from './arguments.js';
 
 const TEXT_CHARS = 4000;
+const UPDATE_TEXT_BYTES = 4000;
 
 const isRich = (block: Block): boolean => block.type === 'markdown' || block.type === 'rich_text';
 
@@ -29,10 +30,9 @@ function warning(workspace: Workspace, args: Json): Json {
 
 function postMessage(workspace: Workspace, args: Json): Json {
   const channel = destination(workspace, args);
-  const parent = optional(args, 'thread_ts');
-  const threadTs = parent && (workspace.rootOf(channel, parent) ?? refuse('cannot_reply_to_message'));
+  const threadTs = workspace.threadFor(channel, optional(args, 'thread_ts'), 'cannot_reply_to_message');
   const draft = {
-    ...contentOf(args),
+    ...contentOf(workspace, args),
     channel,
     threadTs,
     metadata: metadataOf(workspace, args),
@@ -54,8 +54,8 @@ function update(workspace: Workspace, args: Json): Json {
   const message = target(workspace, args);
   if (message.user !== BOT_USER) refuse('cant_update_message');
   if (message.stream?.state === 'open') refuse('streaming_state_conflict');
-  const { text, blocks, attachments = message.attachments } = contentOf(args);
-  if (text.length > TEXT_CHARS) refuse('msg_too_long');
+  const { text, blocks, attachments = message.attachments } = contentOf(workspace, args);
+  if (Buffer.byteLength(text) > UPDATE_TEXT_BYTES) refuse('msg_too_long');
   const onlyRich = message.blocks.length > 0 && message.blocks.every(isRich);
   if (onlyRich && blocks.length > 0 && !blocks.some(isRich)) refuse('block_mismatch');
   const metadata = metadataOf(workspace, args) ?? message.metadata;
@@ -75,7 +75,7 @@ function postEphemeral(workspace: Workspace, args: Json): Json {
   const channel = destination(workspace, args);
   const onlyFor = required(args, 'user');
   if (!workspace.visible(channel).members.has(onlyFor)) refuse('user_not_in_channel');
-  const content = contentOf(args);
+  const content = contentOf(workspace, args);
   const threadTs = optional(args, 'thread_ts');
   // Slack accepts one for a thread that has no reply yet, and shows it to nobody.
   if (threadTs && workspace.replies(channel, threadTs).length === 0) return { message_ts: workspace.nextTs() };

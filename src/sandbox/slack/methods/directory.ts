@@ -1,5 +1,5 @@
 import { refuse } from '../refusal.js';
-import type { Json } from '../types.js';
+import type { Json, Person } from '../types.js';
 import { FAMILY, wireMessage } from '../wire.js';
 import { APP, BOT_ID, BOT_USER, TEAM, type Message, type Workspace } from '../workspace.js';
 import { flag, optional, required, TIER_2, TIER_3, TIER_4, type Method } from './arguments.js';
@@ -63,26 +63,42 @@ function conversationInfo(workspace: Workspace, args: Json): Json {
   return { channel };
 }
 
+function listMembers(workspace: Workspace, args: Json): Json {
+  const { kind, members } = workspace.visible(required(args, 'channel'));
+  workspace.needScope(`${FAMILY[kind]}:read`);
+  const from = Number(optional(args, 'cursor') ?? 0);
+  const to = from + Math.min(Number(optional(args, 'limit')) || 100, 1000);
+  return {
+    members: [...members].slice(from, to),
+    response_metadata: { next_cursor: to < members.size ? `${to}` : '' },
+  };
+}
+
 function open(workspace: Workspace, args: Json): Json {
   const id = optional(args, 'channel') ?? workspace.dmOf(required(args, 'users', 'users_list_not_supplied'));
   return workspace.channels.has(id) ? { channel: { id } } : refuse('user_not_found');
 }
 
-function userInfo(workspace: Workspace, args: Json): Json {
-  const { id, name, guest, bot } = workspace.people.get(required(args, 'user')) ?? refuse('user_not_found');
-  const user = {
+export function wireUser(workspace: Workspace, person: Person): Json {
+  const { id, name, guest, bot, deactivated, email = `${name.toLowerCase()}@example.com` } = person;
+  const showsEmail = email !== null && !bot && workspace.settings.scopes.includes('users:read.email');
+  return {
     id,
     team_id: workspace.teamOf(id),
     name: name.toLowerCase(),
     real_name: name,
-    deleted: false,
+    tz: person.tz ?? 'Europe/London',
+    deleted: deactivated ?? false,
     is_bot: bot ?? false,
     is_restricted: guest ?? false,
     is_ultra_restricted: false,
     // No `is_stranger`: someone who shares a channel with the app differs only by team.
-    profile: { display_name: name, real_name: name },
+    profile: { display_name: name, real_name: name, ...(showsEmail && { email }) },
   };
-  return { user };
+}
+
+function userInfo(workspace: Workspace, args: Json): Json {
+  return { user: wireUser(workspace, workspace.people.get(required(args, 'user')) ?? refuse('user_not_found')) };
 }
 
 export const directoryMethods: Record<string, Method> = {
@@ -105,13 +121,14 @@ export const directoryMethods: Record<string, Method> = {
   'conversations.replies': { perMinute: TIER_3, run: replies },
   'conversations.history': { perMinute: TIER_3, run: history },
   'conversations.info': { perMinute: TIER_3, run: conversationInfo },
+  'conversations.members': { perMinute: TIER_4, run: listMembers },
   'conversations.open': { scope: 'im:write', perMinute: TIER_3, run: open },
   'users.info': { scope: 'users:read', perMinute: TIER_4, run: userInfo },
   'usergroups.users.list': {
     scope: 'usergroups:read',
     perMinute: TIER_2,
     run: ({ userGroups }, args) => ({
-      users: userGroups.get(required(args, 'usergroup')) ?? refuse('no_such_subteam'),
+      users: userGroups.get(required(args, 'usergroup'))?.users ?? refuse('no_such_subteam'),
     }),
   },
 };

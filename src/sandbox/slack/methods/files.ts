@@ -40,6 +40,11 @@ export function addFile(workspace: Workspace, name: string, fields: Partial<Stor
   return file;
 }
 
+function checkType({ settings }: Workspace, name: string, step: 'reserve' | 'complete'): void {
+  const isRefused = settings.refusedFileTypes.some((type) => name.toLowerCase().endsWith(`.${type}`));
+  if (isRefused && settings.refuseFileTypeAt === step) refuse('file_type_not_allowed');
+}
+
 function reserve(workspace: Workspace, args: Json): Json {
   const name = required(args, 'filename');
   const length = Number(required(args, 'length'));
@@ -47,6 +52,7 @@ function reserve(workspace: Workspace, args: Json): Json {
   if (length > 2 ** 30) refuse('file_upload_size_restricted');
   if (args.snippet_type && length > 2 ** 20) refuse('snippet_too_large');
   if ((optional(args, 'alt_txt') ?? '').length > 1000) refuse('alt_txt_too_large');
+  checkType(workspace, name, 'reserve');
   const { id } = addFile(workspace, name, { length, stage: 'reserved' });
   return { file_id: id, upload_url: `${workspace.origin}/upload/${id}` };
 }
@@ -59,8 +65,8 @@ function complete(workspace: Workspace, args: Json): Json {
   });
   const id = optional(args, 'channel_id') ?? optional(args, 'channels');
   const channel = id && workspace.writable(id).id;
-  const parent = optional(args, 'thread_ts');
-  const threadTs = channel && parent && (workspace.rootOf(channel, parent) ?? refuse('invalid_thread_ts'));
+  const threadTs = channel && workspace.threadFor(channel, optional(args, 'thread_ts'), 'invalid_thread_ts');
+  for (const file of files) checkType(workspace, file.name, 'complete');
   const text = optional(args, 'initial_comment') ?? '';
   const blocks = text ? [] : acceptBlocks(json(args, 'blocks', 'invalid_blocks') ?? [], 'message');
   for (const [index, file] of files.entries()) {

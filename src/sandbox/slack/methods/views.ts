@@ -1,6 +1,6 @@
 import { acceptBlocks, faultsOf, refuseFaults } from '../block-kit.js';
 import { viewSchemas } from '../block-schema.js';
-import { refuse } from '../refusal.js';
+import { refuse, Refusal } from '../refusal.js';
 import type { Block, Json } from '../types.js';
 import { wireView } from '../wire.js';
 import type { View, Workspace } from '../workspace.js';
@@ -61,7 +61,26 @@ function publish(workspace: Workspace, args: Json): Json {
   return shown(workspace, view);
 }
 
+/** Checks one of `blocks`, `message` and `view` as a post or an opening would, and shows nothing. */
+function validate(workspace: Workspace, args: Json): Json {
+  const [blocks, message, view] = ['blocks', 'message', 'view'].map((name) => json(args, name));
+  if ([blocks, message, view].filter(Boolean).length !== 1) refuse('invalid_arguments');
+  try {
+    if (view) acceptView(workspace, view, (view as Block).type === 'home' ? 'home' : 'modal', '');
+    else acceptBlocks(blocks ?? (message as Block).blocks ?? [], 'message');
+    return {};
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const errors = ((error.extra.errors as string[] | undefined) ?? [error.code]).map((line) => {
+      const [, text = line, pointer = ''] = /^(.*) \[json-pointer:(.*)\]$/.exec(line) ?? [];
+      return { code: 'failed_constraint', message: text, pointer };
+    });
+    return refuse(view ? 'invalid_view' : message ? 'invalid_message' : 'invalid_blocks', { errors });
+  }
+}
+
 export const viewMethods: Record<string, Method> = {
+  'blocks.validate': { run: validate },
   'views.open': { perMinute: TIER_4, run: (it, args) => open(it, args, false) },
   'views.push': { perMinute: TIER_4, run: (it, args) => open(it, args, true) },
   'views.update': { perMinute: TIER_4, run: update },

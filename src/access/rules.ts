@@ -1,0 +1,28 @@
+/** What the settings say of one app. Lists of people hold user ids, user-group ids and `*`. */
+export interface AppRules {
+  /** Its resource name. */
+  name: string;
+  /** What people see and type. Only an app from arc.yml has one. */
+  shortName?: string;
+  production: boolean;
+  /** Its own, or else those of ARC_EDITORS. */
+  editors: string[];
+  /** Who may ask besides its editors, out of those who may use the bot. Absent, all of those may. */
+  users?: string[];
+  /** Where, out of the places where the bot answers. Absent, in all of those. */
+  channels?: string[];
+  /** The channel where its editors decide. */
+  approvals?: string;
+}
+
+/** What the settings say of the bot as a whole. */
+export interface Rules {
+  users: string[];
+  editors: string[];
+  /** Channel ids, `DM` and `*`. */
+  channels: string[];
+  /** Arc cannot ask for approval, so to ask is to edit. */
+  askingEdits: boolean;
+  /** The default app comes first. */
+  apps: AppRules[];
+}

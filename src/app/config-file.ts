@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { isMap, isScalar, isSeq, LineCounter, parseDocument, visit, type Document, type YAMLError } from 'yaml';
+import { fileSchema, type AppFile } from './config-schema.js';
+
+interface Mistake {
+  /** Where in the text. */
+  offset: number;
+  message: string;
+}
+
+const SYNTAX_FIXES: Partial<Record<YAMLError['code'], string>> = {
+  TAB_AS_INDENT: 'it is indented with a tab. Use spaces.',
+  DUPLICATE_KEY: 'this key is given twice. Keep one.',
+  BAD_ALIAS: 'a bare * is not YAML. Write "*", with the quotes.',
+  BAD_SCALAR_START:
+    'a value begins with a sign that YAML keeps for itself. Write the bare id, and remove any ``` line.',
+  MULTIPLE_DOCS: 'a second document begins here. Remove the --- line.',
+};
+
+function syntaxMistakes(document: Document): Mistake[] {
+  const mistakes = document.errors.map(({ code, pos, message }) => ({
+    offset: pos[0],
+    message:
+      SYNTAX_FIXES[code] ??
+      `this is not YAML (${message}). Check the indentation, brackets and colons here and in the line above.`,
+  }));
+  visit(document, {
+    Alias(_, alias) {
+      const message = `*${alias.source} refers to nothing. Define &${alias.source} above it, or remove the *.`;
+      if (alias.source && !alias.resolve(document)) mistakes.push({ offset: alias.range?.[0] ?? 0, message });
+    },
+  });
+  return mistakes;
+}
+
+/** Where the key or item at this path stands, or else the nearest thing around it. */
+function offsetOf(node: unknown, [step, ...rest]: PropertyKey[]): number | undefined {
+  if (isSeq(node) && typeof step === 'number') {
+    const item = node.items[step];
+    return isScalar(item) ? item.range?.[0] : undefined;
+  }
+  const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+  return pair && isScalar(pair.key) ? (offsetOf(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
+}
+
+/** Reads arc.yml. It gives either the file, or all its mistakes, each with its line and its fix. */
+export function readAppFile(path: string): { file?: AppFile; problems?: string[] } {
+  let text: string;
+  try {
+    // Text that is copied from a chat or a web page brings no-break spaces, which YAML takes for letters.
+    text = new TextDecoder().decode(readFileSync(path)).replaceAll('\u00a0', ' ').replace(/\r\n?/g, '\n');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return { problems: [`It cannot be read (${code}). Set ARC_CONFIG to a file that the bot may read.`] };
+  }
+  if (text.includes('\0')) return { problems: ['It is not UTF-8 text. Save it as UTF-8.'] };
+  const lineCounter = new LineCounter();
+  const lineOf = ({ offset }: Mistake): number => lineCounter.linePos(offset).line || 1;
+  const report = (mistakes: Mistake[]): { problems: string[] } => ({
+    problems: mistakes
+      .toSorted((a, b) => a.offset - b.offset)
+      .map((mistake) => `line ${lineOf(mistake)}: ${mistake.message}`),
+  });
+  // With the failsafe schema every value is text, so that no id or name turns into a number.
+  const document = parseDocument(text, { schema: 'failsafe', merge: true, lineCounter, prettyErrors: false });
+  const broken = syntaxMistakes(document);
+  // YAML's later complaints about a line only follow from its first.
+  if (broken.length > 0)
+    return report(broken.filter((mistake) => mistake === broken.find((first) => lineOf(first) === lineOf(mistake))));
+  const { data, error } = fileSchema.safeParse(document.toJS() || {});
+  if (data) return { file: data };
+  return report(
+    error.issues.map(({ path: keys, message }) => ({
+      offset: offsetOf(document.contents, keys) ?? 0,
+      message: `${keys.findLast((key) => typeof key === 'string') ?? 'the file'} ${message}`,
+    })),
+  );
+}

@@ -1,0 +1,79 @@
+import type { AppRules } from '../../access/rules.js';
+import type { Config } from '../config.js';
+import type { Google } from '../../google/connect.js';
+import { faultOf, hasStatus } from '../../google/error.js';
+import { partsOf } from '../../google/names.js';
+import { roleFor } from '../../google/roles.js';
+import { ownBucket } from '../../google/storage.js';
+import { explainFault } from '../../ui/failure.js';
+import { fail, note, ok, type Finding } from './finding.js';
+import { checkChangelogOrder, checkVersionRoom } from './history.js';
+import { checkPermissions } from './permissions.js';
+
+const STORAGE = ['storage.objects.create', 'storage.objects.get'];
+
+async function checkBucket({ storage }: Google, config: Config, app: string): Promise<Finding> {
+  for (const bucket of storage.bucketsFor(app)) {
+    try {
+      const held = await storage.held(app, bucket, STORAGE);
+      const roles = STORAGE.filter((permission) => !held.includes(permission)).map(roleFor);
+      if (roles.length === 0) return ok(`Attachments and artifacts: gs://${bucket}`);
+      return fail(
+        `Attachments and artifacts: no access to gs://${bucket}`,
+        `Grant the bot's account ${roles.join(' and ')} on the bucket.`,
+      );
+    } catch (error) {
+      if (!hasStatus(error, 'NOT_FOUND'))
+        return fail(
+          `gs://${bucket} cannot be checked (${faultOf(error).status})`,
+          'Check the network and ARC_STORAGE_URL.',
+        );
+    }
+  }
+  if (config.ARC_BUCKET) return fail(`gs://${config.ARC_BUCKET} does not exist`, 'Create it, or correct ARC_BUCKET.');
+  const own = ownBucket(app);
+  return note(
+    'There is no bucket for attachments yet',
+    own
+      ? `Create it with \`${own.create}\`, or attach one file to Arc in the console, or set ARC_BUCKET.`
+      : "Its name needs the project's plain id, so set ARC_BUCKET.",
+  );
+}
+
+async function* checkApp(google: Google, config: Config, { name: app, shortName }: AppRules): AsyncGenerator<Finding> {
+  try {
+    const { displayName = app, locked } = await google.studio.describe(app);
+    yield ok(`App ${shortName ? `${shortName}: ` : ''}${displayName} (${app})`);
+    if (locked) yield note(`${shortName ?? displayName} is locked, so Arc cannot change it`);
+  } catch (error) {
+    const fix = hasStatus(error, 'NOT_FOUND')
+      ? `Copy the app's address from the console into ${shortName ? `arc.yml, under ${shortName}` : 'ARC_APP or ARC_APPS'}.`
+      : explainFault(faultOf(error), app);
+    return yield fail(`App ${app} cannot be read (${faultOf(error).status})`, fix);
+  }
+  yield* checkPermissions(google, config, app);
+  yield* checkChangelogOrder(google.studio, app);
+  if (config.ARC_RESTORE_POINTS) yield* checkVersionRoom(google.studio, app);
+  return yield await checkBucket(google, config, app);
+}
+
+export async function* checkGoogle(google: Google, config: Config): AsyncGenerator<Finding> {
+  try {
+    await google.credentials(partsOf(config.ARC_APP).project);
+  } catch (error) {
+    const fix =
+      'Run `gcloud auth application-default login`, or point GOOGLE_APPLICATION_CREDENTIALS at a key, or attach a service account.';
+    return yield fail(`No Google credentials: ${faultOf(error).detail}`, fix);
+  }
+  if (config.ARC_IDENTITY === 'personal')
+    yield note('The checks below are for GOOGLE_ACCESS_TOKEN’s account. The bot itself does not use that token');
+  else
+    yield config.GOOGLE_ACCESS_TOKEN
+      ? note(
+          'GOOGLE_ACCESS_TOKEN expires within an hour',
+          'For lasting use, unset it and use Application Default Credentials.',
+        )
+      : ok('Application Default Credentials give a token');
+  for (const app of config.apps) yield* checkApp(google, config, app);
+  return undefined;
+}

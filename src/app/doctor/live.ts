@@ -1,0 +1,133 @@
+import type { WebClient } from '@slack/web-api';
+import type { Config } from '../config.js';
+import type { Arc } from '../../google/arc.js';
+import { faultOf, GoogleError } from '../../google/error.js';
+import { lastSegment, sessionName } from '../../google/names.js';
+import { answerEvents, isBusy, type Session } from '../../google/session.js';
+import { identify } from '../../slack/identity.js';
+import { asSlackError } from '../../slack/error.js';
+import { foldAll } from '../../conversation/fold/fold.js';
+import { notification } from '../../ui/blocks.js';
+import { explainFault } from '../../ui/failure.js';
+import { sleep } from '../../process/wait.js';
+import { fail, note, ok, type Finding } from './finding.js';
+
+const QUESTION = 'In two sentences, what does this app do? This is a connection test: change nothing.';
+const TURN_MS = 5 * 60_000;
+
+async function tryFeature(name: string, without: string, attempt: () => Promise<unknown>): Promise<Finding> {
+  try {
+    return (await attempt()) === false ? note(`${name}: not seen`, without) : ok(`${name}: works`);
+  } catch (error) {
+    const code = error instanceof GoogleError ? error.fault.status : asSlackError(name, error).code;
+    return note(`${name}: not available (${code})`, without);
+  }
+}
+
+async function start(arc: Arc, config: Config, session: string, signal: AbortSignal): Promise<void> {
+  const send = async (): Promise<void> => {
+    if (config.ARC_TRANSPORT === 'poll') {
+      await arc.run(session, { message: QUESTION }, { signal });
+      return;
+    }
+    const stream = await arc.send(session, { message: QUESTION }, { signal });
+    // Hanging up after the first event leaves a running turn to attach to.
+    await stream.events[Symbol.asyncIterator]().next();
+    stream.close();
+  };
+  await send().catch(async (error: unknown) => {
+    if (faultOf(error).status !== 'NOT_FOUND') throw error;
+    await arc.create(config.ARC_APP, lastSegment(session), signal);
+    await send();
+  });
+}
+
+async function attaches(arc: Arc, session: string, signal: AbortSignal): Promise<boolean> {
+  let hasSnapshot = false;
+  for await (const event of (await arc.attach(session, 0, signal)).events) hasSnapshot ||= event.kind === 'snapshot';
+  return hasSnapshot;
+}
+
+async function finished(arc: Arc, name: string, signal: AbortSignal): Promise<Session> {
+  for (;;) {
+    const session = await arc.get(name, signal);
+    if (!isBusy(session)) return session;
+    await sleep(1_000, signal);
+  }
+}
+
+async function* tryArc(arc: Arc, config: Config, show: (text: string) => Promise<unknown>): AsyncGenerator<Finding> {
+  const name = sessionName(config.ARC_APP, `slack-doctor-${crypto.randomUUID().slice(0, 8)}`);
+  const signal = AbortSignal.timeout(TURN_MS);
+  try {
+    await start(arc, config, name, signal);
+    if (config.ARC_TRANSPORT === 'stream') {
+      yield await tryFeature('Attach', 'After a cut or a restart, the answer appears only once it is complete.', () =>
+        attaches(arc, name, signal),
+      );
+    }
+    const session = await finished(arc, name, signal);
+    const { text } = foldAll(answerEvents(session, 0));
+    if (!text) return yield fail('A real turn', explainFault({ status: 'EMPTY_TURN' }, config.ARC_APP));
+    await show(`Arc answered: ${text}`);
+    yield ok('A real turn: Arc answered');
+    const hasSuggestions = session.userResponseSuggestions.suggestions.length > 0;
+    yield await tryFeature('Suggestions', 'Replies like this one get no suggestion buttons.', () =>
+      Promise.resolve(hasSuggestions),
+    );
+    yield await tryFeature('Cancel', 'Stop ends the reply, but Arc finishes its turn.', () =>
+      arc.cancel(name, signal).then(() => true),
+    );
+    return yield await tryFeature('Deleting sessions', '"forget" removes only the link.', () =>
+      arc.delete(name, signal),
+    );
+  } catch (error) {
+    return yield fail(
+      'A real turn',
+      explainFault(signal.aborted ? { status: 'DEADLINE_EXCEEDED' } : faultOf(error), config.ARC_APP),
+    );
+  }
+}
+
+/** One real read-only turn, and a try of each feature that a workspace or a project may lack. */
+export async function* checkLive(client: WebClient, arc: Arc, config: Config, where: string): AsyncGenerator<Finding> {
+  const target = /(?:^|\/archives\/|<#)([CGD][A-Z0-9]{2,})\b/.exec(where.trim())?.[1] ?? where.trim();
+  const quiet = { unfurl_links: false, unfurl_media: false };
+  const root = await client.chat
+    .postMessage({ channel: target, text: 'arc-slack doctor is running a test turn.', ...quiet })
+    .catch((error: unknown) => asSlackError('post', error).code);
+  if (typeof root === 'string')
+    return yield fail(
+      `Cannot post in ${where} (${root})`,
+      "Give the channel's id or link, and invite the bot with /invite @Arc.",
+    );
+  const { channel = target, ts: thread_ts = '' } = root;
+  const { team, botUserId } = await identify(client);
+  const setStatus = (status: string): Promise<unknown> =>
+    client.apiCall('agents.sessions.setStatus', { channel_id: channel, thread_ts, status });
+
+  yield* tryArc(arc, config, (text) =>
+    client.chat.postMessage({ channel, thread_ts, text: notification(text), ...quiet }),
+  );
+  yield await tryFeature('Native streaming', 'DMs are written by edits.', async () => {
+    const recipient = {
+      recipient_team_id: team,
+      recipient_user_id: config.apps.flatMap(({ editors }) => editors).find((id) => /^[UW]/.test(id)) ?? botUserId,
+    };
+    const { ts = '' } = await client.chat.startStream({
+      channel,
+      thread_ts,
+      ...recipient,
+      chunks: [{ type: 'markdown_text', text: 'Native streaming works.' }],
+    });
+    await client.chat.stopStream({ channel, ts });
+  });
+  return yield await tryFeature(
+    'Agent status',
+    "There is no spinner and no native Stop; the reply's own Stop works.",
+    async () => {
+      await setStatus('processing');
+      await setStatus('active');
+    },
+  );
+}

@@ -1,0 +1,99 @@
+import type { Google } from '../../google/connect.js';
+import { faultOf } from '../../google/error.js';
+import { partsOf, sessionName } from '../../google/names.js';
+import { grantFor } from '../../google/roles.js';
+import { explainFault } from '../../ui/failure.js';
+import type { Config } from '../config.js';
+import { fail, note, ok, type Finding } from './finding.js';
+
+/** A name that nothing has. Google checks the permission first, so NOT_FOUND shows that we hold it. */
+const NOTHING = 'arc-slack-doctor-probe';
+
+interface Probe {
+  job: string;
+  permission: string;
+  /** A list must succeed. Any other call names `NOTHING`, so that it changes nothing. */
+  call: () => Promise<unknown>;
+  /** A team may choose to do without it. */
+  isOptional?: boolean;
+}
+
+function probes({ arc, lock, studio, evaluations, conversations }: Google, config: Config, app: string): Probe[] {
+  const { project, location } = partsOf(app);
+  const signal = AbortSignal.timeout(300_000);
+  const session = sessionName(app, NOTHING);
+  const atOnce = (): Promise<void> => Promise.resolve();
+  const probe = (job: string, permission: string, call: Probe['call']): Probe => ({
+    job,
+    permission: `ces.${permission}`,
+    call,
+  });
+  const undo = [
+    probe('Counting versions', 'appVersions.list', () => studio.versions(app)),
+    probe('Checking an Undo', 'appVersions.get', () => studio.version(app, NOTHING)),
+    probe('Undo', 'appVersions.restore', () => studio.restore(app, NOTHING, signal, atOnce)),
+    probe('Deleting old restore points', 'appVersions.delete', () => studio.deleteVersion(app, NOTHING)),
+  ];
+  const operation = `projects/${project}/locations/${location}/operations/${NOTHING}`;
+  const unlock = (): Promise<void> => lock.set(`${app}-${NOTHING}`, { locked: false }, signal);
+  const move = (): Promise<void> => studio.moveDeployment(app, NOTHING, { versionId: NOTHING }, signal, atOnce);
+  const run = { name: `${app}/evaluationRuns/${NOTHING}`, evaluationResults: [] };
+  const loop = [
+    probe('Starting from a call', 'conversations.get', () => conversations.get(app, NOTHING)),
+    probe('Why an evaluation failed', 'evaluationResults.list', () => evaluations.results(app, run, () => true).next()),
+    probe('The file of a run’s results', 'evaluations.list', () => evaluations.names(app)),
+  ];
+  return [
+    probe('Conversations', 'assistantSessions.get', () => arc.get(session)),
+    probe('Listing sessions', 'assistantSessions.list', () => arc.list(app).next()),
+    probe('Following operations', 'operations.get', () => studio.operation(operation)),
+    probe('Evaluation progress', 'evaluationRuns.get', () => studio.evaluationRun(`${app}/evaluationRuns/${NOTHING}`)),
+    probe('Comparing evaluation runs', 'evaluationRuns.list', () => studio.evaluationRuns(app).next()),
+    probe('Naming evaluations', 'evaluations.get', () => studio.describe(`${app}/evaluations/${NOTHING}`)),
+    probe('Receipts', 'changelogs.list', () => studio.changelogs(app)),
+    probe('Saying what is live', 'deployments.list', () => studio.deployments(app)),
+    ...(config.ARC_RESTORE_POINTS ? undo : []),
+    ...loop.map((each) => ({ ...each, isOptional: true })),
+    { ...probe('Checking a Roll back', 'deployments.get', () => studio.deployment(app, NOTHING)), isOptional: true },
+    { ...probe('Roll back', 'deployments.update', move), isOptional: true },
+    { ...probe('Locking for a freeze', 'apps.update', unlock), isOptional: true },
+    ...(config.ARC_TRANSPORT === 'poll'
+      ? [probe('ARC_TRANSPORT=poll', 'apps.update', () => arc.run(session, 'POLL', { signal }))]
+      : []),
+  ];
+}
+
+async function tryProbe({ job, permission, call, isOptional }: Probe, app: string): Promise<Finding> {
+  const fault = await call().then(() => undefined, faultOf);
+  const isList = permission.endsWith('.list');
+  if (!fault || (fault.status === 'NOT_FOUND' && !isList)) return ok(`${job}: ${permission}`);
+  const text = `${job}: ${permission} (${fault.status})`;
+  const said = `Google said: ${fault.detail ?? 'nothing more'}`;
+  if (fault.status === 'INVALID_ARGUMENT')
+    return isList
+      ? fail(text, `Google rejects this list as the bot sends it. Please report that. ${said}`)
+      : note(text, `Google rejected the made-up name, so the permission is not confirmed. ${said}`);
+  const isDenied = fault.status === 'PERMISSION_DENIED' && fault.reason !== 'SERVICE_DISABLED';
+  const fix = isDenied
+    ? `Grant the bot's account ${grantFor(fault.permission ?? permission)}.`
+    : explainFault(fault, app);
+  return isOptional && isDenied ? note(text, fix) : fail(text, fix);
+}
+
+/** Tries the permission of each job, by calls that change nothing. */
+export async function* checkPermissions(google: Google, config: Config, app: string): AsyncGenerator<Finding> {
+  for (const probe of probes(google, config, app)) yield await tryProbe(probe, app);
+  if (config.ARC_RESTORE_POINTS)
+    yield note(
+      'Restore points: ces.appVersions.create is not tried, as that would save a version',
+      'roles/ces.appEditor holds it.',
+    );
+  yield note(
+    'Test chats: ces.sessions.runSession is not tried, as that would run the agent',
+    'roles/ces.client and roles/ces.evalsEditor hold it. roles/ces.appEditor does not.',
+  );
+  yield note(
+    "Building is not tried. Google does not say whether Arc edits with the bot's rights or its own",
+    'If Arc is denied, add roles/ces.agentEditor, toolsEditor, guardrailsEditor, evalsEditor and deploymentEditor. roles/ces.appEditor holds none of their rights to edit.',
+  );
+}

@@ -1,0 +1,64 @@
+import type { WebClient } from '@slack/web-api';
+import type { AppRules } from '../../access/rules.js';
+import { asSlackError } from '../../slack/error.js';
+import type { Config } from '../config.js';
+import { fail, note, ok, type Finding } from './finding.js';
+
+/** The people that an id stands for, or why Slack will not say. */
+function peopleOf(client: WebClient, id: string): Promise<string[] | string> {
+  const lookUp = id.startsWith('S')
+    ? client.usergroups.users.list({ usergroup: id }).then(({ users = [] }) => users)
+    : client.users.info({ user: id }).then(({ user }) => (user?.deleted || user?.is_bot ? [] : [id]));
+  return lookUp.catch((error: unknown) => asSlackError('look-up', error).code);
+}
+
+function* checkEditors(app: AppRules, people: Map<string, string[]>): Generator<Finding> {
+  if (app.editors.includes('*')) return;
+  const { size } = new Set(app.editors.flatMap((id) => people.get(id) ?? []));
+  const name = app.shortName ?? app.name;
+  const fix = app.shortName ? 'Give it editors in arc.yml.' : 'Set ARC_EDITORS.';
+  if (size === 0) yield note(`Nobody can approve or undo a change to ${name}`, fix);
+  if (size === 1 && app.production) {
+    yield note(
+      `${name} is a production app with one editor, so nobody can approve what that editor asks for`,
+      'Add a second to its editors in arc.yml.',
+    );
+  }
+}
+
+async function checkApprovals(client: WebClient, id: string, shortName = ''): Promise<Finding> {
+  const title = `The approvals channel of ${shortName}, ${id},`;
+  const invite = 'Write /invite @Arc there, or correct approvals in arc.yml.';
+  try {
+    const { channel } = await client.conversations.info({ channel: id });
+    if (channel?.is_archived) return fail(`${title} is archived`, 'Unarchive it, or correct approvals in arc.yml.');
+    if (!channel?.is_member) return fail(`${title} does not have the bot in it`, invite);
+    if (channel.is_ext_shared || channel.is_pending_ext_shared)
+      return note(`${title} is shared with another organisation, which will read every request for approval`);
+    return ok(`${title} has the bot in it`);
+  } catch (error) {
+    return fail(`${title} cannot be looked up (${asSlackError('look-up', error).code})`, invite);
+  }
+}
+
+/** Checks the people and channels that the settings name, and that each app has somebody to decide. */
+export async function* checkRules(client: WebClient, config: Config): AsyncGenerator<Finding> {
+  const { apps, ARC_EDITORS, ARC_USERS, ARC_CHANNELS } = config;
+  const ofBot = [...ARC_EDITORS, ...ARC_USERS];
+  const named = new Set([...ofBot, ...apps.flatMap(({ editors, users = [] }) => [...editors, ...users])]);
+  named.delete('*');
+  const people = new Map<string, string[]>();
+  for (const id of named) {
+    const found = await peopleOf(client, id);
+    const where = ofBot.includes(id) ? 'ARC_EDITORS or ARC_USERS' : 'arc.yml';
+    if (typeof found !== 'string') people.set(id, found);
+    else yield fail(`${id} cannot be looked up (${found})`, `Correct it in ${where}. User groups need a paid plan.`);
+  }
+  for (const app of apps) {
+    yield* checkEditors(app, people);
+    if (app.approvals) yield await checkApprovals(client, app.approvals, app.shortName);
+    const closed = app.channels?.filter((id) => id !== '*' && !ARC_CHANNELS.some((open) => [id, '*'].includes(open)));
+    if (closed?.length)
+      yield note(`${app.shortName} lists ${closed.join(', ')}, where the bot does not answer`, 'See ARC_CHANNELS.');
+  }
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { HOUR_MS, SESSION_LIFE_MS } from '../process/timing.js';
+import { BoardKind, RecordKind } from '../runtime/records.js';
+
+// What threads tell the rest of the bot about themselves, in places that any replica can read.
+
+export const threadCard = z.object({
+  channel: z.string(),
+  root: z.string(),
+  app: z.string(),
+  session: z.string(),
+  title: z.string(),
+  at: z.number(),
+});
+export type ThreadCard = z.output<typeof threadCard>;
+
+/** Both by person. */
+export const THREADS = new BoardKind('threads', threadCard, SESSION_LIFE_MS);
+export const RUNNING = new BoardKind('running', threadCard, 24 * HOUR_MS);
+
+/** By channel: the threads that must hear at once if the bot is put out of it, or let back in. */
+export const ATTENDED = new BoardKind('attended', z.object({}), SESSION_LIFE_MS);
+
+/** The thread that a session belongs to, by the session's name. */
+export const SESSION_HOMES = new RecordKind(
+  'session',
+  z.object({ channel: z.string(), root: z.string(), starter: z.string() }),
+);

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { SESSION_LIFE_MS } from '../process/timing.js';
+import type { LaneContext } from '../runtime/context.js';
+import { RecordKind } from '../runtime/records.js';
+import { defineSpec } from '../runtime/spec.js';
+import type { Store } from '../store/store.js';
+import { threadLane } from './entries.js';
+
+const BINDINGS = new RecordKind('binding', z.string());
+/** The ids that a channel had before, latest first. Slack gives a private channel a new one when it is shared. */
+const FORMER_IDS = new RecordKind('channel-was', z.array(z.string()));
+const LINKS = new RecordKind('lane', z.object({ link: z.object({ app: z.string() }).optional() }), 'thread');
+const SPEC = defineSpec({ name: 'channel-app', uses: ['store', 'settings', 'mail'] });
+
+/** The app of new threads in the lane's channel. One that has left the settings stays bound, and the router refuses it. */
+export async function channelApp(lane: LaneContext): Promise<string> {
+  const { store, settings } = lane.part(SPEC).services;
+  return (await lane.persist(() => BINDINGS.get(store.records, lane.place.channel))) ?? settings.apps[0];
+}
+
+/** The app of a thread in the lane's channel, if it has a session. */
+export async function threadApp(lane: LaneContext, root: string): Promise<string | undefined> {
+  const { store, mail } = lane.part(SPEC).services;
+  return (await lane.persist(() => LINKS.get(store.records, threadLane(mail, lane.place.channel, root))))?.link?.app;
+}
+
+/** Chooses the app of a thread in the lane's channel that has no session yet, as under an item of a feed. */
+export function bindThread(lane: LaneContext, root: string, app: string): Promise<void> {
+  const { records } = lane.part(SPEC).services.store;
+  return lane.persist(() => BINDINGS.set(records, `${lane.place.channel}:${root}`, app, SESSION_LIFE_MS));
+}
+
+/** The app that a first request in this thread would get. */
+export async function firstApp(lane: LaneContext, root: string): Promise<{ app: string; of: 'thread' | 'channel' }> {
+  const { records } = lane.part(SPEC).services.store;
+  const [bound, app] = await Promise.all([
+    lane.persist(() => BINDINGS.get(records, `${lane.place.channel}:${root}`)),
+    channelApp(lane),
+  ]);
+  return bound ? { app: bound, of: 'thread' } : { app, of: 'channel' };
+}
+
+/** A binding is a setting, so it has no expiry. */
+export function bindChannel(lane: LaneContext, app: string): Promise<void> {
+  return lane.persist(() => BINDINGS.set(lane.part(SPEC).services.store.records, lane.place.channel, app));
+}
+
+export async function formerIds({ records }: Store, channel: string): Promise<string[]> {
+  return (await FORMER_IDS.get(records, channel)) ?? [];
+}
+
+/** The channel keeps its app, and its threads can find their sessions. */
+export async function noteNewId(store: Store, from: string, to: string): Promise<void> {
+  const app = await BINDINGS.get(store.records, from);
+  if (app && !(await BINDINGS.has(store.records, to))) await BINDINGS.set(store.records, to, app);
+  await FORMER_IDS.set(store.records, to, [from, ...(await formerIds(store, from))]);
+}

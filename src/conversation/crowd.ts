@@ -1,0 +1,23 @@
+import { isDm } from '../slack/place.js';
+import { say } from '../ui/answers.js';
+import type { ThreadLane } from './thread-lane.js';
+
+const HINTS = {
+  spoke:
+    'Others are talking in this thread too, so from now on Arc answers only when you mention it or press a button.',
+  spokenTo:
+    'That message names somebody else, so it was not sent to Arc. From now on Arc answers here only when you mention it or press a button.',
+};
+
+/** Once a second person has spoken or been spoken to, plain replies may be meant for each other. */
+export function noticeCrowd(thread: ThreadLane, ts?: string, how: keyof typeof HINTS = 'spoke'): void {
+  const { talk, link } = thread.record;
+  if (talk.crowded || !link || isDm(thread.place.channel)) return;
+  talk.crowded = true;
+  talk.crowdedTs = ts;
+  const [hint = HINTS[how]] = thread.registry.hooks.flatMap((hooks) => hooks.crowdHint?.(thread) ?? []);
+  thread.spawn('hint', async () => {
+    await thread.save();
+    await thread.whisper({ ...thread.place, user: link.starter }, say(hint));
+  });
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { originSchema } from '../runtime/action.js';
+import type { Mail } from '../runtime/mail.js';
+import { contentSchema } from '../slack/events/content.js';
+
+const said = originSchema.extend({
+  ts: z.string(),
+  content: contentSchema,
+  /** An app posted it, either as itself or with its user's token. */
+  viaApp: z.boolean().optional(),
+});
+
+/** What the conversation itself puts into a thread's inbox. */
+export const threadEntry = z.discriminatedUnion('kind', [
+  said.extend({ kind: z.literal('message') }),
+  /** `gainedMention`: it names the bot now, and did not before. */
+  said.extend({ kind: z.literal('edited'), gainedMention: z.boolean() }),
+  /** `isGone`: no tombstone stands in its place. */
+  z.object({ kind: z.literal('deleted'), ts: z.string(), isGone: z.boolean() }),
+  /** An app has said something in the thread. */
+  z.object({ kind: z.literal('chatter'), ts: z.string() }),
+  /** A question that is in no message of the thread: it came from a command or a form. `app` is for a new thread. */
+  originSchema.extend({
+    kind: z.literal('ask'),
+    content: contentSchema,
+    upTo: z.string().optional(),
+    app: z.string().optional(),
+  }),
+  originSchema.extend({ kind: z.literal('stop'), native: z.boolean() }),
+  z.object({ kind: z.literal('renamed') }),
+  /** The bot has left the channel, or is back in it. */
+  z.object({ kind: z.literal('membership'), isIn: z.boolean() }),
+]);
+export type ThreadEntry = z.output<typeof threadEntry>;
+export type EntryOf<Kind> = Extract<ThreadEntry, { kind: Kind }>;
+export type Said = z.output<typeof said>;
+
+export const deskEntry = originSchema.extend({ kind: z.literal('command'), text: z.string() });
+export type CommandEntry = z.output<typeof deskEntry>;
+
+export function threadLane(mail: Mail, channel: string, root: string): string {
+  return mail.lane({ kind: 'thread', channel, id: root });
+}
+
+/** `id` is that of the event, so each gets a lane of its own. */
+export function deskLane(mail: Mail, channel: string, id: string): string {
+  return mail.lane({ kind: 'desk', channel, id });
+}

@@ -1,0 +1,53 @@
+import { lookUp } from '../runtime/router.js';
+import { addresseeOf } from '../slack/events/addressee.js';
+import { isDm } from '../slack/place.js';
+import { noticeCrowd } from './crowd.js';
+import type { Said } from './entries.js';
+import { inheritSession } from './moved-thread.js';
+import { hasWork } from './stop.js';
+import type { ThreadLane } from './thread-lane.js';
+import { STOP_WORD, wordIn } from './words.js';
+
+// The one place that decides whether a message is meant for the bot.
+
+/** A tool that posts with a person's token looks just like an app, until its user is looked up. */
+async function isPerson(thread: ThreadLane, user: string): Promise<boolean> {
+  const person = await lookUp(thread, () => thread.services.directory.person(user));
+  return person?.standing === 'member' || person?.standing === 'guest';
+}
+
+/** The starter, before anybody else has spoken or been spoken to. Slack may deliver a message after a later one. */
+export function isAlone({ record: { talk, link } }: ThreadLane, { user, ts }: Said): boolean {
+  return user === link?.starter && (!talk.crowded || ts < (talk.crowdedTs ?? ''));
+}
+
+function whyNot(thread: ThreadLane, said: Said): string | undefined {
+  const { user, ts, content } = said;
+  // Nobody else is in a DM, so a name there is only spoken of.
+  if (isDm(said.channel)) return undefined;
+  const addressee = addresseeOf(content.text, user, thread.services.chat.identity);
+  if (user !== thread.record.link?.starter) noticeCrowd(thread, ts);
+  if (addressee === 'bot') return undefined;
+  if (addressee === 'others') {
+    noticeCrowd(thread, ts, 'spokenTo');
+    return 'addressed to somebody else';
+  }
+  const stopsOwnWork = wordIn(thread, content) === STOP_WORD && hasWork(thread, user);
+  return isAlone(thread, said) || stopsOwnWork ? undefined : 'not addressed to the bot';
+}
+
+/** Something was said that Arc has not heard. */
+export function noteChatter({ record: { talk } }: ThreadLane, ts: string): void {
+  if (ts > talk.chatterTs) talk.chatterTs = ts;
+}
+
+export async function isForBot(thread: ThreadLane, said: Said): Promise<boolean> {
+  const { ts } = said;
+  if (!thread.record.link && ts !== thread.root) await inheritSession(thread);
+  const isApp = said.viaApp && !(await isPerson(thread, said.user));
+  const why = isApp ? 'sent by an app' : whyNot(thread, said);
+  if (!why) return true;
+  noteChatter(thread, ts);
+  thread.log.info({ ts, why }, 'event ignored');
+  return false;
+}

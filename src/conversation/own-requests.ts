@@ -1,0 +1,77 @@
+import type { Actor, Rule } from '../access/policy.js';
+import type { ArcRequest } from '../google/arc.js';
+import type { Content } from '../slack/events/content.js';
+import { oneLine } from '../ui/blocks.js';
+import { background } from './background.js';
+import type { RequestKinds } from './request-kind.js';
+import type { MessageBody, OwnBody } from './request.js';
+import type { ThreadLane } from './thread-lane.js';
+import type { Turn } from './turn/turn.js';
+import { namedText, quote, typedText } from './typed-text.js';
+
+/** Names a request by its first words. */
+export function excerpt(text: string, by: Actor): string {
+  return `“${oneLine(text, 60)}” from ${by.name}`;
+}
+
+function quotesOf(thread: ThreadLane, content: Content): Promise<string[]> {
+  return Promise.all(
+    content.quotes.map(async ({ author, text }) => {
+      const from = author ? ` from ${await namedText(thread, author)}` : '';
+      return `Quoted${from}:\n${quote(await namedText(thread, text))}`;
+    }),
+  );
+}
+
+async function composeMessage(thread: ThreadLane, body: MessageBody, turn: Turn): Promise<ArcRequest | undefined> {
+  const { content } = body;
+  const [typed, heard] = await Promise.all([namedText(thread, content.text), background(thread, turn, body)]);
+  const earlier = heard.text;
+  const files = [...content.files, ...heard.files.filter(({ id }) => !content.files.some((own) => own.id === id))];
+  const attached = await Promise.all(
+    thread.registry.steps.flatMap((steps) => steps.attach?.(thread, turn, { ...content, files }) ?? []),
+  );
+  const uris = attached.flatMap((each) => each.uris);
+  const skipped = [...content.skipped, ...heard.skipped, ...attached.flatMap((each) => each.skipped)];
+  const quotes = await quotesOf(thread, content);
+  for (const each of skipped) turn.note(`Skipped ${each}.`);
+  if (!typed.trim() && !earlier && quotes.length + uris.length === 0) {
+    turn.note('Nothing was sent to Arc. Add a question.');
+    return undefined;
+  }
+  const own = typed.trim() ? typed : `Please look at ${uris.length > 0 ? 'the attached files' : 'the above'}.`;
+  const missing =
+    skipped.length > 0 ? `(Part of this message could not be passed on: ${skipped.join('; ')}.)` : undefined;
+  // The person's own links come first.
+  const said = [typed, ...quotes, earlier].join('\n');
+  const found = await Promise.all(thread.registry.steps.flatMap((steps) => steps.enclose?.(thread, turn, said) ?? []));
+  uris.push(...found.flatMap((each) => each?.uris ?? []));
+  return {
+    message: [...found.map((each) => each?.text), earlier, ...quotes, missing, own].filter(Boolean).join('\n\n'),
+    ...(uris.length > 0 && { attachedGcsUris: uris }),
+  };
+}
+
+const asking = { runs: 'turn', may: (): Rule => 'ask', carriesNotes: true, mayRetry: () => true } as const;
+
+export const ownRequestKinds: RequestKinds<OwnBody, ThreadLane> = {
+  message: {
+    ...asking,
+    describe: (thread, { content }, by) =>
+      excerpt(typedText(thread, content.text) || content.files[0]?.name || 'a forwarded message', by),
+    typed: { ts: ({ ts }) => ts, edited: (_, body, content) => ({ ...body, content }) },
+    compose: composeMessage,
+  },
+  text: {
+    ...asking,
+    describe: (_, { text }, by) => excerpt(text, by),
+    compose: (_, { text }) => ({ message: text }),
+  },
+  join: {
+    ...asking,
+    carriesNotes: false,
+    mayRetry: () => false,
+    describe: (_, __, by) => `join by ${by.name}`,
+    compose: () => undefined,
+  },
+};

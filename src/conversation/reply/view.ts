@@ -1,0 +1,188 @@
+import type { KnownBlock } from '@slack/types';
+import { referenceOf } from '../../slack/writers/view.js';
+import { appLink } from '../../ui/app-label.js';
+import {
+  actions,
+  context,
+  markup,
+  notification,
+  oneLine,
+  plain,
+  plural,
+  section,
+  type Message,
+} from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { chartBlocks } from '../../ui/chart.js';
+import { explain } from '../../ui/failure.js';
+import { LIMITS } from '../../ui/limits.js';
+import { Pager } from '../../ui/markdown/pager.js';
+import { pack } from '../../ui/pack.js';
+import { hasActed, type ToolUse } from '../fold/state.js';
+import { endingOf, type Ending, type Stop } from '../turn/machine.js';
+import { consoleCardsMarkdown, payloadBlock } from './extras.js';
+import { isLive, type Reply } from './panel.js';
+
+export type ReplyButtons = Buttons<'stop' | 'suggest' | 'retry' | 'rest' | 'dismiss'>;
+
+const TOOLS_SHOWN = 6;
+const TOOL_MARKS = { running: '…', done: ' ✓', failed: ' ✗' };
+
+/** As much of the turn's state as people see. */
+export function phaseOf(reply: Reply): 'queued' | 'held' | 'working' | 'ended' {
+  const { state } = reply.status;
+  if (state === 'queued' || state === 'held') return state;
+  if (reply.wait && isLive(reply)) return 'held';
+  return isLive(reply) ? 'working' : 'ended';
+}
+
+/** The part of an answer that goes into messages. The rest comes as a file. */
+export function shownPart(answer: string): string {
+  if (answer.length <= LIMITS.answerChars) return answer;
+  return answer.slice(0, LIMITS.answerChars).replace(/[\uD800-\uDBFF]$/, '');
+}
+
+export function activityOf(reply: Reply): string {
+  if (reply.wait) return reply.wait;
+  if (reply.status.state === 'queued') return 'Waiting for a free place: the bot is running as many turns as it may';
+  if (reply.status.state === 'held') return 'Waiting for Arc to finish earlier work in this session';
+  return reply.said.text ? 'Writing' : oneLine(reply.said.activity ?? 'Working on it', 120);
+}
+
+export function stopButton(button: ReplyButtons): KnownBlock[] {
+  return actions(button('stop', 'Stop'));
+}
+
+function liveTail(reply: Reply, button: ReplyButtons): KnownBlock[] {
+  const { tools, text } = reply.said;
+  const shown = tools.slice(-TOOLS_SHOWN).filter((tool) => !text || tool.state === 'running');
+  const parts = [
+    `⏳ ${activityOf(reply)}…`,
+    shown.map((tool) => oneLine(tool.name, 50) + TOOL_MARKS[tool.state]).join('  '),
+    reply.waiting > 0 ? `${plural(reply.waiting, 'more request')} waiting` : '',
+  ];
+  const mark = reply.app.production ? [markup(appLink(reply.app))] : [];
+  return [context(...parts.filter(Boolean).map((part) => plain(part)), ...mark), ...stopButton(button)];
+}
+
+/** It has ended well, with nothing to show but its summary. */
+export function isBare({ status, said, notes, heading, suggestions }: Reply): boolean {
+  const parts = [said.text.trim(), said.payloads, said.consoleCards, notes, heading ?? '', suggestions];
+  return endingOf(status)?.kind === 'answered' && parts.every((part) => part.length === 0);
+}
+
+export function workSummary(tools: ToolUse[], seconds = 0): string {
+  const names = [...new Set(tools.map((tool) => oneLine(tool.name, 50)))];
+  const more = names.length > TOOLS_SHOWN ? ` and ${names.length - TOOLS_SHOWN} more` : '';
+  const failed = tools.filter((tool) => tool.state === 'failed').length;
+  const time = seconds < 120 ? `${Math.max(1, seconds)} s` : `${Math.round(seconds / 60)} min`;
+  const used = names.length > 0 ? `, using ${names.slice(0, TOOLS_SHOWN).join(', ')}${more}` : '';
+  return `Worked for ${time}${used}${failed > 0 ? ` (${plural(failed, 'call')} failed)` : ''}`;
+}
+
+function stoppedSentence({ cause }: Stop): string {
+  switch (cause.kind) {
+    case 'person':
+      return `Stopped by ${cause.by.name}.`;
+    case 'withdrawn':
+      return 'Stopped, because the question was taken back.';
+    case 'shutOut':
+      return 'Stopped, because the bot could no longer write here.';
+  }
+}
+
+function setAsideSentence({ setAside, retry }: Reply): string {
+  const what = `${plural(setAside.length, 'request')} that waited behind this one`;
+  return `Set aside and not sent: ${what}: ${setAside.map(({ label }) => label).join('; ')}.${retry ? ' Retry sends this one first, and then the rest.' : ''}`;
+}
+
+function droppedSentence(dropped: string[]): string {
+  return dropped.length > 0 ? ` Dropped ${plural(dropped.length, 'waiting request')}: ${dropped.join('; ')}.` : '';
+}
+
+export function choiceSentence(choice: NonNullable<Reply['choice']>): string {
+  switch (choice.kind) {
+    case 'suggestion':
+      return `${choice.by.name} chose: ${choice.text}`;
+    case 'retry':
+      return `Retried by ${choice.by.name}.`;
+    case 'rest':
+      return `${choice.by.name} sent the requests that waited behind this one.`;
+    case 'dismiss':
+      return `Dismissed by ${choice.by.name}.`;
+    case 'worded':
+      return choice.text;
+  }
+}
+
+function lastWord(reply: Reply, ending: Ending): string | undefined {
+  const { said: turn } = reply;
+  if (ending.kind === 'stopped') {
+    const { stop } = ending;
+    const caution =
+      stop.cancel !== 'asked'
+        ? ' Arc could not be cancelled and may still finish; the next turn waits until it has.'
+        : '';
+    return `⏹ ${stoppedSentence(stop)}${caution}${droppedSentence(stop.dropped)}`;
+  }
+  if (ending.kind === 'failed')
+    return `⚠️ ${explain(ending.failure, reply.app.name)} Reference: ${referenceOf(reply.id)}`;
+  if (turn.text.trim()) return undefined;
+  if (turn.cards.length > 0 || turn.questions.length > 0) return undefined;
+  const hasOther = turn.payloads.length > 0 || turn.artifacts.length > 0 || (!hasActed(turn) && reply.notes.length > 0);
+  return hasOther ? undefined : 'Arc finished without a written answer.';
+}
+
+function offers(reply: Reply, button: ReplyButtons): KnownBlock[] {
+  // A button clips its label, and people should see what they are about to send.
+  const long = reply.suggestions.filter((text) => text.length > LIMITS.buttonChars);
+  return [
+    ...long.map((text) => context(plain(`↳ ${text}`, 500))),
+    ...(reply.setAside.length > 0 ? [section(plain(setAsideSentence(reply)))] : []),
+    ...actions(
+      ...reply.suggestions.map((text, index) => button('suggest', text, { index })),
+      ...(reply.retry ? [button('retry', 'Retry')] : []),
+      ...(reply.setAside.length > 0 ? [button('rest', 'Send only the rest')] : []),
+      ...(reply.dismissable ? [button('dismiss', 'Dismiss')] : []),
+    ),
+    ...(reply.isPersonal && (reply.retry || reply.suggestions.length > 0)
+      ? [context(plain(`Only ${reply.asker.name} can ${reply.retry ? 'retry' : 'choose one'}.`))]
+      : []),
+    ...(reply.choice ? [context(plain(choiceSentence(reply.choice), 500))] : []),
+  ];
+}
+
+function messagesOf(reply: Reply, button: ReplyButtons, pager: Pager): Message[] {
+  const { said: turn } = reply;
+  const pages = pager.pages(shownPart(turn.text));
+  const mention = reply.alert ? [markup(`<@${reply.asker.id}>`)] : [];
+  const head = reply.heading ? [context(...mention, plain(reply.heading, 300))] : [];
+  const ending = endingOf(reply.status);
+  if (!ending) return pack(`${activityOf(reply)}…`, pages, liveTail(reply, button), head);
+
+  if (reply.isHandedOver && isBare(reply)) return [];
+  const last = lastWord(reply, ending);
+  const notes = [...reply.notes];
+  if (turn.text.length > LIMITS.answerChars) notes.push('The rest of this long answer is in the file below.');
+  const figures = consoleCardsMarkdown(turn);
+  return pack(
+    last ?? 'Arc has answered.',
+    figures ? [...pages, ...new Pager().pages(shownPart(figures))] : pages,
+    [
+      ...turn.consoleCards.flatMap(({ chart }) => (chart ? chartBlocks(chart) : [])).slice(0, LIMITS.charts),
+      ...turn.payloads.map(payloadBlock),
+      ...(last ? [section(plain(last))] : []),
+      ...notes.map((note) => context(plain(note))),
+      context(plain(workSummary(turn.tools, reply.seconds)), markup(appLink(reply.app))),
+      ...offers(reply, button),
+    ],
+    head,
+  );
+}
+
+/** `pager` belongs to this reply, and remembers its finished pages. */
+export function renderReply(reply: Reply, button: ReplyButtons, pager: Pager): Message[] {
+  const messages = messagesOf(reply, button, pager);
+  if (messages[0] && reply.alert) messages[0].text = `<@${reply.asker.id}> ${notification(reply.alert)}`;
+  return messages;
+}

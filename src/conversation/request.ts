@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { actorSchema, type Actor } from '../access/policy.js';
+import { causeSchema } from '../runtime/action.js';
+import { contentSchema } from '../slack/events/content.js';
+
+/** What a request asks for. Its kind says who handles it: the conversation itself, or a feature. */
+export type Body = { kind: string };
+
+export const ownBody = z.discriminatedUnion('kind', [
+  /** `ts` is the person's own message, if there is one. `upTo` is the end of the discussion that it refers to. */
+  z.object({
+    kind: z.literal('message'),
+    content: contentSchema,
+    ts: z.string().optional(),
+    upTo: z.string().optional(),
+  }),
+  /** A suggestion: sent as it stands. */
+  z.object({ kind: z.literal('text'), text: z.string() }),
+  /** Show what the session is doing without sending anything. */
+  z.object({
+    kind: z.literal('join'),
+    /** Set if a turn of the thread's own is taken up again. */
+    baseline: z.number().optional(),
+    /** Set if that turn's request may never have reached Arc. */
+    doubt: z.object({ sentTail: z.string().optional() }).optional(),
+  }),
+]);
+export type OwnBody = z.output<typeof ownBody>;
+export type JoinBody = Extract<OwnBody, { kind: 'join' }>;
+export type MessageBody = Extract<OwnBody, { kind: 'message' }>;
+
+/**
+ * One item of a thread's queue. `marked` is set while its message carries the waiting mark, `id` once it has stepped aside.
+ * `author` is whose words they are, if somebody else has pressed Retry.
+ */
+export function requestSchema(body: z.ZodType<Body>): z.ZodType<Request> {
+  return causeSchema.extend({
+    body,
+    marked: z.boolean().optional(),
+    id: z.string().optional(),
+    author: actorSchema.optional(),
+  });
+}
+export type Request = z.output<typeof causeSchema> & { body: Body; marked?: boolean; id?: string; author?: Actor };
+
+export function messageOf({ body }: Pick<Request, 'body'>): MessageBody | undefined {
+  return body.kind === 'message' ? (body as MessageBody) : undefined;
+}

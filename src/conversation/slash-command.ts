@@ -1,0 +1,117 @@
+import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
+import type { EntryKinds } from '../runtime/entries.js';
+import { panelMaker } from '../runtime/panels.js';
+import { defineSpec } from '../runtime/spec.js';
+import { textContent } from '../slack/events/content.js';
+import type { Message } from '../slack/message.js';
+import { say, sayBlocks } from '../ui/answers.js';
+import { markup, section } from '../ui/blocks.js';
+import type { Call, Command } from './command.js';
+import type { Desk, DeskLane } from './desk.js';
+import { threadEntry, type CommandEntry } from './entries.js';
+import { linkedApp } from './linked-app.js';
+import { hintSchema, joinName, nearestWord, renderHint } from './near-miss.js';
+import { isStopWithReason, stoppingEverywhere } from './stop-everywhere.js';
+import { meansStop } from './stop-words.js';
+import { bareWords, namedText, typedText } from './typed-text.js';
+import { withRestUnsent } from './words.js';
+
+const HINTS = defineSpec({ name: 'hints', uses: [], deskPanel: hintSchema });
+
+/** These two are recognised below, because they look at more than a word and an argument. */
+const OWN: Pick<Command, 'word' | 'usage' | 'about' | 'may'>[] = [
+  { word: 'stop', about: 'stop your running turns', may: 'use' },
+  { word: 'ask', usage: '<question>', about: 'for a question that looks like a command', may: 'ask' },
+];
+
+export function helpFor(commands: Command[], words: string[]): Message {
+  const lines = [...commands, ...OWN].map(
+    ({ word, usage, about, may }) =>
+      `\`/arc ${word}${usage ? ` ${usage}` : ''}\` ${about}${may === 'edit' ? ' (editors)' : ''}`,
+  );
+  const list = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(words.map((word) => `\`${word}\``));
+  return sayBlocks('How to use Arc', [
+    section(markup('*Ask Arc* by mentioning it, in a DM, or with `/arc <question>`. Each thread is one session.')),
+    section(markup(lines.join('\n'))),
+    section(markup(`*In a thread*, mention Arc with ${list}.`)),
+  ]);
+}
+
+/** Starts a thread with a question. `text` is in Slack's encoding. */
+export function askingInNewThread(desk: Desk, text: string, { id: user, name, cause: { at } }: Visitor): Action {
+  async function run(): Promise<void> {
+    const root = await desk.postRoot(`${name} asked: ${await namedText(desk, text)}`);
+    await desk.handOver(root, threadEntry, {
+      kind: 'ask',
+      user,
+      channel: desk.place.channel,
+      receivedAt: at,
+      content: textContent(text),
+    });
+  }
+  return { may: 'ask', run };
+}
+
+async function askingByLink(desk: Desk, text: string, visitor: Visitor): Promise<Action> {
+  return { ...askingInNewThread(desk, text, visitor), app: await linkedApp(desk, textContent(text), visitor.app.name) };
+}
+
+export const deskHintKind = panelMaker<DeskLane>()({
+  render: renderHint,
+  buttons: {
+    ask(desk, { content }, { visitor }) {
+      const action = askingInNewThread(desk, content.text, visitor);
+      return { ...action, run: async (): Promise<Answer> => (await action.run()) ?? say('Sent to Arc.') };
+    },
+  },
+});
+
+/** `words` are the commands that work in a thread. */
+export function commandKinds(commands: Command[], words: string[], help: Message): EntryKinds<DeskLane, CommandEntry> {
+  const slashWords = [...commands.map((each) => each.word), 'stop', 'help'];
+
+  /** A command's word, or nearly one, is taken for a slip unless a sentence follows that the command has no use for. */
+  async function meantWord(desk: DeskLane, word: string, call: Call): Promise<string | undefined> {
+    const { argument } = call;
+    const all = [...slashWords, ...words];
+    // Both words may be the name, as in "roll back".
+    const whole = nearestWord(bareWords(`${word} ${argument}`), all);
+    const meant = nearestWord(word, all);
+    if (whole || !meant) return whole;
+    const isSlip = !/\s|\?$/.test(argument) && (meant === word || /^\d*$/.test(argument));
+    const usesIt =
+      !!argument && (await commands.find((each) => each.word === meant && !each.takesAnyWords)?.fits?.(desk, call));
+    return isSlip || usesIt ? meant : undefined;
+  }
+
+  async function route(desk: DeskLane, { text, user, channel }: CommandEntry, visitor: Visitor): Promise<Action> {
+    const [, first = '', rest = ''] = /^(\S*)\s*([^]*)$/.exec(joinName(text.trim())) ?? [];
+    const word = bareWords(first);
+    if (word === 'ask' && rest) return askingByLink(desk, rest, visitor);
+    const typed = typedText(desk, rest);
+    const call = { visitor, text, typed, argument: typed.replace(/^[\s`"'“‘<]+|[\s`"'”’>]+$/g, '') };
+    const command = commands.find((each) => each.word === word);
+    if (command && (await (command.fits?.(desk, call) ?? !rest))) {
+      const access = (await command.access?.(desk, call)) ?? { may: command.may, anyApp: command.anyApp };
+      return { ...access, run: () => command.run(desk, { ...call, app: access.app }) };
+    }
+    if (meansStop(bareWords(text))) return stoppingEverywhere(desk, user);
+    if (await isStopWithReason(desk, user, typedText(desk, text)))
+      return withRestUnsent(stoppingEverywhere(desk, user));
+    if (!rest && ['', 'help', 'ask'].includes(word)) return answering(help);
+    const meant = await meantWord(desk, word, call);
+    if (!meant) return askingByLink(desk, text, visitor);
+    const works = slashWords.includes(meant) ? 'asCommand' : 'inThread';
+    const usage = commands.find((each) => each.word === meant)?.usage;
+    const hint = {
+      type: 'hint',
+      id: desk.newPanelId(),
+      word: meant,
+      usage,
+      works,
+      content: textContent(text),
+    } as const;
+    return { may: 'use', anyApp: true, run: () => desk.part(HINTS).privately(hint, { user, channel }) };
+  }
+  return { command: { from: 'person', route } };
+}

@@ -1,0 +1,139 @@
+import type { Actor } from '../access/policy.js';
+import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
+import type { Arrival } from '../runtime/arrivals.js';
+import { addresseeOf } from '../slack/events/addressee.js';
+import type { Content } from '../slack/events/content.js';
+import { isDm } from '../slack/place.js';
+import { ALREADY_ENDED, say } from '../ui/answers.js';
+import { oneLine, plural } from '../ui/blocks.js';
+import type { Work } from './hooks.js';
+import type { Request } from './request.js';
+import type { ThreadLane } from './thread-lane.js';
+import { isStoppable } from './turn/machine.js';
+import { typedText } from './typed-text.js';
+
+const DROPPED = say('Somebody pressed Stop before this was taken up, so nothing was done.');
+
+interface Scope {
+  /** A button stops only what it stands on, so an old one never cancels a later turn. */
+  panelId?: string;
+  /** `/arc stop` leaves other people's work alone, even for an editor. */
+  ownOnly?: boolean;
+}
+
+function workIn(thread: ThreadLane): Work[] {
+  return thread.record.link ? thread.registry.hooks.flatMap((hooks) => hooks.work?.(thread) ?? []) : [];
+}
+
+function outlasting(thread: ThreadLane): { owners: string[]; sentence: string }[] {
+  return thread.record.link ? thread.registry.hooks.flatMap((hooks) => hooks.outlastsStop?.(thread) ?? []) : [];
+}
+
+function runningTurn({ turn }: ThreadLane): ThreadLane['turn'] {
+  return turn && isStoppable(turn.status) ? turn : undefined;
+}
+
+/** A job that has had an effect is seen to its end, such as the cancel that an earlier Stop still owes. */
+function waitingIn(thread: ThreadLane): Request[] {
+  return [...thread.queue, ...thread.aside].filter(({ body }) => {
+    const kind = thread.kindOf(body);
+    return kind.runs === 'turn' || !kind.hasBegun?.(thread, body);
+  });
+}
+
+function contentIn({ entry }: Arrival): Content | undefined {
+  return 'content' in entry ? (entry.content as Content) : undefined;
+}
+
+/** What came before a Stop and may become a request, but still waits for a look-up of its sender. */
+function arriving(thread: ThreadLane): Arrival[] {
+  const { link, talk } = thread.record;
+  return thread.arrivals.beforeUrgent().filter((arrival) => {
+    const { kind, user, channel } = arrival.entry;
+    if (kind !== 'message' || isDm(channel)) return ['message', 'ask', 'click', 'form'].includes(kind);
+    const addressee = addresseeOf(contentIn(arrival)?.text ?? '', user, thread.services.chat.identity);
+    return addressee === 'bot' || (addressee === 'nobody' && !talk.crowded && user === (link?.starter ?? user));
+  });
+}
+
+/** Whether a Stop would be about anything, whoever's it is. */
+export function isAnythingAfoot(thread: ThreadLane): boolean {
+  return !!runningTurn(thread) || [waitingIn, workIn, outlasting].some((list) => list(thread).length > 0);
+}
+
+/** Whether a Stop of this person's would be about anything of their own. */
+export function hasWork(thread: ThreadLane, user: string): boolean {
+  const turn = runningTurn(thread);
+  const requests = [...(turn ? [turn.request] : []), ...thread.queue, ...thread.aside];
+  const owners = [turn?.asker, ...requests.map(({ by }) => by), ...workIn(thread).map(({ owner }) => owner)];
+  const others = [
+    ...arriving(thread).map(({ entry }) => entry.user),
+    ...outlasting(thread).flatMap((each) => each.owners),
+  ];
+  return owners.some((owner) => owner?.id === user) || others.includes(user);
+}
+
+/** Takes waiting requests out of the thread, gives their buttons back, and names them. */
+export function dropWaiting(thread: ThreadLane, drops: (request: Request) => boolean): string[] {
+  return thread.withdraw(drops).map((request) => {
+    thread.dropped(request);
+    return thread.describe(request);
+  });
+}
+
+function dropArrival(thread: ThreadLane, arrival: Arrival, by: Actor): string {
+  const { user } = arrival.entry;
+  const content = contentIn(arrival);
+  const isOwn = user === by.id;
+  arrival.discard(content && isOwn ? undefined : DROPPED);
+  thread.audit({ kind: 'request', user, outcome: 'dropped' });
+  // The words of somebody who has not been let in are not repeated.
+  if (!content || !isOwn) return content ? 'a message that had just arrived' : 'a button that had just been pressed';
+  return `“${oneLine(typedText(thread, content.text) || 'a file', 60)}” from ${by.name}`;
+}
+
+function withdrawnSentence(thread: ThreadLane, by: Actor, dropped: string[]): string {
+  const turn = runningTurn(thread);
+  const goesOn = turn ? ` The answer to ${turn.asker.name} goes on.` : '';
+  return `⏹ ${by.name} withdrew ${plural(dropped.length, 'waiting request')}, not sent to Arc: ${dropped.join('; ')}.${goesOn}`;
+}
+
+export function stopping(thread: ThreadLane, visitor: Visitor, { panelId, ownOnly }: Scope = {}): Action {
+  const inScope = (id: string | undefined, owner: string): boolean =>
+    (!panelId || id === panelId) && (!ownOnly || owner === visitor.id);
+  const mayStop = (owner: string): boolean => !thread.services.policy.refusal(visitor, { owner });
+  const running = runningTurn(thread);
+  // The turn after an approval is both the asker's and the approver's.
+  const isMeant = running && [running.asker, running.request.by].some(({ id }) => inScope(running.reply.id, id));
+  const turn = isMeant ? running : undefined;
+  const work = workIn(thread).filter((each) => inScope(each.panelId, each.owner.id));
+  const waiters = waitingIn(thread).map(({ by }) => by.id);
+  const owners = [
+    ...(turn ? [turn.asker.id] : []),
+    ...work.map((each) => each.owner.id),
+    ...[...waiters, ...arriving(thread).map(({ entry }) => entry.user)].filter((id) => inScope(undefined, id)),
+  ];
+  const owner = owners.find(mayStop) ?? owners[0];
+  const left = (): string[] => (panelId || ownOnly ? [] : outlasting(thread).map(({ sentence }) => sentence));
+  const idle = say(['Nothing is running in this thread.', ...left()].join(' '));
+  if (!owner) return answering(ownOnly ? undefined : panelId ? ALREADY_ENDED : idle);
+
+  function run(): Answer {
+    const { by } = visitor.cause;
+    const stopsTurn = !!turn && mayStop(turn.asker.id);
+    // What waits behind a stopped turn builds on it, so it goes too, whoever sent it.
+    const goes = (id: string): boolean => (stopsTurn && !ownOnly) || (inScope(undefined, id) && mayStop(id));
+    const early = arriving(thread).filter(({ entry }) => goes(entry.user));
+    const waiting = waitingIn(thread);
+    const dropped = [
+      ...dropWaiting(thread, (request) => waiting.includes(request) && goes(request.by.id)),
+      ...early.map((arrival) => dropArrival(thread, arrival, by)),
+    ];
+    if (stopsTurn) turn.stop({ cause: { kind: 'person', by }, dropped });
+    else if (dropped.length > 0) thread.notice(withdrawnSentence(thread, by, dropped));
+    for (const each of work) if (mayStop(each.owner.id)) each.stop(by);
+    thread.audit({ kind: 'stop', user: by.id, reference: turn?.reference, outcome: stopsTurn ? 'turn' : 'waiting' });
+    return left().length > 0 ? say(left().join(' ')) : undefined;
+  }
+  return { may: { owner }, anyApp: true, run };
+}

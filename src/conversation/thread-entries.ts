@@ -1,0 +1,103 @@
+import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
+import type { EntryKinds } from '../runtime/entries.js';
+import { say } from '../ui/answers.js';
+import { asking, askingByLink } from './asking.js';
+import type { Word } from './command.js';
+import type { Said, ThreadEntry } from './entries.js';
+import { withFirstSign } from './first-sign.js';
+import { isForBot, noteChatter } from './hearing.js';
+import { nearestWord } from './near-miss.js';
+import { applyDeletion, isNewMessage } from './revisions.js';
+import { applyMembership } from './shut-out.js';
+import { isStopWithReason, stoppingEverywhere } from './stop-everywhere.js';
+import { isStopWithMore } from './stop-words.js';
+import { stopping } from './stop.js';
+import type { ThreadLane } from './thread-lane.js';
+import { typedText } from './typed-text.js';
+import { bareMessage, hasOnlyText, mentionedWordIn, STOP_WORD, withRestUnsent, wordIn } from './words.js';
+
+const ADDRESSED_KEPT = 100;
+
+/** For a single word that is nearly a command, or is one that does not work in a thread. */
+function hinting(thread: ThreadLane, { content, ts, user, channel }: Said): Action | undefined {
+  const { words, commands } = thread.registry;
+  const inThread = [STOP_WORD, ...words].map((each) => each.word);
+  const word = nearestWord(bareMessage(thread, content), [...inThread, ...commands.map((each) => each.word)]);
+  if (!word) return undefined;
+  const works = inThread.includes(word) ? 'inThread' : 'asCommand';
+  const usage = commands.find((each) => each.word === word)?.usage;
+  const hint = { type: 'hint', id: thread.newPanelId(), word, usage, works, content, ts } as const;
+  return { may: 'use', anyApp: true, run: () => thread.own.privately(hint, { user, channel }) };
+}
+
+function diverting(thread: ThreadLane, { content, ts }: Said, visitor: Visitor): Action | undefined {
+  if (!thread.record.link || mentionedWordIn(thread, content)) return undefined;
+  return thread.registry.hooks.flatMap((hooks) => hooks.diverts?.(thread, { content, ts }, visitor) ?? [])[0];
+}
+
+function obeying(thread: ThreadLane, word: Word<ThreadLane>, visitor: Visitor, isAtTop: boolean): Action {
+  if (thread.record.link) return word.action(thread, visitor);
+  const nothing = say(`This thread has no session with Arc, so there is nothing to ${word.verb ?? word.word}.`);
+  return word.withoutSession?.(thread, visitor, isAtTop) ?? answering(nothing);
+}
+
+async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Action> {
+  const diverted = diverting(thread, said, visitor);
+  if (diverted) return diverted;
+  const { content, ts } = said;
+  const isAtTop = ts === thread.root;
+  const word = wordIn(thread, content);
+  if (word === STOP_WORD) thread.record.talk.stoppedTs[visitor.id] = ts;
+  const text = typedText(thread, content.text);
+  const action = word && obeying(thread, word, visitor, isAtTop);
+  if (action) return isStopWithMore(text) ? withRestUnsent(action) : action;
+  if (isAtTop && (await isStopWithReason(thread, visitor.id, text)))
+    return withRestUnsent(stoppingEverywhere(thread, visitor.id));
+  if (isAtTop && hasOnlyText(content) && !text.trim()) return answering(thread.registry.help);
+  return hinting(thread, said) ?? askingByLink(thread, { kind: 'message', content, ts }, visitor);
+}
+
+/** It is noted only at the end, so that a crash before then has the entry handled afresh. */
+async function noteAddressed(thread: ThreadLane, { ts, user }: Said, handle: () => Promise<Answer>): Promise<Answer> {
+  // Somebody could write here, so the bot may be back too.
+  thread.panels.display.mend();
+  const answer = await withFirstSign(thread, user, handle);
+  const { talk } = thread.record;
+  talk.addressed = [...talk.addressed, ts].slice(-ADDRESSED_KEPT);
+  return answer;
+}
+
+export const threadEntryKinds: EntryKinds<ThreadLane, ThreadEntry> = {
+  message: {
+    from: 'person',
+    hears: (thread, said) => !thread.record.talk.superseded.includes(said.ts) && isForBot(thread, said),
+    isUrgent: (thread, { content }) => wordIn(thread, content) === STOP_WORD,
+    during: noteAddressed,
+    route: routeMessage,
+  },
+  edited: {
+    from: 'person',
+    hears: (thread, edit) => isNewMessage(thread, edit) && isForBot(thread, edit),
+    during: noteAddressed,
+    route: routeMessage,
+  },
+  deleted: { from: 'bot', apply: applyDeletion },
+  chatter: { from: 'bot', apply: (thread, { ts }) => noteChatter(thread, ts) },
+  ask: {
+    from: 'person',
+    route: (thread, { content, upTo, app }, visitor) =>
+      (app ? asking : askingByLink)(thread, { kind: 'message', content, upTo }, visitor, app),
+  },
+  stop: {
+    from: 'person',
+    isUrgent: () => true,
+    hears(thread, { native }) {
+      // Slack shows its Stop only on a spinner, which is ours to end even if we knew of none.
+      if (native) thread.record.published.status = 'processing';
+      return true;
+    },
+    route: (thread, { native }, visitor) => stopping(thread, visitor, { ownOnly: !native }),
+  },
+  renamed: { from: 'bot', apply: (thread) => void (thread.record.memory.titledBy = 'person') },
+  membership: { from: 'bot', apply: applyMembership },
+};

@@ -1,0 +1,333 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import type { AuditRecord } from '../access/audit.js';
+import type { Actor } from '../access/policy.js';
+import { sessionName } from '../google/names.js';
+import { HOUR_MS, SESSION_LIFE_MS } from '../process/timing.js';
+import { Refused, type Action, type Cause, type Visitor } from '../runtime/action.js';
+import type { Chore } from '../runtime/context.js';
+import { Lane, type Opening } from '../runtime/lane.js';
+import { addressOf } from '../runtime/mail.js';
+import { defineSpec, type Spec } from '../runtime/spec.js';
+import type { Kinds } from '../runtime/stored.js';
+import type { Message } from '../slack/message.js';
+import { say } from '../ui/answers.js';
+import { oneLine, plural } from '../ui/blocks.js';
+import type { Backlog } from './backlog.js';
+import { firstApp } from './channel-app.js';
+import type { Command, Word } from './command.js';
+import type { Hooks, Steps } from './hooks.js';
+import { hintSchema } from './near-miss.js';
+import { hasUnanswered, isLive, replySchema, type Reply } from './reply/panel.js';
+import { activityOf } from './reply/view.js';
+import type { RequestKind } from './request-kind.js';
+import { ownBody, type Body, type Request } from './request.js';
+import { memorySchema, type ThreadRecord } from './thread-record.js';
+import type { Link, Thread, ThreadPart } from './thread.js';
+import { isStoppable, type Stop } from './turn/machine.js';
+import type { Turn } from './turn/turn.js';
+
+export const SESSION_PREFIX = 'slack-';
+const MOST_WAITING = 20;
+/** Running or waiting, in all the threads of one process. */
+const MOST_BY_ONE_PERSON = 100;
+const ASKERS_KEPT = 20;
+
+export const CONVERSATION = defineSpec({
+  name: 'conversation',
+  uses: [],
+  panel: z.discriminatedUnion('type', [replySchema, hintSchema]),
+  request: ownBody,
+});
+
+/** What is plugged into every thread. */
+export interface Registry {
+  hooks: Hooks[];
+  steps: Steps[];
+  requests: Kinds<RequestKind<Body, ThreadLane>>;
+  words: Word<ThreadLane>[];
+  commands: Command[];
+  help: Message;
+  backlog: Backlog;
+  /** The conversation's own. */
+  chores(thread: ThreadLane): Chore[];
+  stopping(thread: ThreadLane, visitor: Visitor, scope: { panelId: string }): Action;
+}
+
+/** A thread while this process works on it. Features see it as a `Thread`. */
+export class ThreadLane extends Lane<ThreadRecord> implements Thread {
+  readonly root: string;
+  /** The conversation's own part: replies, and the requests that people type. */
+  readonly own: ThreadPart<typeof CONVERSATION>;
+  turn: (Turn & { reply: Reply; seconds: number; stop(stop: Omit<Stop, 'cancel'>): void }) | undefined;
+  /** The latest change of a waiting mark. */
+  #marking = Promise.resolve();
+  #counted = 0;
+
+  constructor(
+    opening: Opening<ThreadRecord>,
+    readonly registry: Registry,
+  ) {
+    const { channel, id: root } = addressOf(opening.lease.lane);
+    super(opening, { channel, root });
+    this.root = root;
+    this.own = this.part(CONVERSATION);
+    if (this.record.published.status === 'processing' || this.record.current) this.doubtSlack();
+  }
+
+  get link(): Link {
+    if (!this.record.link) throw new Error('the thread has no session yet');
+    return this.record.link;
+  }
+
+  get title(): string | undefined {
+    return this.record.memory.title;
+  }
+
+  get requestor(): string | undefined {
+    return this.record.memory.requestor;
+  }
+
+  get isBusy(): boolean {
+    return !!this.record.current;
+  }
+
+  get queue(): readonly Request[] {
+    return this.record.queue;
+  }
+
+  get aside(): readonly Request[] {
+    return this.record.aside;
+  }
+
+  get isUsed(): boolean {
+    return this.record.memory.used;
+  }
+
+  get isShutOut(): boolean {
+    return this.panels.display.isShutOut;
+  }
+
+  protected get lifeMs(): number {
+    const { link, talk } = this.record;
+    // Slack may redeliver, for a day, a message that has been stopped or deleted.
+    return link ? SESSION_LIFE_MS : talk.superseded.length + Object.keys(talk.stoppedTs).length > 0 ? 26 * HOUR_MS : 0;
+  }
+
+  override part<S extends Spec>(spec: S): ThreadPart<S> {
+    return super.part(spec) as ThreadPart<S>;
+  }
+
+  protected override newPart(spec: Spec): object {
+    return {
+      ...super.newPart(spec),
+      enqueue: (body: Body, cause: Cause) => this.enqueue(body, cause),
+      own: ({ body }: Request) => (this.registry.requests.get(body.kind)?.schema === spec.request ? body : undefined),
+    };
+  }
+
+  async appInUse(): Promise<{ app: string; of: 'thread' | 'channel' }> {
+    return this.record.link ? { app: this.link.app, of: 'thread' } : firstApp(this, this.root);
+  }
+
+  override chores(): Chore[] {
+    this.#countWaiting();
+    const hooks = this.record.link ? this.registry.hooks : [];
+    return [...this.registry.chores(this), ...hooks.flatMap((each) => each.chores?.(this) ?? [])];
+  }
+
+  override ownerNamed(user: string): Actor | undefined {
+    const { turn } = this;
+    return turn && isStoppable(turn.status) && turn.asker.id === user ? turn.asker : undefined;
+  }
+
+  override doubtSlack(): void {
+    this.record.published.doubt = true;
+  }
+
+  override released(): void {
+    this.#countWaiting(false);
+  }
+
+  override audit(record: AuditRecord): void {
+    super.audit({ thread: this.root, app: this.record.link?.app, session: this.record.link?.session, ...record });
+  }
+
+  kindOf({ kind: name }: Body): RequestKind<Body, ThreadLane> {
+    const kind = this.registry.requests.get(name);
+    if (!kind) throw new Error(`no feature handles requests of the kind ${name}`);
+    return kind;
+  }
+
+  /** The `ts` of the person's own message, if the request is one. */
+  typedAt({ body }: Pick<Request, 'body'>): string | undefined {
+    return this.kindOf(body).typed?.ts(body);
+  }
+
+  askerOf({ body, by }: Request): Actor {
+    const kind = this.kindOf(body);
+    return (kind.runs === 'turn' && kind.asker?.(body)) || by;
+  }
+
+  /** Every replica arrives at the same name, and a new generation never revives a forgotten session. */
+  freshSession(app: string): string {
+    const hash = createHash('sha256').update(this.name).digest('hex').slice(0, 20);
+    return sessionName(app, `${SESSION_PREFIX}${hash}-${this.record.generation}`);
+  }
+
+  describe({ body, by }: Request): string {
+    return this.kindOf(body).describe(this, body, by);
+  }
+
+  ensureRoom(user = ''): void {
+    const isFull = this.queue.length + this.aside.length >= MOST_WAITING;
+    if (!isFull && this.registry.backlog.of(user) < MOST_BY_ONE_PERSON) return;
+    const why = isFull
+      ? `${MOST_WAITING} requests are already waiting in this thread`
+      : `you already have ${MOST_BY_ONE_PERSON} requests running or waiting`;
+    throw new Refused(say(`This was not sent: ${why}. Send it again when Arc has caught up.`));
+  }
+
+  stepAside(request: Request): string {
+    request.id ??= crypto.randomUUID().slice(0, 8);
+    this.record.aside.push(request);
+    this.#mark(request, true);
+    return request.id;
+  }
+
+  bringBack(request: Request, cause?: Cause): void {
+    if (!this.aside.includes(request)) return;
+    this.record.aside = this.aside.filter((each) => each !== request);
+    this.#insert({ ...request, ...cause });
+  }
+
+  enqueue(body: Body, cause: Cause & Pick<Request, 'author'>): void {
+    this.#insert({ ...cause, at: cause.at || Date.now(), body, marked: undefined, id: undefined });
+  }
+
+  #insert(request: Request): void {
+    const { record } = this;
+    const mustWait = (this.isBusy || record.queue.length > 0) && this.turn?.status.state !== 'ended';
+    // Slack may deliver messages out of order; their timestamps tell the true one.
+    const ts = this.typedAt(request);
+    const later = ts ? record.queue.findIndex((other) => (this.typedAt(other) ?? '') > ts) : -1;
+    record.queue.splice(later < 0 ? record.queue.length : later, 0, request);
+    record.lastAskedAt = Date.now();
+    // Whoever decides from a copy may not be able to see this thread, so their lists must not name it.
+    if (request.channel === this.place.channel && !record.askers.includes(request.by.id))
+      record.askers = [...record.askers, request.by.id].slice(-ASKERS_KEPT);
+    this.#countWaiting();
+    this.#mark(request, mustWait);
+    this.#showWaiting();
+    this.tasks.stirred.ring();
+  }
+
+  withdraw(isWithdrawn: (request: Request) => boolean): Request[] {
+    const gone = [...this.queue, ...this.aside].filter(isWithdrawn);
+    this.record.aside = this.aside.filter((request) => !gone.includes(request));
+    this.record.queue = this.queue.filter((request) => !gone.includes(request));
+    for (const request of gone) this.#mark(request, false);
+    this.#showWaiting();
+    return gone;
+  }
+
+  open(starter: string, app: string, title: string): void {
+    this.record.link ??= { starter, app, session: this.freshSession(app) };
+    this.record.memory.title ??= oneLine(title, 80) || undefined;
+  }
+
+  ask(text: string, cause: Cause): void {
+    this.own.enqueue({ kind: 'text', text }, cause);
+  }
+
+  dropped({ body, by }: Request): void {
+    this.kindOf(body).dropped?.(this, body);
+    this.audit({ kind: 'request', user: by.id, outcome: 'dropped' });
+  }
+
+  join(cause: Cause): void {
+    this.own.enqueue({ kind: 'join' }, cause);
+  }
+
+  stopping(visitor: Visitor, panelId: string): Action {
+    return this.registry.stopping(this, visitor, { panelId });
+  }
+
+  tellArc(note: string): void {
+    this.record.memory.notes = [note];
+  }
+
+  posted(): Promise<void> {
+    return this.panels.display.posted();
+  }
+
+  statusLines(): string[] {
+    const { turn, queue } = this;
+    return [
+      turn &&
+        isLive(turn.reply) &&
+        `Running for ${turn.seconds} s, asked by ${turn.asker.name}: ${activityOf(turn.reply)}.`,
+      turn?.status.state === 'stopping' && 'Waiting for a stopped turn to end.',
+      queue.length > 0 && `${plural(queue.length, 'request')} waiting.`,
+      ...this.registry.hooks.map((hooks) => hooks.status?.(this)),
+    ].filter((line) => typeof line === 'string');
+  }
+
+  adopt(link: Link, known: { title?: string; seen: number }): void {
+    const { record } = this;
+    record.link = link;
+    record.memory = { ...record.memory, ...known, used: true };
+    record.talk.heardTs = this.root;
+    record.lastAskedAt = Date.now();
+  }
+
+  forget(): void {
+    const { record, link } = this;
+    for (const hooks of this.registry.hooks) hooks.forgotten?.(this);
+    this.retireOffers();
+    for (const reply of this.own.panels('reply').filter(hasUnanswered))
+      this.own.update(reply, { retry: undefined, setAside: [] });
+    record.forgottenAt = Date.now();
+    record.generation++;
+    link.session = this.freshSession(link.app);
+    record.memory = memorySchema.parse({ requestor: this.requestor });
+    // The new session is not handed the old discussion as background.
+    record.talk.heardTs = (Date.now() / 1000).toFixed(6);
+    record.lastAskedAt = record.queue.length > 0 ? Date.now() : undefined;
+  }
+
+  /** A new turn makes earlier suggestions out of date. Retry stays, because its request is still unanswered. */
+  retireOffers(): void {
+    for (const reply of this.own.panels('reply')) {
+      if (reply.suggestions.length > 0 || reply.dismissable)
+        this.own.update(reply, { suggestions: [], dismissable: false }, 'tidy');
+    }
+  }
+
+  #mark(request: Request, on: boolean): void {
+    const ts = this.typedAt(request);
+    if (!ts || !!request.marked === on) return;
+    request.marked = on;
+    // One after another, or a quick turn's removal could overtake the mark.
+    const marked = this.#marking.then(() => this.services.chat.markWaiting(this.place.channel, ts, on, this.signal));
+    this.#marking = marked;
+    this.spawn('mark', () => marked);
+  }
+
+  #showWaiting(): void {
+    for (const reply of this.own.panels('reply').filter(isLive)) this.own.update(reply, { waiting: this.queue.length });
+  }
+
+  /** Keeps the process-wide counts of requests. */
+  #countWaiting(isHeld = true): void {
+    const { current, queue } = this.record;
+    const waiting = isHeld ? queue : [];
+    const requests = isHeld && current ? [current.request, ...waiting] : waiting;
+    this.registry.backlog.set(
+      this.name,
+      requests.map(({ by }) => by.id),
+    );
+    this.services.metrics.waiting.inc(waiting.length - this.#counted);
+    this.#counted = waiting.length;
+  }
+}

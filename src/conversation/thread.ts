@@ -1,0 +1,72 @@
+import type { Action, Cause, Visitor } from '../runtime/action.js';
+import type { LaneContext } from '../runtime/context.js';
+import type { Declared, Part, Spec } from '../runtime/spec.js';
+import type { Request } from './request.js';
+import type { Turn } from './turn/turn.js';
+
+/** A thread's tie to Arc. */
+export interface Link {
+  starter: string;
+  app: string;
+  session: string;
+}
+
+/** A feature's own part of a thread: that of any lane, and its requests in the queue. */
+export interface ThreadPart<S extends Spec> extends Part<S> {
+  readonly enqueue: (body: Declared<S, 'request'>, cause: Cause) => void;
+  /** The request's body, if it is of one of this feature's kinds. */
+  readonly own: (request: Request) => Declared<S, 'request'> | undefined;
+}
+
+/** A Slack thread, as features see it. It is one session with Arc, and runs its requests one at a time. */
+export interface Thread extends LaneContext {
+  /** The `ts` of its first message. */
+  readonly root: string;
+  /** Throws until the first request is accepted. Hooks and buttons come only after that. */
+  readonly link: Readonly<Link>;
+  readonly title: string | undefined;
+  /** The Google identity that began the session, if the bot did. */
+  readonly requestor: string | undefined;
+  /** The turn that runs now. */
+  readonly turn: Turn | undefined;
+  /** A request is being worked on, so a new one would wait. */
+  readonly isBusy: boolean;
+  readonly queue: readonly Request[];
+  /** The requests that have stepped aside. */
+  readonly aside: readonly Request[];
+  /** A request may have reached the session. */
+  readonly isUsed: boolean;
+  part<S extends Spec>(spec: S): ThreadPart<S>;
+  /** Refuses a person's action if the queue is full. Call it before changing anything on their behalf. */
+  ensureRoom(user?: string): void;
+  /** Names a request by its first words and its sender. */
+  describe(request: Request): string;
+  /** Has a request that is not in the queue wait for its author, and returns its id. Stop, edits and deletion still reach it. */
+  stepAside(request: Request): string;
+  /** Returns it to the queue. With `cause`, as if it had been asked anew. */
+  bringBack(request: Request, cause?: Cause): void;
+  /** Takes requests out of the queue, or from its side, without a word. */
+  withdraw(isWithdrawn: (request: Request) => boolean): void;
+  /** A request that was withdrawn will never run, so whatever button it came from is given back. */
+  dropped(request: Request): void;
+  /** The action of a Stop button, which ends only the work that its panel stands for. */
+  stopping(visitor: Visitor, panelId: string): Action;
+  /** Goes to Arc with the next request, in place of any earlier note. */
+  tellArc(note: string): void;
+  /** Resolves once every finished panel has its messages, so that a file comes after them. */
+  posted(): Promise<void>;
+  /** Nothing can be written here for now, as when the bot was removed from the channel. */
+  readonly isShutOut: boolean;
+  /** What is going on here, a sentence each. */
+  statusLines(): string[];
+  /** Gives a thread that has no app yet its app and its title, as a first request would. */
+  open(starter: string, app: string, title: string): void;
+  /** Queues a request to Arc that the bot has worded for a person. */
+  ask(text: string, cause: Cause): void;
+  /** Makes this the thread of an existing session, of whose messages it need not show the first `seen`. */
+  adopt(link: Link, known: { title?: string; seen: number }): void;
+  /** Shows the session's latest turn, running or finished, without sending anything. */
+  join(cause: Cause): void;
+  /** Drops the session, and has every feature forget it. The next message starts afresh. */
+  forget(): void;
+}

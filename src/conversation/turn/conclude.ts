@@ -1,0 +1,155 @@
+import { lastSegment } from '../../google/names.js';
+import { answerEvents, titleOf, type Session } from '../../google/session.js';
+import { within } from '../../process/wait.js';
+import { hasReason, isInDoubt, type Failure } from '../../ui/failure.js';
+import { LIMITS } from '../../ui/limits.js';
+import { foldAll } from '../fold/fold.js';
+import { emptyTurn } from '../fold/state.js';
+import type { Cause } from '../../runtime/action.js';
+import { messageOf } from '../request.js';
+import { SESSION_PREFIX, type ThreadLane } from '../thread-lane.js';
+import { endingOf, type Ending } from './machine.js';
+import { offerRetry } from './retry.js';
+import type { RunningTurn } from './running-turn.js';
+import { untilIdle } from './session.js';
+
+/** Waits for a stopped turn to end at Arc too. The first cancel can come before the turn does, so it is repeated. */
+async function outlastStopped(turn: RunningTurn): Promise<Session | undefined> {
+  const session = await untilIdle(turn, turn.thread.signal, () => turn.cancel());
+  await turn.cancelling;
+  return session;
+}
+
+function isAnswered(turn: RunningTurn): boolean {
+  return endingOf(turn.status)?.kind === 'answered';
+}
+
+/** Returns whether that changed the reply. */
+function offerSuggestions(turn: RunningTurn, session: Session | undefined): boolean {
+  const { reply, said, thread } = turn;
+  const asks = said.cards.length > 0 || said.questions.length > 0;
+  // After a turn that did not finish, the session may still hold those of the turn before.
+  if (!isAnswered(turn) || asks || thread.queue.length > 0) return false;
+  const given = turn.suggested?.length ? turn.suggested : (session?.userResponseSuggestions.suggestions ?? []);
+  const before = [reply.suggestions.length, !!reply.dismissable].join();
+  const offered = thread.registry.hooks.flatMap((hooks) => hooks.offers?.(thread, turn) ?? []);
+  if (!reply.choice) reply.suggestions = [...new Set([...offered, ...given])].slice(0, LIMITS.buttons - 1);
+  reply.dismissable ||= session?.state === 'PENDING_REVIEW';
+  return before !== [reply.suggestions.length, reply.dismissable].join();
+}
+
+/** No stream event carries structured data: only the session has it. */
+function showStoredPayloads(turn: RunningTurn, session: Session): void {
+  const { thread, reply, said } = turn;
+  if (!isAnswered(turn) || said.payloads.length > 0) return;
+  const { payloads } = foldAll(answerEvents(session, turn.baseline).filter(({ kind }) => kind === 'payload'));
+  if (payloads.length === 0) return;
+  thread.own.update(reply, { said: { ...said, payloads } });
+  for (const hooks of thread.registry.hooks) hooks.answerShown?.(thread, { ...emptyTurn(), payloads }, turn.principal);
+}
+
+function setTitle({ record: { memory } }: ThreadLane, title: string | undefined): void {
+  if (!title || memory.titledBy === 'person' || memory.titledBy === 'nobody') return;
+  memory.title = title;
+  memory.titledBy = 'arc';
+}
+
+/** Why a closing turn failed: what the bot met, or else what Arc reported in its stream. */
+function failureIn({ status, said: { error: fault }, thread, reference }: RunningTurn): Failure | undefined {
+  if (status.state !== 'closing') return undefined;
+  if (status.failure || !fault) return status.failure;
+  thread.log.error({ reference, status: fault.status, reason: fault.reason }, 'Arc reported an error');
+  return { source: 'google', fault };
+}
+
+function outcomeOf(ending: Ending): string {
+  switch (ending.kind) {
+    case 'answered':
+      return 'completed';
+    case 'stopped':
+      return 'stopped';
+    case 'failed':
+      return isInDoubt(ending.failure) ? 'in_doubt' : 'failed';
+  }
+}
+
+/** Arc has had the request, and with it the background and the notes. */
+function noteHeard({ thread, request, progress, kind }: RunningTurn): void {
+  const { talk, memory } = thread.record;
+  const message = messageOf(request);
+  if (message) {
+    const heard = [talk.heardTs, progress.heardTs, message.upTo ?? message.ts ?? thread.root];
+    talk.heardTs = heard.reduce((latest = '', ts = '') => (ts > latest ? ts : latest));
+  }
+  if (kind.carriesNotes) memory.notes = [];
+}
+
+/** Everything that follows from a turn's end, in one change of the record. */
+function settle(turn: RunningTurn): void {
+  const { thread, reply, request, kind, reference } = turn;
+  const found = failureIn(turn);
+  const arrived = turn.delivery === 'accepted' && !hasReason(found, 'EMPTY_TURN');
+  const [takenOver] = found
+    ? thread.registry.hooks.flatMap((hooks) => hooks.takesOver?.(thread, turn, found) ?? [])
+    : [];
+  const { failure = takenOver ?? found, instead } =
+    (!takenOver && kind.review?.(thread, request.body, turn, found)) || {};
+  if (instead) {
+    reply.said = { ...turn.said, text: '' };
+    turn.note(instead);
+  }
+  if (failure && !takenOver) offerRetry(turn, failure);
+  reply.app = thread.labelOf(thread.link.app, turn.principal);
+  turn.move({ kind: 'finished', failure });
+  turn.move({ kind: 'settled' });
+  const ending = endingOf(turn.status) ?? { kind: 'answered' };
+
+  if (arrived) noteHeard(turn);
+  setTitle(thread, turn.said.title);
+  const end = { ending, arrived, mayHaveArrived: arrived || turn.delivery === 'doubtful' };
+  for (const hooks of thread.registry.hooks) hooks.answerShown?.(thread, turn.said, turn.principal);
+  for (const hooks of thread.registry.hooks) hooks.turnEnded?.(thread, turn, end);
+
+  const outcome = outcomeOf(ending);
+  thread.services.metrics.turns.inc({ outcome });
+  thread.audit({ kind: 'request', user: request.by.id, reference, outcome });
+}
+
+export async function conclude(turn: RunningTurn): Promise<void> {
+  const { thread, reply, request } = turn;
+  const { registry, services } = thread;
+  const wasSent = turn.delivery !== 'unsent';
+  const read = (): Promise<Session | undefined> =>
+    turn.isStopped ? outlastStopped(turn) : turn.arc.get(turn.session, thread.signal);
+  const reading = (wasSent ? read() : Promise.resolve(undefined)).catch((error: unknown) => {
+    if (!thread.signal.aborted) thread.log.info({ err: error }, 'the session could not be read after a turn');
+    return undefined;
+  });
+  const early = await (turn.isStopped ? reading : within(services.timing.suggestionsMs, reading));
+  if (turn.status.state !== 'ended') {
+    for (const steps of registry.steps) await steps.beforeEnd?.(thread, turn);
+    thread.signal.throwIfAborted();
+    settle(turn);
+  }
+  if (wasSent && offerSuggestions(turn, early)) thread.own.show(reply);
+  if (early) showStoredPayloads(turn, early);
+
+  const session = await reading;
+  thread.signal.throwIfAborted();
+  if (!session) return;
+  if (!early && offerSuggestions(turn, session)) thread.own.show(reply, 'live');
+  if (!early) showStoredPayloads(turn, session);
+  const { memory } = thread.record;
+  memory.seen = session.messages.length;
+  if (lastSegment(turn.session).startsWith(SESSION_PREFIX)) memory.requestor = session.requestor;
+  setTitle(thread, turn.said.title ?? titleOf(session));
+  for (const hooks of registry.hooks) hooks.sessionRead?.(thread, session, turn.principal);
+  const goesOn = session.state === 'PROCESSING' && isAnswered(turn) && request.body.kind !== 'join';
+  if (goesOn && thread.queue.length === 0) thread.join(causeToGoOn(turn));
+}
+
+/** What follows an approval is still the asker's, in their thread and with their rights. */
+function causeToGoOn({ thread, request, asker, principal }: RunningTurn): Cause {
+  if (request.by.id === asker.id) return { ...request, principal };
+  return { by: asker, principal: thread.services.google.principalOf(asker.id), channel: thread.place.channel, at: 0 };
+}

@@ -1,0 +1,23 @@
+import { hasReason, type Failure } from '../../ui/failure.js';
+import { hasUnanswered } from '../reply/panel.js';
+import type { RunningTurn } from './running-turn.js';
+
+/** Replies that offer Retry stay in the thread's record, so there is a limit to them. */
+const MOST_OFFERED = 20;
+
+/** Gives a failed reply its Retry. What people said after the request builds on it, so that does not run either. */
+export function offerRetry({ thread, reply, request, kind }: RunningTurn, failure: Failure): void {
+  // Arc had the request and may well have carried it out.
+  if (kind.mayRetry(thread, request.body) && !hasReason(failure, 'LOST_CONTACT'))
+    reply.retry = { body: request.body, author: request.author };
+  // A reply that nobody can see would name them to nobody, so there each is refused by itself.
+  if (!hasReason(failure, 'CANNOT_POST')) {
+    const behind = thread.withdraw(
+      (each) => thread.queue.includes(each) && ['message', 'text'].includes(each.body.kind),
+    );
+    reply.setAside = behind.map((each) => ({ ...each, label: thread.describe(each) }));
+    for (const { by } of behind) thread.audit({ kind: 'request', user: by.id, outcome: 'set aside' });
+  }
+  for (const old of thread.own.panels('reply').filter(hasUnanswered).slice(0, -MOST_OFFERED))
+    thread.own.update(old, { retry: undefined, setAside: [] }, 'tidy');
+}

@@ -1,0 +1,134 @@
+import { GoogleError, hasStatus, needsSignIn } from '../../google/error.js';
+import { lastSegment } from '../../google/names.js';
+import { answerEvents, isBusy, textOf, type Session } from '../../google/session.js';
+import { HOUR_MS } from '../../process/timing.js';
+import { OwnFailure } from '../../ui/failure.js';
+import { foldAll } from '../fold/fold.js';
+import { hasActed } from '../fold/state.js';
+import { backoffMs, sleep } from '../../process/wait.js';
+import { isOutage, Patience } from './patience.js';
+import type { RunningTurn } from './running-turn.js';
+
+const LEAST_DOUBT_LOOKS = 3;
+const UNSENT_ATTEMPTS = 3;
+
+/** Undefined if there is no such session. */
+export async function readSession(turn: RunningTurn, signal = turn.signal): Promise<Session | undefined> {
+  const patience = new Patience(turn);
+  try {
+    for (;;) {
+      try {
+        return await turn.arc.get(turn.session, signal);
+      } catch (error) {
+        if (hasStatus(error, 'NOT_FOUND')) return undefined;
+        // Before sending, a quick answer with Retry is better than a long wait.
+        if (turn.delivery === 'unsent' || !isOutage(error) || !(await patience.outlast(error, signal))) throw error;
+      }
+    }
+  } finally {
+    patience.end();
+  }
+}
+
+/** The session, once it runs nothing. What a second request does to a running turn is unknown, so none is sent. */
+export async function untilIdle(
+  turn: RunningTurn,
+  signal: AbortSignal,
+  whileBusy?: () => void,
+): Promise<Session | undefined> {
+  const { arc } = turn;
+  const { timing } = turn.thread.services;
+  const deadline = Date.now() + HOUR_MS;
+  for (let looks = 0; Date.now() < deadline; looks++) {
+    const session = await readSession(turn, signal);
+    if (!session || !isBusy(session)) return session;
+    whileBusy?.();
+    // A parked turn moves only when somebody attaches.
+    if (session.activeTurn?.status === 'RESUMING')
+      (await arc.attach(turn.session, 0, signal).catch(() => undefined))?.close();
+    await sleep(backoffMs(looks, timing.retryMs / 2, timing.pollMs), signal);
+  }
+  throw new OwnFailure('BUSY');
+}
+
+function showsRequest(turn: RunningTurn, session: Session): boolean {
+  const { baseline, sentTail } = turn.progress;
+  const added = session.messages.slice(baseline);
+  const asked = added
+    .filter((said) => said.role === 'user')
+    .map(textOf)
+    .filter(Boolean);
+  // Somebody may be using the same session in the console.
+  if (sentTail && asked.length > 0) return asked.some((text) => text.includes(sentTail));
+  return added.length > 0 || isBusy(session);
+}
+
+/** Settles a delivery that is in doubt by reading the session. It is never settled by sending again. */
+export async function confirmDelivery(turn: RunningTurn, detail?: string): Promise<void> {
+  const deadline = performance.now() + turn.thread.services.timing.doubtMs;
+  for (let looks = 1; ; looks++) {
+    const isLast = looks >= LEAST_DOUBT_LOOKS && performance.now() >= deadline;
+    const session = await readSession(turn).catch((error: unknown) => {
+      turn.signal.throwIfAborted();
+      // After the sign-in the session can still tell, whereas a Retry now could make Arc act twice.
+      throw needsSignIn(error) ? error : new OwnFailure('IN_DOUBT', detail);
+    });
+    if (session && showsRequest(turn, session)) {
+      turn.move({ kind: 'accepted' });
+      return;
+    }
+    if (isLast) throw new OwnFailure('IN_DOUBT', detail);
+    await turn.thread.pause(looks - 1, turn.signal);
+  }
+}
+
+/** Sends a request, again only where it certainly had no effect. Undefined if it arrived but its answer was lost. */
+export async function sendOnce<T>(turn: RunningTurn, send: () => Promise<T>): Promise<T | undefined> {
+  const { thread } = turn;
+  let mayCreate = !thread.record.memory.seen;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      const answer = await send();
+      turn.move({ kind: 'accepted' });
+      return answer;
+    } catch (error) {
+      if (!(error instanceof GoogleError)) throw error;
+      if (error.outcome === 'unknown') {
+        thread.log.warn({ err: error }, 'a delivery is in doubt');
+        await confirmDelivery(turn, hasStatus(error, 'UNREACHABLE') ? undefined : error.fault.detail);
+        return undefined;
+      }
+      turn.move({ kind: 'notSent' });
+      if (mayCreate && hasStatus(error, 'NOT_FOUND')) {
+        mayCreate = false;
+        await turn.arc.create(thread.link.app, lastSegment(turn.session), turn.signal).catch((refusal: unknown) => {
+          if (!hasStatus(refusal, 'ALREADY_EXISTS')) throw refusal;
+        });
+      } else if (error.outcome === 'unsent' && attempt < UNSENT_ATTEMPTS) {
+        await thread.save();
+        await thread.pause(attempt, turn.signal);
+      } else {
+        throw error;
+      }
+    }
+  }
+}
+
+/** Takes the answer from the session, keeping what only a stream carries. False if the session holds none. */
+export function adoptStored(turn: RunningTurn, session: Session): boolean {
+  const stored = foldAll(answerEvents(session, turn.progress.baseline));
+  if (!hasActed(stored)) return false;
+  const { said: state } = turn;
+  turn.replace({
+    ...state,
+    heard: true,
+    text: stored.text || state.text,
+    thought: stored.thought ?? state.thought,
+    tools: stored.tools.length > state.tools.length ? stored.tools : state.tools,
+    cards: stored.cards.length > 0 ? stored.cards : state.cards,
+    payloads: stored.payloads.length > 0 ? stored.payloads : state.payloads,
+    touched: [...new Set([...state.touched, ...stored.touched])],
+    pending: [...state.pending, ...stored.pending],
+  });
+  return true;
+}

@@ -1,0 +1,64 @@
+import { answering, type Action, type Answer } from '../runtime/action.js';
+import type { Content } from '../slack/events/content.js';
+import { mentionedIds } from '../slack/events/message-text.js';
+import { say } from '../ui/answers.js';
+import type { Word } from './command.js';
+import { stoppingEverywhere } from './stop-everywhere.js';
+import { isStopWithMore, meansStop } from './stop-words.js';
+import { isAnythingAfoot, stopping } from './stop.js';
+import type { ThreadLane } from './thread-lane.js';
+import { bareWords, typedText } from './typed-text.js';
+
+export const STOP_WORD: Word<ThreadLane> = {
+  word: 'stop',
+  action: (thread, visitor) => stopping(thread, visitor),
+  withoutSession: (thread, visitor, isAtTop) =>
+    isAtTop ? stoppingEverywhere(thread, visitor.id) : stopping(thread, visitor),
+};
+
+const REST_UNSENT = say(
+  'Your message was taken as Stop, so the rest of it was not sent to Arc. If that is a request, send it by itself.',
+);
+
+/** For a stop that came with more words. */
+export function withRestUnsent(stop: Action): Action {
+  async function run(): Promise<Answer> {
+    const answer = await stop.run();
+    return answer ? { ...answer, blocks: [...answer.blocks, ...REST_UNSENT.blocks] } : REST_UNSENT;
+  }
+  return { ...stop, run };
+}
+
+export const HELP_WORD: Word<ThreadLane> = {
+  word: 'help',
+  action: (thread) => answering(thread.registry.help),
+  withoutSession: (thread) => answering(thread.registry.help),
+};
+
+export function hasOnlyText({ files, quotes, skipped }: Content): boolean {
+  return files.length + quotes.length + skipped.length === 0;
+}
+
+/** The message as `bareWords`, if it is short and only text. */
+export function bareMessage(thread: ThreadLane, content: Content): string {
+  return hasOnlyText(content) && content.text.length < 100 ? bareWords(typedText(thread, content.text)) : '';
+}
+
+/** The command that a message is, if it is one. */
+export function wordIn(thread: ThreadLane, content: Content): Word<ThreadLane> | undefined {
+  const words = bareMessage(thread, content);
+  // With nothing to stop, "cancel" may be the answer to a question of Arc's.
+  const isRunning = isAnythingAfoot(thread);
+  if (meansStop(words) && (isRunning || words.includes('stop'))) return STOP_WORD;
+  // Likewise "Stop, and transfer the caller".
+  const isAsked = isRunning || thread.arrivals.has((entry) => 'content' in entry && entry.content !== content);
+  if (isAsked && isStopWithMore(typedText(thread, content.text))) return STOP_WORD;
+  const name = words.replace(/^please | please$/, '').replace(/[ -]/, '');
+  return thread.registry.words.find(({ word }) => word === name);
+}
+
+/** Where a feature takes the thread's messages, a command needs a mention: a caller may well say "help" or "stop". */
+export function mentionedWordIn(thread: ThreadLane, content: Content): Word<ThreadLane> | undefined {
+  const isMentioned = mentionedIds(content.text).includes(thread.services.chat.identity.botUserId);
+  return isMentioned ? wordIn(thread, content) : undefined;
+}

@@ -1,0 +1,141 @@
+import type { Rule } from '../../access/policy.js';
+import { threadPanel } from '../../conversation/feature.js';
+import type { Thread } from '../../conversation/thread.js';
+import type { Question } from '../../google/events.js';
+import type { Action, Answer, Visitor } from '../../runtime/action.js';
+import type { Press } from '../../runtime/panels.js';
+import type { FormAnswer } from '../../slack/events/intake.js';
+import { FORM_TOO_LATE, say, STALE } from '../../ui/answers.js';
+import type { Message } from '../../ui/blocks.js';
+import { askForApproval, onlyAsker } from './ask.js';
+import { isExpired, moveCard } from './cards.js';
+import { barredFrom } from './deciders.js';
+import { answerForm } from './form.js';
+import { APPROVALS, guardsAction, isWaiting, type CardPanel, type Decision } from './spec.js';
+import { cardOutcome, decidersSentence, renderCard, renderCopy } from './view.js';
+
+const SKIPS = {
+  skip: 'Skip these questions for now.',
+  defaults: 'Ask no further questions, and draft this with your own defaults.',
+};
+
+export function whoAnswers(panel: CardPanel): Rule {
+  const isWithdrawn = panel.status.state === 'sending' && panel.status.decision.verb === 'withdrawn';
+  return guardsAction(panel) && !isWithdrawn ? 'decide' : { owner: panel.asker.id };
+}
+
+/** `answer` runs only while the card is open. */
+function whileOpen(thread: Thread, panel: CardPanel, answer: () => Answer | Promise<Answer>): Action {
+  function run(): Answer | Promise<Answer> {
+    if (panel.status.state === 'open' && isExpired(panel)) moveCard(thread, panel, { state: 'expired' });
+    if (panel.status.state !== 'open')
+      return say(`This card takes no more answers. ${cardOutcome(panel, panel.status)}`);
+    thread.ensureRoom();
+    return answer();
+  }
+  return { may: whoAnswers(panel), run };
+}
+
+function decide(
+  thread: Thread,
+  panel: CardPanel,
+  { cause }: Visitor,
+  decision: Omit<Decision, 'by'>,
+  answer: boolean | string,
+): void {
+  const { enqueue } = thread.part(APPROVALS);
+  const { card, id: cardId, asker } = panel;
+  moveCard(thread, panel, { state: 'sending', decision: { ...decision, by: cause.by } });
+  if (!card) return enqueue({ kind: 'options', text: String(answer), cardId, asker }, cause);
+  const { confirmationId, tool } = card;
+  const content = typeof answer === 'boolean' ? { confirmed: answer } : { answerText: answer };
+  const targets = card.targets.map((target) => target.resource).filter(Boolean);
+  return enqueue({ kind: 'decision', cardId, asker, tool, targets, answer: { confirmationId, ...content } }, cause);
+}
+
+/** In the console's own format, which is what Arc is used to. */
+function answerQuestions(thread: Thread, panel: CardPanel, visitor: Visitor, answers: FormAnswer[]): void {
+  const given = (question: Question, index: number, field: 'title' | 'submitText'): string => {
+    const { option: position = -1, words } = answers[index] ?? {};
+    const option = question.options[position];
+    return [option?.[field] ?? option?.title, words?.trim()].filter(Boolean).join('\n') || '(skipped)';
+  };
+  const text = panel.questions
+    .map((question, index) => `> ${question.question}\n${given(question, index, 'submitText')}`)
+    .join('\n\n');
+  const words = panel.questions.map((question, index) => given(question, index, 'title')).join('; ');
+  decide(thread, panel, visitor, { verb: 'answered', words }, text);
+}
+
+type Handler = (thread: Thread, panel: CardPanel, press: Press) => Action;
+
+/** Why the person may not approve the card although they are an editor, if so. */
+export function whyNotSecond(thread: Thread, panel: CardPanel, user: string): Message | undefined {
+  if (!guardsAction(panel) || !barredFrom(thread, panel).includes(user)) return undefined;
+  thread.audit({ kind: 'refusal', user, tool: panel.card.tool, outcome: 'not-second-person' });
+  const why =
+    user === panel.asker.id ? 'You asked for this' : 'You have sent Arc a request or a reply that led to this';
+  return say(`${why}, and on a production app a second person must approve. ${decidersSentence(panel)}`);
+}
+
+function deciding(verb: 'approved' | 'declined'): Handler {
+  const isYes = verb === 'approved';
+  return (thread, panel, { visitor }) => ({
+    ...whileOpen(thread, panel, () => {
+      if (panel.questions.length > 0) return STALE;
+      return (
+        (isYes ? whyNotSecond(thread, panel, visitor.id) : undefined) ?? decide(thread, panel, visitor, { verb }, isYes)
+      );
+    }),
+    changesApp: isYes && guardsAction(panel) && panel.status.state === 'open',
+  });
+}
+
+/** Arc knows only yes and no, so to withdraw is to decline. */
+const withdrawing: Handler = (thread, panel, { visitor }) => ({
+  ...whileOpen(thread, panel, () =>
+    visitor.id === panel.asker.id
+      ? decide(thread, panel, visitor, { verb: 'withdrawn' }, false)
+      : onlyAsker(thread, panel, visitor, 'can withdraw it. You can decline it.'),
+  ),
+  may: { owner: panel.asker.id },
+});
+
+function skipping(text: string): Handler {
+  return (thread, panel, { visitor }) =>
+    whileOpen(thread, panel, () =>
+      panel.questions.length > 0 ? decide(thread, panel, visitor, { verb: 'skipped' }, text) : STALE,
+    );
+}
+
+export const cardKind = threadPanel({
+  render: renderCard,
+  renderCopy,
+  isOpen: isWaiting,
+  buttons: {
+    approve: deciding('approved'),
+    decline: deciding('declined'),
+    withdraw: withdrawing,
+    share: (thread, panel, { visitor }) => askForApproval(thread, panel, visitor),
+    skip: skipping(SKIPS.skip),
+    defaults: skipping(SKIPS.defaults),
+    choose: (thread, panel, { visitor, index: option = -1 }) =>
+      whileOpen(thread, panel, () =>
+        panel.questions[0]?.options[option] ? answerQuestions(thread, panel, visitor, [{ option }]) : STALE,
+      ),
+    form: (thread, panel, { triggerId, form }) =>
+      whileOpen(thread, panel, async () => {
+        const { chat } = thread.part(APPROVALS).services;
+        const isOpened = await chat.openForm(triggerId, answerForm(panel, form), thread.signal);
+        return isOpened ? undefined : FORM_TOO_LATE;
+      }),
+  },
+  form: (thread, panel, answers, visitor) =>
+    whileOpen(thread, panel, () => {
+      if (panel.questions.length > 0) return answerQuestions(thread, panel, visitor, answers);
+      const words = answers[0]?.words?.trim();
+      return words
+        ? decide(thread, panel, visitor, { verb: 'answered', words }, words)
+        : say('The reply was empty, so the card still waits.');
+    }),
+});

@@ -1,0 +1,138 @@
+import { hasActed } from '../../conversation/fold/state.js';
+import { messageOf, type Request } from '../../conversation/request.js';
+import type { Thread } from '../../conversation/thread.js';
+import type { Turn, TurnEnd } from '../../conversation/turn/turn.js';
+import type { Chore } from '../../runtime/context.js';
+import { hasReason } from '../../ui/failure.js';
+import { APPROVALS, guardsAction, isWaiting, type CardPanel, type CardStatus, type Decision } from './spec.js';
+
+// The life of a card, from the turn that raises it to whatever closes it.
+
+export function openCards(thread: Thread): CardPanel[] {
+  return thread
+    .part(APPROVALS)
+    .panels('card')
+    .filter((panel) => panel.status.state === 'open');
+}
+
+/** The card with this id, while its answer is on its way. */
+export function sendingCard(thread: Thread, id: string | undefined): CardPanel | undefined {
+  return thread
+    .part(APPROVALS)
+    .panels('card')
+    .find((panel) => panel.id === id && panel.status.state === 'sending');
+}
+
+function cardOf(thread: Thread, request: Request): CardPanel | undefined {
+  return sendingCard(thread, thread.part(APPROVALS).own(request)?.cardId);
+}
+
+function expiryOf(panel: CardPanel): number {
+  return Date.parse(panel.card?.expireTime ?? '') || Infinity;
+}
+
+export function isExpired(panel: CardPanel): boolean {
+  return expiryOf(panel) <= Date.now();
+}
+
+/** Whatever becomes of an answer that was on its way is audited. */
+export function moveCard(thread: Thread, panel: CardPanel, status: CardStatus): void {
+  if (panel.status.state === 'sending') {
+    const { by, verb } = panel.status.decision;
+    const reason = status.state === 'displaced' || status.state === 'forgotten' ? 'consumed' : status.state;
+    const outcome = status.state === 'answered' ? verb : `not accepted (${reason})`;
+    thread.audit({ kind: 'decision', user: by.id, tool: panel.card?.tool, outcome });
+  }
+  thread.part(APPROVALS).update(panel, { status });
+}
+
+function tellAsker(thread: Thread, { asker }: CardPanel, { by, verb }: Decision): void {
+  const plainly = verb === 'approved' || verb === 'declined' ? verb : 'replied';
+  if (by.id !== asker.id)
+    thread.part(APPROVALS).show({ type: 'decided', id: thread.newPanelId(), asker, by, verb: plainly });
+}
+
+function endSending(thread: Thread, panel: CardPanel | undefined, state: 'answered' | 'unconfirmed'): void {
+  if (panel?.status.state !== 'sending') return;
+  const { decision } = panel.status;
+  moveCard(thread, panel, { state, decision });
+  if (state === 'answered' && guardsAction(panel)) tellAsker(thread, panel, decision);
+}
+
+export function forgetCards(thread: Thread): void {
+  const { panels, state } = thread.part(APPROVALS);
+  for (const panel of panels('card').filter(isWaiting)) {
+    panel.words = undefined;
+    moveCard(thread, panel, { state: 'forgotten' });
+  }
+  state.involved = [];
+  state.authors = [];
+  state.words = undefined;
+  state.facts = {};
+}
+
+/** Arc has the request, so its card stands. But words that were taken back are not sent on, and approvers hear of a deletion. */
+export function reviseCards(thread: Thread, ts: string, how: 'deleted' | 'edited'): void {
+  const { panels, state, update } = thread.part(APPROVALS);
+  if (state.words?.ts === ts) state.words = undefined;
+  if (state.facts.askedTs === ts) state.facts.words = undefined;
+  for (const panel of panels('card').filter(({ askedTs }) => askedTs === ts)) {
+    if (how === 'deleted') update(panel, { words: undefined, isDisowned: true });
+    else if (panel.route?.state === 'offered') update(panel, { words: undefined });
+  }
+}
+
+/** Arc takes such a request as the reply to every card that waits. */
+export function isPlainMessage({ body }: Request): boolean {
+  return ['message', 'text', 'options'].includes(body.kind);
+}
+
+function replyInPlace(thread: Thread, panel: CardPanel, request: Request): void {
+  const { by, isEditor } = request;
+  const mayAnswer = isEditor || by.id === panel.asker.id;
+  // Option questions pause nothing, so somebody else's message leaves them open.
+  if (!panel.card && !mayAnswer) return;
+  const isAnswer = !guardsAction(panel) && panel.status.state === 'open' && !!messageOf(request);
+  const { state } = thread.part(APPROVALS);
+  if (isAnswer) state.authors = [...new Set([...state.authors, ...panel.authors, panel.asker.id])];
+  if (guardsAction(panel)) thread.audit({ kind: 'decision', user: by.id, tool: panel.card.tool, outcome: 'displaced' });
+  moveCard(
+    thread,
+    panel,
+    isAnswer ? { state: 'answered', decision: { by, verb: 'typed' } } : { state: 'displaced', by },
+  );
+}
+
+/** Arc has taken `request`. */
+export function accept(thread: Thread, request: Request): void {
+  endSending(thread, cardOf(thread, request), 'answered');
+  if (!isPlainMessage(request)) return;
+  for (const panel of thread.part(APPROVALS).panels('card').filter(isWaiting)) replyInPlace(thread, panel, request);
+}
+
+/** Closes or reopens the cards that a finished turn's request was about. */
+export function settleCards(
+  thread: Thread,
+  { request, said, approval, delivery }: Turn,
+  { ending, arrived, mayHaveArrived }: TurnEnd,
+): void {
+  const panel = cardOf(thread, request);
+  const didNothing = ending.kind === 'failed' && !hasActed(said);
+  if (arrived && !didNothing && (!panel || ending.kind === 'answered')) return accept(thread, request);
+  if (!panel) return undefined;
+  if (ending.kind === 'failed' && hasReason(ending.failure, 'CARD_GONE'))
+    return moveCard(thread, panel, { state: 'expired' });
+  if (mayHaveArrived && ending.kind === 'stopped') return endSending(thread, panel, 'unconfirmed');
+  if (mayHaveArrived && approval) panel.mayHaveRun = true;
+  const bounced = ending.kind === 'failed' ? request.by : undefined;
+  return moveCard(thread, panel, { state: 'open', bounced, isUnsent: delivery === 'unsent' });
+}
+
+/** Marks cards as their time runs out. */
+export function expiryChores(thread: Thread): Chore[] {
+  const dueAt = Math.min(...openCards(thread).map(expiryOf));
+  const run = (): void => {
+    for (const panel of openCards(thread).filter(isExpired)) moveCard(thread, panel, { state: 'expired' });
+  };
+  return dueAt === Infinity ? [] : [{ key: 'expiry', dueAt, run }];
+}

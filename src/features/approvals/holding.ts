@@ -1,0 +1,71 @@
+import { messageOf, type Request } from '../../conversation/request.js';
+import type { Thread } from '../../conversation/thread.js';
+import { bareWords, typedText } from '../../conversation/typed-text.js';
+import { say } from '../../ui/answers.js';
+import { whyNotSecond } from './answers.js';
+import { isExpired, isPlainMessage, moveCard, sendingCard } from './cards.js';
+import { APPROVALS, guardsAction, isWaiting, type CardPanel } from './spec.js';
+
+// Arc takes any plain message as the reply to every card that waits, and drops their actions. So none leaves unasked.
+
+const YES =
+  /\b(?:y|yes|yep|yeah|yup|ok|okay|sure|approved?|confirm(?:ed)?|go|do it|proceed|lgtm|(?:sounds|looks) good|ship it)\b|👍|✅|:(?:\+1|thumbsup|white_check_mark):/gu;
+const POLITE = /\b(?:i|it|that|do|for|ahead|please|pls|thing|thanks|thank you|to me)\b|:skin-tone-\d:|[^\p{L}\d]/gu;
+
+function isBareYes(text: string): boolean {
+  const words = bareWords(text);
+  const rest = words.replace(YES, ' ');
+  return rest !== words && text.length < 100 && rest.replace(POLITE, '') === '';
+}
+
+/** The cards that the request would close although it may not be meant for them. An asker may type an answer to a question. */
+export function cardsAtStake(thread: Thread, { by, isEditor }: Request): CardPanel[] {
+  const paused = thread
+    .part(APPROVALS)
+    .panels('card')
+    .filter((panel) => panel.card && isWaiting(panel) && !isExpired(panel));
+  return paused.filter((panel) => guardsAction(panel) || (!isEditor && panel.asker.id !== by.id));
+}
+
+/** An approval that waited in the queue may have lost its card, or its sender may have had a hand in the change since. */
+function isVoid(thread: Thread, cardId: string, { by, channel }: Request): boolean {
+  const panel = sendingCard(thread, cardId);
+  const isApproval = panel?.status.state === 'sending' && panel.status.decision.verb === 'approved';
+  const why = isApproval && whyNotSecond(thread, panel, by.id);
+  if (!why) return !panel;
+  moveCard(thread, panel, { state: 'open' });
+  const root = channel === thread.place.channel ? thread.root : undefined;
+  thread.spawn('hint', () => thread.whisper({ channel, root, user: by.id }, why));
+  return true;
+}
+
+/** Whether a request that has reached the head of the queue must not be sent now. */
+export function holdsBack(thread: Thread, request: Request): boolean {
+  const { own, state } = thread.part(APPROVALS);
+  const answer = own(request);
+  if (answer?.kind === 'decision') return isVoid(thread, answer.cardId, request);
+  const earlier = state.held.find(({ id }) => id === request.id);
+  state.held = state.held.filter((each) => each !== earlier);
+  const atStake = isPlainMessage(request) ? cardsAtStake(thread, request) : [];
+  if (atStake.every(({ id }) => earlier?.waived.includes(id))) return false;
+  thread.audit({ kind: 'request', user: request.by.id, outcome: 'held back' });
+
+  const questions = sendingCard(thread, answer?.cardId);
+  if (questions) {
+    moveCard(thread, questions, { state: 'open' });
+    const why = say(
+      'Your answer was not sent, because it would close the other card that waits. Answer again once that is decided.',
+    );
+    thread.spawn('hint', () => thread.whisper({ ...thread.place, user: request.by.id }, why));
+    return true;
+  }
+  state.held.push({ id: thread.stepAside(request), since: Date.now(), choice: 'none', told: 'nothing', waived: [] });
+  // To everybody else, a yes under a card reads as its approval.
+  const typed = messageOf(request)?.content.text;
+  if (!earlier && typed && atStake.some(guardsAction) && isBareYes(typedText(thread, typed))) {
+    thread.notice(
+      'A typed “yes” does not approve, so it was held back: Arc would take it as a reply and drop the action. Only an editor’s Approve on a card does.',
+    );
+  }
+  return true;
+}

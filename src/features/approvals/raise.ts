@@ -1,0 +1,99 @@
+import { onlyAsks } from '../../conversation/fold/state.js';
+import { messageOf } from '../../conversation/request.js';
+import type { Thread } from '../../conversation/thread.js';
+import type { Turn } from '../../conversation/turn/turn.js';
+import { namedText } from '../../conversation/typed-text.js';
+import type { Card, Question } from '../../google/events.js';
+import { refusalOf } from '../../slack/error.js';
+import { Outage } from '../../slack/outage.js';
+import { isDm } from '../../slack/place.js';
+import { clip, escape } from '../../ui/blocks.js';
+import { findAudience, findRival } from '../changes/index.js';
+import { gatherEvidence, isRelease } from '../evidence/index.js';
+import { findDeciders } from './deciders.js';
+import { routeFor, sendTo } from './sharing.js';
+import { APPROVALS, guardsAction, isWaiting, type CardPanel } from './spec.js';
+
+const MOST_WORDS_CHARS = 1_000;
+
+/** An outage is waited out, since no card can be shown during it. A channel that stays unknown counts as private. */
+export async function isPublic(thread: Thread): Promise<boolean> {
+  const { channel } = thread.place;
+  const { directory, timing } = thread.part(APPROVALS).services;
+  if (isDm(channel)) return false;
+  for (const outage = new Outage(timing, 3 * timing.staleMs); ;) {
+    try {
+      return (await directory.channel(channel)).public;
+    } catch (error) {
+      if (refusalOf(error) || !(await outage.pause(thread.signal))) return false;
+    }
+  }
+}
+
+/** The words of the request that a card follows from, through any answers and decisions in between. */
+function noteWords(thread: Thread, { request, delivery }: Turn): void {
+  const { state, own } = thread.part(APPROVALS);
+  const { body, by, author } = request;
+  const isAnswer = !!own(request) || (!author && !!messageOf(request) && state.authors.length > 0);
+  if (isAnswer || body.kind === 'join' || delivery === 'unsent') return;
+  // Any other request, such as the result of long work, need not follow from the latest words.
+  const text = body.kind === 'text' && 'text' in body ? escape(String(body.text)) : messageOf(request)?.content.text;
+  state.words = text ? { by: author ?? by, text: clip(text, MOST_WORDS_CHARS), ts: messageOf(request)?.ts } : undefined;
+}
+
+/** Finds out all that the turn's cards will say, since they are raised without waiting. */
+export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
+  const { state } = thread.part(APPROVALS);
+  const { cards } = turn.said;
+  noteWords(thread, turn);
+  state.facts = {};
+  if (cards.length === 0) return;
+  const guards = cards.some((card) => !onlyAsks(card));
+  const release = cards.find(isRelease);
+  const [rival, audience, evidence, deciders, words, isOpenToAll] = await Promise.all([
+    findRival(thread),
+    guards ? findAudience(thread, turn.principal) : undefined,
+    release && gatherEvidence(thread, thread.link.app, turn.principal, release),
+    guards ? findDeciders(thread, turn) : undefined,
+    guards && state.words ? namedText(thread, state.words.text) : undefined,
+    isPublic(thread),
+  ]);
+  // What somebody else said in private is not the asker's to share.
+  const mayQuote = isOpenToAll || state.words?.by.id === turn.asker.id;
+  state.facts = { rival, audience, evidence, deciders, words: mayQuote ? words : undefined, askedTs: state.words?.ts };
+  state.isPublic = isOpenToAll;
+}
+
+export function raiseCards(thread: Thread, turn: Turn): void {
+  const { show, panels, state, services } = thread.part(APPROVALS);
+  const { said, asker } = turn;
+  const waiting = panels('card').filter(isWaiting);
+  let isFirst = true;
+  const raise = (questions: Question[], card?: Card): void => {
+    const panel: CardPanel = {
+      type: 'card',
+      id: thread.newPanelId(),
+      asker,
+      app: thread.labelOf(thread.link.app, turn.principal),
+      card,
+      questions,
+      thought: said.thought,
+      ...state.facts,
+      evidence: card && isRelease(card) ? state.facts.evidence : undefined,
+      involved: state.involved,
+      authors: state.authors,
+      link: state.isPublic ? services.chat.permalink(thread.place.channel, thread.root) : undefined,
+      worked: isFirst ? turn.handOverSummary() : undefined,
+      status: { state: 'open' },
+    };
+    isFirst = false;
+    panel.route = guardsAction(panel) ? routeFor(thread, panel) : undefined;
+    if (panel.route?.state === 'offered' && panel.route.channel && state.isPublic)
+      sendTo(thread, panel, panel.route.channel);
+    else show(panel);
+  };
+  for (const card of said.cards) {
+    if (!waiting.some((panel) => panel.card?.confirmationId === card.confirmationId)) raise(card.questions, card);
+  }
+  if (said.questions.length > 0) raise(said.questions);
+}

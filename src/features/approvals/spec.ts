@@ -1,0 +1,195 @@
+import { z } from 'zod';
+import { actorSchema } from '../../access/policy.js';
+import { threadCard } from '../../conversation/boards.js';
+import { onlyAsks } from '../../conversation/fold/state.js';
+import { cardSchema, questionSchema, type Card } from '../../google/events.js';
+import { SESSION_LIFE_MS } from '../../process/timing.js';
+import { BoardKind } from '../../runtime/records.js';
+import { defineSpec } from '../../runtime/spec.js';
+import { appLabelSchema } from '../../ui/app-label.js';
+import { audienceSchema, rivalSchema } from '../changes/index.js';
+import { evidenceSchema } from '../evidence/index.js';
+
+const decision = z.object({
+  by: actorSchema,
+  verb: z.enum(['approved', 'declined', 'answered', 'typed', 'skipped', 'withdrawn']),
+  words: z.string().optional(),
+});
+export type Decision = z.output<typeof decision>;
+
+const status = z.discriminatedUnion('state', [
+  /** `bounced`: whose earlier answer Arc did not confirm. */
+  z.object({ state: z.literal('open'), bounced: actorSchema.optional(), isUnsent: z.boolean().optional() }),
+  /** `unconfirmed`: the answer was sent, but its turn was stopped before Arc confirmed it. */
+  z.object({ state: z.enum(['sending', 'answered', 'unconfirmed']), decision }),
+  z.object({ state: z.enum(['expired', 'forgotten']) }),
+  /** A later message took its place. Format 1 did not note whose. */
+  z.object({ state: z.literal('displaced'), by: actorSchema.optional() }),
+]);
+export type CardStatus = z.output<typeof status>;
+
+/** The editors who can approve a card. `everybody`: every full member is one. */
+const deciders = z.union([z.array(actorSchema), z.literal('everybody')]);
+export type Deciders = z.output<typeof deciders>;
+
+/** What the bot found out for a card, besides what Arc said. `words` are those of the asker's request. */
+const facts = z.object({
+  rival: rivalSchema.optional(),
+  audience: audienceSchema.optional(),
+  evidence: evidenceSchema.optional(),
+  deciders: deciders.optional(),
+  words: z.string().optional(),
+  /** The message that held them. */
+  askedTs: z.string().optional(),
+});
+
+/** How a card gets to its approvers. */
+const route = z.discriminatedUnion('state', [
+  /** Its asker can send it to `channel`, or without one to an editor. `refusal`: why Slack would not take it last time. */
+  z.object({ state: z.literal('offered'), channel: z.string().optional(), refusal: z.string().optional() }),
+  /** The editor's DM is being opened. */
+  z.object({ state: z.literal('knocking'), editor: actorSchema }),
+  z.object({
+    state: z.literal('sent'),
+    channel: z.string(),
+    editor: actorSchema.optional(),
+    at: z.number(),
+    isReminded: z.boolean(),
+  }),
+]);
+export type Route = z.output<typeof route>;
+
+/** A confirmation card or, without `card`, option questions. */
+const cardPanel = facts.extend({
+  type: z.literal('card'),
+  id: z.string(),
+  asker: actorSchema,
+  app: appLabelSchema,
+  card: cardSchema.optional(),
+  questions: z.array(questionSchema),
+  thought: z.string().optional(),
+  /** Who had sent the session a request or a reply since its last approval. */
+  involved: z.array(z.string()).default([]),
+  /** Whose request it follows from, besides its asker's. */
+  authors: z.array(z.string()).default([]),
+  /** An approval was sent and not confirmed, so Arc may have acted on it. */
+  mayHaveRun: z.boolean().optional(),
+  /** The message that asked for it has been deleted. */
+  isDisowned: z.boolean().optional(),
+  /** To its thread, if that is public. */
+  link: z.string().optional(),
+  /** The summary of a reply that had nothing else to say. */
+  worked: z.string().optional(),
+  route: route.optional(),
+  status,
+});
+export type CardPanel = z.output<typeof cardPanel>;
+
+/** A request that has stepped aside, because it would have closed a card. */
+const held = z.object({
+  id: z.string(),
+  since: z.number(),
+  choice: z.enum(['none', 'wait']),
+  /** What its author has heard: what sending it would cost, or that no card waits any more. */
+  told: z.enum(['nothing', 'cost', 'free']),
+  /** The cards that its author has chosen to displace. */
+  waived: z.array(z.string()),
+});
+export type Held = z.output<typeof held>;
+
+/** Asks its author, in private. */
+const heldPanel = z.object({
+  type: z.literal('held'),
+  id: z.string(),
+  requestId: z.string(),
+  what: z.string(),
+  cards: z.array(z.object({ id: z.string(), title: z.string(), guardsAction: z.boolean() })),
+  mayDisplace: z.boolean(),
+  mayWithdraw: z.boolean().optional(),
+});
+export type HeldPanel = z.output<typeof heldPanel>;
+
+/** Lets the asker choose an editor, in private. */
+const picker = z.object({
+  type: z.literal('picker'),
+  id: z.string(),
+  cardId: z.string(),
+  editors: z.array(actorSchema),
+  /** There may be editors who are not named, so it also offers a menu of everybody. */
+  hasMore: z.boolean().optional(),
+});
+export type Picker = z.output<typeof picker>;
+
+/** Tells the asker what somebody else has decided. */
+const decided = z.object({
+  type: z.literal('decided'),
+  id: z.string(),
+  asker: actorSchema,
+  by: actorSchema,
+  verb: z.enum(['approved', 'declined', 'replied']),
+});
+export type Decided = z.output<typeof decided>;
+
+const request = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('decision'),
+    cardId: z.string(),
+    answer: z.union([
+      z.object({ confirmationId: z.string(), confirmed: z.boolean() }),
+      z.object({ confirmationId: z.string(), answerText: z.string() }),
+    ]),
+    asker: actorSchema,
+    tool: z.string().optional(),
+    targets: z.array(z.string()).optional(),
+  }),
+  /** The answer to option questions, which Arc takes as an ordinary message. */
+  z.object({ kind: z.literal('options'), cardId: z.string(), text: z.string(), asker: actorSchema.optional() }),
+]);
+export type CardRequest = z.output<typeof request>;
+
+export const APPROVALS = defineSpec({
+  name: 'approvals',
+  uses: ['chat', 'directory', 'policy', 'store', 'timing'],
+  state: z.object({
+    /** For the cards of the turn that is ending. */
+    facts: facts.default({}),
+    /** The latest request in somebody's own words, in Slack's encoding. */
+    words: z.object({ by: actorSchema, text: z.string(), ts: z.string().optional() }).optional(),
+    /** Who has sent the session a request or a reply to a card since its last approval. */
+    involved: z.array(z.string()).default([]),
+    /** Whose request the latest one carries on, as a typed answer or somebody else's Retry does. */
+    authors: z.array(z.string()).default([]),
+    /** Whether the channel was public when the latest card came. */
+    isPublic: z.boolean().optional(),
+    held: z.array(held).default([]),
+  }),
+  panel: z.discriminatedUnion('type', [cardPanel, heldPanel, picker, decided]),
+  request,
+});
+
+const waiting = threadCard.extend({
+  /** In a public channel, so it may be shown to editors who are not in the thread. */
+  isPublic: z.boolean(),
+  cards: z.array(
+    z.object({
+      title: z.string(),
+      asker: actorSchema,
+      guardsAction: z.boolean(),
+      barred: z.array(z.string()),
+      sent: z.object({ channel: z.string(), editor: z.string().optional() }).optional(),
+    }),
+  ),
+});
+export type Waiting = z.output<typeof waiting>;
+
+/** The threads in which cards wait. */
+export const WAITING = new BoardKind('approvals', waiting, SESSION_LIFE_MS);
+
+export function guardsAction(panel: CardPanel): panel is CardPanel & { card: Card } {
+  return !!panel.card && !onlyAsks(panel.card);
+}
+
+/** Arc still waits on it, as far as the bot knows. */
+export function isWaiting({ status: { state } }: CardPanel): boolean {
+  return state === 'open' || state === 'sending';
+}

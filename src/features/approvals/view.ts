@@ -1,0 +1,223 @@
+import type { Button, KnownBlock } from '@slack/types';
+import type { Card, Question } from '../../google/events.js';
+import { appLink } from '../../ui/app-label.js';
+import {
+  actions,
+  context,
+  escape,
+  link,
+  localTime,
+  markup,
+  oneLine,
+  plain,
+  section,
+  type Message,
+} from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { pack } from '../../ui/pack.js';
+import { liveSentence, rivalWarning } from '../changes/index.js';
+import { evidenceBlocks } from '../evidence/index.js';
+import { guardsAction, type CardPanel, type CardStatus } from './spec.js';
+
+type CardButtons = Buttons<'approve' | 'decline' | 'form' | 'choose' | 'skip' | 'defaults' | 'share' | 'withdraw'>;
+
+const MARKS = {
+  approved: '✅ Approved',
+  declined: '🚫 Declined',
+  answered: '💬 Answered',
+  skipped: '⏭ Skipped',
+  withdrawn: '↩️ Withdrawn',
+};
+
+/** "update_agent" reads "update an agent". The name is all that a bare card tells us. */
+function intentOf(tool: string): string {
+  const [, verb, object] = /^(create|update|delete|copy|import|publish|deploy|restore)_(\w+)$/.exec(tool) ?? [];
+  if (!verb || !object) return 'run a tool that needs approval';
+  const noun = object.replaceAll('_', ' ');
+  if (noun.endsWith('s')) return `${verb} ${noun}`;
+  return `${verb} ${noun === 'app' && verb === 'update' ? 'the' : /^[aeiou]/.test(noun) ? 'an' : 'a'} ${noun}`;
+}
+
+const MAY_HAVE_RUN = 'An earlier approval may have reached Arc: /arc changes shows whether the change was made.';
+
+export function cardTitle(panel: CardPanel): string {
+  if (guardsAction(panel)) return `Arc wants to ${intentOf(panel.card.tool ?? '')}`;
+  return panel.questions.length > 1 ? `Arc has ${panel.questions.length} questions` : 'Arc has a question';
+}
+
+function actionBlocks({
+  card,
+  thought,
+  rival,
+  audience,
+  evidence,
+  app,
+  status,
+}: CardPanel & { card: Card }): KnownBlock[] {
+  const blocks = [context(plain(`Tool: ${card.tool ?? 'not named'}`, 200), markup(appLink(app)))];
+  const targets = card.targets.map((each) => `• ${each.action.toLowerCase()} ${each.displayName || each.resource}`);
+  if (targets.length > 0) blocks.push(section(plain(targets.join('\n'))));
+  if (!card.context && thought)
+    blocks.push(section(plain(`Arc's last thought: ${thought.replace(/^\s*\*\*(.+?)\*\*\s*/, '$1. ')}`, 700)));
+  if (status.state !== 'open') return blocks;
+  if (evidence) blocks.push(...evidenceBlocks(evidence, card));
+  else if (!card.context && targets.length === 0) {
+    blocks.push(context(plain('Arc does not say exactly what it will change. A receipt shows that afterwards.')));
+  }
+  const live = liveSentence(audience, 'an edit reaches callers at once');
+  if (live && !/deploy|evaluation/.test(card.tool ?? '')) blocks.push(section(plain(live)));
+  return [...blocks, ...rivalWarning(rival)];
+}
+
+function questionBlock({ question, options }: Question, withOptions: boolean): KnownBlock {
+  const lines = withOptions ? options.map(({ title, details }) => `• ${title}${details ? `: ${details}` : ''}`) : [];
+  return section(plain([question, ...lines].join('\n')));
+}
+
+function buttonsOf({ card, questions }: CardPanel, button: CardButtons, isApproveFirst: boolean): Button[] {
+  const [first] = questions;
+  if (!first) {
+    return [
+      button('approve', card?.positiveLabel ?? 'Approve', isApproveFirst ? { style: 'primary' } : {}),
+      button('decline', card?.negativeLabel ?? 'Decline', { style: 'danger' }),
+      button('form', 'Reply…'),
+    ];
+  }
+  const skips = [button('skip', 'Skip'), button('defaults', "Use Arc's defaults")];
+  if (questions.length > 1 || first.options.length === 0)
+    return [button('form', 'Answer…', { style: 'primary' }), ...skips];
+  const choices = first.options.map((option, index) => button('choose', option.title, { index }));
+  return [...choices, button('form', 'Other…'), ...skips];
+}
+
+export function cardOutcome(panel: CardPanel, status: Exclude<CardStatus, { state: 'open' }>): string {
+  const isSettled = status.state === 'sending' || (status.state === 'answered' && status.decision.verb === 'approved');
+  return panel.mayHaveRun && !isSettled ? `${outcomeOf(panel, status)} ${MAY_HAVE_RUN}` : outcomeOf(panel, status);
+}
+
+function outcomeOf(panel: CardPanel, status: Exclude<CardStatus, { state: 'open' }>): string {
+  const unapproved = guardsAction(panel) && !panel.mayHaveRun ? ', and nothing was approved' : '';
+  switch (status.state) {
+    case 'sending':
+      return `⏳ Sending the answer of ${status.decision.by.name} to Arc…`;
+    case 'answered': {
+      const { verb, by, words } = status.decision;
+      if (verb === 'typed') return `💬 Answered by ${by.name}, in a message.`;
+      const said = `by ${by.name}${words ? `: ${oneLine(words, 600)}` : '.'}`;
+      // Whatever the words say, "Yes, approved" included.
+      if ((verb === 'answered' || verb === 'skipped') && guardsAction(panel))
+        return `🚫 Not approved: a reply in words drops the action. ${verb === 'answered' ? 'Answered' : 'Skipped'} ${said}`;
+      return `${MARKS[verb]} ${said}`;
+    }
+    case 'unconfirmed':
+      return `The answer of ${status.decision.by.name} was sent, but the turn was stopped before Arc confirmed it.`;
+    case 'expired':
+      return '⌛ This card has expired, and Arc no longer waits on it. Ask again to get a new one.';
+    case 'displaced':
+      return `This is closed: a later message took its place${status.by ? `, sent by ${status.by.name}` : ''}${unapproved}.`;
+    case 'forgotten':
+      return `This is closed: the session was forgotten${unapproved}.`;
+  }
+}
+
+export function decidersSentence({ deciders, app, asker }: CardPanel): string {
+  const others = app.production ? ' who has had no hand in it' : '';
+  if (!deciders) return `An editor of the app${others} can approve.`;
+  if (deciders === 'everybody') return `Any full member${others} can approve.`;
+  if (deciders.length > 0)
+    return `${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(deciders.map(({ name }) => name))} can approve.`;
+  return app.production
+    ? `Nobody can approve this: on a production app it takes an editor who has had no hand in it. ${asker.name} can withdraw it, or have an editor added.`
+    : 'Nobody can approve this, because the app has no editor.';
+}
+
+/** Our own markup. */
+function routeSentence({ route, asker, words }: CardPanel): string | undefined {
+  switch (route?.state) {
+    case undefined:
+      return undefined;
+    case 'knocking':
+      return `Asking ${escape(route.editor.name)}…`;
+    case 'sent':
+      return route.editor ? `Sent to ${escape(route.editor.name)}.` : `Sent to <#${route.channel}>.`;
+    case 'offered': {
+      const where = route.channel ? `<#${route.channel}>` : 'an editor';
+      const fix = route.channel ? ' Invite the bot there, and try again.' : '';
+      const refused = route.refusal ? `⚠️ It could not be sent to ${where} (${route.refusal}).${fix} ` : '';
+      return `${refused}${escape(asker.name)} can ask for approval. That shares this card${words ? ', the words of the request' : ''} and later the receipt with ${where}, and nothing else from here.`;
+    }
+  }
+}
+
+function bounceSentence(name: string, isUnsent?: boolean): string {
+  const what = isUnsent
+    ? `The answer of ${name} was not sent: the thread says why`
+    : `Arc did not confirm the answer of ${name}`;
+  return `${what}. You can answer again.`;
+}
+
+/** All that a card knows, for the thread and for the copy alike. `own` is what only one of them shows. */
+function cardBlocks(
+  panel: CardPanel,
+  button: CardButtons,
+  own: { lines: KnownBlock[]; buttons: Button[] },
+): KnownBlock[] {
+  const { card, questions, status } = panel;
+  const expiresAt = Date.parse(card?.expireTime ?? '');
+  const facts = [
+    section(markup(`*${escape(cardTitle(panel))}*`)),
+    ...(card?.context ? [section(plain(card.context))] : []),
+    ...(guardsAction(panel) ? actionBlocks(panel) : []),
+    ...questions.map((question) => questionBlock(question, status.state === 'open' && questions.length === 1)),
+  ];
+  if (status.state !== 'open') return [...facts, section(plain(cardOutcome(panel, status)))];
+  const who = guardsAction(panel) ? decidersSentence(panel) : `${panel.asker.name} or an editor can answer.`;
+  return [
+    ...facts,
+    ...(panel.isDisowned ? [section(plain('⚠️ The message that asked for this has been deleted.'))] : []),
+    ...(status.bounced ? [context(plain(bounceSentence(status.bounced.name, status.isUnsent)))] : []),
+    context(plain(who), ...(expiresAt ? [markup(`Expires ${localTime(expiresAt)}`)] : [])),
+    ...own.lines,
+    ...actions(...own.buttons),
+  ];
+}
+
+function mayApproveOwn({ app, deciders, asker }: CardPanel): boolean {
+  return !app.production && (!Array.isArray(deciders) || deciders.some(({ id }) => id === asker.id));
+}
+
+export function renderCard(panel: CardPanel, button: CardButtons): Message[] {
+  const sentence = routeSentence(panel);
+  const isOffered = panel.route?.state === 'offered';
+  // The asker is the one who is looking, so the step that is theirs to take comes first.
+  const mustAsk = isOffered && !mayApproveOwn(panel);
+  const buttons = [
+    ...(mustAsk ? [button('share', 'Ask for approval', { style: 'primary' })] : []),
+    ...buttonsOf(panel, button, !mustAsk),
+    ...(isOffered && !mustAsk ? [button('share', 'Ask for approval')] : []),
+    ...(guardsAction(panel) ? [button('withdraw', 'Withdraw')] : []),
+  ];
+  const quoted = isOffered && panel.words ? [context(plain(`The words: “${panel.words}”`))] : [];
+  const blocks = cardBlocks(panel, button, { lines: sentence ? [context(markup(sentence)), ...quoted] : [], buttons });
+  // A card that guards an action names its app already.
+  const app = guardsAction(panel) ? [] : [markup(appLink(panel.app))];
+  const foot = [...(panel.worked ? [plain(panel.worked)] : []), ...(panel.worked || panel.app.production ? app : [])];
+  return pack(cardTitle(panel), [], [...blocks, ...(foot.length > 0 ? [context(...foot)] : [])]);
+}
+
+export function renderCopy(panel: CardPanel, button: CardButtons): Message[] {
+  const { asker, words, status } = panel;
+  const where = panel.link ? `in ${link(panel.link, 'their thread')}` : 'from a private conversation';
+  const head = [
+    section(markup(`*${escape(asker.name)}* asks for approval ${where}:`)),
+    ...(words ? [section(plain(`“${words}”`))] : []),
+  ];
+  // A reply that was typed in a private place stays there.
+  const shown =
+    'decision' in status && !panel.link ? { ...status, decision: { ...status.decision, words: undefined } } : status;
+  const blocks = cardBlocks({ ...panel, status: shown }, button, {
+    lines: [context(plain('Only these buttons answer it. A message to Arc here starts a session of its own.'))],
+    buttons: buttonsOf(panel, button, true),
+  });
+  return pack(`${asker.name} asks for approval: ${cardTitle(panel)}`, [], [...head, ...blocks]);
+}

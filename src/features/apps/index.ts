@@ -1,0 +1,25 @@
+import { defineFeature } from '../../conversation/feature.js';
+import { listApps } from './list.js';
+import { matchingApps } from './names.js';
+import { APPS } from './spec.js';
+import { accessToUse, useApp } from './use.js';
+
+export { usableApps } from './list.js';
+export { accessToRead, namedApp, namesAnApp } from './names.js';
+
+/** Lists the bot's apps, and binds a channel or a DM to one. */
+export const apps = defineFeature(APPS, {
+  commands: [
+    { word: 'apps', about: 'the apps that you may use', may: 'use', anyApp: true, run: listApps },
+    {
+      word: 'use',
+      usage: '<app>',
+      about: 'choose the app for new threads here; in a channel, its editors may',
+      may: 'use',
+      anyApp: true,
+      fits: async (desk, call) => !/\s/.test(call.argument) || (await matchingApps(desk, call)).length > 0,
+      access: accessToUse,
+      run: useApp,
+    },
+  ],
+});

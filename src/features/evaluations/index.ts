@@ -1,0 +1,69 @@
+import { defineFeature, threadPanel } from '../../conversation/feature.js';
+import { plural } from '../../ui/blocks.js';
+import { followUp } from './follow-up.js';
+import { EVALUATIONS } from './spec.js';
+import { outcomeSentence, renderProgress, renderResult } from './view.js';
+import { endWatch, startWatches, watchChores, workOf } from './watch.js';
+
+export { fullRuns, newlyFailing, passRateChart, scoreOf } from './history.js';
+export { evaluationNames } from './names.js';
+
+/** Arc's answer to a result that it already has is ordinary text. */
+const REPEATED_RESULT = 'has already been processed for this session';
+
+/** Follows evaluation runs and other long work, reports the result, and hands it to Arc. */
+export const evaluations = defineFeature(EVALUATIONS, {
+  panels: {
+    progress: threadPanel({
+      render: renderProgress,
+      isOpen: (panel) => !panel.ending,
+      keepsButton: (panel) => !!panel.report,
+      buttons: {
+        stop: (thread, panel, { visitor }) => thread.stopping(visitor, panel.id),
+        fix: (thread, panel, { visitor }) => followUp(thread, panel, 'fix', visitor),
+        rerun: (thread, panel, { visitor }) => followUp(thread, panel, 'rerun', visitor),
+        results: (thread, panel, { visitor }) => followUp(thread, panel, 'results', visitor),
+      },
+    }),
+    result: threadPanel({ render: renderResult, buttons: {} }),
+  },
+  requests: {
+    result: {
+      runs: 'turn',
+      may: () => 'ask',
+      describe: () => 'the result of a background run',
+      compose: (_, { result }) => ({ message: '', operationCompletedEvent: result }),
+      announce: ({ news, result: { status } }) =>
+        news && {
+          heading: `${outcomeSentence(news.label, status)} The result is above, and this is Arc’s comment.`,
+          alert: outcomeSentence(news.label, status, news.score),
+        },
+      carriesNotes: false,
+      mayRetry: () => true,
+      review: (_, __, { said }) =>
+        said.text.includes(REPEATED_RESULT)
+          ? { instead: 'Arc already had this result. Ask about it to hear more.' }
+          : undefined,
+    },
+  },
+  hooks: {
+    turnEnded(thread, turn, { ending }) {
+      if (ending.kind !== 'stopped') {
+        if (thread.part(EVALUATIONS).services.settings.transport === 'stream') startWatches(thread, turn);
+      } else if (turn.said.pending.length > 0) {
+        turn.note('Arc had already started a run. It goes on in CX Agent Studio, and the bot does not follow it.');
+      }
+    },
+    forgotten(thread) {
+      const { state, own } = thread.part(EVALUATIONS);
+      for (const watch of state.watches) endWatch(thread, watch, { kind: 'forgotten' });
+      thread.withdraw((request) => !!own(request));
+    },
+    chores: watchChores,
+    work: workOf,
+    status(thread) {
+      const { length } = thread.part(EVALUATIONS).state.watches;
+      return length > 0 ? `Following ${plural(length, 'background run')}.` : undefined;
+    },
+  },
+});

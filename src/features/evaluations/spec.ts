@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { actorSchema } from '../../access/policy.js';
+import { pendingWorkSchema } from '../../conversation/fold/state.js';
+import { json } from '../../google/json.js';
+import { causeSchema } from '../../runtime/action.js';
+import { defineSpec } from '../../runtime/spec.js';
+import { worded } from '../../runtime/stored.js';
+import { chartSchema } from '../../ui/chart.js';
+import { failureSchema } from '../../ui/failure.js';
+
+const outcome = z.enum(['SUCCEEDED', 'FAILED', 'CANCELLED']);
+
+/** Long work that the thread follows. */
+const watch = z.object({
+  panelId: z.string(),
+  work: pendingWorkSchema,
+  cause: causeSchema,
+  /** Results in a row that led to it, with nobody asking. */
+  round: z.number(),
+  startedAt: z.number(),
+  nextLookAt: z.number().default(0),
+});
+export type Watch = z.output<typeof watch>;
+
+/** How the waiting ended. */
+const ending = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('over'), outcome, error: z.string().optional() }),
+  z.object({ kind: z.literal('stopped'), by: actorSchema, mayChange: z.boolean() }),
+  z.object({ kind: z.literal('lost'), failure: failureSchema, app: z.string() }),
+  z.object({ kind: z.enum(['forgotten', 'tooLong']) }),
+  worded,
+]);
+export type WatchEnding = z.output<typeof ending>;
+
+const score = z.object({ passed: z.number(), total: z.number() });
+
+/** In the order in which they are shown. `failing` has no earlier result. */
+export const GROUPS = ['newlyFailing', 'failing', 'stillFailing', 'errors', 'newlyPassing'] as const;
+export type Group = (typeof GROUPS)[number];
+
+const offer = z.enum(['fix', 'rerun', 'results']);
+export type Offer = z.output<typeof offer>;
+
+/** What a completed evaluation run showed. */
+const report = z.object({
+  app: z.string(),
+  /** Its id. */
+  run: z.string(),
+  score,
+  /** Results that ended in an error or were cancelled. */
+  unjudged: z.number(),
+  /** `onlyTotals`: Google gave the run no result for each evaluation. */
+  earlier: z.enum(['compared', 'none', 'unreadable', 'onlyTotals']),
+  groups: z.array(
+    z.object({
+      group: z.enum(GROUPS),
+      total: z.number(),
+      items: z.array(z.object({ name: z.string(), reason: z.string().optional(), earlierAt: z.number().optional() })),
+    }),
+  ),
+  noReasons: failureSchema.optional(),
+  chart: chartSchema.optional(),
+  pressed: z.partialRecord(offer, actorSchema),
+});
+export type Report = z.output<typeof report>;
+
+export function failuresIn({ groups }: Report, withErrors: boolean): Report['groups'] {
+  return groups.filter(({ group }) => group !== 'newlyPassing' && (withErrors || group !== 'errors'));
+}
+
+/** One message for a piece of long work: its progress, and then its result. */
+const progress = z.object({
+  type: z.literal('progress'),
+  id: z.string(),
+  asker: actorSchema,
+  label: z.string(),
+  done: z.number().optional(),
+  total: z.number().optional(),
+  ending: ending.optional(),
+  report: report.optional(),
+});
+export type Progress = z.output<typeof progress>;
+
+const comparison = score.extend({ newlyFailing: z.array(z.string()), newlyPassing: z.array(z.string()) });
+
+/** Format 1 gave a result a message of its own. One that it had not finished posting is still posted. */
+const result = z.object({
+  type: z.literal('result'),
+  id: z.string(),
+  asker: actorSchema,
+  summary: worded,
+  previous: z.union([comparison, z.enum(['none', 'unreadable'])]).optional(),
+});
+export type Result = z.output<typeof result>;
+
+export const EVALUATIONS = defineSpec({
+  name: 'evaluations',
+  uses: ['timing', 'settings', 'google'],
+  state: z.object({
+    watches: z.array(watch).default([]),
+    /** The names of the latest work, so that none is followed twice. */
+    followed: z.array(z.string()).default([]),
+  }),
+  panel: z.discriminatedUnion('type', [progress, result]),
+  /** Hands the outcome to Arc. */
+  request: z.object({
+    kind: z.literal('result'),
+    round: z.number(),
+    /** For the asker's notification. Absent where a message of format 1 has notified them. */
+    news: z.object({ label: z.string(), score: score.optional() }).optional(),
+    result: z.object({
+      operationName: z.string(),
+      operationType: z.string(),
+      targetResourceName: z.string().optional(),
+      status: outcome,
+      deduplicationToken: z.string(),
+      error: z.object({ code: z.number(), message: z.string() }).optional(),
+      metadata: json.optional(),
+    }),
+  }),
+});

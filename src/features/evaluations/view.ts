@@ -1,0 +1,73 @@
+import { referenceOf } from '../../slack/writers/view.js';
+import { actions, context, markup, notification, plain, section, type Message } from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { explain } from '../../ui/failure.js';
+import { pack } from '../../ui/pack.js';
+import { reportBlocks } from './report-view.js';
+import type { Offer, Progress, Report, Result, WatchEnding } from './spec.js';
+
+const BAR_CELLS = 10;
+const VERBS = { SUCCEEDED: 'finished', FAILED: 'failed', CANCELLED: 'was cancelled' };
+
+function endingSentence(ending: Exclude<WatchEnding, { kind: 'over' }>, id: string): string {
+  switch (ending.kind) {
+    case 'stopped':
+      return `⏹ ${ending.by.name} stopped the waiting. The run itself goes on in CX Agent Studio, and Arc will not be told its result.${ending.mayChange ? ' /arc changes shows what it changes from here on.' : ''}`;
+    case 'lost':
+      return `⚠️ The bot cannot follow this run, which may go on. ${explain(ending.failure, ending.app)} Reference: ${referenceOf(id)}`;
+    case 'forgotten':
+      return 'The session was forgotten. The run itself goes on in CX Agent Studio.';
+    case 'tooLong':
+      return '⚠️ The bot stopped waiting after a day. Ask Arc how the run ended.';
+    case 'worded':
+      return ending.text;
+  }
+}
+
+export function outcomeSentence(label: string, outcome: keyof typeof VERBS, score?: Report['score']): string {
+  return `${label} ${VERBS[outcome]}${score ? `: ${score.passed} of ${score.total} passed` : ''}.`;
+}
+
+export function renderProgress(panel: Progress, button: Buttons<'stop' | Offer>): Message[] {
+  const { id, label, done = 0, total, ending, report } = panel;
+  if (ending?.kind === 'over') {
+    const unjudged = report?.unjudged ? `${report.unjudged} could not run.` : undefined;
+    const line = [outcomeSentence(label, ending.outcome, report?.score), unjudged, ending.error]
+      .filter(Boolean)
+      .join(' ');
+    return pack(line, [], [section(plain(line)), ...(report ? reportBlocks(report, button) : [])]);
+  }
+  const filled = total ? Math.min(BAR_CELLS, Math.floor((done / total) * BAR_CELLS)) : 0;
+  const bar = total ? `  ${'▰'.repeat(filled)}${'▱'.repeat(BAR_CELLS - filled)}  ${done} of ${total}` : '';
+  const line = `${ending ? '' : '⏳ '}${label}${bar}`;
+  return pack(
+    line,
+    [],
+    [
+      section(plain(line)),
+      context(
+        plain(ending ? endingSentence(ending, id) : 'Running in the background. You can go on using this thread.'),
+      ),
+      ...(ending ? [] : actions(button('stop', 'Stop'))),
+    ],
+  );
+}
+
+function comparisonLines(previous: Result['previous']): string[] {
+  if (!previous) return [];
+  if (previous === 'none') return ['There is no earlier run of the same evaluations to compare with.'];
+  if (previous === 'unreadable') return ['The earlier runs could not be read, so there is no comparison.'];
+  const { passed, total, newlyFailing, newlyPassing } = previous;
+  return [
+    `Previous run: ${passed} of ${total} passed.`,
+    ...(newlyFailing.length > 0 ? [`🔴 Newly failing: ${newlyFailing.join(', ')}`] : []),
+    ...(newlyPassing.length > 0 ? [`🟢 Newly passing: ${newlyPassing.join(', ')}`] : []),
+    ...(newlyFailing.length + newlyPassing.length === 0 ? ['Nothing newly fails or newly passes.'] : []),
+  ];
+}
+
+export function renderResult({ asker, summary, previous }: Result): Message[] {
+  const text = `<@${asker.id}> ${notification(summary.text)}`;
+  const lines = comparisonLines(previous).map((line) => section(plain(line)));
+  return [{ text, blocks: [section(markup(text)), ...lines] }];
+}

@@ -1,0 +1,133 @@
+import { channelApp } from '../../conversation/channel-app.js';
+import type { Call, Command } from '../../conversation/command.js';
+import type { Desk } from '../../conversation/desk.js';
+import { needsSignIn } from '../../google/error.js';
+import { lastSegment } from '../../google/names.js';
+import type { Answer } from '../../runtime/action.js';
+import type { LaneContext } from '../../runtime/context.js';
+import { refusalOf } from '../../slack/error.js';
+import { INVITE, say } from '../../ui/answers.js';
+import { appTitle } from '../../ui/app-label.js';
+import { explainError } from '../../ui/failure.js';
+import { inForm } from '../../ui/fallback.js';
+import { accessToRead, namedApp, namesAnApp } from '../apps/index.js';
+import { markOf, reach } from '../changes/index.js';
+import { readDigest } from './digest/read.js';
+import { renderDigest } from './digest/view.js';
+import { watchEntry, WATCHES, watchOf, type WatchEntry } from './mail.js';
+import { FEED } from './spec.js';
+
+const MOST_APPS = 100;
+
+/** The apps that the lane's channel watches. */
+export async function watchedIn(lane: LaneContext): Promise<string[]> {
+  const { store } = lane.part(FEED).services;
+  return (await lane.persist(() => WATCHES.read(store, lane.place.channel, MOST_APPS))).map(({ app }) => app);
+}
+
+/** The apps that the lane's channel is about without asking there: it watches them, or their editors decide in it. */
+export async function followedIn(lane: LaneContext): Promise<string[]> {
+  const decided = lane
+    .part(FEED)
+    .services.policy.rules.apps.filter(({ approvals }) => approvals === lane.place.channel);
+  return [...new Set([...(await watchedIn(lane)), ...decided.map(({ name }) => name)])];
+}
+
+function tellWatch(desk: Desk, app: string, entry: WatchEntry): Promise<void> {
+  const { mail } = desk.part(FEED).services;
+  return desk.persist(() => mail.send(watchEntry, watchOf(mail, desk.place.channel, app), desk.name, entry));
+}
+
+/** Reads once under the person's own credential, so that a watch which could never work is refused at once. */
+async function watch(desk: Desk, { visitor: { cause }, app: named }: Call): Promise<Answer> {
+  const { directory } = desk.part(FEED).services;
+  const app = named ?? (await channelApp(desk));
+  const { changes, appNames } = desk.google(cause.principal);
+  directory.forgetChannel(cause.channel);
+  if (!(await directory.channel(cause.channel)).botIsIn) return INVITE;
+  try {
+    const [newest] = await Promise.all([changes.newest(app), appNames.load(app)]);
+    return await tellWatch(desk, app, { kind: 'watch', id: desk.name, cause, mark: markOf(newest) });
+  } catch (error) {
+    desk.signal.throwIfAborted();
+    desk.log.warn({ err: error }, 'the changelog could not be read');
+    return say(`The watch was not set, because the changelog could not be read. ${explainError(error, app)}`);
+  }
+}
+
+async function unwatch(desk: Desk, { visitor: { cause }, app }: Call): Promise<Answer> {
+  const { policy, directory } = desk.part(FEED).services;
+  const watched = await watchedIn(desk);
+  if (app && watched.includes(app)) {
+    await tellWatch(desk, app, { kind: 'unwatch', id: desk.name, cause });
+    // The channel is told, where the bot still can.
+    return (await directory.channel(cause.channel)).botIsIn ? undefined : say('The watch has ended.');
+  }
+  const names = watched.map((each) => policy.app(each).shortName ?? lastSegment(each)).join(', ');
+  if (app) return say(`This channel does not follow ${appTitle(desk.labelOf(app, cause.principal))}.`);
+  return say(names ? `This channel follows several apps. Name one: ${names}.` : 'This channel follows no app.');
+}
+
+async function digest(desk: Desk, { visitor: { id: user, cause }, app: named }: Call): Promise<Answer> {
+  const app = named ?? (await channelApp(desk));
+  try {
+    const messages = renderDigest((await readDigest(reach(desk, app, cause.principal), { user })).digest);
+    const [[rich], [chartless]] = [messages, inForm('chartless', messages)];
+    if (!rich?.blocks.some(({ type }) => type === 'data_visualization')) return rich;
+    // A private answer has no writer to fall back for it, where Slack refuses the chart.
+    return await desk.whisper({ user, channel: cause.channel }, rich).catch((error: unknown) => {
+      if (!refusalOf(error)) throw error;
+      return chartless;
+    });
+  } catch (error) {
+    if (!needsSignIn(error)) throw error;
+    return say(explainError(error, app));
+  }
+}
+
+/** An app that has left the settings can be unwatched too, but only by its name or as the only one. */
+async function watchedApp(desk: Desk, call: Call): Promise<string | undefined> {
+  const watched = await watchedIn(desk);
+  if (!call.argument) return watched.length === 1 ? watched[0] : undefined;
+  return (await namedApp(desk, call)) ?? watched.find((app) => [app, lastSegment(app)].includes(call.argument));
+}
+
+/** With no app named, a feed or an approvals channel means its own. */
+async function appMeant(desk: Desk, call: Call): Promise<string> {
+  const [own, followed] = await Promise.all([channelApp(desk), followedIn(desk)]);
+  const [usual = own] = followed.includes(own) ? [] : followed;
+  return (call.argument && (await namedApp(desk, call))) || usual;
+}
+
+export const feedCommands: Command[] = [
+  {
+    word: 'watch',
+    usage: '[app]',
+    about: 'have this channel hear of unapproved changes, releases and worse evaluations',
+    may: 'edit',
+    fits: namesAnApp,
+    access: async (desk, call) => ({ may: 'edit', app: await appMeant(desk, call) }),
+    run: watch,
+  },
+  {
+    word: 'unwatch',
+    usage: '[app]',
+    about: 'end this channel’s feed',
+    may: 'edit',
+    fits: async (desk, call) => !call.argument || !!(await watchedApp(desk, call)),
+    async access(desk, call) {
+      const app = await watchedApp(desk, call);
+      return { may: app ? 'edit' : 'use', app, anyApp: true };
+    },
+    run: unwatch,
+  },
+  {
+    word: 'digest',
+    usage: '[app]',
+    about: 'the app’s last seven days',
+    may: 'use',
+    fits: namesAnApp,
+    access: async (desk, call) => accessToRead(desk, await appMeant(desk, call), await followedIn(desk)),
+    run: digest,
+  },
+];

@@ -1,0 +1,140 @@
+import { GoogleError, needsSignIn } from '../../../google/error.js';
+import { lastSegment } from '../../../google/names.js';
+import type { EvaluationRun } from '../../../google/studio.js';
+import { HOUR_MS } from '../../../process/timing.js';
+import { readFreeze } from '../../../runtime/freezes.js';
+import { oneLine } from '../../../ui/blocks.js';
+import { failureOf } from '../../../ui/failure.js';
+import { waitingOn } from '../../approvals/index.js';
+import {
+  changesSince,
+  creditFor,
+  deploymentName,
+  lacksApproval,
+  readLedger,
+  sharesOf,
+  titleOf,
+  undosAmong,
+  versionLabels,
+  type App,
+  type Credit,
+  type Reader,
+  type Row,
+} from '../../changes/index.js';
+import { fullRuns, passRateChart, scoreOf } from '../../evaluations/index.js';
+import { linesOf, versionTitle } from '../lines.js';
+import { byWeight } from '../news.js';
+import { counted } from '../wording.js';
+import type { Digest, DigestChanges, DigestDeployments, DigestRuns, Maker, Unread } from './panel.js';
+
+const WEEK_MS = 7 * 24 * HOUR_MS;
+const MOST_SHOWN = 6;
+const MOST_TITLES = 3;
+/** One page of Google's. */
+const MOST_RUNS = 50;
+
+function whoMade(credit: Credit): Pick<Maker, 'name' | 'via'> {
+  switch (credit.kind) {
+    case 'turn':
+      return { name: credit.asker.name, via: 'slack' };
+    case 'undo':
+    case 'rollback':
+      return { name: credit.by.name, via: 'slack' };
+    case 'freeze':
+      return { name: credit.name, via: 'slack' };
+    case 'uncertain': {
+      const names = [...credit.askers.map(({ name }) => name), ...(credit.author ? [credit.author] : [])];
+      return { name: [...new Set(names)].toSorted().join(' or '), via: 'uncertain' };
+    }
+    case 'elsewhere':
+      return { name: credit.name ?? credit.author, via: 'elsewhere' };
+    case 'unrecorded':
+      return { name: credit.author, via: 'unrecorded' };
+  }
+}
+
+async function readChanges(app: App, reader: Reader, since: number): Promise<DigestChanges> {
+  const ledger = await readLedger(app);
+  const found = await changesSince(app, ledger, since);
+  const rows = found.rows.filter(({ source }) => source.kind !== 'undo');
+  const groups = new Map<string, { who: ReturnType<typeof whoMade>; rows: Row[] }>();
+  for (const row of rows.toSorted(byWeight)) {
+    const who = whoMade(await creditFor(app, ledger, reader, row));
+    const key = `${who.via} ${who.name}`;
+    if (!groups.get(key)?.rows.push(row)) groups.set(key, { who, rows: [row] });
+  }
+  const makers = [...groups.values()].map(({ who, rows: made }) => ({
+    ...who,
+    total: made.length,
+    titles: counted(made.map((row) => titleOf({ ...row, name: oneLine(row.name, 60) }))).slice(0, MOST_TITLES),
+  }));
+  const unapproved = rows.filter(lacksApproval);
+  return {
+    total: rows.length,
+    isCut: found.isCut,
+    makers: makers.toSorted((a, b) => b.total - a.total).slice(0, MOST_SHOWN),
+    makerCount: makers.length,
+    undos: undosAmong(ledger.reversals).flatMap(({ by, sentAt, tookEffect }) =>
+      tookEffect && sentAt >= since ? [by.name] : [],
+    ),
+    unapproved: await linesOf(app, ledger, unapproved.slice(-MOST_SHOWN).toReversed(), reader),
+    unapprovedCount: unapproved.length,
+  };
+}
+
+async function readDeployments(app: App): Promise<DigestDeployments> {
+  const all = await app.changes.deployments(app.name);
+  const labels = all.length > 0 ? await versionLabels(app) : new Map<string, string>();
+  const shown = all.slice(0, 2 * MOST_SHOWN).map((deployment) => {
+    const shares = sharesOf(deployment);
+    const serves = shares.length > 0 ? shares : [{ version: lastSegment(deployment.appVersion) }];
+    return {
+      name: oneLine(deploymentName(deployment), 60),
+      serves: serves.map((share) => ({ ...share, version: oneLine(versionTitle(share.version, labels), 60) })),
+    };
+  });
+  return { shown, total: all.length };
+}
+
+async function readRuns({ studio, name, lane }: App): Promise<DigestRuns> {
+  const runs: EvaluationRun[] = [];
+  for await (const run of studio.evaluationRuns(name, lane.signal)) if (runs.push(run) === MOST_RUNS) break;
+  const [latest] = fullRuns(runs);
+  return {
+    latest: latest && { ...scoreOf(latest), at: Date.parse(latest.createTime) || 0 },
+    chart: passRateChart(runs),
+  };
+}
+
+async function readWaiting({ lane, store, chat, name }: App): Promise<Digest['waiting']> {
+  const cards = (await lane.persist(() => waitingOn(store, name))).toSorted((a, b) => a.at - b.at);
+  const shown = cards.slice(0, MOST_SHOWN).map(({ asker, at, isPublic, title, channel, root }) => ({
+    asker,
+    at,
+    ...(isPublic && { title, url: chat.permalink(channel, root) }),
+  }));
+  return { shown, total: cards.length };
+}
+
+/** The last seven days of an app. `mayImprove`: a part is missing for a reason that may pass. */
+export async function readDigest(app: App, reader: Reader): Promise<{ digest: Digest; mayImprove: boolean }> {
+  const { lane, name, principal } = app;
+  const since = Date.now() - WEEK_MS;
+  let mayImprove = false;
+  const unread = (error: unknown): Unread => {
+    if (needsSignIn(error) || !(error instanceof GoogleError)) throw error;
+    lane.log.warn({ err: error, app: name }, 'a part of a digest could not be read');
+    mayImprove ||= error.passing;
+    return { unread: failureOf(error) };
+  };
+  const [changes, deployments, runs, waiting, freeze] = await Promise.all([
+    readChanges(app, reader, since).catch(unread),
+    readDeployments(app).catch(unread),
+    readRuns(app).catch(unread),
+    readWaiting(app),
+    readFreeze(lane, name),
+    lane.google(principal).appNames.load(name),
+  ]);
+  const about = { id: lane.newPanelId(), app: lane.labelOf(name, principal), since, frozenBy: freeze?.by.name };
+  return { digest: { type: 'digest', ...about, changes, deployments, runs, waiting }, mayImprove };
+}

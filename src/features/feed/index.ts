@@ -1,0 +1,25 @@
+import { defineFeature } from '../../conversation/feature.js';
+import type { LaneContext } from '../../runtime/context.js';
+import type { AppLabel } from '../../ui/app-label.js';
+import type { FreezeNews } from '../../ui/freeze-news.js';
+import { feedCommands } from './commands.js';
+import { diffsLane } from './diffs.js';
+import { readerEntry, readerOf } from './mail.js';
+import { readerLane } from './reader/lane.js';
+import { FEED } from './spec.js';
+import { watchLane } from './watch/lane.js';
+
+export { followedIn, watchedIn } from './commands.js';
+
+/** Tells the channels that watch an app, apart from `toldIn`. The same `id` counts once. */
+export function tellFeedOfFreeze(
+  lane: LaneContext,
+  { id, app, news, toldIn }: { id: string; app: AppLabel; news: FreezeNews; toldIn: string },
+): Promise<void> {
+  const { mail } = lane.part(FEED).services;
+  const item = { id, app, news: { kind: 'freeze', freeze: news } } as const;
+  return lane.persist(() => mail.send(readerEntry, readerOf(mail, app.name), id, { kind: 'pass-on', item, toldIn }));
+}
+
+/** A channel's feed of an app, and its digest. Both are views of the app's ledger: see mail.ts for the parts. */
+export const feed = defineFeature(FEED, { lanes: [readerLane, watchLane, diffsLane], commands: feedCommands });

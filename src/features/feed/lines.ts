@@ -1,0 +1,33 @@
+import { DRAFT } from '../../google/studio.js';
+import { creditFor, versionLabels, type App, type Ledger, type Reader, type Row } from '../changes/index.js';
+import type { Line } from './news.js';
+
+/** A reader who is in no thread, so that only public threads are linked. */
+export const EVERYBODY: Reader = { lane: '' };
+
+export function versionTitle(id: string, labels: Map<string, string>): string {
+  return id === DRAFT ? 'the draft' : `“${labels.get(id) || id}”`;
+}
+
+export async function linesOf(app: App, ledger: Ledger, rows: Row[], reader = EVERYBODY): Promise<Line[]> {
+  const labels = rows.some(({ move }) => typeof move === 'object') ? await versionLabels(app) : new Map();
+  return Promise.all(
+    rows.map(async (row) => {
+      const { sequence, at, action, type, name, locked, dependents, move } = row;
+      return {
+        sequence,
+        at,
+        action,
+        type,
+        name,
+        locked,
+        dependents: dependents.slice(0, 20),
+        credit: await creditFor(app, ledger, reader, row),
+        move:
+          typeof move === 'object'
+            ? { from: versionTitle(move.from, labels), to: versionTitle(move.to, labels) }
+            : move,
+      };
+    }),
+  );
+}

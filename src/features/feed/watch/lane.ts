@@ -1,0 +1,73 @@
+import type { EntryKinds } from '../../../runtime/entries.js';
+import { defineLane } from '../../../runtime/lane-kind.js';
+import { panelMaker } from '../../../runtime/panels.js';
+import { lookUp } from '../../../runtime/router.js';
+import { nextMonday } from '../digest/monday.js';
+import { renderDigest } from '../digest/view.js';
+import { WATCH_KIND, watchEntry, type WatchEntry } from '../mail.js';
+import { watchPanel } from './panels.js';
+import { postingChores, showTroubles, takeItem } from './posting.js';
+import { renderItem, renderTrouble } from './view.js';
+import { accountOf, Watch, watchRecord } from './watch.js';
+import { digestChores, nextDigestAt } from './weekly.js';
+import { askWhy } from './why.js';
+
+/** On a channel that watches already, this hands the watch to a new setter, and loses nothing that waits. */
+async function begin(watch: Watch, { id, cause, mark }: Extract<WatchEntry, { kind: 'watch' }>): Promise<void> {
+  const { record, place, appName: app } = watch;
+  const { by, principal, at } = cause;
+  const inUtc = { dueAt: nextMonday(Date.now(), 'UTC'), zone: 'UTC' };
+  const { dueAt, zone } = (await lookUp(watch, () => nextDigestAt(watch, cause))) ?? inUtc;
+  await watch.list();
+  await watch.tellReader(id, { kind: 'join', channel: place.channel, principal, mark, at });
+  record.setter = cause;
+  record.digest = { dueAt };
+  if (record.denied) record.denied.retryAt = 0;
+  watch.audit({ kind: 'watch', user: by.id, app, outcome: 'set' });
+  const account = accountOf(cause) ? ` It reads under ${by.name}’s Google account.` : '';
+  watch.notice(
+    `👀 ${by.name} set this channel to follow ${watch.titleFor(cause)}. It will hear of changes made outside Slack or with no approval, deployments, restores, freezes, and evaluation runs that got worse. A digest comes on Mondays at 9:00 (${zone}).${account} /arc unwatch ends this.`,
+  );
+}
+
+const entries: EntryKinds<Watch, WatchEntry> = {
+  watch: { from: 'bot', apply: begin },
+  unwatch: {
+    from: 'bot',
+    async apply(watch, { id, cause }) {
+      if (!watch.record.setter) return;
+      await watch.end(id, cause.by.id, 'ended');
+      watch.notice(`${cause.by.name} stopped this channel’s feed of ${watch.titleFor(cause)}.`);
+    },
+  },
+  item: { from: 'bot', apply: (watch, { item }) => takeItem(watch, item) },
+  troubles: {
+    from: 'bot',
+    apply(watch, { troubles }) {
+      watch.record.troubles = troubles;
+      showTroubles(watch);
+    },
+  },
+};
+
+const panel = panelMaker<Watch>();
+
+const panels = {
+  item: panel({
+    render: renderItem,
+    keepsButton: () => true,
+    buttons: { why: (watch, item, { visitor }) => ({ may: 'ask', run: () => askWhy(watch, item, visitor) }) },
+  }),
+  trouble: panel({ render: renderTrouble, isOpen: ({ endedAt, isMoot }) => !endedAt && !isMoot, buttons: {} }),
+  digest: panel({ render: renderDigest, buttons: {} }),
+};
+
+export const watchLane = defineLane({
+  name: WATCH_KIND,
+  record: watchRecord,
+  entries: [[watchEntry, entries]],
+  panels: [[watchPanel, panels]],
+  specs: [],
+  open: (opening) =>
+    new Watch(opening, (watch, setter) => [...postingChores(watch, setter), ...digestChores(watch, setter)]),
+});

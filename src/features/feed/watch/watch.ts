@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { personOf } from '../../../google/accounts.js';
+import { causeSchema, type Cause } from '../../../runtime/action.js';
+import type { Chore } from '../../../runtime/context.js';
+import type { LaneRecord } from '../../../runtime/lane-record.js';
+import { Lane, type Opening } from '../../../runtime/lane.js';
+import { addressOf } from '../../../runtime/mail.js';
+import { putListing } from '../../../runtime/records.js';
+import { defineSpec } from '../../../runtime/spec.js';
+import { appTitle } from '../../../ui/app-label.js';
+import { failureSchema } from '../../../ui/failure.js';
+import { readerEntry, readerOf, troublesSchema, WATCH_LIFE_MS, WATCHES, type ReaderEntry } from '../mail.js';
+import { itemSchema } from '../news.js';
+import { watchPanel } from './panels.js';
+
+export const watchRecord = z.object({
+  /** Whoever set the watch. Absent while there is none. */
+  setter: causeSchema.optional(),
+  /** When the next digest is due, and when to try it again if it could not be read. */
+  digest: z.object({ dueAt: z.number(), retryAt: z.number().optional() }).optional(),
+  /** Items that are not shown yet. */
+  waiting: z.array(itemSchema).default([]),
+  /** The setter's own account cannot read the app, so items wait. */
+  denied: z.object({ failure: failureSchema, retryAt: z.number() }).optional(),
+  /** What the app's reader cannot read. */
+  troubles: troublesSchema.default({}),
+  /** The panels of items whose threads have yet to be set up. */
+  unthreaded: z.array(z.string()).default([]),
+  /** The setter has been told that the bot cannot post here. */
+  isWarned: z.boolean().default(false),
+});
+type WatchRecord = z.output<typeof watchRecord> & LaneRecord;
+
+const PANELS = defineSpec({ name: 'watch', uses: [], panel: watchPanel });
+
+/** The lane of one channel's feed of one app. Its posts are panels, so each comes once whatever happens to a process. */
+export class Watch extends Lane<WatchRecord> {
+  readonly appName = addressOf(this.name).id;
+  readonly own = this.part(PANELS);
+
+  constructor(
+    opening: Opening<WatchRecord>,
+    private readonly duties: (watch: Watch, setter: Cause) => Chore[],
+  ) {
+    super(opening, { channel: addressOf(opening.lease.lane).channel });
+  }
+
+  protected get lifeMs(): number {
+    return WATCH_LIFE_MS;
+  }
+
+  appInUse(): Promise<{ app: string; of: 'channel' }> {
+    return Promise.resolve({ app: this.appName, of: 'channel' });
+  }
+
+  override chores(): Chore[] {
+    const { setter } = this.record;
+    return setter ? this.duties(this, setter) : [];
+  }
+
+  titleFor({ principal }: Cause): string {
+    return appTitle(this.labelOf(this.appName, principal));
+  }
+
+  /** Puts the watch on its channel's board, or renews it there. */
+  list(): Promise<void> {
+    const listing = WATCHES.listing(this.place.channel, { app: this.appName });
+    return this.persist(() => putListing(this.services.store, this.name, listing));
+  }
+
+  tellReader(id: string, entry: ReaderEntry): Promise<void> {
+    const { mail } = this.services;
+    return this.persist(() => mail.send(readerEntry, readerOf(mail, this.appName), id, entry));
+  }
+
+  async end(id: string, user: string, outcome: string): Promise<void> {
+    const { record, place, appName: app } = this;
+    const { board } = WATCHES.listing(place.channel, { app });
+    await this.persist(() => this.services.store.boards.remove(board, this.name));
+    await this.tellReader(id, { kind: 'leave', channel: place.channel });
+    record.setter = record.digest = record.denied = undefined;
+    record.waiting = [];
+    record.troubles = {};
+    for (const panel of this.own.panels('trouble')) this.own.update(panel, { isMoot: true });
+    this.audit({ kind: 'watch', user, app, outcome });
+  }
+
+  /** A watch rests on its setter's rights here, so it ends with them. It rejects if Slack cannot say. */
+  async isStillAllowed(setter: Cause): Promise<boolean> {
+    const { by, channel } = setter;
+    const isAllowed = await this.services.policy.may(by.id, this.appName, 'edit', { channel });
+    if (this.record.setter !== setter) return false;
+    if (isAllowed) return true;
+    await this.end(crypto.randomUUID(), by.id, 'not allowed');
+    this.notice(
+      `This channel no longer follows ${this.titleFor(setter)}: ${by.name}, who set that up, may no longer do so here. An editor can start again with /arc watch.`,
+    );
+    return false;
+  }
+}
+
+/** The name to give where the feed reads under a person's own Google account. */
+export function accountOf({ by, principal }: Cause): string | undefined {
+  return personOf(principal) && by.name;
+}

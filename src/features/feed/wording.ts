@@ -1,0 +1,41 @@
+import type { MrkdwnElement, PlainTextElement } from '@slack/types';
+import { oneLine, plain } from '../../ui/blocks.js';
+import { MRKDWN, titleOf, type Credit } from '../changes/index.js';
+import type { Line } from './news.js';
+
+/** "Updated deployment “Phone line”: its callers hear “Release 2” in place of “Release 1”" */
+export function lineTitle(line: Line): string {
+  const { move } = line;
+  const title = titleOf({ ...line, name: oneLine(line.name, 80) });
+  if (!move) return title;
+  if (move === 'split') return `${title}, with a traffic split`;
+  return `${title}: its callers hear ${oneLine(move.to, 80)} in place of ${oneLine(move.from, 80)}`;
+}
+
+/** Bullets in Slack's markup, and how many of `total` they leave out. */
+export function bullets(titles: string[], total = titles.length): string[] {
+  const rest = total > titles.length ? [`and ${total - titles.length} more`] : [];
+  return [...titles.map((title) => `• ${title}`), ...rest];
+}
+
+/** Each title once, with how often it occurs. */
+export function counted(titles: string[]): { title: string; count: number }[] {
+  const counts = new Map<string, number>();
+  for (const title of titles) counts.set(title, (counts.get(title) ?? 0) + 1);
+  return [...counts].map(([title, count]) => ({ title, count }));
+}
+
+export function countedBullets(titles: { title: string; count: number }[], total: number): string[] {
+  const shown = titles.reduce((sum, { count }) => sum + count, 0);
+  const texts = titles.map(({ title, count }) => `${MRKDWN.text(title)}${count > 1 ? ` (${count} times)` : ''}`);
+  return bullets(texts, texts.length + total - shown);
+}
+
+export function isUnapproved(credit: Credit): boolean {
+  if (credit.kind === 'turn') return !credit.asker.approver;
+  return credit.kind === 'uncertain' && credit.askers.some(({ approver }) => !approver);
+}
+
+export function accountNote(account: string | undefined): (PlainTextElement | MrkdwnElement)[] {
+  return account ? [plain(`Read under ${account}’s Google account`)] : [];
+}

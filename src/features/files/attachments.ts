@@ -1,0 +1,130 @@
+import { extname } from 'node:path';
+import { Readable } from 'node:stream';
+import type { Attached } from '../../conversation/hooks.js';
+import type { Thread } from '../../conversation/thread.js';
+import type { Turn } from '../../conversation/turn/turn.js';
+import { GoogleError, hasStatus, needsSignIn } from '../../google/error.js';
+import { ownBucket } from '../../google/storage.js';
+import { refusalOf } from '../../slack/error.js';
+import type { SlackFile } from '../../slack/events/content.js';
+import { clip } from '../../ui/blocks.js';
+import { needsRole } from './deliveries.js';
+import { FILES } from './spec.js';
+
+const MOST_FILES = 5;
+const MOST_BYTES = 20 * 1024 * 1024;
+const TOO_LARGE = 'it is larger than 20 MB';
+
+/** The formats that Arc reads. */
+const LISTED: Record<string, string> = {
+  '.pdf': 'application/pdf',
+  '.png': 'image/png',
+  '.jpg': 'image/jpeg',
+  '.jpeg': 'image/jpeg',
+  '.wav': 'audio/wav',
+  '.ogg': 'audio/ogg',
+  '.zip': 'application/zip',
+  '.txt': 'text/plain',
+  '.md': 'text/markdown',
+  '.json': 'application/json',
+  '.csv': 'text/csv',
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.xml': 'text/xml',
+  '.rtf': 'text/rtf',
+  '.css': 'text/css',
+};
+const OTHER_TEXT = /^text\/|yaml|json|xml|python|script|toml|x-sh|sql/;
+const OTHER_TEXT_EXTENSIONS = /^\.(ya?ml|py|tsx?|toml|ini|log|sh|sql|proto|jsonl|tsv|tf|java|go)$/;
+
+class Skipped extends Error {}
+
+/** Text in a format that Arc does not list goes as .txt, with its own extension left in the name. */
+function storedAs({ id, name: given = id, mimetype = '' }: SlackFile): { name: string; contentType: string } {
+  const extension = extname(given).toLowerCase();
+  const stem = clip(given.slice(0, given.length - extension.length).replace(/[^\p{L}\p{M}\p{N} ._-]+/gu, '_'), 100);
+  const byType = extension ? undefined : Object.keys(LISTED).find((each) => LISTED[each] === mimetype);
+  const contentType = LISTED[byType ?? extension];
+  if (contentType) return { name: stem + (byType ?? extension), contentType };
+  const isText =
+    (OTHER_TEXT.test(mimetype) && !mimetype.includes('officedocument')) || OTHER_TEXT_EXTENSIONS.test(extension);
+  if (isText) return { name: `${stem}${extension.replace(/[^\w.]/g, '')}.txt`, contentType: 'text/plain' };
+  throw new Skipped('Arc cannot read this kind of file (it reads text, PDF, PNG, JPEG, WAV, OGG and ZIP)');
+}
+
+async function copy(thread: Thread, turn: Turn, file: SlackFile, bucket: string): Promise<string> {
+  const { files } = thread.part(FILES).services;
+  const { storage } = thread.google(turn.principal);
+  const stored = storedAs(file);
+  const source = await files.download(file, turn.signal);
+  let sizeBytes = 0;
+  async function* capped(): AsyncGenerator<Buffer> {
+    for await (const bytes of source as AsyncIterable<Buffer>) {
+      sizeBytes += bytes.length;
+      if (sizeBytes > MOST_BYTES) throw new Skipped(TOO_LARGE);
+      yield bytes;
+    }
+  }
+  try {
+    return await storage.upload(thread.link.app, bucket, { ...stored, bytes: Readable.from(capped()) }, turn.signal);
+  } catch (error) {
+    throw sizeBytes > MOST_BYTES ? new Skipped(TOO_LARGE) : error;
+  } finally {
+    source.on('error', () => undefined).destroy();
+  }
+}
+
+async function attach(thread: Thread, turn: Turn, given: SlackFile): Promise<string> {
+  const { files } = thread.part(FILES).services;
+  const { storage } = thread.google(turn.principal);
+  const file = await files.complete(given, turn.signal);
+  given.name ??= file.name;
+  if (!file.url) throw new Skipped('Slack does not give the bot its content');
+  if ((file.size ?? 0) > MOST_BYTES) throw new Skipped(TOO_LARGE);
+  const buckets = storage.bucketsFor(thread.link.app);
+  for (const bucket of buckets) {
+    try {
+      return await copy(thread, turn, file, bucket).catch((error: unknown) =>
+        error instanceof GoogleError && error.passing ? copy(thread, turn, file, bucket) : Promise.reject(error),
+      );
+    } catch (error) {
+      if (!hasStatus(error, 'NOT_FOUND')) throw error;
+    }
+  }
+  const own = ownBucket(thread.link.app);
+  if (!own || !buckets.includes(own.name)) {
+    throw new Skipped('there is no bucket for attachments; whoever runs the bot can set ARC_BUCKET');
+  }
+  throw new Skipped(
+    `there is no bucket for attachments in the ${own.location.toUpperCase()} yet; ` +
+      `attach one file to Arc in the console, which creates it, or run: ${own.create}`,
+  );
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof Skipped) return error.message;
+  if (hasStatus(error, 'PERMISSION_DENIED')) return needsRole(error, 'roles/storage.objectCreator');
+  if (error instanceof GoogleError) return 'Cloud Storage did not take it; try again';
+  const refusal = refusalOf(error);
+  if (refusal === 'login_page') return 'Slack sent a login page in its place; the bot needs the files:read scope';
+  if (refusal === 'not_on_slack') return 'it is not stored in Slack; upload a copy';
+  return `Slack did not hand it over${refusal ? ` (${refusal})` : ''}`;
+}
+
+/** Copies a message's files to Cloud Storage. Each one is either among `uris` or named in `skipped`. */
+export async function attachFiles(thread: Thread, turn: Turn, files: SlackFile[]): Promise<Attached> {
+  const uris: string[] = [];
+  const skipped: string[] = [];
+  for (const file of files) {
+    try {
+      if (uris.length === MOST_FILES) throw new Skipped(`a message takes ${MOST_FILES} files`);
+      uris.push(await attach(thread, turn, file));
+    } catch (error) {
+      turn.signal.throwIfAborted();
+      if (needsSignIn(error)) throw error;
+      if (!(error instanceof Skipped)) thread.log.warn({ err: error }, 'a file could not be passed on');
+      skipped.push(`${file.name ?? 'a file'}: ${reasonOf(error)}`);
+    }
+  }
+  return { uris, skipped };
+}

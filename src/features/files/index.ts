@@ -1,0 +1,23 @@
+import { defineFeature } from '../../conversation/feature.js';
+import { sendAnswerFiles, sendStoredArtifacts } from './artifacts.js';
+import { attachFiles } from './attachments.js';
+import { deliveryChores } from './deliveries.js';
+import { FILES } from './spec.js';
+
+export { sendStoredArtifacts } from './artifacts.js';
+export { sendFile } from './deliveries.js';
+
+/** People's attachments go to Arc, and Arc's documents come to the thread. */
+export const files = defineFeature(FILES, {
+  steps: { attach: (thread, turn, content) => attachFiles(thread, turn, content.files) },
+  hooks: {
+    answerShown: sendAnswerFiles,
+    sessionRead: sendStoredArtifacts,
+    chores: deliveryChores,
+    forgotten(thread) {
+      const { state } = thread.part(FILES);
+      state.artifacts = [];
+      state.revisions = {};
+    },
+  },
+});

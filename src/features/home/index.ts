@@ -1,0 +1,49 @@
+import { deskLane } from '../../conversation/entries.js';
+import { defineFeature } from '../../conversation/feature.js';
+import { noteViewer, refreshViewers } from './following.js';
+import { publishHome, publishPage } from './page.js';
+import { HOME } from './spec.js';
+import { offerStarterPrompts } from './starter-prompts.js';
+import { personStatus, threadStatus } from './status.js';
+
+/** What is going on: App Home, the starter prompts of the Messages tab, and `status`. */
+export const home = defineFeature(HOME, {
+  async receive(event, mail) {
+    if (event.kind !== 'tab') return;
+    await mail.send(HOME.deskEntry, deskLane(mail, event.channel, event.id), event.id, { ...event, kind: 'home' });
+  },
+  steps: { relisted: refreshViewers },
+  deskEntries: {
+    home: {
+      from: 'person',
+      hears: (desk, { tab }) => tab === 'home' || desk.part(HOME).services.chat.hasStarterPrompts,
+      isNowhere: ({ tab }) => tab === 'home',
+      route: (desk, { tab, isRefresh }, visitor) =>
+        tab === 'home'
+          ? { may: 'use', anyApp: true, run: () => publishHome(desk, visitor, isRefresh) }
+          : { may: 'use', run: () => offerStarterPrompts(desk, visitor.cause.principal) },
+      // Looking is no request, so a refusal shows on the Home tab and nowhere else.
+      async during(desk, { tab, user, isRefresh }, handle) {
+        if (tab === 'home' && !isRefresh) await desk.persist(() => noteViewer(desk, user));
+        const refusal = await handle();
+        if (refusal && tab === 'home') await publishPage(desk, user, [refusal.blocks]);
+      },
+    },
+  },
+  commands: [
+    {
+      word: 'status',
+      about: 'your running turns and this channel’s app',
+      may: 'use',
+      anyApp: true,
+      run: (desk, { visitor }) => personStatus(desk, visitor),
+    },
+  ],
+  words: [
+    {
+      word: 'status',
+      action: (thread, visitor) => ({ may: 'use', anyApp: true, run: () => threadStatus(thread, visitor) }),
+      withoutSession: (thread, visitor) => ({ may: 'use', anyApp: true, run: () => personStatus(thread, visitor) }),
+    },
+  ],
+});

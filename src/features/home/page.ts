@@ -1,0 +1,40 @@
+import type { KnownBlock } from '@slack/types';
+import { THREADS, type ThreadCard } from '../../conversation/boards.js';
+import { threadRow } from '../../conversation/thread-row.js';
+import type { Visitor } from '../../runtime/action.js';
+import type { LaneContext } from '../../runtime/context.js';
+import { context, markup, plain } from '../../ui/blocks.js';
+import { appBlocks, listBlocks, ROWS, type Row } from '../../ui/lists.js';
+import { waitingFor } from '../approvals/index.js';
+import { usableApps } from '../apps/index.js';
+import { freezeBlocks } from '../freeze/index.js';
+import { accountParts } from '../sign-in/index.js';
+import { HOME } from './spec.js';
+import { runningBlocks } from './status.js';
+
+export function publishPage(lane: LaneContext, user: string, parts: KnownBlock[][]): Promise<void> {
+  const blocks: KnownBlock[] = [
+    { type: 'header', text: plain('Arc') },
+    context(markup('Question, change and evaluate your agents. Mention Arc, send it a DM, or try `/arc help`.')),
+    ...parts.flatMap((part): KnownBlock[] => [{ type: 'divider' }, ...part]),
+  ];
+  return lane.part(HOME).services.chat.publishHome(user, { type: 'home', blocks }, lane.signal);
+}
+
+export async function publishHome(lane: LaneContext, visitor: Visitor, isRefresh?: boolean): Promise<void> {
+  const { store, settings } = lane.part(HOME).services;
+  const { principal } = visitor.cause;
+  const [apps, frozen] = await Promise.all([
+    usableApps(lane, visitor),
+    freezeBlocks(lane, settings.apps, visitor, { isRefresh }),
+  ]);
+  const rows = (cards: ThreadCard[]): Row[] => cards.slice(0, ROWS).map((card) => threadRow(lane, card, principal));
+  await publishPage(lane, visitor.id, [
+    ...(await accountParts(lane, visitor.id)),
+    ...(frozen.length > 0 ? [frozen] : []),
+    listBlocks('Waiting for your approval', (await waitingFor(lane, visitor)).slice(0, ROWS), 'Nothing waits for you.'),
+    await runningBlocks(lane, visitor),
+    listBlocks('Your recent threads', rows(await THREADS.read(store, visitor.id, ROWS)), 'You have none yet.'),
+    appBlocks(apps, ({ name }) => (name === settings.apps[0] ? 'the default' : undefined)),
+  ]);
+}

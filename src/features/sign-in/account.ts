@@ -1,0 +1,83 @@
+import type { KnownBlock } from '@slack/types';
+import { refreshOpenHome } from '../../conversation/home-entry.js';
+import type { Grants } from '../../google/sign-in/grants.js';
+import type { LaneContext } from '../../runtime/context.js';
+import { say, sayBlocks } from '../../ui/answers.js';
+import { markup, plain, section, type Message } from '../../ui/blocks.js';
+import { finishSignIn, queryIn } from './finish.js';
+import { isFirstToAsk, offerLink } from './link.js';
+import { sendToDesk, SIGN_IN, type SignInServices } from './spec.js';
+import {
+  NOT_AN_ADDRESS,
+  offerBlocks,
+  offerMessage,
+  outcomeWords,
+  signedInBlocks,
+  signOutSentence,
+  standingSentence,
+} from './view.js';
+
+// What a person sees of their own sign-in, and does about it.
+
+/** Where they stand and, unless they are signed in, a link. `why` says what waits for it. */
+export async function invitation(lane: LaneContext, grants: Grants, person: string, why = ''): Promise<Message> {
+  const { services } = lane.part(SIGN_IN);
+  await services.google.recheck(person);
+  const standing = await grants.standing(person);
+  if (standing.state === 'active') return sayBlocks(standingSentence(standing), signedInBlocks(standing));
+  if (standing.state === 'ended') await isFirstToAsk(services, standing.grant, lane.name);
+  return offerMessage(`${standingSentence(standing)} ${why}`.trim(), await offerLink(services, grants, person));
+}
+
+/** For App Home: one part of the page, or none with one shared identity. */
+export async function accountParts(lane: LaneContext, person: string): Promise<KnownBlock[][]> {
+  const { services } = lane.part(SIGN_IN);
+  const { grants } = services.google;
+  if (!grants) return [];
+  const standing = await grants.standing(person);
+  const heading = section(markup('*Your Google account*'));
+  if (standing.state === 'active') return [[heading, ...signedInBlocks(standing)]];
+  const offer = await offerLink(services, grants, person);
+  return [[heading, section(plain(standingSentence(standing))), ...offerBlocks(offer)]];
+}
+
+export async function takePasted(lane: LaneContext, grants: Grants, person: string, pasted: string): Promise<Message> {
+  const query = queryIn(pasted);
+  if (!query) return say(NOT_AN_ADDRESS);
+  const { title, advice } = outcomeWords(await finishSignIn(lane.part(SIGN_IN).services, grants, query, person));
+  return say(`${title}. ${advice}`);
+}
+
+export async function logOut(services: SignInServices, grants: Grants, person: string): Promise<Message> {
+  const outcome = await grants.signOut(person);
+  if (outcome !== 'none') services.audit({ kind: 'sign-out', user: person, outcome });
+  await refreshOpenHome(services, person);
+  return say(signOutSentence(outcome));
+}
+
+export async function signOutDeactivated({ google, audit }: SignInServices, person: string): Promise<void> {
+  const outcome = (await google.grants?.signOut(person)) ?? 'none';
+  if (outcome !== 'none') audit({ kind: 'sign-out', user: person, outcome: `deactivated-${outcome}` });
+}
+
+/** Slack may not announce every deactivation, so work that goes on by itself asks. A failed look-up stops nothing. */
+export async function checkStillHere(services: SignInServices, person: string): Promise<void> {
+  const profile = await services.directory.profile(person).catch(() => undefined);
+  if (profile?.isDeactivated) await signOutDeactivated(services, person);
+}
+
+/** It waits a moment, because a request that met the same end asks in its own thread, which is the better place. */
+export function askToSignIn({ mail, timing }: SignInServices, person: string, grant: string): Promise<void> {
+  return sendToDesk(mail, `ended-${grant}`, { kind: 'grantEnded', person, grant }, timing.recheckMs);
+}
+
+/** However much work is parked, its person gets one message. */
+export async function tellOfEnding(lane: LaneContext, person: string, grant: string): Promise<void> {
+  const { services } = lane.part(SIGN_IN);
+  const { grants } = services.google;
+  const standing = await grants?.standing(person);
+  if (!grants || standing?.state !== 'ended' || standing.grant !== grant) return;
+  if (!(await isFirstToAsk(services, grant, lane.name))) return;
+  const why = 'What the bot was following for you waits, and goes on when you sign in again.';
+  await services.chat.dm(person, await invitation(lane, grants, person, why), lane.signal);
+}

@@ -1,0 +1,104 @@
+import type { Command } from '../../conversation/command.js';
+import type { Desk } from '../../conversation/desk.js';
+import { refreshHome, refreshOpenHome } from '../../conversation/home-entry.js';
+import type { Grants } from '../../google/sign-in/grants.js';
+import type { Action, Answer, Origin } from '../../runtime/action.js';
+import type { EntryKinds } from '../../runtime/entries.js';
+import type { Mail } from '../../runtime/mail.js';
+import { wakeParked } from '../../runtime/parking.js';
+import type { Declared } from '../../runtime/spec.js';
+import type { Incoming } from '../../slack/events/intake.js';
+import { say } from '../../ui/answers.js';
+import { invitation, logOut, signOutDeactivated, takePasted, tellOfEnding } from './account.js';
+import { queryIn } from './finish.js';
+import { openOwnThread } from './own-session.js';
+import { sendToDesk, SIGN_IN } from './spec.js';
+import { BUTTON_VALUE, PASTE_FORM, pasteForm } from './view.js';
+
+const NO_SIGN_IN = say('There is no signing in or out here: the bot works under one Google identity for everybody.');
+
+function withGrants(desk: Desk, run: (grants: Grants) => Promise<Answer>): Answer | Promise<Answer> {
+  const { grants } = desk.part(SIGN_IN).services.google;
+  return grants ? run(grants) : NO_SIGN_IN;
+}
+
+/** A form or App Home has no way back of its own, and the bot may not be in the channel. The answer then comes by DM. */
+function ownAction(desk: Desk, origin: Origin, run: (grants: Grants) => Promise<Answer>): Action {
+  async function answered(): Promise<Answer> {
+    const { chat, directory } = desk.part(SIGN_IN).services;
+    const answer = await withGrants(desk, run);
+    if (!answer || origin.responseUrl || (origin.channel && (await directory.channel(origin.channel)).botIsIn))
+      return answer;
+    return chat.dm(origin.user, answer, desk.signal);
+  }
+  return { may: 'use', anyApp: true, run: answered };
+}
+
+export async function receive(event: Incoming, mail: Mail): Promise<void> {
+  if (event.kind === 'deactivated') return sendToDesk(mail, event.id, { kind: 'deactivated', person: event.user });
+  if (event.kind === 'form' && event.name === PASTE_FORM)
+    return sendToDesk(mail, event.id, { ...event, kind: 'pastedAddress', address: event.answers[0]?.words ?? '' });
+  // The link itself is opened by the browser. Its click proves nothing.
+  if (event.kind === 'click' && event.value === BUTTON_VALUE && event.verb !== 'google')
+    return sendToDesk(mail, event.id, { ...event, kind: 'signInButton' });
+  return undefined;
+}
+
+export const deskEntries: EntryKinds<Desk, Declared<typeof SIGN_IN, 'deskEntry'>> = {
+  signInButton: {
+    from: 'person',
+    isNowhere: () => true,
+    route: (desk, entry) =>
+      ownAction(desk, entry, async (grants) => {
+        const { services } = desk.part(SIGN_IN);
+        const { verb, user, channel, triggerId } = entry;
+        if (verb === 'logout') return logOut(services, grants, user);
+        if (verb === 'relink') return channel ? invitation(desk, grants, user) : refreshHome(services.mail, user);
+        if (await services.chat.openForm(triggerId, pasteForm(channel), desk.signal)) return undefined;
+        return say('The form could not be opened in time. Press the button again, or type /arc login and the address.');
+      }),
+  },
+  pastedAddress: {
+    from: 'person',
+    isNowhere: () => true,
+    route: (desk, entry) => ownAction(desk, entry, (grants) => takePasted(desk, grants, entry.user, entry.address)),
+  },
+  ownSession: {
+    from: 'person',
+    route: (desk, entry, { name }) => ({ may: 'ask', app: entry.app, run: () => openOwnThread(desk, entry, name) }),
+  },
+  signedIn: {
+    from: 'bot',
+    async apply(desk, { person }) {
+      const { services } = desk.part(SIGN_IN);
+      await desk.persist(() => wakeParked(services, person));
+      await refreshOpenHome(services, person);
+    },
+  },
+  deactivated: {
+    from: 'bot',
+    apply: (desk, { person }) => desk.persist(() => signOutDeactivated(desk.part(SIGN_IN).services, person)),
+  },
+  grantEnded: { from: 'bot', apply: (desk, { person, grant }) => tellOfEnding(desk, person, grant) },
+};
+
+export const commands: Command[] = [
+  {
+    word: 'login',
+    about: 'sign in with Google, or see who you are signed in as',
+    may: 'use',
+    anyApp: true,
+    isPersonal: true,
+    fits: (_, { argument }) => !argument || !!queryIn(argument),
+    run: (desk, { visitor: { id }, argument }) =>
+      withGrants(desk, (grants) => (argument ? takePasted(desk, grants, id, argument) : invitation(desk, grants, id))),
+  },
+  {
+    word: 'logout',
+    about: 'sign out, and revoke the bot’s access to your Google account',
+    may: 'use',
+    anyApp: true,
+    isPersonal: true,
+    run: (desk, { visitor }) => withGrants(desk, (grants) => logOut(desk.part(SIGN_IN).services, grants, visitor.id)),
+  },
+];

@@ -1,0 +1,67 @@
+import type { Command } from '../../conversation/command.js';
+import type { Thread } from '../../conversation/thread.js';
+import { typedText } from '../../conversation/typed-text.js';
+import type { Action, Answer, Visitor } from '../../runtime/action.js';
+import type { Content } from '../../slack/events/content.js';
+import { say } from '../../ui/answers.js';
+import { oneLine } from '../../ui/blocks.js';
+import { enqueueMessage, ensureFits, newSession } from './chat.js';
+import { MOST_MESSAGE_CHARS, ruleFor, TEST_CHAT, type Saying } from './spec.js';
+
+export const tryCommand: Command = {
+  word: 'try',
+  usage: '<words>',
+  about: 'talk to the app’s draft as a caller',
+  may: 'use',
+  takesAnyWords: true,
+  fits: () => true,
+  async run(desk, { visitor, argument, typed }) {
+    const { id: user, name, app } = visitor;
+    if (!argument) return say('Add what a caller would say, as in /arc try I lost my card.');
+    // The thread would refuse them too, but its first message would be posted by then.
+    if (app.production && !visitor.isEditor) {
+      desk.audit({ kind: 'refusal', user, app: app.name, outcome: 'not-editor' });
+      return say(
+        `Only editors may test a production app, because a test chat can run its real tools. If you meant to ask Arc, write: /arc ask try ${oneLine(typed, 200)}`,
+      );
+    }
+    // Quotes go only if they stand around the whole.
+    const text = /^[`"'“‘<]/.test(typed) && /[`"'”’>]\s*$/.test(typed) ? argument : typed.trim();
+    ensureFits(text);
+    const root = await desk.postRoot(`🎧 ${name} started a test chat: ${text}`);
+    return desk.handOver(root, TEST_CHAT.entry, { kind: 'test-chat', user, channel: desk.place.channel, text });
+  },
+};
+
+export function starting(thread: Thread, text: string, visitor: Visitor): Action {
+  function run(): void {
+    thread.open(visitor.id, visitor.app.name, `Test chat: ${text}`);
+    const { state } = thread.part(TEST_CHAT);
+    state.chat = { listener: 'agent', session: newSession(), variables: {}, hasNewVariables: false };
+    enqueueMessage(thread, { text, hadFiles: false, isOpening: true }, visitor.cause);
+  }
+  return { may: ruleFor(visitor.app), run };
+}
+
+/** In a test chat, a message is a caller's. */
+export function asCaller(
+  thread: Thread,
+  { content, ts }: { content: Content; ts: string },
+  visitor: Visitor,
+): Action | undefined {
+  if (thread.part(TEST_CHAT).state.chat?.listener !== 'agent') return undefined;
+  function run(): Answer {
+    const text = typedText(thread, content.text).trim();
+    if (!text) return say('This was not sent: only typed words reach the agent in a test chat.');
+    ensureFits(text);
+    thread.ensureRoom(visitor.id);
+    const hadFiles = content.files.length + content.quotes.length > 0;
+    return enqueueMessage(thread, { ts, text, hadFiles, isOpening: false }, visitor.cause);
+  }
+  return { may: ruleFor(visitor.app), run };
+}
+
+export function asEdited(thread: Thread, message: Saying, content: Content): Saying | undefined {
+  const text = typedText(thread, content.text).trim();
+  return text && text.length <= MOST_MESSAGE_CHARS ? { ...message, text } : undefined;
+}

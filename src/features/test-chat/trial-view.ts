@@ -1,0 +1,51 @@
+import { appLink } from '../../ui/app-label.js';
+import { actions, clip, context, markup, plain, section, type Message } from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { explain } from '../../ui/failure.js';
+import { pack } from '../../ui/pack.js';
+import type { Attempt, Trial } from './spec.js';
+import { closingSentence, silenceSentence, stepsAndTime } from './wording.js';
+
+/** Slack allows 2,000 in a field. */
+const FIELD_CHARS = 2_000;
+const MOST_WORDS_CHARS = 1_200;
+
+function answerText(attempt: Attempt, app: string): string {
+  if (attempt.state !== 'answered') return silenceSentence(attempt, app);
+  const { text, closing } = attempt;
+  const words = text ? `“${clip(text, MOST_WORDS_CHARS)}”` : 'The agent said nothing.';
+  return [words, closing && closingSentence(closing), `(${stepsAndTime(attempt)})`].filter(Boolean).join('\n');
+}
+
+function liveText({ live, app }: Trial): string {
+  switch (live.kind) {
+    case 'unchosen':
+      return '⏳ Looking for a deployment…';
+    case 'none':
+      return 'No deployment serves a saved version, so there is nothing to compare with.';
+    case 'unreadable':
+      return `The deployments could not be read. ${explain(live.failure, app.name)}`;
+    case 'deployment':
+      return `☎️ ${live.name}, as deployed\n${answerText(live.attempt, app.name)}`;
+  }
+}
+
+export function renderTrial(trial: Trial, button: Buttons<'compare'>): Message[] {
+  const { cause, sentence, draft, app, others } = trial;
+  const heading = `${cause.by.name} tried, as a caller: “${sentence}”`;
+  const sides = [`🎧 The draft, as it is now\n${answerText(draft, app.name)}`, liveText(trial)];
+  return pack(
+    heading,
+    [],
+    [
+      section(plain(heading)),
+      { type: 'section', fields: sides.map((side) => plain(side, FIELD_CHARS)) },
+      context(plain('These are your agent’s answers, not Arc’s'), markup(appLink(app))),
+      ...actions(
+        ...others.flatMap(({ name, wasTried }, index) =>
+          wasTried ? [] : button('compare', `Compare with ${name}`, { index }),
+        ),
+      ),
+    ],
+  );
+}

@@ -1,0 +1,138 @@
+import type { Thread } from '../../conversation/thread.js';
+import { lastSegment } from '../../google/names.js';
+import { DRAFT, type Deployment } from '../../google/studio.js';
+import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
+import type { Chore } from '../../runtime/context.js';
+import type { Press } from '../../runtime/panels.js';
+import type { FormAnswer } from '../../slack/events/intake.js';
+import { FORM_TOO_LATE, say, STALE } from '../../ui/answers.js';
+import { context, oneLine, plain } from '../../ui/blocks.js';
+import { failureOf } from '../../ui/failure.js';
+import { modal, wordsInput } from '../../ui/forms.js';
+import { ensureFits } from './chat.js';
+import { newSessionId, speak } from './speak.js';
+import { isUnderWay, ruleFor, TEST_CHAT, type Attempt, type Trial } from './spec.js';
+import { NO_GUARANTEE } from './wording.js';
+
+// "Try it": one sentence goes to the draft and to a deployment, each in a session of its own.
+
+const MOST_OTHERS = 4;
+/** Access was checked at the press. After a longer wait, as across a restart, nothing is sent on the strength of that. */
+const FRESH_MS = 2 * 60_000;
+
+export function isRunning({ draft, live }: Trial): boolean {
+  return isUnderWay(draft) || live.kind === 'unchosen' || (live.kind === 'deployment' && isUnderWay(live.attempt));
+}
+
+/** The action of a Try it button. The panel that carries the button passes the form's answers to `tryIt`. */
+export function askWhatToTry(thread: Thread, { visitor, form, triggerId }: Press): Action {
+  const view = modal(form, 'Try it', [
+    wordsInput(0, 'What does the caller say?', false),
+    context(plain(`The draft answers, and so does a deployment. ${NO_GUARANTEE}`)),
+  ]);
+  const { chat } = thread.part(TEST_CHAT).services;
+  return {
+    may: ruleFor(visitor.app),
+    run: async () => ((await chat.openForm(triggerId, view, thread.signal)) ? undefined : FORM_TOO_LATE),
+  };
+}
+
+/** `from` is the panel whose button was pressed. */
+function trying(
+  thread: Thread,
+  from: string,
+  sentence: string,
+  visitor: Visitor,
+  live: Trial['live'],
+  begun?: () => void,
+): Action {
+  const { cause } = visitor;
+  function run(): Answer {
+    const { show, panels } = thread.part(TEST_CHAT);
+    if (!sentence) return say('Nothing was tried. Write what a caller would say.');
+    ensureFits(sentence);
+    if (panels('trial').some(isRunning))
+      return say(`A sentence is being tried here already, so this one was not: ${sentence}`);
+    const app = thread.labelOf(thread.link.app, cause.principal);
+    const id = thread.newPanelId();
+    // Whoever pressed a copy's button may not be able to see the thread.
+    if (cause.channel !== thread.place.channel) thread.copies.follow(id, from);
+    show({
+      type: 'trial',
+      id,
+      app,
+      cause,
+      sentence,
+      draft: { state: 'waiting' },
+      live,
+      others: [],
+    });
+    return begun?.();
+  }
+  return { may: ruleFor(visitor.app), run };
+}
+
+export function tryIt(thread: Thread, from: string, answers: FormAnswer[], visitor: Visitor): Action {
+  return trying(thread, from, answers[0]?.words?.trim() ?? '', visitor, { kind: 'unchosen' });
+}
+
+export function compareWith(thread: Thread, trial: Trial, { visitor, index = -1 }: Press): Action {
+  const other = trial.others[index];
+  if (!other || other.wasTried) return answering(STALE);
+  const others = trial.others.with(index, { ...other, wasTried: true });
+  const live = { id: other.id, name: other.name, kind: 'deployment', attempt: { state: 'waiting' } } as const;
+  return trying(thread, trial.id, trial.sentence, visitor, live, () =>
+    thread.part(TEST_CHAT).update(trial, { others }),
+  );
+}
+
+/** One that serves only the draft would give the same answer twice. */
+function servesVersion({ appVersion, experimentConfig }: Deployment): boolean {
+  const shares = experimentConfig?.versionRelease?.trafficAllocations ?? [];
+  return (shares.length > 0 ? shares : [{ appVersion }]).some((each) => lastSegment(each.appVersion) !== DRAFT);
+}
+
+async function choose(thread: Thread, { cause }: Trial): Promise<Pick<Trial, 'live' | 'others'>> {
+  try {
+    const all = await thread.google(cause.principal).studio.deployments(thread.link.app, thread.signal);
+    const [first, ...others] = all
+      .filter(servesVersion)
+      .map(({ name, displayName }) => ({ id: lastSegment(name), name: oneLine(displayName || lastSegment(name), 50) }));
+    const live = first && ({ ...first, kind: 'deployment', attempt: { state: 'waiting' } } as const);
+    return { live: live ?? { kind: 'none' }, others: others.slice(0, MOST_OTHERS) };
+  } catch (error) {
+    thread.signal.throwIfAborted();
+    thread.log.warn({ err: error }, 'the deployments could not be read');
+    return { live: { kind: 'unreadable', failure: failureOf(error) }, others: [] };
+  }
+}
+
+async function settle(
+  thread: Thread,
+  trial: Trial,
+  attempt: Attempt,
+  set: (next: Attempt) => void,
+  deployment?: string,
+): Promise<void> {
+  const { cause, sentence: text } = trial;
+  if (attempt.state === 'sent') set({ state: 'doubtful' });
+  if (attempt.state !== 'waiting') return;
+  if (Date.now() - cause.at > FRESH_MS) return set({ state: 'late' });
+  set(await speak(thread, cause, { sessionId: newSessionId(), text, deployment }, () => set({ state: 'sent' })));
+}
+
+async function runTrial(thread: Thread, trial: Trial): Promise<void> {
+  const { update, show } = thread.part(TEST_CHAT);
+  if (trial.live.kind === 'unchosen') update(trial, await choose(thread, trial));
+  const { draft, live } = trial;
+  await Promise.all([
+    settle(thread, trial, draft, (next) => void (trial.draft = next)),
+    live.kind === 'deployment' && settle(thread, trial, live.attempt, (next) => void (live.attempt = next), live.id),
+  ]);
+  show(trial);
+}
+
+export function trialChores(thread: Thread): Chore[] {
+  const running = thread.part(TEST_CHAT).panels('trial').filter(isRunning);
+  return running.map((trial) => ({ key: `trial ${trial.id}`, run: () => runTrial(thread, trial) }));
+}

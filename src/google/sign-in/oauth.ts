@@ -1,0 +1,153 @@
+import { randomBytes } from 'node:crypto';
+import type { CodeChallengeMethod, OAuth2Client } from 'google-auth-library';
+import { fetch, type Dispatcher, type RequestInit } from 'undici';
+import { z } from 'zod';
+
+/** Not `cloud-platform`: it grants far more, and an organisation's session control ends its tokens within a day. */
+export const API_SCOPES = {
+  'https://www.googleapis.com/auth/ces': 'CX Agent Studio',
+  'https://www.googleapis.com/auth/devstorage.read_write': 'Cloud Storage',
+};
+
+export interface OAuthSettings {
+  clientId: string;
+  clientSecret: string;
+  redirectUri: string;
+  /** Takes the place of all of Google's own hosts. */
+  origin?: string;
+}
+
+/** What must be kept from handing out a link until its person is back. */
+export interface Challenge {
+  nonce: string;
+  codeVerifier: string;
+}
+
+/** Who signed in, as their verified ID token says, and what they granted. */
+export interface Consent {
+  email: string;
+  /** Google answers for the address: it is verified, and Gmail's or an organisation's. */
+  isTrusted: boolean;
+  /** The names of the services that they unticked. */
+  unticked: string[];
+  refreshToken: string | undefined;
+}
+
+export interface AccessToken {
+  token: string;
+  expiresAt: number;
+  /** Google has replaced the refresh token. */
+  replacement?: string;
+}
+
+/** The library's own errors hold tokens and codes, so only this one leaves the file. */
+export class OAuthError extends Error {
+  override readonly name = 'OAuthError';
+
+  /** Google's name for it, such as `invalid_grant`, or else `unreachable` or `bad_id_token`. */
+  constructor(readonly code: string) {
+    super(code);
+  }
+}
+
+const refusal = z.object({
+  response: z.object({ status: z.number().max(428), data: z.object({ error: z.string().regex(/^[a-z_]{1,40}$/) }) }),
+});
+
+function fail(error: unknown): never {
+  throw new OAuthError(refusal.safeParse(error).data?.response.data.error ?? 'unreachable');
+}
+
+/** Every key is set, because one that is left out keeps Google's host. */
+function endpointsAt(origin: string): OAuth2Client['endpoints'] {
+  return {
+    oauth2AuthBaseUrl: `${origin}/auth`,
+    oauth2TokenUrl: `${origin}/token`,
+    oauth2RevokeUrl: `${origin}/revoke`,
+    oauth2FederatedSignonPemCertsUrl: `${origin}/certs`,
+    oauth2FederatedSignonJwkCertsUrl: `${origin}/certs`,
+    oauth2IapPublicKeyUrl: `${origin}/certs`,
+    tokenInfoUrl: `${origin}/tokeninfo`,
+  };
+}
+
+function unguessable(): string {
+  return randomBytes(24).toString('base64url');
+}
+
+/** Google's sign-in, for the one OAuth client. It keeps nothing. */
+export class OAuth {
+  constructor(
+    private readonly settings: OAuthSettings,
+    private readonly dispatcher: Dispatcher,
+  ) {}
+
+  /** `state` comes back with the person, and finds the challenge again. */
+  async link(loginHint: string | undefined): Promise<{ url: string; state: string; challenge: Challenge }> {
+    const client = await this.#client();
+    const { codeVerifier, codeChallenge } = await client.generateCodeVerifierAsync();
+    const [state, nonce] = [unguessable(), unguessable()];
+    const url = client.generateAuthUrl({
+      scope: ['openid', 'email', ...Object.keys(API_SCOPES)],
+      state,
+      nonce,
+      code_challenge: codeChallenge,
+      code_challenge_method: 'S256' as CodeChallengeMethod,
+      access_type: 'offline',
+      // Without it, only a person's first sign-in ever yields a refresh token.
+      prompt: 'consent',
+      ...(loginHint && { login_hint: loginHint }),
+    });
+    return { url, state, challenge: { nonce, codeVerifier } };
+  }
+
+  async exchange(code: string, { nonce, codeVerifier }: Challenge): Promise<Consent> {
+    const client = await this.#client();
+    // Fetched first, so that an outage neither uses the code up nor reads as a forged token.
+    const { certs } = await client.getFederatedSignonCertsAsync().catch(fail);
+    const { tokens } = await client.getToken({ code, codeVerifier }).catch(fail);
+    const ticket = await client
+      .verifySignedJwtWithCertsAsync(tokens.id_token ?? '', certs, this.settings.clientId, client.issuers)
+      .catch(() => undefined);
+    // The library checks signature, issuer, audience and times. The rest is ours to check.
+    const claims = ticket?.getPayload();
+    if (!claims?.email || claims.nonce !== nonce) throw new OAuthError('bad_id_token');
+    const email = claims.email.toLowerCase();
+    const granted = tokens.scope?.split(' ') ?? [];
+    return {
+      email,
+      isTrusted: claims.email_verified === true && (!!claims.hd || /@g(oogle)?mail\.com$/.test(email)),
+      unticked: Object.entries(API_SCOPES).flatMap(([scope, name]) => (granted.includes(scope) ? [] : [name])),
+      refreshToken: tokens.refresh_token ?? undefined,
+    };
+  }
+
+  async refresh(refreshToken: string): Promise<AccessToken> {
+    const client = await this.#client();
+    let replacement: string | undefined;
+    client.on('tokens', (tokens) => (replacement = tokens.refresh_token ?? undefined));
+    client.setCredentials({ refresh_token: refreshToken });
+    const { token } = await client.getAccessToken().catch(fail);
+    return { token: token ?? '', expiresAt: client.credentials.expiry_date ?? 0, replacement };
+  }
+
+  /** Ends all of that person's tokens for this client, on every machine. */
+  async revoke(refreshToken: string): Promise<void> {
+    await (await this.#client()).revokeToken(refreshToken).catch(fail);
+  }
+
+  /** Loaded on first use, so that a bot with one shared identity does not pay for it. */
+  async #client(): Promise<OAuth2Client> {
+    const { OAuth2Client: Client } = await import('google-auth-library');
+    const { clientId, clientSecret, redirectUri, origin } = this.settings;
+    const fetchImplementation = ((url: string, init: RequestInit) =>
+      fetch(url, { ...init, dispatcher: this.dispatcher })) as unknown as typeof globalThis.fetch;
+    return new Client({
+      clientId,
+      clientSecret,
+      redirectUri,
+      endpoints: origin ? endpointsAt(origin) : undefined,
+      transporterOptions: { fetchImplementation, timeout: 15_000 },
+    });
+  }
+}

@@ -1,0 +1,34 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+
+export class Metrics {
+  readonly registry = new Registry();
+  readonly turns = this.#counter('turns', 'Turns, by how they ended', ['outcome']);
+  readonly reattaches = this.#counter('reattaches', "Re-attachments to Arc's stream", ['cause']);
+  readonly slackCalls = this.#counter('slack_calls', 'Calls to Slack', ['method', 'outcome']);
+  readonly slackRateLimits = this.#counter('slack_rate_limited', 'Calls that Slack answered with 429', ['method']);
+  readonly unapproved = this.#counter('unapproved_changes', 'Changes from Slack with no approval', ['app', 'certain']);
+  readonly waiting = this.#gauge('waiting_requests', 'Requests that wait for their thread or for admission');
+  readonly running = this.#gauge('running_turns', 'Turns that this process runs');
+  readonly firstText = new Histogram({
+    name: 'arc_slack_first_text_seconds',
+    help: 'From sending a request to the first text from Arc',
+    buckets: [1, 2, 5, 10, 20, 30, 60, 120, 300],
+    registers: [this.registry],
+  });
+  #processMetrics = false;
+
+  /** Process metrics sample the event loop all the time, so they begin only once somebody reads them. */
+  render(): Promise<string> {
+    if (!this.#processMetrics) collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
+    this.#processMetrics = true;
+    return this.registry.metrics();
+  }
+
+  #counter(name: string, help: string, labelNames: string[]): Counter {
+    return new Counter({ name: `arc_slack_${name}_total`, help, labelNames, registers: [this.registry] });
+  }
+
+  #gauge(name: string, help: string): Gauge {
+    return new Gauge({ name: `arc_slack_${name}`, help, registers: [this.registry] });
+  }
+}

@@ -1,0 +1,58 @@
+import type { Incoming } from '../slack/events/intake.js';
+import { ALREADY_ENDED, STALE, withTyped } from '../ui/answers.js';
+import { answering } from './action.js';
+import { PANEL_FORM, parseValue } from './button-value.js';
+import { commonEntry, type CommonEntry, type EntryKinds } from './entries.js';
+import type { Lane } from './lane.js';
+import type { Mail } from './mail.js';
+import type { PanelKind } from './panels.js';
+
+/** Every button with this verb ends some work, so none waits its turn. */
+const STOP_VERB = 'stop';
+
+/** Sends a click, or the answers of a panel's form, to the lane that its value names. */
+export async function receiveForPanel(event: Incoming, mail: Mail): Promise<void> {
+  if (event.kind !== 'click' && !(event.kind === 'form' && event.name === PANEL_FORM)) return;
+  const target = parseValue(mail, event.channel, event.kind === 'click' ? event.value : event.reference);
+  if (target) await mail.send(commonEntry, target.lane, event.id, { ...event, panelId: target.panelId });
+  else mail.ignore(`not one of our ${event.kind === 'click' ? 'buttons' : 'forms'}`, { channel: event.channel });
+}
+
+/** A click only says which button of which panel. What that means comes from the stored panel and its kind. */
+export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
+  click: {
+    from: 'person',
+    isUrgent: (_, { verb }) => verb === STOP_VERB,
+    async route(lane, entry, visitor) {
+      const { verb, index, triggerId, channel } = entry;
+      const panel = await lane.panels.pressed(entry.panelId, entry);
+      if (!panel) return answering(verb === STOP_VERB ? ALREADY_ENDED : STALE);
+      const { buttons } = lane.panels.kindOf(panel) as PanelKind<Lane>;
+      const form = { name: PANEL_FORM, channel, reference: lane.panels.valueOf(panel, channel) } as const;
+      const handler = Object.hasOwn(buttons, verb) ? buttons[verb] : undefined;
+      return handler?.(lane, panel, { visitor, index, triggerId, form }) ?? answering(STALE);
+    },
+  },
+  form: {
+    from: 'person',
+    during: async (_, { answers }, handle) =>
+      withTyped(
+        await handle(),
+        answers.map(({ words }) => words),
+      ),
+    async route(lane, entry, visitor) {
+      const panel = await lane.panels.pressed(entry.panelId, entry);
+      const kind = panel && (lane.panels.kindOf(panel) as PanelKind<Lane>);
+      return (panel && kind?.form?.(lane, panel, entry.answers, visitor)) ?? answering(STALE);
+    },
+  },
+  repair: {
+    from: 'bot',
+    apply(lane, { panelId }) {
+      lane.doubtSlack();
+      return lane.persist(() => lane.panels.display.repair(panelId));
+    },
+  },
+  'copy-refused': { from: 'bot', apply: (lane, { key, code }) => lane.panels.copies.noteRefusal(key, code) },
+  wake: { from: 'bot', apply: (lane) => void (lane.record.wakes += 1) },
+};

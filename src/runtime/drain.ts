@@ -1,0 +1,117 @@
+import type { z } from 'zod';
+import { HOUR_MS } from '../process/timing.js';
+import type { Stored } from '../store/store.js';
+import type { Answer } from './action.js';
+import { Discarded, type Arrival } from './arrivals.js';
+import { commonEntry, type AnyEntry, type AnyEntryKind } from './entries.js';
+import type { Lane } from './lane.js';
+import { route } from './router.js';
+import { Unreadable, unseal, type Kinds } from './stored.js';
+import { leaveEntry } from './unknown.js';
+
+const HANDLED_KEPT = 100;
+
+export interface Entries<L> {
+  kinds: Kinds<AnyEntryKind<L>>;
+  schema: z.ZodType<AnyEntry>;
+}
+
+function noteHandled({ record }: Lane, id: string): void {
+  if (!record.handled.includes(id)) record.handled = [...record.handled, id].slice(-HANDLED_KEPT);
+}
+
+async function finish(lane: Lane, id: string, entry: AnyEntry, answer: Answer): Promise<void> {
+  const { place } = lane;
+  // An entry with an answer stays in the inbox until that is given, so a crash does not swallow the reason.
+  if (answer && entry.user) {
+    const hasReplies = entry.channel === place.channel && entry.ts !== place.root;
+    const audience = { ...entry, root: hasReplies ? place.root : undefined, replaces: entry.kind === 'click' };
+    await lane.whisper(audience, answer).catch((error: unknown) => {
+      lane.signal.throwIfAborted();
+      lane.log.warn({ err: error }, 'a private answer could not be given');
+    });
+  }
+  lane.tasks.unpark();
+  noteHandled(lane, id);
+  await lane.save();
+  await lane.persist(() => lane.lease.remove(id));
+}
+
+/** Lets go of a lane whose next chore is not yet due. An entry with that due time brings it back. */
+function sleepUntil(lane: Lane, dueAt: number): Promise<void> {
+  const id = `wake:${dueAt}:${lane.record.wakes}`;
+  return lane.persist(() => lane.services.mail.send(commonEntry, lane.name, id, { kind: 'wake' }, dueAt - Date.now()));
+}
+
+/** Handles a lane's entries in order and does its chores, until nothing is left that is due. */
+export async function drain<L extends Lane>(lane: L, { kinds, schema }: Entries<L>): Promise<void> {
+  const { services, lease, tasks } = lane;
+  const taken = new Set<string>();
+  let order: Promise<unknown> = Promise.resolve();
+  let mayHaveMore = true;
+  lease.onEntry(() => {
+    mayHaveMore = true;
+    tasks.stirred.ring();
+  });
+
+  function handle(id: string, entry: AnyEntry): void {
+    const kind = kinds.get(entry.kind) as AnyEntryKind<L>;
+    const isUrgent = kind.from === 'person' && !!kind.isUrgent?.(lane, entry);
+    const discarding = new AbortController();
+    const arrival: Arrival = {
+      entry,
+      signal: AbortSignal.any([lane.signal, discarding.signal]),
+      discard(answer) {
+        // In the same write as whatever discards it, so that a crash does not bring it back.
+        noteHandled(lane, id);
+        lane.arrivals.remove(arrival);
+        discarding.abort(new Discarded(answer));
+      },
+    };
+    lane.arrivals.add(arrival);
+    const answered = (isUrgent ? Promise.resolve() : order)
+      .then(() => route(lane, kind, arrival))
+      .finally(() => lane.arrivals.remove(arrival));
+    const settled = answered.catch(() => undefined);
+    if (isUrgent) lane.arrivals.markUrgent(arrival, settled);
+    else order = settled;
+    lane.spawn('entry', async () => finish(lane, id, entry, await answered));
+  }
+
+  function take({ id, value }: Stored): void {
+    taken.add(id);
+    if (lane.record.handled.includes(id)) return lane.spawn('entry', () => lane.persist(() => lease.remove(id)));
+    try {
+      return handle(id, unseal('entry', schema, value));
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      return lane.spawn('entry', () => lane.persist(() => leaveEntry(services, lease, id, error.message)));
+    }
+  }
+
+  async function takeNew(): Promise<void> {
+    const stored = await lane.persist(() => services.store.inbox.list(lane.name));
+    for (const each of stored) if (!taken.has(each.id)) take(each);
+  }
+  lane.arrivals.catchUp = takeNew;
+
+  try {
+    for (;;) {
+      lane.signal.throwIfAborted();
+      const dueAt = tasks.start([...lane.chores(), ...lane.panels.copies.chores()]);
+      const waitMs = dueAt - Date.now();
+      if (mayHaveMore) {
+        mayHaveMore = false;
+        await takeNew();
+      } else if (!tasks.isIdle || waitMs <= services.timing.lingerMs) {
+        await tasks.stirred.wait(lane.signal, dueAt === Infinity ? undefined : Math.min(waitMs, HOUR_MS));
+      } else {
+        return dueAt === Infinity ? undefined : await sleepUntil(lane, dueAt);
+      }
+    }
+  } finally {
+    // A write that is on its way should land before another process takes over.
+    await tasks.settled();
+    lane.released();
+  }
+}

@@ -1,0 +1,129 @@
+import { HOUR_MS, SESSION_LIFE_MS } from '../process/timing.js';
+import type { Priority } from '../slack/budget.js';
+import type { Message } from '../slack/message.js';
+import type { Display, DisplayHost } from '../slack/writers/display.js';
+import type { Panel } from '../slack/writers/view.js';
+import type { Lease } from '../store/store.js';
+import type { Origin } from './action.js';
+import { valueFor } from './button-value.js';
+import type { LaneContext } from './context.js';
+import { LaneCopies } from './copies.js';
+import { commonEntry } from './entries.js';
+import type { Archived, LaneRecord } from './lane-record.js';
+import { addressOf } from './mail.js';
+import { copyOf, viewOf, type PanelKind } from './panels.js';
+import type { RecordKind } from './records.js';
+import type { Services } from './services.js';
+import type { Kinds } from './stored.js';
+
+const PRIVATE_LIFE_MS = 24 * HOUR_MS;
+
+type Reader = Pick<Origin, 'user' | 'channel'>;
+
+interface Owner extends LaneContext {
+  services: Services;
+  lease: Lease;
+  record: LaneRecord;
+  saveProgress(): Promise<void>;
+  unreachable(code: string): void;
+}
+
+/** A lane's panels: it gives the writers their views, keeps finished ones, and finds the one that a click is about. */
+export class LanePanels {
+  readonly display: Display;
+  readonly copies: LaneCopies;
+
+  /** The members that every feature's `Part` has. There they are typed by the feature's own panels. */
+  readonly forFeatures = {
+    show: (panel: Panel, priority?: Priority): void => this.#show(panel, priority),
+    update: (panel: Panel, changes: object, priority?: Priority): void =>
+      this.#show(Object.assign(panel, changes), priority),
+    panels: (type: string): Panel[] => this.display.panels().filter((panel) => panel.type === type),
+    find: async (type: string, id: string): Promise<Panel | undefined> => {
+      const panel = await this.lane.persist(() => this.display.find(id));
+      return panel?.type === type ? panel : undefined;
+    },
+    privately: (panel: Panel, reader: Reader): Promise<Message> => this.#privately(panel, reader),
+  };
+
+  constructor(
+    private readonly lane: Owner,
+    private readonly archive: RecordKind<Archived>,
+    private readonly kinds: Kinds<PanelKind<never>>,
+  ) {
+    const { services, lease, place } = lane;
+    const host: DisplayHost = {
+      postings: lane.record.postings,
+      archive: {
+        get: (id) => this.#archived(id),
+        put: (posting) => {
+          // Without a button it is kept only in case a replica that lost the lane writes over it.
+          const keepsButton = this.kindOf(posting.panel).keepsButton?.(posting.panel);
+          return this.#keep(posting, keepsButton ? SESSION_LIFE_MS : HOUR_MS);
+        },
+      },
+      viewOf: (panel) => viewOf(this.kindOf(panel), panel, this.valueOf(panel)),
+      askRepair: (panelId) =>
+        services.mail
+          .send(commonEntry, lane.name, crypto.randomUUID(), { kind: 'repair', panelId })
+          .catch((error: unknown) => lane.log.debug({ err: error }, 'could not ask for a repair')),
+      spawn: (name, task) => lane.spawn(name, task),
+      unreachable: (code) => lane.unreachable(code),
+    };
+    this.copies = new LaneCopies(lane.name, lane.record.copies, services.mail, (panel) =>
+      copyOf(this.kindOf(panel), panel, valueFor(lane.name, panel.id)),
+    );
+    this.display = services.chat.display(place, lease, host, {
+      save: () => lane.save(),
+      saveProgress: () => lane.saveProgress(),
+    });
+  }
+
+  newId(): string {
+    return `${addressOf(this.lane.name).id}/${crypto.randomUUID().slice(0, 8)}`;
+  }
+
+  kindOf(panel: Panel): PanelKind<never> {
+    const kind = this.kinds.get(panel.type);
+    if (!kind) throw new Error(`this kind of lane has no panel of the type ${panel.type}`);
+    return kind;
+  }
+
+  /** What the panel's buttons and forms carry. */
+  valueOf(panel: Panel, channel = this.lane.place.channel): string {
+    return this.lane.place.root && channel === this.lane.place.channel ? panel.id : valueFor(this.lane.name, panel.id);
+  }
+
+  /** The panel that a click names, if it is this lane's and was shown to that person in that place. */
+  async pressed(id: string, { user, channel }: Reader): Promise<Panel | undefined> {
+    const { lane } = this;
+    if (!id.startsWith(`${addressOf(lane.name).id}/`)) return undefined;
+    const reader = lane.record.postings[id] ? undefined : (await lane.persist(() => this.#archived(id)))?.reader;
+    const wasShown = reader
+      ? reader.user === user && reader.channel === channel
+      : [lane.place.channel, this.copies.channelOf(id)].includes(channel);
+    return wasShown ? lane.persist(() => this.display.find(id)) : undefined;
+  }
+
+  #show(panel: Panel, priority?: Priority): void {
+    this.display.show(panel, priority);
+    this.copies.refresh(panel);
+  }
+
+  async #privately(panel: Panel, { user, channel }: Reader): Promise<Message> {
+    const reader = { user, channel };
+    const posting: Archived = { panel, reader, slots: [], leftovers: [], form: 'rich', createdAt: 0, clean: true };
+    await this.lane.persist(() => this.#keep(posting, PRIVATE_LIFE_MS));
+    const [message] = viewOf(this.kindOf(panel), panel, valueFor(this.lane.name, panel.id)).messages('rich');
+    if (!message) throw new Error(`the panel ${panel.type} shows nothing`);
+    return message;
+  }
+
+  #archived(id: string): Promise<Archived | undefined> {
+    return this.archive.get(this.lane.lease.records, `${this.lane.place.channel}:${id}`);
+  }
+
+  #keep(posting: Archived, lifeMs: number): Promise<void> {
+    return this.archive.set(this.lane.lease.records, `${this.lane.place.channel}:${posting.panel.id}`, posting, lifeMs);
+  }
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { postedSchema, type Posting } from '../slack/writers/posting.js';
+import type { Panel } from '../slack/writers/view.js';
+import { copiesSchema } from './copies.js';
+import { RecordKind } from './records.js';
+import type { Spec } from './spec.js';
+import { anyOf, type Kinds } from './stored.js';
+
+/** What every lane stores. A kind of lane adds fields of its own. */
+export interface LaneRecord {
+  /** The latest entries that took effect, in case a crash left them in the inbox. */
+  handled: string[];
+  /** How often it has slept and been woken, which makes the id of each wake-up a new one. */
+  wakes: number;
+  postings: Record<string, Posting>;
+  copies: z.output<typeof copiesSchema>;
+  /** Each feature's state, by the feature's name. */
+  parts: Record<string, unknown>;
+}
+
+/** A panel that has left its lane's record. One with a `reader` was only ever shown to that person. */
+export type Archived = Posting & { reader?: { user: string; channel: string } };
+
+export interface LaneStorage<R> {
+  schema: z.ZodType<R>;
+  records: RecordKind<R>;
+  archive: RecordKind<Archived>;
+}
+
+/** For asking whether a lane has a record, whatever its kind. */
+export const LANE_RECORDS = new RecordKind('lane', z.unknown());
+
+export function laneStorage<Own extends object>(
+  kind: string,
+  own: z.ZodType<Own>,
+  panels: Kinds<object>,
+  specs: Spec[],
+): LaneStorage<Own & LaneRecord> {
+  const posting = postedSchema.extend({ panel: anyOf<Panel>(panels, 'type') });
+  const states = specs.flatMap(({ name, state }) => (state ? [[name, state.optional()] as const] : []));
+  const common = z.object({
+    handled: z.array(z.string()).default([]),
+    wakes: z.number().default(0),
+    postings: z.record(z.string(), posting).default({}),
+    copies: copiesSchema.default({}),
+    // Loose, so that the part of a feature which this release lacks is kept.
+    parts: z.looseObject(Object.fromEntries(states)).default({}),
+  });
+  const schema = z.intersection(own, common);
+  const reader = z.object({ user: z.string(), channel: z.string() }).optional();
+  return {
+    schema,
+    records: new RecordKind('lane', schema, kind),
+    archive: new RecordKind('panel', posting.extend({ reader })),
+  };
+}

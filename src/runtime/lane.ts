@@ -1,0 +1,188 @@
+import { setImmediate } from 'node:timers/promises';
+import type { AuditRecord } from '../access/audit.js';
+import type { Actor } from '../access/policy.js';
+import type { GoogleClients, Principal } from '../google/accounts.js';
+import type { Log } from '../process/log.js';
+import { backoffMs, sleep } from '../process/wait.js';
+import type { Audience } from '../slack/chat.js';
+import type { Message } from '../slack/message.js';
+import type { Place } from '../slack/place.js';
+import type { Lease } from '../store/store.js';
+import type { AppLabel } from '../ui/app-label.js';
+import { Arrivals } from './arrivals.js';
+import type { Chore, Copies, LaneContext } from './context.js';
+import { LanePanels } from './lane-panels.js';
+import type { LaneRecord, LaneStorage } from './lane-record.js';
+import { LaneTasks } from './lane-tasks.js';
+import type { Notice, PanelKind } from './panels.js';
+import { park } from './parking.js';
+import type { Services } from './services.js';
+import type { Part, Spec } from './spec.js';
+import { Unreadable, type Kinds } from './stored.js';
+
+/** What the runtime hands to a kind of lane, to make a lane from. */
+export interface Opening<R> {
+  services: Services;
+  lease: Lease;
+  record: R;
+  storage: LaneStorage<R>;
+  panelKinds: Kinds<PanelKind<never>>;
+}
+
+/**
+ * One process's hold on a lane: the lane's record, which nobody else writes, and the tasks that work on it. A lane is
+ * anything that has an inbox and does one thing after another: a thread, or a single command.
+ */
+export abstract class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
+  readonly services: Services;
+  readonly lease: Lease;
+  readonly record: R;
+  readonly signal: AbortSignal;
+  readonly log: Log;
+  readonly tasks = new LaneTasks(this);
+  readonly arrivals = new Arrivals();
+  readonly panels: LanePanels;
+  readonly #storage: LaneStorage<R>;
+  readonly #parts = new Map<Spec, object>();
+  #saving: Promise<unknown> = Promise.resolve();
+  #nextSave?: Promise<void>;
+
+  constructor(
+    opening: Opening<R>,
+    readonly place: Place,
+  ) {
+    this.services = opening.services;
+    this.lease = opening.lease;
+    this.record = opening.record;
+    this.#storage = opening.storage;
+    this.signal = opening.lease.signal;
+    this.log = opening.services.log.child({ lane: this.name });
+    this.panels = new LanePanels(this, opening.storage.archive, opening.panelKinds);
+  }
+
+  /** How long the record is kept; 0 if there is nothing worth keeping. */
+  protected abstract get lifeMs(): number;
+
+  /** The app that an action in this lane would reach. It may have left the settings. */
+  abstract appInUse(): Promise<{ app: string; of: 'thread' | 'channel' }>;
+
+  /** The work that the record calls for. */
+  chores(): Chore[] {
+    return [];
+  }
+
+  /** The person, if the work that runs here is theirs. They need no look-up to stop it. */
+  ownerNamed(_user: string): Actor | undefined {
+    return undefined;
+  }
+
+  /** A process that lost the lane may have called Slack since. */
+  doubtSlack(): void {}
+
+  /** Slack refused to show something here. */
+  unreachable(code: string): void {
+    this.log.warn({ code }, 'cannot write here');
+  }
+
+  /** This process has let go of the lane. */
+  released(): void {}
+
+  get copies(): Copies {
+    return this.panels.copies;
+  }
+
+  get name(): string {
+    return this.lease.lane;
+  }
+
+  part<S extends Spec>(spec: S): Part<S> {
+    if (!this.#parts.has(spec)) this.#parts.set(spec, this.newPart(spec));
+    return this.#parts.get(spec) as Part<S>;
+  }
+
+  /** Made once for each feature: every look at the chores asks for all of them. */
+  protected newPart(spec: Spec): object {
+    const state = spec.state && (this.record.parts[spec.name] ??= spec.state.parse({}));
+    const services = Object.fromEntries(spec.uses.map((name) => [name, this.services[name]]));
+    return { state, services, ...this.panels.forFeatures };
+  }
+
+  /** The record of another lane of this kind, to read. */
+  recordOf(lane: string): Promise<R | undefined> {
+    return this.persist(() => this.#storage.records.get(this.services.store.records, lane));
+  }
+
+  google(principal: Principal): GoogleClients {
+    return this.services.google.as(principal);
+  }
+
+  labelOf(app: string, principal: Principal): AppLabel {
+    const { shortName, production } = this.services.policy.app(app);
+    return {
+      name: app,
+      label: shortName ?? this.google(principal).appNames.of(app),
+      ...(production && { production }),
+    };
+  }
+
+  newPanelId(): string {
+    return this.panels.newId();
+  }
+
+  notice(text: string, link?: Notice['link']): void {
+    const notice: Notice = { type: 'notice', id: this.newPanelId(), text, link };
+    this.panels.display.show(notice);
+  }
+
+  whisper(audience: Audience, message: Message): Promise<void> {
+    return this.services.chat.whisper(audience, message, this.signal);
+  }
+
+  audit(record: AuditRecord): void {
+    this.services.audit({ channel: this.place.channel || undefined, ...record });
+  }
+
+  spawn(name: string, task: () => Promise<void>): void {
+    this.tasks.spawn(name, task);
+  }
+
+  save(): Promise<void> {
+    this.tasks.stirred.ring();
+    return this.saveProgress();
+  }
+
+  /** For a change that calls for no chore, such as more text in a reply. It spares a look at all of them. */
+  saveProgress(): Promise<void> {
+    this.#nextSave ??= this.#saving.then(async () => {
+      await setImmediate();
+      this.#nextSave = undefined;
+      if (this.lifeMs > 0)
+        await this.persist(() => this.#storage.records.set(this.lease.records, this.name, this.record, this.lifeMs));
+    });
+    this.#saving = this.#nextSave.catch(() => undefined);
+    return this.#nextSave;
+  }
+
+  async persist<T>(call: () => Promise<T>): Promise<T> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await call();
+      } catch (error) {
+        this.signal.throwIfAborted();
+        if (error instanceof Unreadable) throw error;
+        this.log.warn({ err: error }, 'the store failed; trying again');
+        await this.pause(attempt);
+      }
+    }
+  }
+
+  /** Has the lane woken when this person signs in. Resolves to false if they already have. */
+  park(user: string): Promise<boolean> {
+    return this.persist(() => park(this.services, this.name, user));
+  }
+
+  pause(attempt: number, signal = this.signal): Promise<void> {
+    const { retryMs } = this.services.timing;
+    return sleep(backoffMs(attempt, retryMs, retryMs * 20), signal);
+  }
+}

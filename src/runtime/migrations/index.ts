@@ -1,0 +1,25 @@
+import { FORMAT_VERSION } from '../../store/store.js';
+import type { ReadRecord } from './format-1/current-reply.js';
+import { fromFormat1, gatherForFormat1 } from './format-1/index.js';
+
+/** Takes a value one format further. `name` is that of its kind of record or board, a kind of lane, or `entry`. */
+type Step = (name: string, value: unknown, id: string) => unknown;
+
+/** By the format that each starts from. A step works on plain JSON and imports no feature, so it never goes stale. */
+const STEPS: Record<number, Step> = { 1: fromFormat1 };
+
+/** Adds to a stored record of an earlier format whatever its migration needs from other records. */
+export function gather(name: string, stored: unknown, id: string, read: ReadRecord): Promise<unknown> {
+  return gatherForFormat1(name, stored, id, read);
+}
+
+/** Values are migrated as they are read, and stored in the new format with their next change. */
+export function migrate(name: string, stored: unknown, format: number, id: string): unknown {
+  let value = stored;
+  for (let from = format; from < FORMAT_VERSION; from++) {
+    const step = STEPS[from];
+    if (!step) throw new Error(`there is no migration from format ${from}`);
+    value = step(name, value, id);
+  }
+  return value;
+}

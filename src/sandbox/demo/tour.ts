@@ -1,0 +1,58 @@
+import { KEPT_CARD } from '../google/scenes/goldens.js';
+import { PROMPTS } from '../google/scenes/prompts.js';
+import type { SeenMessage } from '../slack/index.js';
+import type { TourStep } from './protocol.js';
+
+// The guided path from a bad call to a release. It keeps no state: the step follows from what the thread shows.
+
+interface Step extends Pick<TourStep, 'text' | 'sends'> {
+  /** What the thread shows once the step is done. */
+  done: RegExp;
+}
+
+const STEPS: Step[] = [
+  {
+    text: 'The link puts this thread on prod, and gives Arc the call. That is for editors, so start the tour as Editor.',
+    done: /Arc was given call/,
+  },
+  {
+    text: 'Arc has found the cause. First make sure that it cannot come back.',
+    sends: 'Make this a regression test',
+    done: /saved the call as an evaluation/,
+  },
+  {
+    text: 'The receipt leaves the caller’s words out. Now have Arc change the agent.',
+    sends: 'Fix it',
+    done: /now sends a card|has that fix already/,
+  },
+  {
+    text: `Hear it for yourself: press Try it on the receipt, and write “${KEPT_CARD}”.`,
+    done: /as deployed|has that fix already/,
+  },
+  {
+    text: 'The draft helps the caller, and the phone line does not yet. Did anything else break?',
+    sends: PROMPTS.evaluate.text,
+    done: /this is Arc’s comment/,
+  },
+  {
+    text: 'Each evaluation is compared with its own last result. Now release the fix.',
+    sends: PROMPTS.release.text,
+    done: /Live now/,
+  },
+  {
+    text: 'The card shows the evidence. On prod it takes an editor who has asked for none of this: act as Lead, at the top, and press Approve.',
+    done: /serves it now/,
+  },
+];
+const LAST =
+  'Callers hear the fix, and the receipt has Roll back. For a whole test chat, type /arc try hello in a channel.';
+
+/** Undefined for a thread that is not the tour's. */
+export function tourStep([root, ...replies]: SeenMessage[]): TourStep | undefined {
+  if (!root?.fallback.includes(PROMPTS.tour.text.split('https:')[0] ?? '')) return undefined;
+  const shown = JSON.stringify(replies.filter(({ fromBot }) => fromBot).map(({ blocks }) => blocks));
+  const at = STEPS.findLastIndex(({ done }) => done.test(shown)) + 1;
+  const { text, sends } = STEPS[at] ?? { text: LAST };
+  const isRunning = shown.includes('Running in the background');
+  return { number: at + 1, of: STEPS.length + 1, text, sends: isRunning ? undefined : sends };
+}

@@ -1,0 +1,103 @@
+import type { Resource } from './app.js';
+import type { Json } from './wire.js';
+
+// The app's own agent, which callers talk to. It is no model: it follows a few forms of sentence in its instructions,
+// so that an edit of those instructions changes what it says.
+
+/** The draft's resources or a version's, by path. */
+export type Resources = { get(path: string): Resource | undefined };
+
+/** What a caller's session remembers. */
+export interface CallState {
+  /** The path of the agent that has the call. */
+  agent: string;
+  turns: number;
+  variables: Json;
+}
+
+/** One turn of the agent. `chunks` are its tool calls and transfers. */
+export interface AgentTurn {
+  text?: string;
+  chunks?: Json[];
+  /** An output besides the text, such as `endSession` or `toolCalls`. */
+  output?: Json;
+}
+
+export type AgentScript = (said: string, state: CallState, resources: Resources) => AgentTurn;
+
+export const ROOT_AGENT = 'agents/front-desk';
+export const GREETING = /(?<=Greet the caller with: ").*(?=")/;
+export const NO_HELP = 'Sorry, I cannot help with that.';
+
+const ROUTE = /^Send (.+) to (.+)\.$/gm;
+const FILLER = new Set('a an and card caller does has have not or that the'.split(' '));
+
+function instructionOf(agent: Resource | undefined): string {
+  return typeof agent?.instruction === 'string' ? agent.instruction : '';
+}
+
+function keywords(text: string): string[] {
+  const words = text.toLowerCase().match(/[a-z]+/g) ?? [];
+  return words.filter((word) => !FILLER.has(word)).flatMap((word) => word.replace(/^cards$|s$/, '') || []);
+}
+
+/** The agent that a line such as "Send lost cards to Lost Cards." names for these words. */
+function routeFor(said: string, resources: Resources): string | undefined {
+  const heard = new Set(keywords(said));
+  for (const [, topic = '', target = ''] of instructionOf(resources.get(ROOT_AGENT)).matchAll(ROUTE)) {
+    const path = `agents/${target.toLowerCase().replaceAll(' ', '-')}`;
+    if (resources.get(path) && keywords(topic).some((word) => heard.has(word))) return path;
+  }
+  return undefined;
+}
+
+function used(tool: string, args: Json, output: Json, resources: Resources): Json[] {
+  const named = { id: `${tool}-1`, tool: resources.get(`tools/${tool.replaceAll('_', '-')}`)?.name, displayName: tool };
+  return [{ toolCall: { ...named, args } }, { toolResponse: { ...named, response: { output } } }];
+}
+
+function opening(agent: Resource | undefined): string {
+  const wanted = /^Ask for (.+)\.$/m.exec(instructionOf(agent))?.[1];
+  return wanted ? `Please tell me ${wanted}.` : 'How can I help?';
+}
+
+function specialist(said: string, { agent }: CallState, resources: Resources): AgentTurn {
+  const instruction = instructionOf(resources.get(agent));
+  const digits = /\d{4}/.exec(said)?.[0];
+  if (digits && instruction.includes('lock_card')) {
+    const offer = instruction.includes('Offer a replacement') ? ' Shall I send you a replacement?' : '';
+    const chunks = used('lock_card', { last_four: digits }, { status: 'locked' }, resources);
+    return { text: `The card is locked.${offer}`, chunks };
+  }
+  if (/\d/.test(said) && instruction.includes('open_dispute'))
+    return { text: 'I have opened case 4711.', chunks: used('open_dispute', {}, { case: 4711 }, resources) };
+  return { text: /\byes\b/i.test(said) ? 'Done. Is there anything else?' : opening(resources.get(agent)) };
+}
+
+export const instructedAgent: AgentScript = (said, state, resources) => {
+  if (/\b(good)?bye\b/i.test(said)) return { text: 'Goodbye.', output: { endSession: {} } };
+  if (/\b(person|human)\b/i.test(said)) {
+    const endSession = { metadata: { session_escalated: true, reason: 'The caller asked for a person' } };
+    return { text: 'I am putting you through.', output: { endSession } };
+  }
+  if (/\bnearest\b/i.test(said))
+    return { output: { toolCalls: { toolCalls: [{ id: 'client-1', displayName: 'get_location', args: {} }] } } };
+  if (state.agent !== ROOT_AGENT) return specialist(said, state, resources);
+  const { caller_name: name } = state.variables;
+  const greeting = state.turns === 1 ? GREETING.exec(instructionOf(resources.get(ROOT_AGENT)))?.[0] : undefined;
+  const start = [typeof name === 'string' && state.turns === 1 && `Hello, ${name}.`, greeting];
+  const route = routeFor(said, resources);
+  const target = route && resources.get(route);
+  if (!target) {
+    const isHello = /^\W*(hello|hi|good \w+)\W*$/i.test(said);
+    return { text: [...start, !isHello && NO_HELP].filter(Boolean).join(' ') || 'How can I help?' };
+  }
+  state.agent = route;
+  return {
+    text: [...start, opening(target)].filter(Boolean).join(' '),
+    chunks: [
+      ...used('verify_caller', {}, { verified: true }, resources),
+      { agentTransfer: { targetAgent: target.name, displayName: target.displayName } },
+    ],
+  };
+};

@@ -1,0 +1,124 @@
+export type Quota = 'reads' | 'mutations' | 'generative';
+
+/** What the real service leaves open. Of several named choices, the first is the default. */
+export interface Behaviour {
+  /** False: a turn answers 404 until the session is created. */
+  lazyCreation: boolean;
+  /** A session that somebody else began: anybody may go on, only read it, get HTTP 403, or get 404 and not see it listed. */
+  othersSessions: 'open' | 'readable' | 'denied' | 'hidden';
+  /** False: UNIMPLEMENTED. */
+  cancelImplemented: boolean;
+  onboardingImplemented: boolean;
+  /** False: PERMISSION_DENIED. */
+  deleteAllowed: boolean;
+  /** False: every attach ends in RESUME_UNAVAILABLE. */
+  attachAvailable: boolean;
+  /** An attach with no turn running: the last turn's snapshot, a lone turnCompleted numbered 1, or HTTP 400. */
+  idleAttach: 'replay' | 'completed' | 'error';
+  /** A request during a turn: HTTP 409, or the running turn is stopped as by a cancel. */
+  overlap: 'refuse' | 'preempt';
+  /** An answer to an unknown, expired or answered card: HTTP 400, a status event, or an empty turn. */
+  unknownCard: 'http' | 'status' | 'empty';
+  /** The stream after a cancel: COMPLETED, code 1 and then COMPLETED, ABANDONED, an early end, or nothing ever. */
+  afterCancel: 'completed' | 'status' | 'abandoned' | 'close' | 'silence';
+  /** How long a cancelled turn goes on (0). */
+  cancelDelayMs: number;
+  /** How long a turn lives with nobody attached (ten minutes). */
+  orphanMs: number;
+  turnIds: 'zero' | 'counted';
+  /** What marks an operation's result as a repeat. */
+  deduplicateBy: 'token' | 'name';
+  pollOutput: 'cumulative' | 'incremental';
+  /** How long runAssistant waits for a turn before it answers PROCESSING (250). */
+  inlineMs: number;
+  /** runAssistant's NEW_MESSAGE at PENDING_REVIEW. */
+  messageDuringReview: 'accept' | 'refuse';
+  /** How late a change is listed (0). `app.flushChangelog()` ends the wait. */
+  changelogDelayMs: number;
+  /** The author of Arc's changes (whoever sent the request). */
+  arcAuthor: string | undefined;
+  /** How long a restore takes (20), or `manual` to step `lastJob`. */
+  restoreMs: number | 'manual';
+  /** A restore replaces the draft, succeeds and does nothing, or does nothing if the draft equals the last version. */
+  restoreEffect: 'replaces' | 'nothing' | 'nothingIfSaved';
+  /** What a restore logs: an entry for each resource that it changed, one for the app, or none. */
+  restoreLog: 'each' | 'app' | 'none';
+  /** How many versions an app can hold (200). */
+  maxVersions: number;
+  /** Creating a version while the draft equals the last one: a new version, HTTP 400, or that last version. */
+  unchangedCreate: 'saves' | 'refuses' | 'returnsLast';
+  /** Deleting a version that a deployment uses. */
+  deleteUsedVersion: 'accept' | 'refuse';
+  /** False: listed versions come without their snapshots. */
+  listSnapshots: boolean;
+  /** A deployment's PATCH with a stale etag: HTTP 409, or it overwrites. */
+  staleEtag: 'refuse' | 'accept';
+  /** A PATCH of `appVersion` to the draft. */
+  deployDraft: 'accept' | 'refuse';
+  /** A deployment's PATCH takes effect, or answers with the deployment as it was. */
+  deploymentPatch: 'applies' | 'nothing';
+  /** A PATCH of an app's lock takes effect, does nothing, or is itself refused once the app is locked. */
+  lockPatch: 'applies' | 'nothing' | 'onlyLocks';
+  /** What a change of the lock logs: an entry with the app before and after, one without them, or none. */
+  lockLog: 'full' | 'bare' | 'none';
+  /** False: a deployment's changelog entry holds neither the old resource nor the new one. */
+  logDeploymentBodies: boolean;
+  /** False: changelogs come oldest first whatever `orderBy` says. */
+  changelogOrder: boolean;
+  /** ` desc` in the `orderBy` of evaluation runs, which are newest first without it. */
+  runsDescending: 'refuse' | 'accept';
+  /** False: a run's results cannot be listed across evaluations, only read one by one. */
+  listResults: boolean;
+  /** A caller's message to a session that has ended or expired: a new session, HTTP 400, or no output. */
+  spentCall: 'restarts' | 'error' | 'silent';
+  /** If set, JSON answers spell the default app's project by this number. Streams keep its id. */
+  projectNumber: string | undefined;
+  /** The longest page of any list (100). */
+  maxPageSize: number;
+  /** Calls a minute for each project and location (no limit). */
+  quotas: Partial<Record<Quota, number>>;
+  /** False keeps `calls` empty, for long runs. */
+  logCalls: boolean;
+}
+
+export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
+  lazyCreation: true,
+  othersSessions: 'open',
+  cancelImplemented: true,
+  onboardingImplemented: true,
+  deleteAllowed: true,
+  attachAvailable: true,
+  idleAttach: 'replay',
+  overlap: 'refuse',
+  unknownCard: 'http',
+  afterCancel: 'completed',
+  cancelDelayMs: 0,
+  orphanMs: 600_000,
+  turnIds: 'zero',
+  deduplicateBy: 'token',
+  pollOutput: 'cumulative',
+  inlineMs: 250,
+  messageDuringReview: 'accept',
+  changelogDelayMs: 0,
+  arcAuthor: undefined,
+  restoreMs: 20,
+  restoreEffect: 'replaces',
+  restoreLog: 'each',
+  maxVersions: 200,
+  unchangedCreate: 'saves',
+  deleteUsedVersion: 'accept',
+  listSnapshots: true,
+  staleEtag: 'refuse',
+  deployDraft: 'accept',
+  deploymentPatch: 'applies',
+  lockPatch: 'applies',
+  lockLog: 'full',
+  logDeploymentBodies: true,
+  changelogOrder: true,
+  runsDescending: 'refuse',
+  listResults: true,
+  spentCall: 'restarts',
+  projectNumber: undefined,
+  maxPageSize: 100,
+  logCalls: true,
+};

@@ -1,0 +1,126 @@
+import { VERSIONED, type Version } from './app.js';
+import { bodies, parseBody } from './bodies.js';
+import { isDeployed } from './deployments.js';
+import { ApiError } from './errors.js';
+import { operationName } from './job.js';
+import { APP, ORDERED, appOf, found, list, v1beta, type Request, type Route } from './route.js';
+import { etagOf, type Json } from './wire.js';
+
+const VERSION = `${APP}/versions/[^/:]+`;
+
+const versionOf = (request: Request): Version => found(appOf(request).versions.get(request.name), request.name);
+
+function summaryJson({ name, displayName, description, creator, createTime }: Version): Json {
+  const fields = { name, displayName, description, creator, createTime };
+  return { ...fields, etag: etagOf(fields) };
+}
+
+function versionJson(version: Version): Json {
+  const { resources } = version;
+  const snapshot: Json = { app: resources.get('app') };
+  for (const collection of VERSIONED) {
+    snapshot[collection] = [...resources].filter(([path]) => path.startsWith(`${collection}/`)).map(([, item]) => item);
+  }
+  return { ...summaryJson(version), snapshot };
+}
+
+function create(request: Request): Json {
+  const { google, query, body } = request;
+  const { unchangedCreate, maxVersions } = google.behaviour;
+  const labels = parseBody(bodies.version, body);
+  const app = appOf(request);
+  const id = query.get('appVersionId') || undefined;
+  if (id && app.versions.has(`${app.name}/versions/${id}`)) {
+    throw new ApiError('ALREADY_EXISTS', `The version '${id}' already exists.`);
+  }
+  const last = unchangedCreate === 'saves' ? undefined : app.savedDraft;
+  if (last && unchangedCreate === 'returnsLast') return versionJson(last);
+  if (last) throw new ApiError('FAILED_PRECONDITION', 'The app has not changed since its last version.');
+  if (app.versions.size >= maxVersions) {
+    throw new ApiError('RESOURCE_EXHAUSTED', 'The app holds the largest number of versions allowed.');
+  }
+  return versionJson(app.saveVersion(request.caller.email, labels, { kind: 'call' }, id));
+}
+
+function remove(request: Request): Json {
+  const { google, query } = request;
+  const app = appOf(request);
+  const version = versionOf(request);
+  const etag = query.get('etag');
+  if (etag && etag !== summaryJson(version).etag) throw new ApiError('ABORTED', 'The version has changed.');
+  if (google.behaviour.deleteUsedVersion === 'refuse' && isDeployed(app, version.name))
+    throw new ApiError('FAILED_PRECONDITION', 'A deployment uses this version.');
+  app.deleteVersion(version, request.caller.email, { kind: 'call' });
+  return {};
+}
+
+function restore(request: Request): Json {
+  const { google, name, body } = request;
+  parseBody(bodies.empty, body);
+  const app = appOf(request);
+  const version = versionOf(request);
+  app.assertUnlocked();
+  const { restoreMs } = google.behaviour;
+  const job = google.addOperation(operationName(app.parent), {
+    stepMs: restoreMs === 'manual' ? undefined : restoreMs,
+    metadata: { target: name, verb: 'restore' },
+    onStep: () => app.restore(version, request.caller.email),
+  });
+  return job.toOperation();
+}
+
+export const versionRoutes: Route[] = [
+  {
+    method: 'versions.create',
+    verb: 'POST',
+    path: v1beta(APP, '/versions'),
+    permission: 'ces.appVersions.create',
+    quota: 'mutations',
+    query: ['appVersionId'],
+    handle: create,
+  },
+  {
+    method: 'versions.list',
+    verb: 'GET',
+    path: v1beta(APP, '/versions'),
+    permission: 'ces.appVersions.list',
+    quota: 'reads',
+    query: ORDERED,
+    handle(request) {
+      const { page, nextPageToken } = list<Version>(request, {
+        items: [...appOf(request).versions.values()],
+        filters: { create_time: (version) => version.createTime },
+        orders: { name: (version) => version.name },
+      });
+      return {
+        appVersions: page.map(request.google.behaviour.listSnapshots ? versionJson : summaryJson),
+        nextPageToken,
+      };
+    },
+  },
+  {
+    method: 'versions.get',
+    verb: 'GET',
+    path: v1beta(VERSION),
+    permission: 'ces.appVersions.get',
+    quota: 'reads',
+    handle: (request) => versionJson(versionOf(request)),
+  },
+  {
+    method: 'versions.delete',
+    verb: 'DELETE',
+    path: v1beta(VERSION),
+    permission: 'ces.appVersions.delete',
+    quota: 'mutations',
+    query: ['etag'],
+    handle: remove,
+  },
+  {
+    method: 'versions.restore',
+    verb: 'POST',
+    path: v1beta(VERSION, ':restore'),
+    permission: 'ces.appVersions.restore',
+    quota: 'mutations',
+    handle: restore,
+  },
+];

@@ -1,0 +1,119 @@
+import type { WebAPICallResult, WebClient } from '@slack/web-api';
+import type { Log } from '../process/log.js';
+import type { Metrics } from '../process/metrics.js';
+import type { Timing } from '../process/timing.js';
+import { backoffMs, sleep } from '../process/wait.js';
+import type { Budget, Method, Priority } from './budget.js';
+import { asSlackError, SlackError } from './error.js';
+import { Outage } from './outage.js';
+
+interface Patience {
+  signal: AbortSignal;
+  priority?: Priority;
+  /** Tries that may end in a passing fault. A 429 is not one. `Infinity` goes on for a day, or for `longestMs`. */
+  attempts?: number;
+  longestMs?: number;
+  /** A reservation to spend. */
+  hold?: string;
+  /** Whose share of the budget it spends. */
+  person?: string;
+}
+
+function channelIn(args: object): string | undefined {
+  const { channel, channel_id: id }: { channel?: string; channel_id?: string } = args;
+  return channel ?? id;
+}
+
+/** The one place where calls to Slack's Web API leave. */
+export class SlackApi {
+  /** Slack refused the token on the latest call. */
+  tokenIsDead = false;
+  readonly #lacking = new Set<Method>();
+  readonly #lackingIn = new Map<string, Set<Method>>();
+
+  constructor(
+    private readonly client: WebClient,
+    readonly budget: Budget,
+    readonly timing: Timing,
+    private readonly metrics: Metrics,
+    readonly log: Log,
+  ) {}
+
+  /** False once the workspace, or this channel, has shown that it lacks an optional method; it is then not asked. */
+  offers(method: Method, channel = ''): boolean {
+    return !this.#lacking.has(method) && !this.#lackingIn.get(channel)?.has(method);
+  }
+
+  /** For when the bot is let back into a channel. */
+  forgetLacks(channel: string): void {
+    this.#lackingIn.delete(channel);
+  }
+
+  /** One try, with budget that the caller has already taken. */
+  async send(method: Method, args: object): Promise<WebAPICallResult> {
+    try {
+      const result = await this.client.apiCall(method, { ...args });
+      this.tokenIsDead = false;
+      this.metrics.slackCalls.inc({ method, outcome: 'ok' });
+      return result;
+    } catch (cause) {
+      const error = asSlackError(method, cause);
+      this.metrics.slackCalls.inc({ method, outcome: error.outcome });
+      this.tokenIsDead ||= error.tokenIsDead;
+      this.#noteLack(method, error, channelIn(args));
+      if (error.outcome === 'limited') {
+        this.metrics.slackRateLimits.inc({ method });
+        await this.budget.learn(method, error.retryAfterMs);
+      }
+      throw error;
+    }
+  }
+
+  /** Waits for budget and retries. Only for calls that do no harm when repeated. */
+  async call(method: Method, args: object, patience: Patience): Promise<WebAPICallResult> {
+    const { signal, priority = 'urgent', attempts = 6, longestMs, hold, person } = patience;
+    const outage = new Outage(this.timing, longestMs);
+    for (;;) {
+      try {
+        await this.budget.of(person).acquire(method, priority, signal, hold);
+        return await this.send(method, args);
+      } catch (error) {
+        if (error instanceof SlackError && error.outcome === 'limited') continue;
+        // What must not be lost stays unfinished with a dead token, for a process that has a new one.
+        const isFinal =
+          error instanceof SlackError && error.outcome === 'refused' && !(error.tokenIsDead && attempts === Infinity);
+        if (signal.aborted || isFinal || outage.failures + 1 >= attempts || !(await outage.pause(signal))) throw error;
+      }
+    }
+  }
+
+  /** For what the conversation can do without: a failure is only logged. Resolves to whether it worked. */
+  async attempt(method: Method, args: object, patience: Patience): Promise<boolean> {
+    if (!this.offers(method, channelIn(args))) return false;
+    try {
+      await this.call(method, args, patience);
+      return true;
+    } catch (error) {
+      if (!patience.signal.aborted) this.log.debug({ err: error }, 'an optional Slack call failed');
+      return false;
+    }
+  }
+
+  /** For a caller that counts its few tries itself. */
+  pause(attempt: number, signal: AbortSignal): Promise<void> {
+    return sleep(backoffMs(attempt, this.timing.retryMs, this.timing.retryMs * 20), signal);
+  }
+
+  #noteLack(method: Method, { reason, code }: SlackError, channel?: string): void {
+    if (reason === 'feature' && this.offers(method)) {
+      this.#lacking.add(method);
+      this.log.warn({ method, code }, 'this workspace or app lacks a Slack feature');
+    }
+    if (code !== 'not_authorized' || !channel || !this.offers(method, channel)) return;
+    const methods = this.#lackingIn.get(channel) ?? new Set();
+    this.#lackingIn.set(channel, methods.add(method));
+    // The bot may be let in meanwhile.
+    setTimeout(() => this.forgetLacks(channel), this.timing.lookupCacheMs * 10).unref();
+    this.log.info({ method, code, channel }, 'this channel lacks a Slack feature');
+  }
+}

@@ -1,0 +1,208 @@
+import type { HomeView, ModalView } from '@slack/types';
+import type { ChatPostMessageResponse } from '@slack/web-api';
+import { request, type Dispatcher } from 'undici';
+import { HOUR_MS } from '../process/timing.js';
+import type { Lease } from '../store/store.js';
+import type { Identity } from './identity.js';
+import type { SlackApi } from './api.js';
+import { Outage } from './outage.js';
+import type { Surface } from './writers/posting.js';
+import { Display, type DisplayHost } from './writers/display.js';
+import { refusalOf } from './error.js';
+import { readHistory, type PastMessage } from './history.js';
+import type { Message } from './message.js';
+import { setStatusLine } from './status-line.js';
+import { isDm, type Place } from './place.js';
+
+export interface Audience {
+  user: string;
+  channel: string;
+  /** Only for a thread that already has replies: elsewhere Slack would not show the message. */
+  root?: string;
+  /** A command's own way back, which works where the bot is not a member. */
+  responseUrl?: string;
+  /** With `responseUrl`: the answer takes the place of the private message whose button was pressed. */
+  replaces?: boolean;
+}
+
+export type SessionStatus = 'processing' | 'suspended' | 'active';
+
+const SET_STATUS = 'agents.sessions.setStatus';
+const WAITING_MARK = 'hourglass_flowing_sand';
+
+/** What the rest of the bot asks of Slack, in its own words. */
+export class Chat {
+  constructor(
+    private readonly api: SlackApi,
+    readonly identity: Identity,
+    private readonly dispatcher: Dispatcher,
+    private readonly nativeStreams: boolean,
+  ) {}
+
+  display(place: Place, lease: Lease, host: DisplayHost, saving: Pick<Surface, 'save' | 'saveProgress'>): Display {
+    const fenced = async <T>(panelId: string, write: () => Promise<T>): Promise<T> => {
+      await lease.check();
+      try {
+        return await write();
+      } finally {
+        // Slack cannot refuse a write from a replica that has lost the thread, so the new owner is asked to look.
+        await lease.check().catch(() => host.askRepair(panelId));
+      }
+    };
+    const native = this.nativeStreams && isDm(place.channel);
+    const { api, identity } = this;
+    const { budget } = api;
+    const { botUserId } = identity;
+    return new Display(
+      { api, budget, botUserId, place, signal: lease.signal, native, streams: new Set(), ...saving, fenced },
+      host,
+    );
+  }
+
+  /** For a caller that repeats a call to Slack itself: the pauses, and when to give up. */
+  outage(): Outage {
+    return new Outage(this.api.timing);
+  }
+
+  permalink(channel: string, ts: string): string {
+    return `${this.identity.url}archives/${channel}/p${ts.replace('.', '')}`;
+  }
+
+  history(place: Place, range: { oldest?: string; latest?: string }, signal: AbortSignal): Promise<PastMessage[]> {
+    return readHistory(this.api, place, range, { signal });
+  }
+
+  /** A message that only one person sees. It is tried for a day, unless Slack refuses it for good. */
+  async whisper(
+    { user, channel, root, responseUrl, replaces }: Audience,
+    { text, blocks }: Message,
+    signal: AbortSignal,
+  ): Promise<void> {
+    if (responseUrl && (await this.#respond(responseUrl, { text, blocks, replace_original: replaces }, signal))) return;
+    try {
+      const args = { user, channel, thread_ts: root, text, blocks };
+      await this.api.call('chat.postEphemeral', args, { signal, attempts: Infinity, person: user });
+    } catch (error) {
+      // A command may come from a channel that the bot is not in, and its own way back has failed.
+      if (!responseUrl || !refusalOf(error)) throw error;
+      await this.dm(user, { text, blocks }, signal);
+    }
+  }
+
+  /**
+   * A message in a person's DM with the bot, tried for a day. Posting to their id needs no further scope, but leaves
+   * no way to look whether a post landed whose answer was lost: it may then stand twice.
+   */
+  async dm(user: string, message: Message, signal: AbortSignal): Promise<void> {
+    await this.openDm(user, message, signal);
+  }
+
+  /** The same, for a caller that goes on in that DM. Resolves to its id. */
+  async openDm(user: string, { text, blocks }: Message, signal: AbortSignal): Promise<string> {
+    const args = { channel: user, text, blocks, unfurl_links: false, unfurl_media: false };
+    const posted: ChatPostMessageResponse = await this.api.call('chat.postMessage', args, {
+      signal,
+      attempts: Infinity,
+      person: user,
+    });
+    return posted.channel ?? user;
+  }
+
+  /** Slack's status line under a thread, if there is budget now. A reply clears it. Resolves to whether it was set. */
+  showSign(place: Place, user: string, text: string): Promise<boolean> {
+    return setStatusLine(this.api, this.api.budget.of(user), place, text);
+  }
+
+  async clearSign({ channel, root }: Place, signal: AbortSignal): Promise<void> {
+    const args = { channel_id: channel, thread_ts: root, status: '' };
+    await this.api.attempt('assistant.threads.setStatus', args, { signal });
+  }
+
+  async markWaiting(channel: string, ts: string, on: boolean, signal: AbortSignal): Promise<void> {
+    await this.api.attempt(
+      on ? 'reactions.add' : 'reactions.remove',
+      { channel, timestamp: ts, name: WAITING_MARK },
+      // A mark that stayed would be untrue for good.
+      { signal, attempts: on ? undefined : Infinity },
+    );
+  }
+
+  /** Slack allows three seconds from the click, and one try. */
+  async openForm(triggerId: string, view: ModalView, signal: AbortSignal): Promise<boolean> {
+    return this.api.attempt('views.open', { trigger_id: triggerId, view }, { signal, attempts: 1 });
+  }
+
+  async publishHome(user: string, view: HomeView, signal: AbortSignal): Promise<void> {
+    await this.api.attempt('views.publish', { user_id: user, view }, { signal });
+  }
+
+  get hasAgentSessions(): boolean {
+    return this.api.offers(SET_STATUS);
+  }
+
+  get hasStarterPrompts(): boolean {
+    return this.api.offers('assistant.threads.setSuggestedPrompts');
+  }
+
+  /** Sets aside the calls that start and end a spinner, so that none is started that could not be ended. */
+  async reserveStatus({ channel, root }: Place, starter?: string): Promise<boolean> {
+    const budget = this.api.budget.of(starter);
+    if (!this.api.offers(SET_STATUS, channel)) return true;
+    if (!(await budget.reserve(SET_STATUS, `${channel}:${root}:end`, 'live')).granted) return false;
+    return (await budget.reserve(SET_STATUS, `${channel}:${root}:start`, 'urgent')).granted;
+  }
+
+  /** `barred`: this channel refuses it, as it does while the bot is out of it. */
+  async setStatus(
+    { channel, root }: Place,
+    status: SessionStatus,
+    starter: string | undefined,
+    signal: AbortSignal,
+  ): Promise<'set' | 'barred' | 'failed'> {
+    const hold = `${channel}:${root}:${status === 'processing' ? 'start' : 'end'}`;
+    const args = { channel_id: channel, thread_ts: root, status, initiator_user_id: starter };
+    // Slack ends a spinner by itself after an hour.
+    const patience = status === 'processing' ? {} : { attempts: Infinity, longestMs: HOUR_MS };
+    if (await this.api.attempt(SET_STATUS, args, { signal, hold, person: starter, ...patience })) return 'set';
+    const isBarred = this.hasAgentSessions && !this.api.offers(SET_STATUS, channel);
+    await this.api.budget.of(starter).release(SET_STATUS, hold);
+    return isBarred ? 'barred' : 'failed';
+  }
+
+  /** Asks again for what the channel has refused. */
+  forgetRefusals(channel: string): void {
+    this.api.forgetLacks(channel);
+  }
+
+  async setTitle({ channel, root }: Place, title: string, signal: AbortSignal): Promise<void> {
+    const args = { channel_id: channel, thread_ts: root, title };
+    if (this.api.offers(SET_STATUS, channel))
+      await this.api.attempt('agents.sessions.rename', args, { signal, priority: 'tidy' });
+  }
+
+  async setStarterPrompts(
+    channel: string,
+    prompts: { title: string; message: string }[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    const args = { channel_id: channel, prompts };
+    await this.api.attempt('assistant.threads.setSuggestedPrompts', args, { signal });
+  }
+
+  async #respond(url: string, message: object, signal: AbortSignal): Promise<boolean> {
+    try {
+      const { statusCode, body } = await request(url, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ response_type: 'ephemeral', ...message }),
+        dispatcher: this.dispatcher,
+        headersTimeout: 15_000,
+        signal,
+      });
+      // A page is a proxy's or an outage's, whatever its status.
+      return !(await body.text()).trimStart().startsWith('<') && statusCode === 200;
+    } catch {
+      return false;
+    }
+  }
+}

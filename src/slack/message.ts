@@ -1,0 +1,23 @@
+import type { KnownBlock } from '@slack/types';
+
+/** What one Slack message should show. */
+export interface Message {
+  /** For notifications and screen readers; escaped. */
+  text: string;
+  blocks: KnownBlock[];
+  /** The unescaped text of its Markdown block, for when Slack refuses that block. */
+  source?: string;
+}
+
+/** `rich` is the usual form of a message. Each later one is for when Slack has refused the one before. */
+export const FORMS = ['rich', 'chartless', 'simple', 'text'] as const;
+export type Form = (typeof FORMS)[number];
+
+/** Slack's encoding of text, in which nothing is a mention or a link. */
+export function escape(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+export function hasChart({ blocks }: Message): boolean {
+  return blocks.some((block) => block.type === 'data_visualization');
+}

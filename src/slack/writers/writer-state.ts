@@ -1,0 +1,71 @@
+import type { Message } from '../message.js';
+import { hashOf } from './messages.js';
+import { DELETED, THREAD_GONE, type Posting, type Slot } from './posting.js';
+
+/**
+ * What a panel's writer has to do next. It follows from the stored posting and the panel as they are now, so a new
+ * process arrives at the same state as the one that it takes over from.
+ */
+export type WriterState =
+  /** A post was begun and its answer lost: read the thread to see whether it landed. */
+  | { name: 'searching' }
+  /** End a native stream that cannot go on. */
+  | { name: 'closing'; slot: Slot }
+  /** More text may come: show as much as the budget can spare. */
+  | { name: 'growing' }
+  /** What Slack shows as finished must also be what a restart finds. */
+  | { name: 'storing' }
+  /** The panel needs fewer messages than it has. */
+  | { name: 'trimming'; keep: number }
+  /** A message is missing. `stale` is the first that shows something old, if any does. */
+  | { name: 'posting'; stale?: number }
+  | { name: 'editing'; stale: number; slot: Slot }
+  /** Slack shows all of it, and also a message that is no longer wanted. */
+  | { name: 'deleting'; ts: string }
+  /** A write may have landed late: wait, and read the thread once more. */
+  | { name: 'rechecking' }
+  | { name: 'done' }
+  /** Slack lets nothing be written in this thread. */
+  | { name: 'parked' };
+
+/** What only the running writer knows. */
+export interface Situation {
+  /** For a panel that grows: whether more may come, and whether this process has its stream open. */
+  growth?: { isLive: boolean; isStreamOpen: boolean };
+  isStored: boolean;
+  wanted(): Message[];
+}
+
+/** A post that fell out of a deleted thread into the channel. */
+function strayOf({ refusal, leftovers }: Posting): string | undefined {
+  return refusal === THREAD_GONE ? leftovers[0] : undefined;
+}
+
+export function isParked(posting: Posting): boolean {
+  return !!posting.refusal && !strayOf(posting);
+}
+
+export function stateOf(posting: Posting, situation: Situation): WriterState {
+  const { slots, leftovers } = posting;
+  const { growth } = situation;
+  const stray = strayOf(posting);
+  if (stray) return { name: 'deleting', ts: stray };
+  if (posting.refusal) return { name: 'parked' };
+  if (slots.some((slot) => !slot.ts)) return { name: 'searching' };
+
+  const streaming = slots.find((slot) => slot.streaming);
+  if (growth && streaming && !(growth.isLive && growth.isStreamOpen)) return { name: 'closing', slot: streaming };
+  if (growth?.isLive) return { name: 'growing' };
+  if (!situation.isStored) return { name: 'storing' };
+
+  const wanted = situation.wanted();
+  if (slots.length > wanted.length) return { name: 'trimming', keep: wanted.length };
+  const stale = slots.findIndex((slot, at) => slot.ts !== DELETED && wanted[at] && slot.hash !== hashOf(wanted[at]));
+  const slot = slots[stale];
+  // Posts come before edits, so that a 429 on edits holds up nothing else.
+  if (slots.length < wanted.length) return { name: 'posting', stale: slot && stale };
+  if (slot) return { name: 'editing', stale, slot };
+
+  if (leftovers[0]) return { name: 'deleting', ts: leftovers[0] };
+  return posting.doubt ? { name: 'rechecking' } : { name: 'done' };
+}

@@ -1,0 +1,89 @@
+import type { KnownBlock } from '@slack/types';
+import type { Refusal } from '../access/policy.js';
+import type { AppRules, Rules } from '../access/rules.js';
+import { isDm } from '../slack/place.js';
+import { escape, markup, notification, plain, section, type Message } from './blocks.js';
+import { explain } from './failure.js';
+
+// Private answers: only the person who acted sees them, and Slack notifies nobody of a mention in them.
+
+export function say(text: string): Message {
+  return { text: notification(text), blocks: [section(plain(text))] };
+}
+
+export function sayBlocks(summary: string, blocks: KnownBlock[]): Message {
+  return { text: notification(summary), blocks };
+}
+
+export const INVITE = say(
+  'Arc is not in this conversation. Invite it to the channel with /invite @Arc, or send it a DM.',
+);
+export const STALE = say('This button is no longer active: the conversation has moved on. Type what you want instead.');
+export const ALREADY_ENDED = say('That has already ended, so nothing was stopped.');
+export const TOO_LATE = say(
+  'This was held up for over ten minutes, because Slack or the bot was down, so it was not carried out. Do it again if you still want it.',
+);
+
+/** A form is gone once it is sent, so an answer that turns it down hands back what was typed. */
+export function withTyped(answer: Message | undefined | void, typed: (string | undefined)[]): Message | undefined {
+  const texts = typed.flatMap((text) => (text?.trim() ? [section(plain(text))] : []));
+  if (!answer || texts.length === 0) return answer ?? undefined;
+  return { ...answer, blocks: [...answer.blocks, section(plain('You wrote:')), ...texts] };
+}
+
+export const LOOKUP_FAILED = say(
+  'Slack would not tell the bot who you are or where this is, so nothing was done. Try again; if it goes on, ask whoever runs the bot to run arc-slack doctor.',
+);
+export const BOT_ERROR = say('The bot ran into an error and did not carry this out. Try again.');
+
+export function appRemoved(app: string, of: 'thread' | 'channel'): Message {
+  if (of === 'thread') return say(explain({ source: 'bot', reason: 'APP_REMOVED' }, app));
+  return say(
+    `The app chosen for this conversation, ${app}, is no longer one of the bot's apps, so Arc takes no new requests here. An editor can choose another with /arc use <app>; /arc apps lists them.`,
+  );
+}
+
+/** An app's editors, as mentions. */
+export function editorNames({ editors }: AppRules): string {
+  const names = editors.map((id) =>
+    id === '*' ? 'any full member' : id.startsWith('S') ? `<!subteam^${id}>` : `<@${id}>`,
+  );
+  return names.slice(0, 30).join(', ');
+}
+
+function askAnEditor(app: AppRules): string {
+  if (app.editors.length > 0) return `Ask an editor: ${editorNames(app)}.`;
+  const setting = app.shortName ? 'editors in arc.yml' : 'ARC_EDITORS';
+  return `Nobody is an editor yet: ask whoever runs the bot to set ${setting}.`;
+}
+
+function placesOf(channels: string[]): string {
+  const names = channels.map((id) => (id === 'DM' ? 'a DM' : id === '*' ? 'an internal channel' : `<#${id}>`));
+  return names.slice(0, 30).join(', ');
+}
+
+export function refusalMessage(refusal: Refusal, rules: Rules, app: AppRules, channel = ''): Message {
+  const alone = isDm(channel)
+    ? ' Editors cannot see this DM: on a card, press Ask for approval, or else ask in a channel.'
+    : '';
+  const name = app.shortName ? escape(app.shortName) : 'this app';
+  const ofApp = app.shortName ? ` of ${name}` : '';
+  const others = rules.apps.length > 1 ? ' `/arc apps` lists the apps that you may use.' : '';
+  const text = {
+    guest:
+      'Arc is not open to guests. Ask a full member to ask for you, or whoever runs the bot to add your id to ARC_USERS.',
+    outsider: 'Arc is only open to people of the organisation that runs it. Ask one of them to ask for you.',
+    bot: 'Arc does not take requests from apps.',
+    unlisted: 'You are not on the list of people who may use Arc. Ask whoever runs the bot to add you to ARC_USERS.',
+    channel: `Arc does not answer here. Ask in ${placesOf(rules.channels)}.`,
+    shared: 'Arc does not answer in channels that are shared with another organisation. Ask in an internal channel.',
+    'app-unlisted': `Only its editors and listed users may use ${name}${app.production ? ', a production app' : ''}. ${askAnEditor(app)}${others}`,
+    'app-channel': `Arc does not work on ${name} here. Ask in ${placesOf(app.channels ?? [])}.${others}`,
+    'not-editor': `Only editors${ofApp} may do this. ${askAnEditor(app)}${alone}`,
+    'not-owner': `Only the person who asked, or an editor${ofApp}, may do this. ${askAnEditor(app)}`,
+    'no-cards': `Only editors may ask here, because Arc cannot ask for approval with ARC_TRANSPORT=poll. ${askAnEditor(app)}`,
+  }[refusal];
+  return { text, blocks: [section(markup(text))] };
+}
+
+export const FORM_TOO_LATE = say('The form could not be opened in time. Press the button again.');

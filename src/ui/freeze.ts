@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { actorSchema } from '../access/policy.js';
+
+/** An editor has switched off changes to an app. */
+export const freezeSchema = z.object({
+  /** Of the command that began it, or last tried to lock the app. */
+  id: z.string(),
+  by: actorSchema,
+  at: z.number(),
+  reason: z.string().optional(),
+  /** Google's lock. `asked`: a call went out, but the app was not seen locked. `found`: it was locked before. */
+  lock: z.enum(['none', 'asked', 'set', 'found']),
+});
+export type Freeze = z.output<typeof freezeSchema>;
+
+/** Without the lock any question could change the app, so the bot takes none. */
+export function isLocked({ lock }: Pick<Freeze, 'lock'>): boolean {
+  return lock === 'set' || lock === 'found';
+}
+
+/** A freeze was in the way, so nothing was sent to Google. */
+export class Frozen extends Error {
+  override readonly name = 'Frozen';
+
+  constructor(readonly freeze: Freeze) {
+    super('FROZEN');
+  }
+}
+
+export function reasonClause({ reason }: { reason?: string }): string {
+  return reason ? ` (“${reason}”)` : '';
+}
+
+/** Why something was refused. */
+export function frozenSentence(freeze: Freeze): string {
+  const effect = isLocked(freeze)
+    ? 'so nothing can be approved, undone or rolled back. Questions still work'
+    : 'and Google has not locked it, so the bot takes no requests for it. The console is still open';
+  return `🧊 ${freeze.by.name} has frozen this app${reasonClause(freeze)}, ${effect}. An editor can end the freeze with /arc unfreeze.`;
+}

@@ -1,0 +1,144 @@
+import { expect, test } from 'vitest';
+import type { Turn } from '../../src/sandbox/google/index.js';
+import { approving } from './approving.js';
+import { changing } from './changing.js';
+
+/** Each answer to a card leads to another card. */
+const persistent = (turn: Turn) => (turn.answer ? turn.card({ tool: 'update_agent' }) : changing(turn));
+
+test('the asker cannot approve from either copy, but can decline', async () => {
+  const w = await approving();
+  const thread = w.ask('ask first');
+  const card = await w.offering(thread, 'Approve');
+  await w.slack.click(card, 'Approve');
+  await w.slack.click(await w.copy(), 'Approve');
+  const refusals = () =>
+    w.slack.ephemerals('UEDITOR').filter(({ text }) => /second person.*Lead can approve/.test(text));
+  await expect.poll(refusals).toHaveLength(2);
+  expect(w.audit('refusal').map(({ outcome }) => outcome)).toEqual(['not-second-person', 'not-second-person']);
+  await w.slack.click(card, 'Decline');
+  await w.heard('Declined by Editor');
+  expect(w.answers()).toEqual([false]);
+});
+
+test('on a development app the asker can', async () => {
+  const w = await approving({ production: false });
+  const thread = w.ask('ask first');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await w.offering(thread, 'Undo');
+  expect(w.text(thread)).not.toContain('approved your request');
+});
+
+test('the asker stays out of every card that follows, and the approver stays in', async () => {
+  const w = await approving({}, { google: { script: persistent } });
+  const thread = w.ask('ask first');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'ULEAD');
+  await w.shown(thread, /Approved by Lead.*Lead can approve/s);
+  const second = await w.offering(thread, 'Approve');
+  await w.slack.click(second, 'Approve');
+  await w.told('UEDITOR', 'You asked for this');
+  await w.slack.click(second, 'Approve', 'ULEAD');
+  await expect.poll(w.answers).toEqual([true, true]);
+});
+
+test('an earlier request bars its sender, and talk in the thread does not', async () => {
+  const w = await approving();
+  const thread = w.ask('think about the greeting');
+  await w.finished(thread);
+  w.slack.say({ text: 'Looks fine to me, <@UMEMBER>', user: 'ULEAD', thread });
+  w.slack.say({ text: '@Arc ask first', user: 'UMEMBER', thread });
+  const card = await w.offering(thread, 'Approve');
+  expect(card.text).toMatch(/(?<!or )Lead can approve/);
+  await w.slack.click(card, 'Approve');
+  await w.told('UEDITOR', 'You have sent Arc a request or a reply');
+  await w.slack.click(card, 'Approve', 'ULEAD');
+  await w.offering(thread, 'Undo');
+
+  w.slack.say({ text: '@Arc ask first', user: 'UMEMBER', thread });
+  await w.shown(thread, /Approved by Lead.*Editor or Lead can approve/s);
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await expect.poll(w.answers).toEqual([true, true]);
+});
+
+test('a reply to a card bars its sender from the next, which says when that leaves nobody', async () => {
+  const w = await approving({}, { google: { script: persistent } });
+  const thread = w.ask('ask first');
+  await w.slack.click(await w.copy(), 'Reply…', 'ULEAD');
+  await expect.poll(() => w.slack.modal('ULEAD')).toBeDefined();
+  await w.slack.submit({ 'Your reply': 'make it shorter' }, 'ULEAD');
+  const next = await w.shown(thread, 'Nobody can approve this');
+  await w.slack.click(next, 'Approve', 'ULEAD');
+  await w.told('ULEAD', 'You have sent Arc a request or a reply');
+  expect(w.answers()).not.toContain(true);
+});
+
+test("somebody else's Retry does not let the author approve", async () => {
+  const w = await approving();
+  w.google.fault = (call) => (call.body?.message ? { error: 'PERMISSION_DENIED' } : undefined);
+  const thread = w.ask('ask first');
+  const failed = await w.offering(thread, 'Retry');
+  w.google.fault = undefined;
+  await w.slack.click(failed, 'Retry', 'UMEMBER');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await w.told('UEDITOR', 'a second person must approve');
+  expect(w.answers()).toEqual([]);
+});
+
+test("nor does somebody else's typed answer, however many cards follow", async () => {
+  const script = (turn: Turn) =>
+    turn.message === 'begin'
+      ? turn.questions({ question: 'Which?', options: [{ title: 'One' }] })
+      : turn.card({ tool: 'update_agent' });
+  const w = await approving({ editors: ['UEDITOR', 'ULEAD', 'UOTHER'] }, { google: { script } });
+  const thread = w.ask('begin');
+  await w.offering(thread, 'One');
+  w.slack.say({ text: '@Arc the first', user: 'UOTHER', thread });
+  expect((await w.copy()).text).toContain('“begin”');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'ULEAD');
+  await w.shown(thread, /Approved by Lead.*\nLead can approve/s);
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await w.told('UEDITOR', 'a second person must approve');
+  expect(w.answers()).toEqual([true]);
+});
+
+test('an approval that may have arrived is never called unapproved', async () => {
+  const w = await approving();
+  const thread = w.ask('ask first', 'UMEMBER');
+  const card = await w.offering(thread, 'Approve');
+  w.google.fault = (call) => (call.body?.confirmationResponse ? { drop: true } : undefined);
+  await w.slack.click(card, 'Approve');
+  await w.shown(thread, 'did not confirm the answer of Editor');
+  w.google.fault = undefined;
+  await w.slack.click(card, 'Withdraw', 'UMEMBER');
+  await w.heard(/Withdrawn by Member.*may have reached Arc/);
+});
+
+test('nor is one that was stopped before Arc confirmed it', async () => {
+  const w = await approving();
+  const thread = w.ask('ask first', 'UMEMBER');
+  const card = await w.offering(thread, 'Approve');
+  w.google.fault = (call) => (call.body?.confirmationResponse ? { delayMs: 300, drop: true } : undefined);
+  await w.slack.click(card, 'Approve');
+  await expect.poll(() => w.google.calls.some((call) => call.body?.confirmationResponse)).toBe(true);
+  w.slack.say({ text: '@Arc stop', thread });
+  await w.heard('The answer of Editor was sent, but the turn was stopped');
+  expect(w.labels(thread)).not.toContain('Approve');
+});
+
+test("work that Arc goes on with after an approval is still the asker's", async () => {
+  const script = (turn: Turn) => (turn.answer ? turn.text('Started') : changing(turn));
+  const w = await approving({}, { google: { script } });
+  const thread = w.ask('ask first', 'UMEMBER');
+  const card = await w.offering(thread, 'Approve');
+  const session = w.google.session(w.google.turns[0].session)!;
+  // Arc is still at work whenever the session is read after the approved turn.
+  w.google.fault = () => {
+    if (w.google.turns[1]?.outcome) session.state = 'PROCESSING';
+  };
+  await w.slack.click(card, 'Approve');
+  await w.shown(thread, /Started.*Working on it/s);
+  w.slack.say({ text: '@Arc status', thread, user: 'UMEMBER' });
+  await expect
+    .poll(() => w.text(thread) + w.slack.ephemerals('UMEMBER').map(({ text }) => text))
+    .toContain('asked by Member');
+});

@@ -1,0 +1,169 @@
+import { describe, expect, test } from 'vitest';
+import type { Turn } from '../../src/sandbox/google/index.js';
+import { world } from '../world.js';
+
+const change = (turn: Turn) => turn.change('tools/lock-card', { description: crypto.randomUUID() });
+
+describe('a near miss', () => {
+  test('gets a private hint, and posts nothing', async () => {
+    const w = await world();
+    const slips = {
+      sesions: '/arc sessions',
+      'Sesions 2': '/arc sessions',
+      undo: '@Arc undo',
+      rollback: '@Arc rollback',
+      'roll back': '@Arc rollback',
+      'rol back': '@Arc rollback',
+      'roll back prod': '@Arc rollback',
+      'changes prd': '/arc changes [app]”? If you named an app',
+      'status prod': '/arc status',
+      hlep: '/arc help',
+      'resme Travel notice design': '/arc resume',
+    };
+    for (const [index, [typed, meant]] of Object.entries(slips).entries()) {
+      await w.slack.command(`/arc ${typed}`);
+      await expect
+        .poll(() => w.slack.ephemerals()[index]?.text, { message: typed })
+        .toContain(`Did you mean “${meant}`);
+    }
+    expect([w.slack.history(), w.sent()]).toEqual([[], []]);
+  });
+
+  test('can be asked anyway, once', async () => {
+    const w = await world();
+    await w.slack.command('/arc rollback');
+    const hint = await w.told('UEDITOR', 'looks like a command');
+    await Promise.all([w.slack.click(hint, 'Ask Arc anyway'), w.slack.click(hint, 'Ask Arc anyway')]);
+    await expect.poll(() => w.slack.history()).toHaveLength(1);
+    const [thread] = w.slack.history();
+    await w.finished(thread);
+    w.slack.say({ text: '@Arc exprot', thread });
+    const second = await w.told('UEDITOR', '“@Arc export”');
+    await Promise.all([w.slack.click(second, 'Ask Arc anyway'), w.slack.click(second, 'Ask Arc anyway')]);
+    w.slack.say({ text: 'last', thread });
+    await w.shown(thread, 'You said: last');
+    expect(w.sent()).toEqual(['rollback', 'exprot', 'last']);
+  });
+
+  test('an ordinary word or sentence is none', async () => {
+    const w = await world();
+    const questions = ['hello', 'fallback', 'change it', 'change', 'undo the greeting change', 'chances of a refund?'];
+    for (const text of questions) await w.slack.command(`/arc ${text}`);
+    await expect.poll(() => w.sent().toSorted()).toEqual(questions.toSorted());
+  });
+});
+
+test("@Arc undo opens the preview of the thread's latest receipt", async () => {
+  const w = await world();
+  const thread = w.ask('hello');
+  await w.finished(thread);
+  w.slack.say({ text: '@Arc undo', thread });
+  await w.told('UEDITOR', 'no receipt to undo');
+  w.google.script = change;
+  w.slack.say({ text: 'edit the tool', thread });
+  await w.offering(thread, 'Undo');
+  w.slack.say({ text: '@Arc Undo!', thread });
+  await w.offering(thread, 'Restore');
+  expect(w.sent()).toEqual(['hello', 'edit the tool']);
+});
+
+describe('/arc resume', () => {
+  test.each([
+    'Travel notice design',
+    'travel  NOTICE design',
+    '“Travel notice design”',
+    'Travel notice design · /arc resume c1',
+  ])('takes %j', async (typed) => {
+    const w = await world();
+    w.google.seedSession({ id: 'c1', title: 'Travel notice design', messages: ['a', 'b'] });
+    await w.slack.command(`/arc resume ${typed}`);
+    await expect.poll(() => w.slack.history()[0]?.text).toBe('Editor resumed the session “Travel notice design”');
+  });
+
+  test('alone gives its usage, and answers a title that is unknown, shared or has a thread in private', async () => {
+    const w = await world();
+    for (const id of ['c1', 'c2']) w.google.seedSession({ id, title: 'Refund flow' });
+    await w.finished(w.ask('check the greeting'));
+    const answers = {
+      '': 'Name the session',
+      'Travel notes': 'no session by that name',
+      'Refund flow': 'Several sessions',
+      'check the greeting': 'already has a thread',
+    };
+    for (const [typed, answer] of Object.entries(answers)) {
+      await w.slack.command(`/arc resume ${typed}`);
+      await w.told('UEDITOR', answer);
+    }
+    expect(w.sent()).toEqual(['check the greeting']);
+  });
+});
+
+test("lists name each thread's channel, and hold the threads in which a person asked", async () => {
+  const w = await world();
+  const thread = w.ask('check the greeting');
+  await w.finished(thread);
+  w.slack.say({ text: '@Arc and Spanish', thread, user: 'UMEMBER' });
+  await w.finished(thread, 2);
+  await w.slack.command('/arc sessions', { user: 'UMEMBER' });
+  expect(JSON.stringify((await w.told('UMEMBER', 'check the greeting')).blocks)).toContain('<#CGENERAL>');
+});
+
+test('an open App Home follows a stop and an approval', async () => {
+  const w = await world();
+  w.google.script = (turn) =>
+    turn.message === 'slow' ? turn.wait() : turn.request.answer ? turn.text('ok') : turn.card({ tool: 'update_app' });
+  await w.slack.openTab('home');
+  const [stop, card] = [await w.offering(w.ask('slow'), 'Stop'), await w.offering(w.ask('card', 'UMEMBER'), 'Approve')];
+  await expect.poll(() => w.slack.home()?.text).toMatch(/update the app.*running turns\nslow/s);
+  await Promise.all([w.slack.click(stop, 'Stop'), w.slack.click(card, 'Approve')]);
+  await expect.poll(() => w.slack.home()?.text).toMatch(/Nothing waits for you.*Nothing is running/s);
+});
+
+describe('forget', () => {
+  test('keeps the link through a passing fault, and says "deleted" only when it is', async () => {
+    const w = await world();
+    const thread = w.ask('hello');
+    await w.finished(thread);
+    const [{ session }] = w.google.turns;
+    w.google.fault = ({ method }) => (method === 'sessions.delete' ? { error: 'UNAVAILABLE' } : undefined);
+    w.slack.say({ text: '@Arc forget', thread });
+    await w.slack.click(await w.offering(thread, 'Forget'), 'Forget');
+    const again = await w.shown(thread, 'nothing was forgotten');
+    w.google.fault = undefined;
+    await w.slack.click(again, 'Forget');
+    await w.shown(thread, 'Editor deleted this session');
+    expect(w.google.session(session)).toBeUndefined();
+    w.slack.say({ text: '@Arc forget', thread });
+    await w.told('UEDITOR', 'nothing to forget');
+  });
+
+  test('takes the old title and Retry with it', async () => {
+    const w = await world();
+    w.google.script = (turn) => (turn.title('Old topic'), turn.error('INTERNAL', 'Oops'));
+    const thread = w.slack.say({ text: 'hello', channel: w.slack.dm() });
+    await w.offering(thread, 'Retry');
+    await expect.poll(() => w.slack.session(thread)?.title).toBe('Old topic');
+    w.slack.say({ text: 'forget', thread });
+    await w.slack.click(await w.offering(thread, 'Forget'), 'Forget');
+    await expect.poll(() => [w.labels(thread), w.slack.session(thread)?.title]).toEqual([[], 'Untitled']);
+  });
+});
+
+test('an export names who asked and who decided, the real tools, and the receipts', async () => {
+  const w = await world();
+  w.google.script = (turn) => {
+    if (!turn.request.answer) return void turn.card({ tool: 'update_tool' });
+    change(turn);
+    return turn.text('Done');
+  };
+  const thread = w.ask('edit the tool', 'UMEMBER');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await w.offering(thread, 'Undo');
+  w.slack.say({ text: '@Arc export', thread });
+  await expect.poll(() => w.slack.files(thread)).toHaveLength(1);
+  const text = String(w.slack.files(thread)[0].bytes);
+  expect(text).toMatch(
+    /Request by Member.*Card for update\\_tool.*Decision by Editor.*Approved: update\\_tool.*Tool: update\\_tool.*```diff/s,
+  );
+  expect(text).not.toMatch(/PENDING|kestrel/);
+});

@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { openPage, visit } from './visit.js';
+
+test('#feed reports a console edit, Arc is asked why, and a freeze reaches it', async () => {
+  const { page, press, say, sees, picture } = await visit();
+  await press('feed');
+  await sees(/colleague@example.com, outside Slack\s+• Updated evaluation/);
+  await press('Ask Arc why');
+  await page.getByRole('button', { name: /^\d repl/ }).click();
+  await sees(/Editor asked: Why.*The feed gave me these facts.*Worked for/s);
+  await picture('feed');
+  await press('Close thread');
+
+  await press('production');
+  await say('/arc freeze callers are cut off', 'Message #production');
+  await press('Freeze prod');
+  await sees('Google has locked it');
+  await press('feed');
+  await sees('Editor froze prod (production): “callers are cut off”');
+  await say('/arc unfreeze', 'Message #feed');
+  await sees('It can be changed again');
+  await say('/arc digest', 'Message #feed');
+  await sees(/The last seven days of prod.*What is deployed/s);
+  await picture('digest');
+});
+
+test('an item about the visitor does not take over their pane', async () => {
+  const { url, page, press, sees, thread } = await visit();
+  await press('production');
+  await press('Release to the phone line');
+  await press('Approve');
+  await sees('a second person must approve');
+  const lead = await openPage(`${url}?as=lead&in=approvals`);
+  await lead.press('Approve');
+  await lead.press('feed');
+  await lead.sees(/🚀.*Editor.*\d repl/s);
+  await sees('Roll back');
+  expect(page.url()).toContain('thread=CPRODUCTION');
+  expect(await thread.innerText()).toContain('Approved by Lead');
+});

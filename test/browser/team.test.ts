@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { openPage, visit } from './visit.js';
+
+test('#production uses the production app, and every channel and person fits a phone', async () => {
+  const { url, press, sees } = await visit();
+  await press('production');
+  await sees('use prod (production), chosen by Lead');
+  await press('Explain the app');
+  await sees(/Worked for.*prod.*production/s);
+
+  const phone = await openPage(url, { viewport: { width: 320, height: 568 } });
+  await phone.press('Guest');
+  await phone.press('approvals');
+  await phone.sees('Where the editors of prod decide');
+  expect(await phone.page.locator('html').evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+});
+
+test("from a member's DM to a second person's approval, the receipt and Undo", async () => {
+  const { page, press, say, sees, seesNo, picture } = await visit();
+  await press('Member');
+  await press('Arc');
+  await say('/arc use prod', 'Message Arc');
+  await sees('now use prod (production)');
+  await press('Change the greeting');
+  await sees(/Editor or Lead can approve.*That shares this card/s);
+  await press('Ask for approval');
+  await sees(/Sent to\s+#\s*approvals/);
+
+  await press('approvals');
+  await press('Approve');
+  await sees('Only editors of prod may do this');
+  await press('Lead');
+  await sees(/Member asks for approval from a private conversation.*something warmer.*production/s);
+  await press('Approve');
+  await sees(/Approved by Lead.*Changed during.*Asked by Member · approved by Lead/s);
+  await seesNo('has a new greeting');
+  await picture('approvals-receipt');
+
+  await press('Member');
+  await press('Arc');
+  await page.getByRole('button', { name: /^\d+ replies/ }).click();
+  await sees(/Lead approved your request/);
+  await sees(/has a new greeting.*Changed during/s);
+
+  await press('Lead');
+  await press('approvals');
+  await press('Undo');
+  await press('Restore');
+  await sees('Restored by Lead');
+});

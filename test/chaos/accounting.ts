@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App, TurnRecord } from '../../src/sandbox/google/index.js';
+import type { Violation } from './check.js';
+import type { Random } from './random.js';
+import { pagesUnder } from './reading.js';
+import type { ScriptedArc } from './scripted-arc.js';
+import type { Stage } from './stage.js';
+import type { Conversation } from './visit.js';
+
+/** An audit record, as the bot logs it. */
+export interface Audited {
+  kind: string;
+  outcome: string;
+  app?: string;
+  session?: string;
+  reference?: string;
+  entries?: number[];
+  candidates?: string[];
+}
+
+type Happening = App['history'][number];
+
+/** A colleague edits the shared app in the console, on the agent that the threads change and on another. */
+export async function editInConsole(stage: Stage, random: Random, goesOn: () => boolean): Promise<void> {
+  for (let count = 0; stage.plays('rival-changes') && goesOn(); count++) {
+    const path = random.chance(0.5) ? 'agents/disputes' : 'agents/front-desk';
+    stage.google.change(path, { instruction: `Console edit ${count}.` });
+    stage.work.add('console edits');
+    await sleep(random.between(500, 6_000));
+  }
+}
+
+/** Google does not say whose name Arc's changes bear. The bot can know once a turn that changed the app has ended. */
+function hasShownArcsName({ history }: App, atMs: number): boolean {
+  return history.some(({ cause }) => cause.kind === 'turn' && (cause.turn.endedAtMs ?? Infinity) < atMs);
+}
+
+/** What is wrong with the account given of one change, if anything. */
+function faultOf(app: App, { entry, cause }: Happening, record: Audited, audit: Audited[]): string | undefined {
+  if (cause.kind === 'console') {
+    const mayDoubt = record.outcome === 'uncertain' && !hasShownArcsName(app, Date.parse(entry.createTime));
+    return record.outcome === 'elsewhere' || mayDoubt ? undefined : 'was made in the console';
+  }
+  if (cause.kind !== 'turn') return /^(undo|rollback)$/.test(record.outcome) ? undefined : 'was made by an Undo';
+  const { session, request } = cause.turn;
+  if (record.outcome === 'uncertain') {
+    const isCandidate = audit.some((it) => it.session === session && record.candidates?.includes(it.reference ?? ''));
+    return isCandidate ? undefined : 'was made by none of the candidates';
+  }
+  if (record.session !== session) return `was made in ${session}`;
+  const wanted = request.answer?.confirmed ? 'changed' : 'unapproved changes';
+  return record.outcome === wanted ? undefined : `should be "${wanted}"`;
+}
+
+/** Compares the bot's audit records and receipts with the sandbox's own record of who changed what. */
+export function* checkAccounts(
+  stage: Stage,
+  arc: ScriptedArc,
+  conversations: Conversation[],
+  audit: Audited[],
+): Generator<Violation> {
+  const keyOf = (turn: TurnRecord): string => arc.played.find(({ record }) => record === turn)?.key ?? '';
+  // Each item of a receipt ends with its diff.
+  const receipts = conversations.map(({ root }) => ({
+    root,
+    items: pagesUnder(/^### (Possibly c|C)hanged/, stage.slack.replies(root))
+      .map(({ markdown }) => markdown)
+      .join('\n')
+      .split('\n```\n'),
+  }));
+  for (const app of stage.google.apps.values()) {
+    const records = audit.filter((record) => record.kind === 'changes' && record.app === app.name);
+    // The bot starts an app's record at its first turn there.
+    const firstTurn = stage.google.turns.find(({ session }) => session.startsWith(`${app.name}/`));
+    for (const happening of app.history) {
+      const { entry, cause, isChange } = happening;
+      if (!isChange || Date.parse(entry.createTime) < (firstTurn?.startedAtMs ?? Infinity)) continue;
+      const key = cause.kind === 'turn' ? keyOf(cause.turn) : undefined;
+      const conversation = conversations.find(({ name }) => key?.startsWith(`${name}m`));
+      const which = `entry ${entry.sequenceNumber} of ${app.displayName} (${key ?? cause.kind}, ${entry.createTime})`;
+      const found = (kind: Violation['kind'], what: string) => ({ kind, detail: `${which} ${what}`, conversation });
+
+      const named = records.filter(({ entries }) => entries?.includes(Number(entry.sequenceNumber)));
+      // A process that dies just after logging a record logs the same one again.
+      const accounts = new Set(named.map(({ outcome, reference }) => `${outcome} ${reference ?? ''}`));
+      if (accounts.size !== 1) yield found('changes not accounted for once', `has ${[...accounts].join() || 'none'}`);
+      for (const record of named) {
+        const fault = faultOf(app, happening, record, audit);
+        if (fault) yield found('changes under the wrong name', `is "${record.outcome}", but ${fault}`);
+      }
+      if (!conversation) continue;
+      const listing = receipts.flatMap(({ root, items }) =>
+        items.filter((item) => new RegExp(`^\\+.*in ${key}\\.`, 'm').test(item)).map((item) => ({ root, item })),
+      );
+      const own = listing.filter(({ root }) => root === conversation.root).length;
+      if (own !== 1) yield found('changes not accounted for once', `is in ${own} receipts of its thread`);
+      if (listing.some(({ root, item }) => root !== conversation.root && !item.includes('cannot tell')))
+        yield found('changes under the wrong name', "is in another thread's receipt, with no word of doubt");
+    }
+  }
+}

@@ -1,0 +1,118 @@
+import { Agent } from 'undici';
+import { expect, onTestFinished, test } from 'vitest';
+import { createLog } from '../../src/process/log.js';
+import { Metrics } from '../../src/process/metrics.js';
+import { TIMING } from '../../src/process/timing.js';
+import { SlackSandbox } from '../../src/sandbox/slack/index.js';
+import { SlackApi } from '../../src/slack/api.js';
+import { Budget } from '../../src/slack/budget.js';
+import { Chat } from '../../src/slack/chat.js';
+import { identify } from '../../src/slack/identity.js';
+import { createWebClient } from '../../src/slack/web-client.js';
+import type { Posting } from '../../src/slack/writers/posting.js';
+import { MemoryLedger } from '../../src/store/sqlite/memory-ledger.js';
+import { plain, section } from '../../src/ui/blocks.js';
+
+/** One thread's display on the sandbox, for panels that are one line of text. */
+async function stage(timing = {}) {
+  const slack = await SlackSandbox.start({ rateLimits: false });
+  const [dispatcher, life, log] = [new Agent(), new AbortController(), createLog('silent')];
+  onTestFinished(async () => (life.abort(), await dispatcher.destroy(), slack.close()));
+  const client = createWebClient(slack.botToken, slack.apiUrl.slice(0, -1), dispatcher, log);
+  const budget = new Budget(new MemoryLedger(), 'T1', 1000);
+  const api = new SlackApi(client, budget, { ...TIMING, retryMs: 1, recheckMs: 1, ...timing }, new Metrics(), log);
+  const chat = new Chat(api, await identify(client), dispatcher, false);
+  const thread = slack.say({ text: 'question' });
+  const unreachable: string[] = [];
+  const open = (postings: Record<string, Posting> = {}) => ({
+    postings,
+    display: chat.display(
+      { channel: thread.channel, root: thread.ts },
+      { signal: life.signal, check: async () => {} } as any,
+      {
+        postings,
+        archive: { get: async () => undefined, put: async () => {} },
+        viewOf: (panel: any) => ({
+          messages: () => [{ text: panel.text, blocks: [section(plain(panel.text))] }],
+          isOpen: () => false,
+        }),
+        askRepair: async () => {},
+        spawn: (_, task) => void task().catch(() => {}),
+        unreachable: (code) => unreachable.push(code),
+      },
+      { save: async () => {}, saveProgress: async () => {} },
+    ),
+  });
+  const note = (text: string) => ({ type: 'note', id: `${thread.ts}/${text}`, text });
+  const shown = () => slack.replies(thread).map(({ text }) => text);
+  return { slack, chat, thread, unreachable, open, note, shown, signal: life.signal };
+}
+
+test('a thread that the bot is shut out of keeps its panels at no cost, and a later process mends it', async () => {
+  const { slack, unreachable, open, note, shown } = await stage();
+  const { display, postings } = open();
+  const [first, second] = [note('first'), note('second')];
+  display.show(first);
+  await display.written(first);
+  await slack.removeBot('CGENERAL', { withhold: true });
+  for (const text of ['changed', 'changed again']) {
+    display.show(Object.assign(first, { text }));
+    await display.written(first);
+  }
+  display.show(second);
+  await display.written(second);
+  expect([display.shutOut, display.refusal(first)]).toEqual(['not_in_channel', 'not_in_channel']);
+  expect(unreachable).toHaveLength(2);
+
+  const later = open(structuredClone(postings)).display;
+  later.resume();
+  expect(later.isShutOut).toBe(true);
+  void slack.invite();
+  later.mend();
+  await expect.poll(shown).toEqual(['changed again', 'second']);
+  expect(later.isShutOut).toBe(false);
+  expect(slack.calls.filter(({ outcome }) => outcome === 'not_in_channel')).toHaveLength(2);
+});
+
+test('a new message that Slack takes mends what was parked', async () => {
+  const { slack, open, note, shown } = await stage();
+  const { display } = open();
+  slack.archive('CGENERAL');
+  display.show(note('first'));
+  await expect.poll(() => display.shutOut).toBe('is_archived');
+  slack.archive('CGENERAL', false);
+  display.show(note('second'));
+  await expect.poll(() => shown().toSorted()).toEqual(['first', 'second']);
+});
+
+test('a panel that fails for longer than the longest outage is parked, not dropped', async () => {
+  const { slack, open, note, shown } = await stage({ outageMs: 50 });
+  const { display } = open();
+  const end = slack.failNext('chat.postMessage', { error: 'new_rule' }, Infinity);
+  display.show(note('first'));
+  await expect.poll(() => display.shutOut).toBe('no_answer');
+  end();
+  display.mend();
+  await expect.poll(shown).toEqual(['first']);
+});
+
+test('nothing more is posted to a deleted thread', async () => {
+  const { slack, thread, unreachable, open, note } = await stage();
+  const { display } = open();
+  void slack.delete(thread);
+  const [first, second] = [note('first'), note('second')];
+  display.show(first);
+  await expect.poll(() => slack.callsTo('chat.delete')[0]?.outcome).toBe('ok');
+  display.mend();
+  display.show(second);
+  await display.written(second);
+  expect([unreachable, display.refusal(second)]).toEqual([['thread_not_found'], 'thread_not_found']);
+  expect([slack.history(), slack.callsTo('chat.postMessage').length]).toEqual([[], 1]);
+});
+
+test('a DM reaches its person through an outage', async () => {
+  const { slack, chat, signal } = await stage();
+  slack.failNext('chat.postMessage', { html: true, status: 403 }, 10);
+  await chat.dm('UMEMBER', { text: 'Hello', blocks: [section(plain('Hello'))] }, signal);
+  expect(slack.history('DMEMBER')).toMatchObject([{ text: 'Hello' }]);
+});
