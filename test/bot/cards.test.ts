@@ -213,6 +213,16 @@ describe('questions', () => {
     expect(w.sent()[1]).toBe('> Which tone?\nUse a warm tone\n\n> Which language?\nWelsh\n\n> Which queue?\n(skipped)');
   });
 
+  test('a form that is sent empty shows as skipped', async () => {
+    const w = await world({ google: { script: asking(TONE, LANGUAGE) } });
+    const thread = w.ask('go');
+    await w.slack.click(await w.offering(thread, 'Answer…'), 'Answer…');
+    await expect.poll(() => w.slack.modal()).toBeDefined();
+    await w.slack.submit({ words_1: '  ' });
+    await w.shown(thread, 'Skipped by Editor.');
+    expect(w.sent()[1]).toBe('> Which tone?\n(skipped)\n\n> Which language?\n(skipped)');
+  });
+
   test('they can be skipped altogether', async () => {
     const w = await world({ google: { script: asking(TONE, LANGUAGE) } });
     const thread = w.ask('go');

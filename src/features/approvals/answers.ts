@@ -14,6 +14,7 @@ import { answerForm } from './form.js';
 import { APPROVALS, guardsAction, isWaiting, type CardPanel, type Decision } from './spec.js';
 import { cardOutcome, decidersSentence, renderCard, renderCopy } from './view.js';
 
+const UNANSWERED = '(skipped)';
 const SKIPS = {
   skip: 'Skip these questions for now.',
   defaults: 'Ask no further questions, and draft this with your own defaults.',
@@ -58,13 +59,14 @@ function answerQuestions(thread: Thread, panel: CardPanel, visitor: Visitor, ans
   const given = (question: Question, index: number, field: 'title' | 'submitText'): string => {
     const { option: position = -1, words } = answers[index] ?? {};
     const option = question.options[position];
-    return [option?.[field] ?? option?.title, words?.trim()].filter(Boolean).join('\n') || '(skipped)';
+    return [option?.[field] ?? option?.title, words?.trim()].filter(Boolean).join('\n');
   };
   const text = panel.questions
-    .map((question, index) => `> ${question.question}\n${given(question, index, 'submitText')}`)
+    .map((question, index) => `> ${question.question}\n${given(question, index, 'submitText') || UNANSWERED}`)
     .join('\n\n');
-  const words = panel.questions.map((question, index) => given(question, index, 'title')).join('; ');
-  decide(thread, panel, visitor, { verb: 'answered', words }, text);
+  const titles = panel.questions.map((question, index) => given(question, index, 'title'));
+  const words = titles.map((title) => title || UNANSWERED).join('; ');
+  decide(thread, panel, visitor, titles.some(Boolean) ? { verb: 'answered', words } : { verb: 'skipped' }, text);
 }
 
 type Handler = (thread: Thread, panel: CardPanel, press: Press) => Action;
