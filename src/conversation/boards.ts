@@ -14,9 +14,15 @@ export const threadCard = z.object({
 });
 export type ThreadCard = z.output<typeof threadCard>;
 
+/** `isHeld`: all that the person has in the thread has stepped aside, for a card or a sign-in. */
+const runningCard = threadCard.extend({ isHeld: z.boolean().optional() });
+
 /** Both by person. */
 export const THREADS = new BoardKind('threads', threadCard, SESSION_LIFE_MS);
-export const RUNNING = new BoardKind('running', threadCard, 24 * HOUR_MS);
+export const RUNNING = new BoardKind('running', runningCard, 24 * HOUR_MS);
+
+/** By person: the threads with something of theirs that Stop leaves standing, such as a card. */
+export const OUTLASTING = new BoardKind('outlasting', z.object({}), SESSION_LIFE_MS);
 
 /** By channel: the threads that must hear at once if the bot is put out of it, or let back in. */
 export const ATTENDED = new BoardKind('attended', z.object({}), SESSION_LIFE_MS);

@@ -2,7 +2,9 @@ import { SESSION_LIFE_MS } from '../process/timing.js';
 import type { Chore } from '../runtime/context.js';
 import { ownerOf, putListing, type Listing } from '../runtime/records.js';
 import { isDm } from '../slack/place.js';
-import { ATTENDED, RUNNING, SESSION_HOMES, THREADS, type ThreadCard } from './boards.js';
+import { ATTENDED, OUTLASTING, RUNNING, SESSION_HOMES, THREADS, type ThreadCard } from './boards.js';
+import type { Request } from './request.js';
+import { outlasting } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 
 function wantedListings(thread: ThreadLane): Listing[] {
@@ -10,18 +12,22 @@ function wantedListings(thread: ThreadLane): Listing[] {
   if (!link || !at) return [];
   const { root, place, title = 'Untitled', registry } = thread;
   const card: ThreadCard = { channel: place.channel, root, app: link.app, session: link.session, title, at };
-  const requests = [...(current ? [current.request] : []), ...queue, ...aside];
+  const ownersOf = (request: Request): string[] => [
+    thread.askerOf(request).id,
+    ...(request.channel === place.channel ? [request.by.id] : []),
+  ];
   const busy = [
-    ...requests.flatMap((request) => [
-      thread.askerOf(request).id,
-      ...(request.channel === place.channel ? [request.by.id] : []),
-    ]),
+    ...[...(current ? [current.request] : []), ...queue].flatMap(ownersOf),
     ...registry.hooks.flatMap((hooks) => hooks.work?.(thread) ?? []).map(({ owner }) => owner.id),
   ];
+  const held = aside.flatMap(ownersOf).filter((user) => !busy.includes(user));
+  const outlasted = outlasting(thread).flatMap(({ owners }) => owners);
   return [
     ...[...new Set([link.starter, ...askers])].map((user) => THREADS.listing(user, card)),
     ...((current || shutOut) && !isDm(place.channel) ? [ATTENDED.listing(place.channel, {})] : []),
     ...[...new Set(busy)].map((user) => RUNNING.listing(user, card)),
+    ...[...new Set(held)].map((user) => RUNNING.listing(user, { ...card, isHeld: true })),
+    ...[...new Set(outlasted)].map((user) => OUTLASTING.listing(user, {})),
     ...registry.hooks.flatMap((hooks) => hooks.listings?.(thread, card) ?? []),
   ];
 }

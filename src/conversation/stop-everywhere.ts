@@ -9,7 +9,7 @@ import { decodeText } from '../slack/events/message-text.js';
 import type { Message } from '../slack/message.js';
 import { say } from '../ui/answers.js';
 import { plural } from '../ui/blocks.js';
-import { RUNNING } from './boards.js';
+import { OUTLASTING, RUNNING } from './boards.js';
 import { threadEntry } from './entries.js';
 import type { Request } from './request.js';
 import { isStopWithMore, meansStop } from './stop-words.js';
@@ -36,9 +36,11 @@ export async function wasStopped(lane: Lane, { by, at }: Request): Promise<boole
   return !!stoppedAt && at < stoppedAt && stoppedAt <= Date.now();
 }
 
-/** Outside a thread, "stop, wrong app" is a stop only while the person has something to stop. */
+/** Outside a thread, "stop, wrong app" is a stop only while the person has something that it could mean. */
 export async function isStopWithReason(lane: Lane, user: string, text: string): Promise<boolean> {
-  return isStopWithMore(text) && (await RUNNING.read(lane.services.store, user, 1)).length > 0;
+  if (!isStopWithMore(text)) return false;
+  const threads = await Promise.all([RUNNING, OUTLASTING].map((board) => board.read(lane.services.store, user, 1)));
+  return threads.flat().length > 0;
 }
 
 /** Stops a person's own work in every thread. */

@@ -25,7 +25,7 @@ function workIn(thread: ThreadLane): Work[] {
   return thread.record.link ? thread.registry.hooks.flatMap((hooks) => hooks.work?.(thread) ?? []) : [];
 }
 
-function outlasting(thread: ThreadLane): { owners: string[]; sentence: string }[] {
+export function outlasting(thread: ThreadLane): { owners: string[]; sentence: string }[] {
   return thread.record.link ? thread.registry.hooks.flatMap((hooks) => hooks.outlastsStop?.(thread) ?? []) : [];
 }
 

@@ -119,6 +119,19 @@ test('an open App Home follows a stop and an approval', async () => {
   await expect.poll(() => w.slack.home()?.text).toMatch(/Nothing waits for you.*Nothing is running/s);
 });
 
+test('a message that is held for a card is listed as not sent, until it runs', async () => {
+  const w = await world();
+  w.google.script = (turn) => (turn.message === 'card' ? turn.card({ tool: 'update_app' }) : turn.wait());
+  await w.slack.openTab('home');
+  const thread = w.ask('card');
+  await w.offering(thread, 'Approve');
+  w.slack.say({ text: 'what exactly will you change?', thread });
+  const held = await w.told('UEDITOR', 'Not sent yet');
+  await expect.poll(() => w.slack.home()?.text).toMatch(/running turns\ncard.*not sent yet.*recent threads/s);
+  await w.slack.click(held, 'Send anyway');
+  await expect.poll(() => w.slack.home()?.text).toMatch(/running turns\ncard(?!.*not sent yet)/s);
+});
+
 describe('forget', () => {
   test('keeps the link through a passing fault, and says "deleted" only when it is', async () => {
     const w = await world();

@@ -95,6 +95,24 @@ test.each(['stop', 'stop, wrong app', 'cancel'])(
   },
 );
 
+test.each(['a command', 'the top of a DM'])('with only a card open, it is a stop from %s too', async (from) => {
+  const w = await approving();
+  const thread = w.ask('ask first', 'UMEMBER');
+  const card = await w.offering(thread, 'Withdraw');
+  await w.slack.openTab('home', 'UMEMBER');
+  const atRest = /Nothing is running.*recent threads\nask first/s;
+  await expect.poll(() => w.slack.home('UMEMBER')?.text).toMatch(atRest);
+  if (from === 'a command') await w.slack.command('/arc stop, wrong app', { user: 'UMEMBER' });
+  else w.inDm('stop, wrong app');
+  await w.told('UMEMBER', /stays open until you press its Withdraw.*the rest of it was not sent/s);
+  expect(w.sent()).toEqual(['ask first']);
+
+  await w.slack.click(card, 'Withdraw', 'UMEMBER');
+  await w.finished(thread, 2);
+  w.inDm('Stop, and transfer the caller');
+  await expect.poll(() => w.sent()).toContain('Stop, and transfer the caller');
+});
+
 test('a stop with a reason reaches a request that waits for a sign-in, and a followed run', async () => {
   const w = await personal({ signedIn: ['UEDITOR'], google: { script: (turn) => turn.runEvaluations() } });
   const [waiting, run] = [w.ask('delete it', 'UMEMBER'), w.ask('evaluate')];

@@ -17,7 +17,10 @@ import { HOME } from './spec.js';
 
 export async function runningBlocks(lane: LaneContext, { id, cause }: Visitor): Promise<KnownBlock[]> {
   const running = await RUNNING.read(lane.part(HOME).services.store, id, ROWS * 2);
-  const rows = running.map((card) => threadRow(lane, card, cause.principal));
+  const rows = running.map((card) => {
+    const row = threadRow(lane, card, cause.principal);
+    return card.isHeld ? { ...row, detail: `your message is not sent yet · ${row.detail}` } : row;
+  });
   return listBlocks('Your running turns', rows, 'Nothing is running.');
 }
 
