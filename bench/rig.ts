@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_APP, GoogleSandbox } from '../src/sandbox/google/index.js';
+import { sandboxSettings } from '../src/sandbox/settings.js';
 import { SlackSandbox, type MessageRef } from '../src/sandbox/slack/index.js';
 import { buildManifest } from '../src/slack/manifest.js';
 import { Program, type Subject } from './program.js';
@@ -78,12 +79,7 @@ export async function withRig<T>(options: Options, run: (rig: Rig) => Promise<T>
   const google = await GoogleSandbox.start({ logCalls: false });
   const rig = new Rig(slack, google);
   const env = {
-    SLACK_BOT_TOKEN: slack.botToken,
-    SLACK_APP_TOKEN: slack.appToken,
-    SLACK_API_URL: slack.apiUrl,
-    GOOGLE_ACCESS_TOKEN: google.token,
-    ARC_API_URL: google.url,
-    ARC_STORAGE_URL: google.url,
+    ...sandboxSettings(slack, google),
     ARC_APP: DEFAULT_APP,
     PORT: '0',
     ...(lifted && { SLACK_RATE_FACTOR: '10000', ARC_MAX_TURNS: '10000' }),

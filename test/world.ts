@@ -6,6 +6,7 @@ import { startBot } from '../src/app/bot.js';
 import { parseConfig } from '../src/app/config.js';
 import { createLog } from '../src/process/log.js';
 import { DEFAULT_APP, GoogleSandbox, type GoogleSandboxOptions } from '../src/sandbox/google/index.js';
+import { sandboxSettings } from '../src/sandbox/settings.js';
 import { SlackSandbox, type MessageRef, type SeenMessage, type SlackSettings } from '../src/sandbox/slack/index.js';
 import { buildManifest } from '../src/slack/manifest.js';
 import type { Timing } from '../src/process/timing.js';
@@ -37,12 +38,7 @@ export interface WorldOptions {
 
 export function settingsFor(slack: SlackSandbox, google: GoogleSandbox, dataDir: string) {
   return {
-    SLACK_BOT_TOKEN: slack.botToken,
-    SLACK_APP_TOKEN: slack.appToken,
-    SLACK_API_URL: slack.apiUrl,
-    GOOGLE_ACCESS_TOKEN: google.token,
-    ARC_API_URL: google.url,
-    ARC_STORAGE_URL: google.url,
+    ...sandboxSettings(slack, google),
     ARC_APP: DEFAULT_APP,
     ARC_EDITORS: 'UEDITOR',
     ARC_DATA_DIR: dataDir,

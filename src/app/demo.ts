@@ -15,6 +15,7 @@ import { seedBadCall } from '../sandbox/google/scenes/calls.js';
 import { seedDeployments } from '../sandbox/google/scenes/changing.js';
 import { seedMistake, seedRuns } from '../sandbox/google/scenes/evaluating.js';
 import { demoPrompts, type Transport } from '../sandbox/google/scenes/prompts.js';
+import { sandboxSettings } from '../sandbox/settings.js';
 import { SlackSandbox } from '../sandbox/slack/index.js';
 
 /** The real bot between a local Slack and a scripted Arc. It reads no setting, so it cannot reach anything real. */
@@ -51,12 +52,7 @@ export async function startDemo(
   const dataDir = await mkdtemp(join(tmpdir(), 'arc-slack-demo-'));
   await writeFile(join(dataDir, 'arc.yml'), stringify(rules));
   const config = parseConfig({
-    SLACK_BOT_TOKEN: slack.botToken,
-    SLACK_APP_TOKEN: slack.appToken,
-    SLACK_API_URL: slack.apiUrl,
-    GOOGLE_ACCESS_TOKEN: google.token,
-    ARC_API_URL: google.url,
-    ARC_STORAGE_URL: google.url,
+    ...sandboxSettings(slack, google),
     ARC_CONFIG: join(dataDir, 'arc.yml'),
     ARC_TRANSPORT: transport,
     ARC_EDITORS: 'UEDITOR, ULEAD',

@@ -83,6 +83,8 @@ export type Deployment = z.output<typeof deployment>;
 /** The id of `versions/-`. A deployment that names it serves the draft. */
 export const DRAFT = '-';
 
+const RUNS_PER_PAGE = 50;
+
 /** Asks Google to leave the snapshots out. It may not, so pages stay small. */
 const SUMMARY_FIELDS = `appVersions(${Object.keys(versionSummary.shape).join(',')}),nextPageToken`;
 
@@ -107,11 +109,18 @@ export class Studio {
   async *evaluationRuns(app: string, signal?: AbortSignal): AsyncGenerator<EvaluationRun> {
     let pageToken: string | undefined;
     do {
-      const query = { pageSize: 50, orderBy: 'create_time', pageToken };
+      const query = { pageSize: RUNS_PER_PAGE, orderBy: 'create_time', pageToken };
       const page = runPage.parse(await this.ces.call('GET', `${app}/evaluationRuns`, { query, signal }));
       yield* page.evaluationRuns;
       pageToken = page.nextPageToken;
     } while (pageToken);
+  }
+
+  /** A page's worth, newest first. */
+  async recentRuns(app: string, signal?: AbortSignal): Promise<EvaluationRun[]> {
+    const runs: EvaluationRun[] = [];
+    for await (const run of this.evaluationRuns(app, signal)) if (runs.push(run) === RUNS_PER_PAGE) break;
+    return runs;
   }
 
   /** Newest first, from `upTo` (a time) back. Pages are small because each entry holds its resource twice. */

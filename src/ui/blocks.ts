@@ -22,6 +22,11 @@ export function oneLine(text: string, mostChars: number): string {
   );
 }
 
+/** For comparing texts whatever their case, spacing and punctuation. */
+export function lettersOf(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+}
+
 /** Text for one line of Markdown that we write ourselves. The pager sees to `<`. */
 export function literal(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/[\\`*_~[\]|#&]/g, '\\$&');

@@ -2,7 +2,7 @@ import type { KnownBlock } from '@slack/types';
 import type { Payload } from '../../google/events.js';
 import { cellText } from '../fold/console-card.js';
 import type { ConsoleCard, TurnState } from '../fold/state.js';
-import { literal, plain } from '../../ui/blocks.js';
+import { lettersOf, literal, plain } from '../../ui/blocks.js';
 import { LIMITS } from '../../ui/limits.js';
 
 const MOST_FIELD_CHARS = 150;
@@ -21,10 +21,6 @@ export function payloadBlock(payload: Payload): KnownBlock {
   if (!isSmall(payload)) return { type: 'section', text: plain(`${payload.title}: see the JSON file below.`) };
   const fields = Object.entries(payload.value).map(([key, value]) => plain(`${key}: ${cellText(value)}`));
   return { type: 'section', text: plain(payload.title), ...(fields.length > 0 && { fields }) };
-}
-
-function lettersOf(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 }
 
 function tableRow(cells: string[]): string {

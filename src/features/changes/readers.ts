@@ -15,7 +15,6 @@ export { readLedger, rowsBetween, type Ledger } from './ledger/ledger.js';
 export { discardedBy, undosAmong } from './ledger/reversal.js';
 export { lacksApproval, type Row } from './ledger/row.js';
 export { versionLabels } from './owner/receipts.js';
-export { nameOf as deploymentName, sharesOf } from './versions/serving.js';
 export {
   creditIn,
   dependentsSentence,

@@ -1,7 +1,8 @@
 import type { Principal } from '../../google/accounts.js';
+import { deploymentTitle, sharesOf } from '../../google/deployments.js';
 import type { Card } from '../../google/events.js';
 import { lastSegment } from '../../google/names.js';
-import { DRAFT, type Deployment, type EvaluationRun, type Studio } from '../../google/studio.js';
+import { DRAFT, type Deployment, type Studio } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { oneLine } from '../../ui/blocks.js';
@@ -12,7 +13,6 @@ import type { Edits, Evidence, Served, TestedBy } from './spec.js';
 /** For each of the two rounds of reading. The card is not shown until both are over. */
 const PATIENCE_MS = 4_000;
 const MOST_DEPLOYMENTS = 4;
-const MOST_RUNS = 50;
 /** Of 20 entries. */
 const MOST_PAGES = 5;
 const MOST_NAMES = 6;
@@ -36,14 +36,11 @@ export function isRelease({ tool = '', targets }: Card): boolean {
   return /deploy/i.test(tool) || targets.some(({ resource }) => resource.includes('/deployments/'));
 }
 
-function sharesOf({ name, displayName, appVersion, experimentConfig }: Deployment): { id: string; served: Served }[] {
-  const deployment = oneLine(displayName || lastSegment(name), 60);
-  const split = experimentConfig?.versionRelease?.trafficAllocations ?? [];
-  if (split.length === 0) return [{ id: lastSegment(appVersion), served: { deployment } }];
-  return split.map((share) => ({
-    id: lastSegment(share.appVersion),
-    served: { deployment, percent: share.trafficPercentage },
-  }));
+function servedBy(source: Deployment): { id: string; served: Served }[] {
+  const deployment = oneLine(deploymentTitle(source), 60);
+  const split = sharesOf(source);
+  if (split.length === 0) return [{ id: lastSegment(source.appVersion), served: { deployment } }];
+  return split.map(({ version, percent }) => ({ id: version, served: { deployment, percent } }));
 }
 
 async function readLive(
@@ -57,7 +54,7 @@ async function readLive(
   const meant = named.length > 0 ? named : all;
   const served = meant
     .slice(0, MOST_DEPLOYMENTS)
-    .flatMap(sharesOf)
+    .flatMap(servedBy)
     .map(async ({ id, served: share }): Promise<Dated<Served>> => {
       if (id === DRAFT) return share;
       const version = id ? await studio.version(app, id, signal).catch(() => undefined) : undefined;
@@ -68,8 +65,7 @@ async function readLive(
 }
 
 async function readRuns({ studio, app, signal }: Reader): Promise<Dated<TestedBy>[]> {
-  const runs: EvaluationRun[] = [];
-  for await (const run of studio.evaluationRuns(app, signal)) if (runs.push(run) === MOST_RUNS) break;
+  const runs = await studio.recentRuns(app, signal);
   const [latest, full] = [runs.find(({ state }) => state === 'COMPLETED'), fullRuns(runs)[0]];
   return [...new Set([latest, full])].flatMap((run) => {
     if (!run) return [];

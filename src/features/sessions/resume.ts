@@ -9,7 +9,7 @@ import { titleOf } from '../../google/session.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
 import type { Answer } from '../../runtime/action.js';
 import { say, sayBlocks } from '../../ui/answers.js';
-import { link, markup, section, type Message } from '../../ui/blocks.js';
+import { lettersOf, link, markup, section, type Message } from '../../ui/blocks.js';
 import { explainError } from '../../ui/failure.js';
 import { listBlocks, ROWS } from '../../ui/lists.js';
 import { isBegunBy, sessionsOf, type Listed } from './list.js';
@@ -29,10 +29,6 @@ export function accessToResume(desk: Desk, { argument }: Call): Access | undefin
 }
 
 const USAGE = say('Name the session: /arc resume <title, id or console address>. /arc sessions lists yours.');
-
-function lettersOf(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
-}
 
 /** The sessions of the person's list that have this title, or whose row this is. A long title is clipped there. */
 async function titled(desk: Desk, { argument, visitor }: Call): Promise<Listed[]> {

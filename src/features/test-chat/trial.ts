@@ -1,4 +1,5 @@
 import type { Thread } from '../../conversation/thread.js';
+import { deploymentTitle, sharesOf } from '../../google/deployments.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment } from '../../google/studio.js';
 import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
@@ -87,9 +88,10 @@ export function compareWith(thread: Thread, trial: Trial, { visitor, index = -1 
 }
 
 /** One that serves only the draft would give the same answer twice. */
-function servesVersion({ appVersion, experimentConfig }: Deployment): boolean {
-  const shares = experimentConfig?.versionRelease?.trafficAllocations ?? [];
-  return (shares.length > 0 ? shares : [{ appVersion }]).some((each) => lastSegment(each.appVersion) !== DRAFT);
+function servesVersion(deployment: Deployment): boolean {
+  const shares = sharesOf(deployment);
+  if (shares.length === 0) return lastSegment(deployment.appVersion) !== DRAFT;
+  return shares.some(({ version }) => version !== DRAFT);
 }
 
 async function choose(thread: Thread, { cause }: Trial): Promise<Pick<Trial, 'live' | 'others'>> {
@@ -97,7 +99,7 @@ async function choose(thread: Thread, { cause }: Trial): Promise<Pick<Trial, 'li
     const all = await thread.google(cause.principal).studio.deployments(thread.link.app, thread.signal);
     const [first, ...others] = all
       .filter(servesVersion)
-      .map(({ name, displayName }) => ({ id: lastSegment(name), name: oneLine(displayName || lastSegment(name), 50) }));
+      .map((each) => ({ id: lastSegment(each.name), name: oneLine(deploymentTitle(each), 50) }));
     const live = first && ({ ...first, kind: 'deployment', attempt: { state: 'waiting' } } as const);
     return { live: live ?? { kind: 'none' }, others: others.slice(0, MOST_OTHERS) };
   } catch (error) {

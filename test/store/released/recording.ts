@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_APP, GoogleSandbox, type Call, type Fault } from '../../../src/sandbox/google/index.js';
+import { sandboxSettings } from '../../../src/sandbox/settings.js';
 import { SlackSandbox, type MessageRef, type SeenMessage } from '../../../src/sandbox/slack/index.js';
 import { startRedis } from '../../redis/server.js';
 import { dumpRedis, dumpSqlite } from './dump.js';
@@ -161,13 +162,8 @@ export async function record(checkout: string, engine: Engine, state: State): Pr
   const redis = engine === 'redis' ? await startRedis() : undefined;
   const cwd = await mkdtemp(join(tmpdir(), 'arc-slack-release-'));
   const env = {
-    SLACK_BOT_TOKEN: slack.botToken,
-    SLACK_APP_TOKEN: slack.appToken,
-    SLACK_API_URL: slack.apiUrl,
-    GOOGLE_ACCESS_TOKEN: google.token,
+    ...sandboxSettings(slack, google),
     METADATA_SERVER_DETECTION: 'none',
-    ARC_API_URL: google.url,
-    ARC_STORAGE_URL: google.url,
     ARC_APP: DEFAULT_APP,
     ARC_EDITORS: 'UEDITOR',
     ARC_DATA_DIR: cwd,

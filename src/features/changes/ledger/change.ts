@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { sharesOf } from '../../../google/deployments.js';
 import { isJson, type Json } from '../../../google/json.js';
 import { lastSegment, pathInApp } from '../../../google/names.js';
 import { deployment, type Changelog } from '../../../google/studio.js';
 import { oneLine } from '../../../ui/blocks.js';
 import { resourceDiff } from '../diff/diff.js';
 import { fingerprintOf } from '../versions/fingerprint.js';
-import { sharesOf } from '../versions/serving.js';
 
 const MOST_NAME_CHARS = 200;
 const MOST_DEPENDENTS = 100;

@@ -1,3 +1,4 @@
+import { sharesOf } from '../../../google/deployments.js';
 import { GoogleError, hasStatus } from '../../../google/error.js';
 import { lastSegment } from '../../../google/names.js';
 import { Refused } from '../../../runtime/action.js';
@@ -12,7 +13,6 @@ import { resourceName } from '../ledger/change.js';
 import { withReversal } from '../ledger/reversal.js';
 import { checkRollback } from '../rollback/check.js';
 import type { RollbackOutcome } from '../rollback/panel.js';
-import { sharesOf } from '../versions/serving.js';
 import { noteIdentity } from './look.js';
 import type { Owner } from './owner.js';
 import type { RollbackJob } from './record.js';

@@ -1,3 +1,4 @@
+import { sharesOf } from '../../../google/deployments.js';
 import { hasStatus } from '../../../google/error.js';
 import { lastSegment } from '../../../google/names.js';
 import { DRAFT, type Deployment } from '../../../google/studio.js';
@@ -5,7 +6,6 @@ import type { App } from '../app.js';
 import { historySince } from '../ledger/history.js';
 import { rowsBetween, type Ledger } from '../ledger/ledger.js';
 import type { Move } from '../owner/entries.js';
-import { sharesOf } from '../versions/serving.js';
 
 function undefinedIfGone(error: unknown): undefined {
   if (hasStatus(error, 'NOT_FOUND')) return undefined;

@@ -1,6 +1,6 @@
+import { deploymentTitle, sharesOf } from '../../../google/deployments.js';
 import { GoogleError, needsSignIn } from '../../../google/error.js';
 import { lastSegment } from '../../../google/names.js';
-import type { EvaluationRun } from '../../../google/studio.js';
 import { HOUR_MS } from '../../../process/timing.js';
 import { readFreeze } from '../../../runtime/freezes.js';
 import { oneLine } from '../../../ui/blocks.js';
@@ -9,10 +9,8 @@ import { waitingOn } from '../../approvals/index.js';
 import {
   changesSince,
   creditFor,
-  deploymentName,
   lacksApproval,
   readLedger,
-  sharesOf,
   titleOf,
   undosAmong,
   versionLabels,
@@ -30,8 +28,6 @@ import type { Digest, DigestChanges, DigestDeployments, DigestRuns, Maker, Unrea
 const WEEK_MS = 7 * 24 * HOUR_MS;
 const MOST_SHOWN = 6;
 const MOST_TITLES = 3;
-/** One page of Google's. */
-const MOST_RUNS = 50;
 
 function whoMade(credit: Credit): Pick<Maker, 'name' | 'via'> {
   switch (credit.kind) {
@@ -89,7 +85,7 @@ async function readDeployments(app: App): Promise<DigestDeployments> {
     const shares = sharesOf(deployment);
     const serves = shares.length > 0 ? shares : [{ version: lastSegment(deployment.appVersion) }];
     return {
-      name: oneLine(deploymentName(deployment), 60),
+      name: oneLine(deploymentTitle(deployment), 60),
       serves: serves.map((share) => ({ ...share, version: oneLine(versionTitle(share.version, labels), 60) })),
     };
   });
@@ -97,8 +93,7 @@ async function readDeployments(app: App): Promise<DigestDeployments> {
 }
 
 async function readRuns({ studio, name, lane }: App): Promise<DigestRuns> {
-  const runs: EvaluationRun[] = [];
-  for await (const run of studio.evaluationRuns(name, lane.signal)) if (runs.push(run) === MOST_RUNS) break;
+  const runs = await studio.recentRuns(name, lane.signal);
   const [latest] = fullRuns(runs);
   return {
     latest: latest && { ...scoreOf(latest), at: Date.parse(latest.createTime) || 0 },
