@@ -12,3 +12,9 @@ export function sharesOf({ experimentConfig }: Deployment): { version: string; p
     percent: share.trafficPercentage,
   }));
 }
+
+/** What callers get: the shares of a split, or else the one version. */
+export function servedBy(deployment: Deployment): { version: string; percent?: number }[] {
+  const shares = sharesOf(deployment);
+  return shares.length > 0 ? shares : [{ version: lastSegment(deployment.appVersion) }];
+}

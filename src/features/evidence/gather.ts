@@ -1,5 +1,5 @@
 import type { Principal } from '../../google/accounts.js';
-import { deploymentTitle, sharesOf } from '../../google/deployments.js';
+import { deploymentTitle, servedBy } from '../../google/deployments.js';
 import type { Card } from '../../google/events.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment, type Studio } from '../../google/studio.js';
@@ -36,11 +36,9 @@ export function isRelease({ tool = '', targets }: Card): boolean {
   return /deploy/i.test(tool) || targets.some(({ resource }) => resource.includes('/deployments/'));
 }
 
-function servedBy(source: Deployment): { id: string; served: Served }[] {
+function liveRows(source: Deployment): { id: string; served: Served }[] {
   const deployment = oneLine(deploymentTitle(source), 60);
-  const split = sharesOf(source);
-  if (split.length === 0) return [{ id: lastSegment(source.appVersion), served: { deployment } }];
-  return split.map(({ version, percent }) => ({ id: version, served: { deployment, percent } }));
+  return servedBy(source).map(({ version, ...share }) => ({ id: version, served: { deployment, ...share } }));
 }
 
 async function readLive(
@@ -54,7 +52,7 @@ async function readLive(
   const meant = named.length > 0 ? named : all;
   const served = meant
     .slice(0, MOST_DEPLOYMENTS)
-    .flatMap(servedBy)
+    .flatMap(liveRows)
     .map(async ({ id, served: share }): Promise<Dated<Served>> => {
       if (id === DRAFT) return share;
       const version = id ? await studio.version(app, id, signal).catch(() => undefined) : undefined;

@@ -1,5 +1,5 @@
 import type { Thread } from '../../conversation/thread.js';
-import { deploymentTitle, sharesOf } from '../../google/deployments.js';
+import { deploymentTitle, servedBy } from '../../google/deployments.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment } from '../../google/studio.js';
 import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
@@ -89,9 +89,7 @@ export function compareWith(thread: Thread, trial: Trial, { visitor, index = -1 
 
 /** One that serves only the draft would give the same answer twice. */
 function servesVersion(deployment: Deployment): boolean {
-  const shares = sharesOf(deployment);
-  if (shares.length === 0) return lastSegment(deployment.appVersion) !== DRAFT;
-  return shares.some(({ version }) => version !== DRAFT);
+  return servedBy(deployment).some(({ version }) => version !== DRAFT);
 }
 
 async function choose(thread: Thread, { cause }: Trial): Promise<Pick<Trial, 'live' | 'others'>> {

@@ -1,6 +1,5 @@
-import { deploymentTitle, sharesOf } from '../../../google/deployments.js';
+import { deploymentTitle, servedBy } from '../../../google/deployments.js';
 import { GoogleError, needsSignIn } from '../../../google/error.js';
-import { lastSegment } from '../../../google/names.js';
 import { HOUR_MS } from '../../../process/timing.js';
 import { readFreeze } from '../../../runtime/freezes.js';
 import { oneLine } from '../../../ui/blocks.js';
@@ -82,8 +81,7 @@ async function readDeployments(app: App): Promise<DigestDeployments> {
   const all = await app.changes.deployments(app.name);
   const labels = all.length > 0 ? await versionLabels(app) : new Map<string, string>();
   const shown = all.slice(0, 2 * MOST_SHOWN).map((deployment) => {
-    const shares = sharesOf(deployment);
-    const serves = shares.length > 0 ? shares : [{ version: lastSegment(deployment.appVersion) }];
+    const serves = servedBy(deployment);
     return {
       name: oneLine(deploymentTitle(deployment), 60),
       serves: serves.map((share) => ({ ...share, version: oneLine(versionTitle(share.version, labels), 60) })),
