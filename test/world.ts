@@ -33,7 +33,7 @@ export interface WorldOptions {
   /** Leaves starting the bot to the test. */
   stopped?: boolean;
   /** The store holds something that the bot cannot read. */
-  holdsUnknown?: boolean;
+  holdsDamage?: boolean;
 }
 
 export function settingsFor(slack: SlackSandbox, google: GoogleSandbox, dataDir: string) {
@@ -86,7 +86,7 @@ export async function world(options: WorldOptions = {}) {
     await Promise.all([slack.close(), google.close(), rm(dataDir, { recursive: true })]);
     // These hold in every test.
     expect(google.errors).toEqual([]);
-    if (!options.holdsUnknown) expect(logs.filter((line) => line.message.startsWith('left in the store'))).toEqual([]);
+    if (!options.holdsDamage) expect(logs.filter((line) => JSON.stringify(line).includes('Unreadable'))).toEqual([]);
     expect(google.overlaps).toBe(0);
     expect(slack.unfurls).toEqual([]);
   });

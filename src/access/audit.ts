@@ -1,4 +1,8 @@
+import { z } from 'zod';
 import type { Log } from '../process/log.js';
+
+/** The name of a kind of confirmed write, such as `undo` or `rollback`. It is the kind of its audit records too. */
+export const writeName = z.string().brand<'write'>();
 
 /** Ids and outcomes only: nothing here may hold what a person or Arc wrote. */
 export interface AuditRecord {
@@ -7,8 +11,7 @@ export interface AuditRecord {
     | 'decision'
     | 'refusal'
     | 'stop'
-    | 'undo'
-    | 'rollback'
+    | z.output<typeof writeName>
     | 'tidy'
     | 'changes'
     | 'freeze'
@@ -32,6 +35,8 @@ export interface AuditRecord {
   outcome: string;
   tool?: string;
   approvedBy?: string;
+  /** Who sent the words of `user`, if that was somebody else. */
+  pressedBy?: string;
   resources?: string[];
   /** The sequence numbers of the changelog entries that it accounts for. */
   entries?: number[];

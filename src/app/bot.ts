@@ -2,7 +2,6 @@ import { setMaxListeners } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { createAudit } from '../access/audit.js';
 import { Policy } from '../access/policy.js';
-import type { Config } from './config.js';
 import { register } from '../conversation/registry.js';
 import { FEATURES } from '../features/index.js';
 import { askToSignIn, callbackRoute, checkStillHere } from '../features/sign-in/index.js';
@@ -11,21 +10,23 @@ import { connectGoogle, sharedCredentials } from '../google/connect.js';
 import { createLog, type Log } from '../process/log.js';
 import { Metrics } from '../process/metrics.js';
 import { Network } from '../process/network.js';
-import { grantsOf, useKeys } from './identities.js';
-import { serve } from './server.js';
-import { identify } from '../slack/identity.js';
-import { createInlet } from '../slack/events/receiver.js';
+import { TIMING, type Timing } from '../process/timing.js';
+import { Admission } from '../runtime/admission.js';
+import { Mail } from '../runtime/mail.js';
+import type { Services } from '../runtime/services.js';
 import { SlackApi } from '../slack/api.js';
 import { Budget } from '../slack/budget.js';
 import { Chat } from '../slack/chat.js';
 import { SlackDirectory } from '../slack/directory.js';
+import { createInlet } from '../slack/events/receiver.js';
 import { SlackFiles } from '../slack/files.js';
+import { identify } from '../slack/identity.js';
 import { createWebClient } from '../slack/web-client.js';
 import { openStore } from '../store/open.js';
-import { Admission } from '../runtime/admission.js';
-import { Mail } from '../runtime/mail.js';
-import type { Services } from '../runtime/services.js';
-import { TIMING, type Timing } from '../process/timing.js';
+import { keepPulse } from '../studio/gate/downtime.js';
+import type { Config } from './config.js';
+import { grantsOf, useKeys } from './identities.js';
+import { serve } from './server.js';
 
 export interface Bot {
   port: number;
@@ -131,6 +132,7 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
   });
   onStop(() => server.close().closeIdleConnections());
   await store.work(work);
+  void keepPulse(services, life.signal);
   onStop(() => socket?.close());
   await socket?.open();
 

@@ -2,6 +2,7 @@ import type { Action, Answer, Visitor } from '../runtime/action.js';
 import { panelMaker } from '../runtime/panels.js';
 import { say } from '../ui/answers.js';
 import { noticeCrowd } from './crowd.js';
+import { currentContent } from './current-words.js';
 import { linkedApp } from './linked-app.js';
 import { renderHint } from './near-miss.js';
 import type { MessageBody } from './request.js';
@@ -45,14 +46,18 @@ export const threadHintKind = panelMaker<ThreadLane>()({
   render: renderHint,
   buttons: {
     ask(thread, { content, ts, id }, { visitor }) {
-      const action = asking(thread, { kind: 'message', content, ts }, visitor);
+      const body: MessageBody = { kind: 'message', content, ts };
+      const action = asking(thread, body, visitor);
+      async function check(): Promise<void> {
+        if (ts) body.content = await currentContent(thread, ts);
+      }
       const { talk } = thread.record;
       async function run(): Promise<Answer> {
         if (talk.askedAnyway !== id) await action.run();
         talk.askedAnyway = id;
         return say('Sent to Arc.');
       }
-      return { ...action, run };
+      return { ...action, check, run };
     },
   },
 });

@@ -6,7 +6,7 @@ import { clip, oneLine, plural } from '../ui/blocks.js';
 import { noticeCrowd } from './crowd.js';
 import type { MessageBody } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
-import type { Turn } from './turn/turn.js';
+import type { Turn } from './turn.js';
 import { namedText, quote } from './typed-text.js';
 import { wordIn } from './words.js';
 

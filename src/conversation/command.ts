@@ -26,6 +26,8 @@ export interface Command {
   may: Rule;
   /** It works even where the channel's app is no longer one of the bot's. */
   anyApp?: boolean;
+  /** If Google refuses a call, the router explains why. This sentence stands before that. */
+  ifRefused?: string;
   /** The help lists it only where everybody signs in. */
   isPersonal?: boolean;
   /** A word is a command only if the rest fits it too: "help me design a greeting" is a question. By default nothing may follow. */
@@ -42,7 +44,7 @@ export interface Word<T = Thread> {
   word: string;
   /** In a sentence, if that differs. */
   verb?: string;
-  action(thread: T, visitor: Visitor): Action;
+  action(thread: T, visitor: Visitor): Action | Promise<Action>;
   /** What it does where there is no session, as at the top of a DM. */
   withoutSession?(thread: T, visitor: Visitor, isAtTop: boolean): Action | undefined;
 }

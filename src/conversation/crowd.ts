@@ -15,7 +15,7 @@ export function noticeCrowd(thread: ThreadLane, ts?: string, how: keyof typeof H
   if (talk.crowded || !link || isDm(thread.place.channel)) return;
   talk.crowded = true;
   talk.crowdedTs = ts;
-  const [hint = HINTS[how]] = thread.registry.hooks.flatMap((hooks) => hooks.crowdHint?.(thread) ?? []);
+  const hint = thread.listener?.crowdHint ?? HINTS[how];
   thread.spawn('hint', async () => {
     await thread.save();
     await thread.whisper({ ...thread.place, user: link.starter }, say(hint));

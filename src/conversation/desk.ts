@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import { HOUR_MS } from '../process/timing.js';
 import { Refused } from '../runtime/action.js';
 import type { LaneContext } from '../runtime/context.js';
 import type { LaneRecord } from '../runtime/lane-record.js';
 import { Lane } from '../runtime/lane.js';
 import type { Notice } from '../runtime/panels.js';
 import { INVITE } from '../ui/answers.js';
-import { channelApp } from './channel-app.js';
 import { threadLane } from './entries.js';
 
 /** The lane of one thing that has no thread yet: a command, the shortcut, a visit to App Home. */
@@ -15,32 +13,34 @@ export interface Desk extends LaneContext {
   readonly hasRoot: boolean;
   /** A command has no message of its own, so one is posted for its thread. Resolves to that message's `ts`. */
   postRoot(text: string, link?: Notice['link']): Promise<string>;
+  /** Posts in the channel, once for each `key`. Throws `Refused` where the bot cannot post. */
+  announce(key: string, text: string): Promise<string>;
   /** Gives an entry to a thread of this channel. Doing so twice counts once. */
   handOver<Entry>(root: string, schema: z.ZodType<Entry>, entry: NoInfer<Entry>): Promise<void>;
 }
 
 /** `rootId` is the panel of the message that a new thread hangs from. */
-export const deskRecord = z.object({ rootId: z.string().optional() });
+export const deskRecord = z.object({ rootId: z.string().optional(), hasPosted: z.boolean().default(false) });
 
 export class DeskLane extends Lane<z.output<typeof deskRecord> & LaneRecord> implements Desk {
-  protected get lifeMs(): number {
-    return this.hasRoot ? HOUR_MS : 0;
-  }
-
   get hasRoot(): boolean {
     return !!this.record.rootId;
   }
 
-  async appInUse(): Promise<{ app: string; of: 'channel' }> {
-    return { app: await channelApp(this), of: 'channel' };
+  postRoot(text: string, link?: Notice['link']): Promise<string> {
+    this.record.rootId ??= this.newPanelId();
+    return this.#show({ type: 'notice', id: this.record.rootId, text, link });
   }
 
-  async postRoot(text: string, link?: Notice['link']): Promise<string> {
+  announce(key: string, text: string): Promise<string> {
+    return this.#show({ type: 'notice', id: `${this.id}/${key}`, text });
+  }
+
+  async #show(fresh: Notice): Promise<string> {
     const { display } = this.panels;
-    const earlier = await this.persist(() => display.find(this.record.rootId ?? ''));
-    const fresh: Notice = { type: 'notice', id: this.newPanelId(), text, link };
-    const panel = earlier ?? fresh;
-    this.record.rootId = panel.id;
+    const panel = (await this.panels.find(fresh.id)) ?? fresh;
+    this.record.hasPosted = true;
+    display.mend();
     display.show(panel);
     const ts = await display.written(panel);
     if (!ts) throw new Refused(INVITE);

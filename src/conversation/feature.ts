@@ -6,6 +6,7 @@ import type { Declared, Spec } from '../runtime/spec.js';
 import type { Incoming } from '../slack/events/intake.js';
 import type { Panel } from '../slack/writers/view.js';
 import type { Command, Word } from './command.js';
+import type { ConfirmedWrite } from './confirmed/write.js';
 import type { Desk } from './desk.js';
 import type { Hooks, Steps } from './hooks.js';
 import type { RequestKinds } from './request-kind.js';
@@ -21,6 +22,8 @@ interface Optional {
   steps?: Steps;
   commands?: Command[];
   words?: Word[];
+  /** Writes that people preview and confirm. */
+  writes?: ConfirmedWrite[];
   /** Kinds of lane that it owns. */
   lanes?: LaneKind[];
   /** Sees every event from Slack, and stores entries for those that are its own. It must call no outside service. */

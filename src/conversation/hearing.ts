@@ -1,4 +1,4 @@
-import { lookUp } from '../runtime/router.js';
+import { lookUp } from '../runtime/look-up.js';
 import { addresseeOf } from '../slack/events/addressee.js';
 import { isDm } from '../slack/place.js';
 import { noticeCrowd } from './crowd.js';

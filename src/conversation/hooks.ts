@@ -4,20 +4,41 @@ import type { Session } from '../google/session.js';
 import type { Action, Visitor } from '../runtime/action.js';
 import type { Chore } from '../runtime/context.js';
 import type { Listing } from '../runtime/records.js';
-import type { Content } from '../slack/events/content.js';
+import type { Content, SlackFile } from '../slack/events/content.js';
 import type { Failure } from '../ui/failure.js';
 import type { ThreadCard } from './boards.js';
 import type { TurnState } from './fold/state.js';
 import type { Request } from './request.js';
 import type { Thread } from './thread.js';
-import type { Turn, TurnEnd } from './turn/turn.js';
+import type { Turn, TurnEnd } from './turn.js';
 
 /** Something that goes on beside the turns, and that Stop can end. */
-export interface Work {
+export interface Stoppable {
   /** The panel that carries its Stop button. */
   panelId: string;
   owner: Actor;
   stop(by: Actor): void;
+}
+
+/** What a feature has going on in a thread. Stop, `@Arc status`, the spinner and the boards are all worked out from this. */
+export interface Ongoing {
+  /** A sentence for `@Arc status`. */
+  status?: string;
+  work?: Stoppable[];
+  /** What Stop leaves standing although it can still change the app. The sentence says so, and how to end it. */
+  outlastsStop?: { owners: string[]; sentence: string };
+  /** Arc cannot go on until somebody answers. */
+  awaitsPerson?: boolean;
+  /** The boards that the thread should be on for it. */
+  listings?(card: ThreadCard): Listing[];
+}
+
+/** A feature that takes the thread's messages in Arc's place. */
+export interface Listener {
+  /** Also gets a word such as `stop` that is typed with no mention. */
+  hear(message: { content: Content; ts: string }, visitor: Visitor): Action;
+  /** For the starter, once others speak here too. */
+  crowdHint: string;
 }
 
 /**
@@ -27,65 +48,43 @@ export interface Work {
 export interface Hooks {
   turnStarted?(thread: Thread, turn: Turn): void;
   /** Arc has said more. */
-  turnProgressed?(thread: Thread, turn: Turn, before: TurnState): void;
-  /** An answer is shown in full: a turn's, just before `turnEnded`, or one that was found in the session. */
-  answerShown?(thread: Thread, said: TurnState, principal: Principal): void;
+  turnProgressed?(thread: Thread, turn: Turn): void;
   turnEnded?(thread: Thread, turn: Turn, end: TurnEnd): void;
-  /** The session was read after a turn. */
-  sessionRead?(thread: Thread, session: Session, principal: Principal): void;
+  /** The thread has all of something that Arc made: an answer, just before `turnEnded`, or the session as read after it. */
+  outputSeen?(thread: Thread, output: { said: TurnState } | { session: Session }, principal: Principal): void;
+  /** A turn has failed. A feature that sees to its request gives the reason to show; there is then no Retry, and the queue goes on. */
+  takesOver?(thread: Thread, turn: Turn, failure: Failure): Failure | undefined;
   /** Its author has deleted a message, or edited one that was for the bot. */
   messageRevised?(thread: Thread, ts: string, how: 'deleted' | 'edited'): void;
   /** The session is being forgotten. */
   forgotten?(thread: Thread): void;
 
-  /** Takes a person's message that would otherwise go to Arc, or be a word such as `stop` typed with no mention. */
-  diverts?(thread: Thread, message: { content: Content; ts: string }, visitor: Visitor): Action | undefined;
-  /** Requests to offer under an answer, beside Arc's own suggestions. */
-  offers?(thread: Thread, turn: Turn): string[];
-  /** A request has reached the head of the queue. True keeps it from being sent: the feature then says why. */
-  holdsBack?(thread: Thread, request: Request): boolean;
-  /** A turn has failed. A feature that sees to its request gives the reason to show; there is then no Retry, and the queue goes on. */
-  takesOver?(thread: Thread, turn: Turn, failure: Failure): Failure | undefined;
   chores?(thread: Thread): Chore[];
-  work?(thread: Thread): Work[];
-  /** What Stop leaves standing although it can still change the app. The sentence says how to end it. */
-  outlastsStop?(thread: Thread): { owners: string[]; sentence: string } | undefined;
-  /** For the starter, once others speak here too, where a mention does not reach Arc. */
-  crowdHint?(thread: Thread): string | undefined;
-  /** The boards that the thread should be on. */
-  listings?(thread: Thread, card: ThreadCard): Listing[];
-  /** Arc cannot go on until somebody answers. */
-  awaitsPerson?(thread: Thread): boolean;
-  /** A sentence for `@Arc status`. */
-  status?(thread: Thread): string | undefined;
-}
-
-/** What a feature adds to a message on its way to Arc. */
-export interface Attached {
-  uris: string[];
-  /** What could not be passed on, each with its reason. */
-  skipped: string[];
+  ongoing?(thread: Thread): Ongoing[];
+  listener?(thread: Thread): Listener | undefined;
 }
 
 /** What a feature has fetched for a message. The text goes to Arc ahead of it, and is never stored. */
 export interface Enclosed {
-  text: string;
+  text?: string;
   uris: string[];
+  /** What could not be passed on, each with its reason. */
+  skipped?: string[];
 }
 
 /** The few points at which the thread waits for a feature. A restart may run a step again. */
 export interface Steps {
-  /** Like `holdsBack`, for a feature that must look something up first. What it resolves to then takes the request. */
-  screen?(thread: Thread, request: Request): Promise<(() => void) | undefined>;
+  /**
+   * A request has reached the head of the queue. After any look-up, the function that this gives says whether the
+   * feature keeps it from being sent, and then says why. Features are asked last to first, until one does.
+   */
+  screen?(thread: Thread, request: Request): (() => boolean) | Promise<() => boolean>;
+  /** `said` is all that Arc is about to read: the person's words, what they quote, and the background. */
+  enclose?(thread: Thread, turn: Turn, message: { said: string; files: SlackFile[] }): Promise<Enclosed | undefined>;
   /** Google denied the turn the thread's session, or shows none. True: try again. It may throw a truer reason. */
   sessionRefused?(thread: Thread, turn: Turn): Promise<boolean>;
-  attach?(thread: Thread, turn: Turn, content: Content): Promise<Attached>;
-  /** `said` is all that Arc is about to read: the person's words, what they quote, and the background. */
-  enclose?(thread: Thread, turn: Turn, said: string): Promise<Enclosed | undefined>;
-  /** Just before the request leaves. With `isJoined` none will: the turn began elsewhere, and is running. */
-  prepare?(thread: Thread, turn: Turn, isJoined: boolean): Promise<void>;
-  /** The thread's items have changed on the boards of these owners. It holds up no turn. */
-  relisted?(thread: Thread, owners: string[]): Promise<void>;
   /** Fetches what `turnEnded` will need, as that cannot wait. */
   beforeEnd?(thread: Thread, turn: Turn): Promise<void>;
+  /** The thread's items have changed on the boards of these owners. It holds up no turn. */
+  relisted?(thread: Thread, owners: string[]): Promise<void>;
 }

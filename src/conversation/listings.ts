@@ -4,13 +4,12 @@ import { ownerOf, putListing, type Listing } from '../runtime/records.js';
 import { isDm } from '../slack/place.js';
 import { ATTENDED, OUTLASTING, RUNNING, SESSION_HOMES, THREADS, type ThreadCard } from './boards.js';
 import type { Request } from './request.js';
-import { outlasting } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 
 function wantedListings(thread: ThreadLane): Listing[] {
   const { link, lastAskedAt: at, current, queue, aside, askers, shutOut } = thread.record;
   if (!link || !at) return [];
-  const { root, place, title = 'Untitled', registry } = thread;
+  const { root, place, title = 'Untitled', ongoing } = thread;
   const card: ThreadCard = { channel: place.channel, root, app: link.app, session: link.session, title, at };
   const ownersOf = (request: Request): string[] => [
     thread.askerOf(request).id,
@@ -18,17 +17,17 @@ function wantedListings(thread: ThreadLane): Listing[] {
   ];
   const busy = [
     ...[...(current ? [current.request] : []), ...queue].flatMap(ownersOf),
-    ...registry.hooks.flatMap((hooks) => hooks.work?.(thread) ?? []).map(({ owner }) => owner.id),
+    ...ongoing.flatMap(({ work = [] }) => work).map(({ owner }) => owner.id),
   ];
   const held = aside.flatMap(ownersOf).filter((user) => !busy.includes(user));
-  const outlasted = outlasting(thread).flatMap(({ owners }) => owners);
+  const outlasted = ongoing.flatMap(({ outlastsStop }) => outlastsStop?.owners ?? []);
   return [
     ...[...new Set([link.starter, ...askers])].map((user) => THREADS.listing(user, card)),
     ...((current || shutOut) && !isDm(place.channel) ? [ATTENDED.listing(place.channel, {})] : []),
     ...[...new Set(busy)].map((user) => RUNNING.listing(user, card)),
     ...[...new Set(held)].map((user) => RUNNING.listing(user, { ...card, isHeld: true })),
     ...[...new Set(outlasted)].map((user) => OUTLASTING.listing(user, {})),
-    ...registry.hooks.flatMap((hooks) => hooks.listings?.(thread, card) ?? []),
+    ...ongoing.flatMap((each) => each.listings?.(card) ?? []),
   ];
 }
 

@@ -6,7 +6,7 @@ import { background } from './background.js';
 import type { RequestKinds } from './request-kind.js';
 import type { MessageBody, OwnBody } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
-import type { Turn } from './turn/turn.js';
+import type { Turn } from './turn.js';
 import { namedText, quote, typedText } from './typed-text.js';
 
 /** Names a request by its first words. */
@@ -28,12 +28,14 @@ async function composeMessage(thread: ThreadLane, body: MessageBody, turn: Turn)
   const [typed, heard] = await Promise.all([namedText(thread, content.text), background(thread, turn, body)]);
   const earlier = heard.text;
   const files = [...content.files, ...heard.files.filter(({ id }) => !content.files.some((own) => own.id === id))];
-  const attached = await Promise.all(
-    thread.registry.steps.flatMap((steps) => steps.attach?.(thread, turn, { ...content, files }) ?? []),
-  );
-  const uris = attached.flatMap((each) => each.uris);
-  const skipped = [...content.skipped, ...heard.skipped, ...attached.flatMap((each) => each.skipped)];
   const quotes = await quotesOf(thread, content);
+  // The person's own links come first.
+  const message = { said: [typed, ...quotes, earlier].join('\n'), files };
+  const found = await Promise.all(
+    thread.registry.steps.flatMap((steps) => steps.enclose?.(thread, turn, message) ?? []),
+  );
+  const uris = found.flatMap((each) => each?.uris ?? []);
+  const skipped = [...content.skipped, ...heard.skipped, ...found.flatMap((each) => each?.skipped ?? [])];
   for (const each of skipped) turn.note(`Skipped ${each}.`);
   if (!typed.trim() && !earlier && quotes.length + uris.length === 0) {
     turn.note('Nothing was sent to Arc. Add a question.');
@@ -42,10 +44,6 @@ async function composeMessage(thread: ThreadLane, body: MessageBody, turn: Turn)
   const own = typed.trim() ? typed : `Please look at ${uris.length > 0 ? 'the attached files' : 'the above'}.`;
   const missing =
     skipped.length > 0 ? `(Part of this message could not be passed on: ${skipped.join('; ')}.)` : undefined;
-  // The person's own links come first.
-  const said = [typed, ...quotes, earlier].join('\n');
-  const found = await Promise.all(thread.registry.steps.flatMap((steps) => steps.enclose?.(thread, turn, said) ?? []));
-  uris.push(...found.flatMap((each) => each?.uris ?? []));
   return {
     message: [...found.map((each) => each?.text), earlier, ...quotes, missing, own].filter(Boolean).join('\n\n'),
     ...(uris.length > 0 && { attachedGcsUris: uris }),

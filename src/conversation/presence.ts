@@ -12,7 +12,7 @@ const SPINNER_RETRY_MS = 5_000;
 
 function wantedStatus(thread: ThreadLane): SessionStatus {
   if (thread.own.panels('reply').some(isLive) || thread.queue.length > 0) return 'processing';
-  return thread.registry.hooks.some((hooks) => hooks.awaitsPerson?.(thread)) ? 'suspended' : 'active';
+  return thread.ongoing.some(({ awaitsPerson }) => awaitsPerson) ? 'suspended' : 'active';
 }
 
 async function setStatus(thread: ThreadLane, status: SessionStatus): Promise<void> {

@@ -1,6 +1,7 @@
-import { Refused } from '../runtime/action.js';
 import type { Chore } from '../runtime/context.js';
-import { checkAgain } from '../runtime/router.js';
+import { Barred } from '../studio/gate/check.js';
+import { ensureAllowed } from '../studio/gate/gate.js';
+import { explainError, failureOf } from '../ui/failure.js';
 import type { JobKind } from './request-kind.js';
 import type { Body, Request } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
@@ -9,11 +10,20 @@ import { runTurn } from './turn/run.js';
 async function runJob(thread: ThreadLane, kind: JobKind<Body, ThreadLane>, request: Request): Promise<void> {
   const { body, by } = request;
   try {
-    if (!kind.hasBegun?.(thread, body)) await checkAgain(thread, request, kind.may(thread, body));
+    if (!kind.hasBegun?.(thread, body))
+      await ensureAllowed(thread, {
+        app: thread.link.app,
+        cause: request,
+        may: kind.may(thread, body),
+        effect: 'other',
+      });
   } catch (error) {
-    if (!(error instanceof Refused)) throw error;
-    kind.dropped?.(thread, body);
-    return thread.spawn('refusal', () => thread.whisper({ ...thread.place, user: by.id }, error.answer));
+    if (!(error instanceof Barred)) throw error;
+    const { whisper } = error;
+    kind.dropped?.(thread, body, failureOf(error));
+    return whisper
+      ? thread.spawn('refusal', () => thread.whisper({ ...thread.place, user: by.id }, whisper))
+      : thread.notice(`⚠️ ${thread.describe(request)}: ${explainError(error, thread.link.app)}`);
   }
   return kind.run(thread, body, request);
 }
@@ -23,13 +33,11 @@ async function runNext(thread: ThreadLane): Promise<void> {
   if (!record.current) {
     const [request] = record.queue;
     if (!request) return;
-    const screened = await Promise.all(registry.steps.flatMap((steps) => steps.screen?.(thread, request) ?? []));
+    const screens = await Promise.all(registry.steps.map(async (steps) => steps.screen?.(thread, request)));
     // Stop, or a message that Slack delivered late, may have come meanwhile.
     if (record.queue[0] !== request) return;
     thread.withdraw((each) => each === request);
-    const take = screened.find((each) => each !== undefined);
-    if (take) return take();
-    if (registry.hooks.some((hooks) => hooks.holdsBack?.(thread, request))) return;
+    if (screens.toReversed().some((holdsBack) => holdsBack?.())) return;
     record.current = { request };
   }
   const { current } = record;

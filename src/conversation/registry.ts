@@ -1,26 +1,35 @@
 import type { z } from 'zod';
+import { HOUR_MS } from '../process/timing.js';
 import { receiveForPanel } from '../runtime/common-entries.js';
 import { copyLane } from '../runtime/copy-lane.js';
+import type { EntryKinds } from '../runtime/entries.js';
 import { defineLane, workOn, type Handled, type LaneKind } from '../runtime/lane-kind.js';
-import { addressOf } from '../runtime/mail.js';
 import type { Services } from '../runtime/services.js';
 import { anyOf, kindsOf } from '../runtime/stored.js';
 import type { Intake } from '../slack/events/intake.js';
 import type { Message } from '../slack/message.js';
 import type { Lease } from '../store/store.js';
+import { writeNews, type WriteNews } from '../studio/news.js';
+import { ownerLane } from '../studio/owner/lane.js';
+import { writeNamed } from '../studio/owner/writes/kind.js';
 import { threadHintKind } from './asking.js';
 import { Backlog } from './backlog.js';
+import { channelApp, firstApp } from './channel-app.js';
 import type { Command } from './command.js';
+import { ongoingWrites, showWriteState, writePanelKind } from './confirmed/decisions.js';
+import { writePanelSchema, type ConfirmedWrite } from './confirmed/write.js';
 import { DeskLane, deskRecord } from './desk.js';
 import { deskEntry, threadEntry } from './entries.js';
 import type { Feature } from './feature.js';
+import { CHANGES } from './ledger/spec.js';
+import { trackingChores } from './ledger/tracking.js';
 import { listingChores } from './listings.js';
 import { hintSchema } from './near-miss.js';
 import { ownRequestKinds } from './own-requests.js';
 import { presenceChores } from './presence.js';
 import { queueChores } from './queue.js';
 import { receive } from './receive.js';
-import { replyKind } from './reply/kind.js';
+import { replyKind } from './reply-buttons.js';
 import type { RequestKind } from './request-kind.js';
 import { ownBody, type Body } from './request.js';
 import { shutOutChores } from './shut-out.js';
@@ -28,16 +37,20 @@ import { commandKinds, deskHintKind, helpFor } from './slash-command.js';
 import { stopping } from './stop.js';
 import { threadEntryKinds } from './thread-entries.js';
 import { CONVERSATION, ThreadLane, type Registry } from './thread-lane.js';
-import { threadRecord } from './thread-record.js';
+import { threadLifeMs, threadRecord } from './thread-record.js';
 import { HELP_WORD, STOP_WORD } from './words.js';
 
-function threadKind(features: Feature[], listed: Command[], help: Message): LaneKind {
+function threadKind(features: Feature[], listed: Command[], help: Message, writes: ConfirmedWrite[]): LaneKind {
   const requests: Handled[] = [
     [ownBody, ownRequestKinds],
     ...features.map((each): Handled => [each.spec.request, each.requests]),
   ];
   const registry: Registry = {
-    hooks: features.flatMap((each) => each.hooks ?? []),
+    writes,
+    hooks: [
+      { ongoing: (thread) => writes.flatMap((write) => ongoingWrites(thread, write)) },
+      ...features.flatMap((each) => each.hooks ?? []),
+    ],
     steps: features.flatMap((each) => each.steps ?? []),
     requests: kindsOf(...(requests as [z.ZodType, Record<string, RequestKind<Body, ThreadLane>>][])),
     words: [HELP_WORD, ...features.flatMap((each) => each.words ?? [])],
@@ -45,37 +58,58 @@ function threadKind(features: Feature[], listed: Command[], help: Message): Lane
     help,
     backlog: new Backlog(),
     stopping,
+  };
+  const writeEntries: EntryKinds<ThreadLane, WriteNews> = {
+    'write-state': {
+      from: 'bot',
+      apply: (thread, news) => showWriteState(thread, writeNamed(writes, news.write), news),
+    },
+  };
+  return defineLane({
+    name: 'thread',
+    class: class extends ThreadLane {
+      readonly registry = registry;
+    },
+    isInThread: true,
+    lifeMs: ({ record }) => threadLifeMs(record),
+    appInUse: async (thread) =>
+      thread.record.link ? { app: thread.link.app, of: 'thread' } : firstApp(thread, thread.root),
     chores: (thread) => [
       ...queueChores(thread),
       ...listingChores(thread),
       ...presenceChores(thread),
       ...shutOutChores(thread),
+      ...trackingChores(thread),
+      ...(thread.record.link ? registry.hooks.flatMap((hooks) => hooks.chores?.(thread) ?? []) : []),
     ],
-  };
-  return defineLane({
-    name: 'thread',
     record: threadRecord(anyOf<Body>(registry.requests, 'kind')),
-    entries: [[threadEntry, threadEntryKinds], ...features.map((each): Handled => [each.spec.entry, each.entries])],
+    entries: [
+      [threadEntry, threadEntryKinds],
+      [writeNews, writeEntries],
+      ...features.map((each): Handled => [each.spec.entry, each.entries]),
+    ],
     panels: [
       [CONVERSATION.panel, { reply: replyKind, hint: threadHintKind }],
+      ...writes.map((write): Handled => [writePanelSchema(write), { [write.name]: writePanelKind(write) }]),
       ...features.map((each): Handled => [each.spec.panel, each.panels]),
     ],
-    specs: features.map((each) => each.spec),
-    open: (opening) => new ThreadLane(opening, registry),
+    specs: [CHANGES, ...features.map((each) => each.spec)],
   });
 }
 
 function deskKind(features: Feature[], commands: Handled): LaneKind {
   return defineLane({
     name: 'desk',
+    class: DeskLane,
     record: deskRecord,
+    lifeMs: ({ record }) => (record.hasPosted ? HOUR_MS : 0),
+    appInUse: async (desk) => ({ app: await channelApp(desk), of: 'channel' }),
     entries: [commands, ...features.map((each): Handled => [each.spec.deskEntry, each.deskEntries])],
     panels: [
       [hintSchema, { hint: deskHintKind }],
       ...features.map((each): Handled => [each.spec.deskPanel, each.deskPanels]),
     ],
     specs: features.map((each) => each.spec),
-    open: (opening) => new DeskLane(opening, { channel: addressOf(opening.lease.lane).channel }),
   });
 }
 
@@ -88,8 +122,10 @@ export function register(
   const words = [STOP_WORD, ...features.flatMap((each) => each.words ?? [])].map(({ word }) => word);
   const listed = commands.filter(({ isPersonal }) => !isPersonal || services.google.grants);
   const help = helpFor(listed, words);
+  const writes = features.flatMap((each) => each.writes ?? []);
   const lanes = [
-    threadKind(features, listed, help),
+    threadKind(features, listed, help, writes),
+    ownerLane(writes),
     copyLane,
     deskKind(features, [deskEntry, commandKinds(commands, words, help)]),
     ...features.flatMap((each) => each.lanes ?? []),

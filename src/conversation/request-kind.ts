@@ -4,15 +4,15 @@ import type { Content } from '../slack/events/content.js';
 import type { Failure } from '../ui/failure.js';
 import type { Body, Request } from './request.js';
 import type { Thread } from './thread.js';
-import type { Approval, Turn } from './turn/turn.js';
+import type { Approval, Turn } from './turn.js';
 
 interface Common<B, T> {
   /** Checked again when the request's time comes. */
   may(thread: T, body: B): Rule;
   /** Names it in a list of what was dropped. */
   describe(thread: T, body: B, by: Actor): string;
-  /** It has left the queue and will not run, so its buttons can be given back. */
-  dropped?(thread: T, body: B): void;
+  /** It has left the queue and will not run, so its buttons can be given back. `why` is set if the gate refused it. */
+  dropped?(thread: T, body: B, why?: Failure): void;
   /** For one that a person typed in the thread. While it waits, it follows that message's edits and deletion. */
   typed?: {
     ts(body: B): string | undefined;
@@ -35,6 +35,8 @@ export interface TurnKind<B, T = Thread> extends Common<B, T> {
   /** For a request that no person has just made: its reply notifies the asker with `alert`, and stands under `heading`. */
   announce?(body: B): { heading: string; alert: string } | undefined;
   approval?(body: B): Omit<Approval, 'by'> | undefined;
+  /** For an approval: those who cannot be its second person. The gate asks as it leaves. */
+  barred?(thread: T, body: B): string[];
   /** May give a truer reason for a failure, or a sentence to show in place of Arc's text. */
   review?(thread: T, body: B, turn: Turn, failure?: Failure): { failure?: Failure; instead?: string } | undefined;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { actorSchema, type Actor } from '../access/policy.js';
 import { causeSchema } from '../runtime/action.js';
+import { buttonRef, type ButtonRef } from '../runtime/panels.js';
 import { contentSchema } from '../slack/events/content.js';
 
 /** What a request asks for. Its kind says who handles it: the conversation itself, or a feature. */
@@ -14,8 +14,8 @@ export const ownBody = z.discriminatedUnion('kind', [
     ts: z.string().optional(),
     upTo: z.string().optional(),
   }),
-  /** A suggestion: sent as it stands. */
-  z.object({ kind: z.literal('text'), text: z.string() }),
+  /** Words that a button sends as they stand, such as a suggestion. The button is used up once they are sent. */
+  z.object({ kind: z.literal('text'), text: z.string(), button: buttonRef.optional() }),
   /** Show what the session is doing without sending anything. */
   z.object({
     kind: z.literal('join'),
@@ -29,20 +29,25 @@ export type OwnBody = z.output<typeof ownBody>;
 export type JoinBody = Extract<OwnBody, { kind: 'join' }>;
 export type MessageBody = Extract<OwnBody, { kind: 'message' }>;
 
-/**
- * One item of a thread's queue. `marked` is set while its message carries the waiting mark, `id` once it has stepped aside.
- * `author` is whose words they are, if somebody else has pressed Retry.
- */
+/** One item of a thread's queue. `marked` is set while its message carries the waiting mark, `id` once it has stepped aside. */
 export function requestSchema(body: z.ZodType<Body>): z.ZodType<Request> {
   return causeSchema.extend({
     body,
     marked: z.boolean().optional(),
     id: z.string().optional(),
-    author: actorSchema.optional(),
   });
 }
-export type Request = z.output<typeof causeSchema> & { body: Body; marked?: boolean; id?: string; author?: Actor };
+export type Request = z.output<typeof causeSchema> & { body: Body; marked?: boolean; id?: string };
 
 export function messageOf({ body }: Pick<Request, 'body'>): MessageBody | undefined {
   return body.kind === 'message' ? (body as MessageBody) : undefined;
+}
+
+export function textBodyOf({ body }: Pick<Request, 'body'>): Extract<OwnBody, { kind: 'text' }> | undefined {
+  return body.kind === 'text' ? (body as Extract<OwnBody, { kind: 'text' }>) : undefined;
+}
+
+export function comesFrom(request: Pick<Request, 'body'>, { panelId, verb }: ButtonRef): boolean {
+  const button = textBodyOf(request)?.button;
+  return button?.panelId === panelId && button.verb === verb;
 }

@@ -6,7 +6,7 @@ import { isAlone } from './hearing.js';
 import { messageOf, type Request } from './request.js';
 import { dropWaiting } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
-import { deliveryOf } from './turn/machine.js';
+import { deliveryOf } from './reply/machine.js';
 import { titleFrom } from './typed-text.js';
 import { mentionedWordIn, wordIn } from './words.js';
 
@@ -34,14 +34,20 @@ function unsentCopies(thread: ThreadLane, ts: string): Holder[] {
   return [...current, ...record.queue, ...record.aside, ...failed].filter((each) => thread.typedAt(each) === ts);
 }
 
-function withdraw(thread: ThreadLane, isMeant: (request: Holder) => boolean): void {
-  const { turn, own } = thread;
+/** Takes away what waits to be sent, and what a button could still send. */
+export function withdrawUnsent(thread: ThreadLane, isMeant: (request: Holder) => boolean): void {
+  const { own } = thread;
   dropWaiting(thread, isMeant);
-  if (turn && isMeant(turn.request)) turn.stop({ cause: { kind: 'withdrawn' }, dropped: [] });
   for (const reply of own.panels('reply')) {
     if (reply.retry && isMeant(reply.retry)) own.update(reply, { retry: undefined });
     if (reply.setAside.some(isMeant)) own.update(reply, { setAside: reply.setAside.filter((each) => !isMeant(each)) });
   }
+}
+
+function withdraw(thread: ThreadLane, isMeant: (request: Holder) => boolean): void {
+  const { turn } = thread;
+  withdrawUnsent(thread, isMeant);
+  if (turn && isMeant(turn.request)) turn.stop({ cause: { kind: 'withdrawn' }, dropped: [] });
 }
 
 export function applyDeletion(thread: ThreadLane, { ts, isGone }: EntryOf<'deleted'>): void {

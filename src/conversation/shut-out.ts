@@ -10,7 +10,7 @@ import type { Reply } from './reply/panel.js';
 import { dropWaiting } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 import type { ThreadRecord } from './thread-record.js';
-import { deliveryOf, isStoppable } from './turn/machine.js';
+import { deliveryOf, isStoppable } from './reply/machine.js';
 
 // What happens when the bot can no longer write in a thread. Where nobody can see or stop Arc, it must not work on.
 

@@ -93,7 +93,7 @@ export function commandKinds(commands: Command[], words: string[], help: Message
     const command = commands.find((each) => each.word === word);
     if (command && (await (command.fits?.(desk, call) ?? !rest))) {
       const access = (await command.access?.(desk, call)) ?? { may: command.may, anyApp: command.anyApp };
-      return { ...access, run: () => command.run(desk, { ...call, app: access.app }) };
+      return { ifRefused: command.ifRefused, ...access, run: () => command.run(desk, { ...call, app: access.app }) };
     }
     if (meansStop(bareWords(text))) return stoppingEverywhere(desk, user);
     if (await isStopWithReason(desk, user, typedText(desk, text)))

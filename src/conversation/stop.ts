@@ -6,10 +6,10 @@ import type { Content } from '../slack/events/content.js';
 import { isDm } from '../slack/place.js';
 import { ALREADY_ENDED, say } from '../ui/answers.js';
 import { oneLine, plural } from '../ui/blocks.js';
-import type { Work } from './hooks.js';
+import type { Stoppable } from './hooks.js';
+import { isStoppable } from './reply/machine.js';
 import type { Request } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
-import { isStoppable } from './turn/machine.js';
 import { typedText } from './typed-text.js';
 
 const DROPPED = say('Somebody pressed Stop before this was taken up, so nothing was done.');
@@ -21,12 +21,12 @@ interface Scope {
   ownOnly?: boolean;
 }
 
-function workIn(thread: ThreadLane): Work[] {
-  return thread.record.link ? thread.registry.hooks.flatMap((hooks) => hooks.work?.(thread) ?? []) : [];
+function workIn(thread: ThreadLane): Stoppable[] {
+  return thread.ongoing.flatMap(({ work = [] }) => work);
 }
 
-export function outlasting(thread: ThreadLane): { owners: string[]; sentence: string }[] {
-  return thread.record.link ? thread.registry.hooks.flatMap((hooks) => hooks.outlastsStop?.(thread) ?? []) : [];
+function outlasting(thread: ThreadLane): { owners: string[]; sentence: string }[] {
+  return thread.ongoing.flatMap(({ outlastsStop }) => outlastsStop ?? []);
 }
 
 function runningTurn({ turn }: ThreadLane): ThreadLane['turn'] {
@@ -103,13 +103,14 @@ export function stopping(thread: ThreadLane, visitor: Visitor, { panelId, ownOnl
     (!panelId || id === panelId) && (!ownOnly || owner === visitor.id);
   const mayStop = (owner: string): boolean => !thread.services.policy.refusal(visitor, { owner });
   const running = runningTurn(thread);
-  // The turn after an approval is both the asker's and the approver's.
+  // The turn after an approval is both the asker's and the approver's, and one after a press the author's and the presser's.
   const isMeant = running && [running.asker, running.request.by].some(({ id }) => inScope(running.reply.id, id));
   const turn = isMeant ? running : undefined;
+  const turnOwners = turn ? [turn.asker.id, turn.request.by.id] : [];
   const work = workIn(thread).filter((each) => inScope(each.panelId, each.owner.id));
   const waiters = waitingIn(thread).map(({ by }) => by.id);
   const owners = [
-    ...(turn ? [turn.asker.id] : []),
+    ...turnOwners,
     ...work.map((each) => each.owner.id),
     ...[...waiters, ...arriving(thread).map(({ entry }) => entry.user)].filter((id) => inScope(undefined, id)),
   ];
@@ -120,7 +121,7 @@ export function stopping(thread: ThreadLane, visitor: Visitor, { panelId, ownOnl
 
   function run(): Answer {
     const { by } = visitor.cause;
-    const stopsTurn = !!turn && mayStop(turn.asker.id);
+    const stopsTurn = !!turn && turnOwners.some(mayStop);
     // What waits behind a stopped turn builds on it, so it goes too, whoever sent it.
     const goes = (id: string): boolean => (stopsTurn && !ownOnly) || (inScope(undefined, id) && mayStop(id));
     const early = arriving(thread).filter(({ entry }) => goes(entry.user));

@@ -31,11 +31,16 @@ function hinting(thread: ThreadLane, { content, ts, user, channel }: Said): Acti
 }
 
 function diverting(thread: ThreadLane, { content, ts }: Said, visitor: Visitor): Action | undefined {
-  if (!thread.record.link || mentionedWordIn(thread, content)) return undefined;
-  return thread.registry.hooks.flatMap((hooks) => hooks.diverts?.(thread, { content, ts }, visitor) ?? [])[0];
+  const { listener } = thread;
+  return listener && !mentionedWordIn(thread, content) ? listener.hear({ content, ts }, visitor) : undefined;
 }
 
-function obeying(thread: ThreadLane, word: Word<ThreadLane>, visitor: Visitor, isAtTop: boolean): Action {
+function obeying(
+  thread: ThreadLane,
+  word: Word<ThreadLane>,
+  visitor: Visitor,
+  isAtTop: boolean,
+): Action | Promise<Action> {
   if (thread.record.link) return word.action(thread, visitor);
   const nothing = say(`This thread has no session with Arc, so there is nothing to ${word.verb ?? word.word}.`);
   return word.withoutSession?.(thread, visitor, isAtTop) ?? answering(nothing);
@@ -49,7 +54,7 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   const word = wordIn(thread, content);
   if (word === STOP_WORD) thread.record.talk.stoppedTs[visitor.id] = ts;
   const text = typedText(thread, content.text);
-  const action = word && obeying(thread, word, visitor, isAtTop);
+  const action = word && (await obeying(thread, word, visitor, isAtTop));
   if (action) return isStopWithMore(text) ? withRestUnsent(action) : action;
   if (isAtTop && (await isStopWithReason(thread, visitor.id, text)))
     return withRestUnsent(stoppingEverywhere(thread, visitor.id));

@@ -3,35 +3,36 @@ import { z } from 'zod';
 import type { AuditRecord } from '../access/audit.js';
 import type { Actor } from '../access/policy.js';
 import { sessionName } from '../google/names.js';
-import { HOUR_MS, SESSION_LIFE_MS } from '../process/timing.js';
 import { Refused, type Action, type Cause, type Visitor } from '../runtime/action.js';
 import type { Chore } from '../runtime/context.js';
 import { Lane, type Opening } from '../runtime/lane.js';
-import { addressOf } from '../runtime/mail.js';
+import type { ButtonRef, Use } from '../runtime/panels.js';
 import { defineSpec, type Spec } from '../runtime/spec.js';
 import type { Kinds } from '../runtime/stored.js';
 import type { Message } from '../slack/message.js';
+import type { Panel } from '../slack/writers/view.js';
 import { say } from '../ui/answers.js';
 import { oneLine, plural } from '../ui/blocks.js';
 import type { Backlog } from './backlog.js';
-import { firstApp } from './channel-app.js';
 import type { Command, Word } from './command.js';
-import type { Hooks, Steps } from './hooks.js';
+import type { ConfirmedWrite } from './confirmed/write.js';
+import type { Hooks, Listener, Ongoing, Steps } from './hooks.js';
 import { hintSchema } from './near-miss.js';
+import { isStoppable, type Stop } from './reply/machine.js';
 import { hasUnanswered, isLive, replySchema, type Reply } from './reply/panel.js';
 import { activityOf } from './reply/view.js';
 import type { RequestKind } from './request-kind.js';
-import { ownBody, type Body, type Request } from './request.js';
+import { comesFrom, ownBody, textBodyOf, type Body, type Request } from './request.js';
 import { memorySchema, type ThreadRecord } from './thread-record.js';
 import type { Link, Thread, ThreadPart } from './thread.js';
-import { isStoppable, type Stop } from './turn/machine.js';
-import type { Turn } from './turn/turn.js';
+import type { Turn } from './turn.js';
 
 export const SESSION_PREFIX = 'slack-';
 const MOST_WAITING = 20;
 /** Running or waiting, in all the threads of one process. */
 const MOST_BY_ONE_PERSON = 100;
 const ASKERS_KEPT = 20;
+const PANELS_KEPT = 200;
 
 export const CONVERSATION = defineSpec({
   name: 'conversation',
@@ -47,16 +48,16 @@ export interface Registry {
   requests: Kinds<RequestKind<Body, ThreadLane>>;
   words: Word<ThreadLane>[];
   commands: Command[];
+  writes: ConfirmedWrite[];
   help: Message;
   backlog: Backlog;
-  /** The conversation's own. */
-  chores(thread: ThreadLane): Chore[];
   stopping(thread: ThreadLane, visitor: Visitor, scope: { panelId: string }): Action;
 }
 
 /** A thread while this process works on it. Features see it as a `Thread`. */
-export class ThreadLane extends Lane<ThreadRecord> implements Thread {
-  readonly root: string;
+export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
+  readonly root = this.id;
+  abstract readonly registry: Registry;
   /** The conversation's own part: replies, and the requests that people type. */
   readonly own: ThreadPart<typeof CONVERSATION>;
   turn: (Turn & { reply: Reply; seconds: number; stop(stop: Omit<Stop, 'cancel'>): void }) | undefined;
@@ -64,13 +65,8 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
   #marking = Promise.resolve();
   #counted = 0;
 
-  constructor(
-    opening: Opening<ThreadRecord>,
-    readonly registry: Registry,
-  ) {
-    const { channel, id: root } = addressOf(opening.lease.lane);
-    super(opening, { channel, root });
-    this.root = root;
+  constructor(opening: Opening<ThreadRecord>) {
+    super(opening);
     this.own = this.part(CONVERSATION);
     if (this.record.published.status === 'processing' || this.record.current) this.doubtSlack();
   }
@@ -108,10 +104,12 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return this.panels.display.isShutOut;
   }
 
-  protected get lifeMs(): number {
-    const { link, talk } = this.record;
-    // Slack may redeliver, for a day, a message that has been stopped or deleted.
-    return link ? SESSION_LIFE_MS : talk.superseded.length + Object.keys(talk.stoppedTs).length > 0 ? 26 * HOUR_MS : 0;
+  get ongoing(): Ongoing[] {
+    return this.record.link ? this.registry.hooks.flatMap((hooks) => hooks.ongoing?.(this) ?? []) : [];
+  }
+
+  get listener(): Listener | undefined {
+    return this.record.link && this.registry.hooks.flatMap((hooks) => hooks.listener?.(this) ?? [])[0];
   }
 
   override part<S extends Spec>(spec: S): ThreadPart<S> {
@@ -126,14 +124,9 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
     };
   }
 
-  async appInUse(): Promise<{ app: string; of: 'thread' | 'channel' }> {
-    return this.record.link ? { app: this.link.app, of: 'thread' } : firstApp(this, this.root);
-  }
-
   override chores(): Chore[] {
     this.#countWaiting();
-    const hooks = this.record.link ? this.registry.hooks : [];
-    return [...this.registry.chores(this), ...hooks.flatMap((each) => each.chores?.(this) ?? [])];
+    return super.chores();
   }
 
   override ownerNamed(user: string): Actor | undefined {
@@ -164,9 +157,9 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return this.kindOf(body).typed?.ts(body);
   }
 
-  askerOf({ body, by }: Request): Actor {
+  askerOf({ body, by, author = by }: Request): Actor {
     const kind = this.kindOf(body);
-    return (kind.runs === 'turn' && kind.asker?.(body)) || by;
+    return (kind.runs === 'turn' && kind.asker?.(body)) || { id: author.id, name: author.name };
   }
 
   /** Every replica arrives at the same name, and a new generation never revives a forgotten session. */
@@ -175,8 +168,8 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return sessionName(app, `${SESSION_PREFIX}${hash}-${this.record.generation}`);
   }
 
-  describe({ body, by }: Request): string {
-    return this.kindOf(body).describe(this, body, by);
+  describe({ body, by, author = by }: Request): string {
+    return this.kindOf(body).describe(this, body, author);
   }
 
   ensureRoom(user = ''): void {
@@ -201,7 +194,7 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
     this.#insert({ ...request, ...cause });
   }
 
-  enqueue(body: Body, cause: Cause & Pick<Request, 'author'>): void {
+  enqueue(body: Body, cause: Cause): void {
     this.#insert({ ...cause, at: cause.at || Date.now(), body, marked: undefined, id: undefined });
   }
 
@@ -236,8 +229,39 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
     this.record.memory.title ??= oneLine(title, 80) || undefined;
   }
 
-  ask(text: string, cause: Cause): void {
-    this.own.enqueue({ kind: 'text', text }, cause);
+  ask(text: string, cause: Cause, button: ButtonRef): void {
+    // A press that waits for its own person, as for their sign-in, keeps nobody else from the button.
+    const own = this.aside.filter(({ by }) => by.id === cause.by.id);
+    const earlier = [...this.#onTheirWay, ...own].find((request) => comesFrom(request, button));
+    if (earlier) throw new Refused(say(`${earlier.by.name} has already pressed this, and it counts once.`));
+    this.ensureRoom(cause.by.id);
+    this.own.enqueue({ kind: 'text', text, button }, cause);
+  }
+
+  isAsking(panelId: string): boolean {
+    return this.#onTheirWay.some((request) => textBodyOf(request)?.button?.panelId === panelId);
+  }
+
+  use(button: ButtonRef, use: Omit<Use, 'verb' | 'index'>): Promise<void> {
+    return this.panels.use(button, use);
+  }
+
+  keep({ type, id }: Panel): void {
+    this.record.kept = [...this.record.kept, { type, id, at: Date.now() }].slice(-PANELS_KEPT);
+  }
+
+  keptIds(type: string): string[] {
+    return this.record.kept.flatMap((each) => (each.type === type ? [each.id] : []));
+  }
+
+  async keptMarkdown(): Promise<{ at: number; markdown: string }[]> {
+    const found = await Promise.all(
+      this.record.kept.map(async ({ id, at }) => ({ at, panel: await this.panels.find(id) })),
+    );
+    return found.flatMap(({ at, panel }) => {
+      const markdown = panel && this.panels.kindOf(panel).markdown?.(panel);
+      return markdown ? [{ at, markdown }] : [];
+    });
   }
 
   dropped({ body, by }: Request): void {
@@ -269,7 +293,7 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
         `Running for ${turn.seconds} s, asked by ${turn.asker.name}: ${activityOf(turn.reply)}.`,
       turn?.status.state === 'stopping' && 'Waiting for a stopped turn to end.',
       queue.length > 0 && `${plural(queue.length, 'request')} waiting.`,
-      ...this.registry.hooks.map((hooks) => hooks.status?.(this)),
+      ...this.ongoing.map(({ status }) => status),
     ].filter((line) => typeof line === 'string');
   }
 
@@ -288,6 +312,7 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
     for (const reply of this.own.panels('reply').filter(hasUnanswered))
       this.own.update(reply, { retry: undefined, setAside: [] });
     record.forgottenAt = Date.now();
+    record.kept = [];
     record.generation++;
     link.session = this.freshSession(link.app);
     record.memory = memorySchema.parse({ requestor: this.requestor });
@@ -297,11 +322,16 @@ export class ThreadLane extends Lane<ThreadRecord> implements Thread {
   }
 
   /** A new turn makes earlier suggestions out of date. Retry stays, because its request is still unanswered. */
-  retireOffers(): void {
+  retireOffers(exceptId?: string): void {
     for (const reply of this.own.panels('reply')) {
-      if (reply.suggestions.length > 0 || reply.dismissable)
+      if (reply.id !== exceptId && (reply.suggestions.length > 0 || reply.dismissable))
         this.own.update(reply, { suggestions: [], dismissable: false }, 'tidy');
     }
+  }
+
+  get #onTheirWay(): Request[] {
+    const { current, queue } = this.record;
+    return current && this.turn?.status.state !== 'ended' ? [current.request, ...queue] : queue;
   }
 
   #mark(request: Request, on: boolean): void {

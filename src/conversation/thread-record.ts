@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { principalSchema } from '../google/accounts.js';
+import { HOUR_MS, SESSION_LIFE_MS } from '../process/timing.js';
 import type { LaneRecord } from '../runtime/lane-record.js';
 import { requestSchema, type Body } from './request.js';
 
@@ -77,6 +78,8 @@ const fixed = z.object({
   published: published.prefault({}),
   lastAskedAt: z.number().optional(),
   forgottenAt: z.number().default(0),
+  /** The session's latest panels that an export lists. Finished ones leave the record, so it needs this list. */
+  kept: z.array(z.object({ type: z.string(), id: z.string(), at: z.number() })).default([]),
   /** The latest people who asked something. The thread is in their lists. */
   askers: z.array(z.string()).default([]),
   /** Slack does not let the bot write here. */
@@ -107,4 +110,9 @@ export function threadRecord(body: z.ZodType<Body>): z.ZodType<Own> {
     aside: z.array(request).default([]),
     current: z.object({ request, turn: progress.optional() }).optional(),
   });
+}
+
+export function threadLifeMs({ link, talk }: ThreadRecord): number {
+  // Slack may redeliver, for a day, a message that has been stopped or deleted.
+  return link ? SESSION_LIFE_MS : talk.superseded.length + Object.keys(talk.stoppedTs).length > 0 ? 26 * HOUR_MS : 0;
 }

@@ -1,8 +1,10 @@
 import type { Action, Cause, Visitor } from '../runtime/action.js';
 import type { LaneContext } from '../runtime/context.js';
+import type { ButtonRef, Use } from '../runtime/panels.js';
 import type { Declared, Part, Spec } from '../runtime/spec.js';
+import type { Panel } from '../slack/writers/view.js';
 import type { Request } from './request.js';
-import type { Turn } from './turn/turn.js';
+import type { Turn } from './turn.js';
 
 /** A thread's tie to Arc. */
 export interface Link {
@@ -61,8 +63,18 @@ export interface Thread extends LaneContext {
   statusLines(): string[];
   /** Gives a thread that has no app yet its app and its title, as a first request would. */
   open(starter: string, app: string, title: string): void;
-  /** Queues a request to Arc that the bot has worded for a person. */
-  ask(text: string, cause: Cause): void;
+  /** Queues the words of a button for Arc. Its panel's `used` is called once they are sent. Refuses a second press meanwhile. */
+  ask(text: string, cause: Cause, button: ButtonRef): void;
+  /** The words of one of this panel's buttons are on their way to Arc, and wait for nobody. */
+  isAsking(panelId: string): boolean;
+  /** What a button led to has been sent, so its panel may use the button up. */
+  use(button: ButtonRef, use: Omit<Use, 'verb' | 'index'>): Promise<void>;
+  /** Lists a panel for `keptIds` and for an export, until the session is forgotten. */
+  keep(panel: Panel): void;
+  /** Oldest first. */
+  keptIds(type: string): string[];
+  /** The listed panels as they stand now, oldest first. */
+  keptMarkdown(): Promise<{ at: number; markdown: string }[]>;
   /** Makes this the thread of an existing session, of whose messages it need not show the first `seen`. */
   adopt(link: Link, known: { title?: string; seen: number }): void;
   /** Shows the session's latest turn, running or finished, without sending anything. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Ces } from './ces.js';
 import { maybeText } from './json.js';
+import type { Permit } from './permit.js';
 
 const lockState = z.object({ locked: z.boolean().catch(false), etag: maybeText });
 export type LockState = z.output<typeof lockState>;
@@ -13,11 +14,11 @@ export class AppLock {
   constructor(private readonly ces: Ces) {}
 
   async read(app: string, signal: AbortSignal): Promise<LockState> {
-    return lockState.parse(await this.ces.call('GET', app, { signal }));
+    return lockState.parse(await this.ces.get(app, { signal }));
   }
 
   /** Without the mask, Google would overwrite every other field of the app. To repeat this call does no harm. */
-  async set(app: string, body: LockState, signal: AbortSignal): Promise<void> {
-    await this.ces.call('PATCH', app, { query: { updateMask: 'locked' }, body, signal });
+  async set(app: string, body: LockState, permit: Permit, signal: AbortSignal): Promise<void> {
+    await this.ces.write('PATCH', app, permit, { query: { updateMask: 'locked' }, body, signal });
   }
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Ces } from './ces.js';
+import type { Method } from './client.js';
 import type { ArcEvent } from './events.js';
 import { list, maybeText, text, type Json } from './json.js';
+import type { Housekeeping, Permit } from './permit.js';
 import { readStream } from './read-stream.js';
 import { runResultSchema, sessionSchema, type RunResult, type Session } from './session.js';
 
@@ -32,11 +34,6 @@ export interface EventStream {
   close(): void;
 }
 
-interface Sending {
-  signal: AbortSignal;
-  beforeSend?: () => Promise<void>;
-}
-
 const sessionPage = z.object({ assistantSessions: list(sessionSchema), nextPageToken: maybeText });
 const onboarding = z.object({
   suggestions: list(z.object({ label: text, icon: text, seedPrompt: maybeText, sendMessage: maybeText })),
@@ -49,45 +46,64 @@ export class Arc {
     private readonly silenceMs: number,
   ) {}
 
-  send(session: string, request: ArcRequest, sending: Sending): Promise<EventStream> {
-    return this.#stream(session, request, sending);
+  send(session: string, request: ArcRequest, permit: Permit, signal: AbortSignal): Promise<EventStream> {
+    return this.#stream({ method: 'POST', permit }, session, request, signal);
   }
 
   attach(session: string, cursor: number, signal: AbortSignal): Promise<EventStream> {
-    return this.#stream(session, { attachOnly: true, resumeFromSequenceNumber: String(cursor) }, { signal });
+    const request = { attachOnly: true, resumeFromSequenceNumber: String(cursor) };
+    return this.#stream({ method: 'POST', onlyReads: true }, session, request, signal);
   }
 
   /** Whether a turn was found. No turn id is sent, because real ones are all "0". */
-  async cancel(session: string, signal?: AbortSignal): Promise<boolean> {
-    const answer = await this.ces.call('POST', `${session}:cancelAssistantTurn`, { body: {}, signal });
+  async cancel(session: string, permit: Housekeeping, signal?: AbortSignal): Promise<boolean> {
+    const answer = await this.ces.write('POST', `${session}:cancelAssistantTurn`, permit, { body: {}, signal });
     return z.object({ cancelled: z.boolean().catch(false) }).parse(answer).cancelled;
   }
 
-  async create(app: string, id: string, signal?: AbortSignal): Promise<Session> {
+  async create(app: string, id: string, permit: Housekeeping, signal?: AbortSignal): Promise<Session> {
     const body = { assistantSessionId: id };
-    return sessionSchema.parse(await this.ces.call('POST', `${app}/assistantSessions`, { body, signal }));
+    return sessionSchema.parse(await this.ces.write('POST', `${app}/assistantSessions`, permit, { body, signal }));
   }
 
   async get(session: string, signal?: AbortSignal): Promise<Session> {
-    return sessionSchema.parse(await this.ces.call('GET', session, { signal }));
+    return sessionSchema.parse(await this.ces.get(session, { signal }));
   }
 
   async *list(app: string, signal?: AbortSignal): AsyncGenerator<Session> {
     let pageToken: string | undefined;
     do {
       const query = { pageSize: 100, pageToken };
-      const page = sessionPage.parse(await this.ces.call('GET', `${app}/assistantSessions`, { query, signal }));
+      const page = sessionPage.parse(await this.ces.get(`${app}/assistantSessions`, { query, signal }));
       yield* page.assistantSessions;
       pageToken = page.nextPageToken;
     } while (pageToken);
   }
 
-  async delete(session: string, signal?: AbortSignal): Promise<void> {
-    await this.ces.call('DELETE', session, { signal });
+  async delete(session: string, permit: Housekeeping, signal?: AbortSignal): Promise<void> {
+    await this.ces.write('DELETE', session, permit, { signal });
   }
 
-  /** runAssistant. Its schema wants a message even to poll or dismiss, so those send an empty one. */
-  async run(session: string, input: ArcRequest | 'POLL' | 'DISMISS', sending: Sending): Promise<RunResult> {
+  /** The three uses of runAssistant, which has no stream. */
+  run(session: string, request: ArcRequest, permit: Permit, signal: AbortSignal): Promise<RunResult> {
+    return this.#run({ method: 'POST', permit }, session, request, signal);
+  }
+
+  poll(session: string, signal: AbortSignal): Promise<RunResult> {
+    return this.#run({ method: 'POST', onlyReads: true }, session, 'POLL', signal);
+  }
+
+  dismiss(session: string, permit: Housekeeping, signal: AbortSignal): Promise<RunResult> {
+    return this.#run({ method: 'POST', permit }, session, 'DISMISS', signal);
+  }
+
+  /** Its schema wants a message even to poll or dismiss, so those send an empty one. */
+  async #run(
+    method: Method,
+    session: string,
+    input: ArcRequest | 'POLL' | 'DISMISS',
+    signal: AbortSignal,
+  ): Promise<RunResult> {
     const isNew = typeof input === 'object';
     const body = {
       assistantSession: session,
@@ -99,31 +115,31 @@ export class Arc {
       },
     };
     const app = session.slice(0, session.indexOf('/assistantSessions/'));
-    const call = { body, silenceMs: this.silenceMs, ...sending };
-    return runResultSchema.parse(await this.ces.call('POST', `${app}:runAssistant`, call));
+    const call = this.ces.to(method, `${app}:runAssistant`, { body, silenceMs: this.silenceMs, signal });
+    return runResultSchema.parse(await this.ces.client.json(call));
   }
 
   /** Suggestions to resume a session are left out: one Google identity sees everybody's sessions. */
   async starterPrompts(app: string, signal?: AbortSignal): Promise<{ title: string; message: string }[]> {
     const call = { body: { maxSuggestions: 8 }, signal };
-    const { suggestions } = onboarding.parse(await this.ces.call('POST', `${app}:generateOnboardingSuggestions`, call));
+    const { suggestions } = onboarding.parse(await this.ces.ask(`${app}:generateOnboardingSuggestions`, call));
     return suggestions.flatMap(({ label, icon, seedPrompt, sendMessage }) => {
       const message = sendMessage ?? seedPrompt;
       return label && message && icon !== 'RESUME' ? [{ title: label, message }] : [];
     });
   }
 
-  async #stream(session: string, request: object, sending: Sending): Promise<EventStream> {
+  async #stream(method: Method, session: string, request: object, signal: AbortSignal): Promise<EventStream> {
     const { body } = await this.ces.client.open(
-      this.ces.to('POST', `${session}:streamChatAiAssistant`, {
+      this.ces.to(method, `${session}:streamChatAiAssistant`, {
         query: { alt: 'sse' },
         body: { ...request, clientCapabilities: CAPABILITIES },
         silenceMs: this.silenceMs,
-        ...sending,
+        signal,
       }),
     );
     // Hanging up raises an error on the body, which a reader gets by itself and nobody else needs.
     body.on('error', () => undefined);
-    return { events: readStream(body, sending.signal), close: () => void body.destroy() };
+    return { events: readStream(body, signal), close: () => void body.destroy() };
   }
 }

@@ -5,8 +5,8 @@ import type { Timing } from '../process/timing.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import type { Credentials } from './credentials.js';
 import { GoogleError, httpError, tooLarge } from './error.js';
-import { HeldBody } from './held-body.js';
 import { isJson, tryJson, type Json } from './json.js';
+import type { Housekeeping, Permit } from './permit.js';
 
 const CALL_TIMEOUT_MS = 60_000;
 const RETRIES = 3;
@@ -15,16 +15,21 @@ const LONGEST_PAUSE_MS = 10_000;
 const MOST_JSON_BYTES = 32 * 2 ** 20;
 const MOST_ERROR_BYTES = 2 ** 20;
 
-export interface Call {
-  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+/** Anything but a GET needs a permit, or else to say that it only reads. */
+export type Method =
+  | { method: 'GET'; permit?: undefined }
+  | { method: 'POST' | 'PATCH' | 'DELETE'; permit: Permit | Housekeeping }
+  | { method: 'POST'; permit?: undefined; onlyReads: true };
+
+export type Call = Method & CallDetails;
+
+export interface CallDetails {
   url: string;
   project: string;
   query?: Record<string, string | number | string[] | undefined>;
   body?: object;
   upload?: { bytes: Readable; contentType: string };
   signal?: AbortSignal;
-  /** For a request that must not be repeated: runs at the last moment before it leaves. */
-  beforeSend?: () => Promise<void>;
   silenceMs?: number;
 }
 
@@ -40,18 +45,20 @@ export class GoogleClient {
     const headers = {
       ...(await this.credentials(call.project)),
       'user-agent': 'arc-slack',
-      ...(isWrite(call) && { 'content-type': call.upload?.contentType ?? 'application/json; charset=utf-8' }),
+      ...(hasBody(call) && { 'content-type': call.upload?.contentType ?? 'application/json; charset=utf-8' }),
     };
     const text = JSON.stringify(call.body);
-    const held = call.beforeSend && new HeldBody(text, call.beforeSend);
+    const { permit } = call;
+    const held = permit?.kind === 'write' ? heldBody(text, permit) : undefined;
+    if (!held) await permit?.beforeSend();
     try {
       const response = await request(call.url, {
         method: call.method,
         query: call.query && Object.fromEntries(Object.entries(call.query).filter(([, value]) => value)),
         headers: { ...headers, ...(held && { 'content-length': String(Buffer.byteLength(text)) }) },
-        body: call.upload?.bytes ?? held?.stream ?? text,
+        body: call.upload?.bytes ?? held ?? text,
         signal: call.signal,
-        dispatcher: call.beforeSend ? this.network.fresh : this.network.pooled,
+        dispatcher: held ? this.network.fresh : this.network.pooled,
         headersTimeout: call.silenceMs ?? CALL_TIMEOUT_MS,
         bodyTimeout: call.silenceMs ?? CALL_TIMEOUT_MS,
       });
@@ -61,7 +68,7 @@ export class GoogleClient {
       const failure = httpError(response.statusCode, body, [response.headers['retry-after']].flat()[0]);
       throw await this.#forPerson(failure, headers);
     } catch (error) {
-      throw held?.explain(error) ?? asGoogleError(error, call.signal);
+      throw asGoogleError(error, call.signal);
     }
   }
 
@@ -77,7 +84,7 @@ export class GoogleClient {
       } catch (error) {
         const failure = asGoogleError(error, call.signal);
         const passing = failure instanceof GoogleError && failure.passing;
-        if (!passing || isWrite(call) || attempt === RETRIES) throw failure;
+        if (!passing || hasBody(call) || attempt === RETRIES) throw failure;
         const pauseMs = Math.max(failure.retryAfterMs ?? 0, backoffMs(attempt, this.timing.retryMs, LONGEST_PAUSE_MS));
         if (pauseMs > LONGEST_PAUSE_MS) throw failure;
         await sleep(pauseMs, call.signal);
@@ -96,7 +103,20 @@ export class GoogleClient {
   }
 }
 
-function isWrite({ method }: Call): boolean {
+/**
+ * undici writes nothing before a body's first chunk. So the permit is asked once the connection stands, and a crash
+ * during the handshake leaves no doubt about delivery.
+ */
+function heldBody(text: string, permit: Permit): Readable {
+  async function* release(): AsyncGenerator<Buffer> {
+    await permit.beforeSend();
+    yield Buffer.from(text);
+  }
+  // undici takes any async iterable, though its types name only streams.
+  return release() as unknown as Readable;
+}
+
+function hasBody({ method }: Call): boolean {
   return method === 'POST' || method === 'PATCH';
 }
 

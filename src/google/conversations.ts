@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Ces } from './ces.js';
 import { count, json, list, maybe, maybeText, text, type Json } from './json.js';
 import { appMessage, toolCall } from './messages.js';
+import type { Permit } from './permit.js';
 
 /** As long as Google's own libraries wait for an agent's answer. */
 const ANSWER_MS = 220_000;
@@ -47,22 +48,22 @@ export class Conversations {
   constructor(private readonly ces: Ces) {}
 
   async get(app: string, id: string, signal?: AbortSignal): Promise<Conversation> {
-    return conversation.parse(await this.ces.call('GET', `${app}/conversations/${encodeURIComponent(id)}`, { signal }));
+    return conversation.parse(await this.ces.get(`${app}/conversations/${encodeURIComponent(id)}`, { signal }));
   }
 
   /** Speaks as a caller. Tools without a fake run for real, so this must never be repeated. */
   async say(
     app: string,
     { sessionId, deployment, text: words, variables = {} }: CallerTurn,
+    permit: Permit,
     signal: AbortSignal,
-    beforeSend: () => Promise<void>,
   ): Promise<SessionOutput[]> {
     const body = {
       config: { useToolFakes: true, ...(deployment && { deployment: `${app}/deployments/${deployment}` }) },
       inputs: [...(Object.keys(variables).length > 0 ? [{ variables }] : []), { text: words }],
     };
-    const call = { body, signal, beforeSend, silenceMs: ANSWER_MS };
-    const answer = await this.ces.call('POST', `${app}/sessions/${sessionId}:runSession`, call);
+    const call = { body, signal, silenceMs: ANSWER_MS };
+    const answer = await this.ces.write('POST', `${app}/sessions/${sessionId}:runSession`, permit, call);
     return z.object({ outputs: list(output) }).parse(answer).outputs;
   }
 }

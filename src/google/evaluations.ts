@@ -78,7 +78,7 @@ export class Evaluations {
     let pageToken: string | undefined;
     do {
       const query = { pageSize: 100, fields: 'evaluations(name,displayName),nextPageToken', pageToken };
-      const page = namePage.parse(await this.ces.call('GET', `${app}/evaluations`, { query, signal }));
+      const page = namePage.parse(await this.ces.get(`${app}/evaluations`, { query, signal }));
       for (const { name, displayName } of page.evaluations) names.set(lastSegment(name), displayName);
       pageToken = page.nextPageToken;
     } while (pageToken);
@@ -96,7 +96,7 @@ export class Evaluations {
     try {
       do {
         const query = { pageSize: 50, filter: `evaluation_run:"${run.name}"`, pageToken };
-        const page = resultPage.parse(await this.ces.call('GET', `${app}/evaluations/-/results`, { query, signal }));
+        const page = resultPage.parse(await this.ces.get(`${app}/evaluations/-/results`, { query, signal }));
         read += page.evaluationResults.length;
         yield* page.evaluationResults.filter(({ name }) => matters(evaluationOf(name)));
         pageToken = page.nextPageToken;
@@ -107,6 +107,6 @@ export class Evaluations {
     if (read > 0) return;
     const paths = run.evaluationResults.flatMap((name) => (matters(evaluationOf(name)) && pathInApp(app, name)) || []);
     for (const path of paths.slice(0, MOST_SINGLE_READS))
-      yield result.parse(await this.ces.call('GET', `${app}/${path}`, { signal }));
+      yield result.parse(await this.ces.get(`${app}/${path}`, { signal }));
   }
 }

@@ -4,6 +4,7 @@ import type { GoogleClient } from './client.js';
 import { GoogleError } from './error.js';
 import { count, list } from './json.js';
 import { isProjectNumber, partsOf } from './names.js';
+import type { Housekeeping } from './permit.js';
 
 function splitUri(uri: string): { bucket: string; object: string } {
   const [, bucket, object] = /^gs:\/\/([a-z0-9][\w.-]*)\/(.+)$/s.exec(uri) ?? [];
@@ -57,12 +58,14 @@ export class Storage {
     app: string,
     bucket: string,
     file: { name: string; contentType: string; bytes: Readable },
+    permit: Housekeeping,
     signal: AbortSignal,
   ): Promise<string> {
     // Names begin with the time, as the console's do; the random part keeps two files of one name apart.
     const name = `agent-assist-uploads/${Date.now()}_${crypto.randomUUID().slice(0, 8)}_${file.name}`;
     await this.client.json({
       method: 'POST',
+      permit,
       url: `${this.baseUrl}/upload/storage/v1/b/${bucket}/o`,
       project: partsOf(app).project,
       query: { uploadType: 'media', name },

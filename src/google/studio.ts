@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Ces } from './ces.js';
 import { count, json, list, maybe, maybeText, text } from './json.js';
 import type { VersionLabels } from './own-versions.js';
+import type { Housekeeping, Permit } from './permit.js';
 
 const operation = z.object({
   name: text,
@@ -94,15 +95,15 @@ export class Studio {
 
   /** An app or an evaluation. */
   async describe(name: string, signal?: AbortSignal): Promise<z.output<typeof named>> {
-    return named.parse(await this.ces.call('GET', name, { signal }));
+    return named.parse(await this.ces.get(name, { signal }));
   }
 
   async operation(name: string, signal?: AbortSignal): Promise<Operation> {
-    return operation.parse(await this.ces.call('GET', name, { signal }));
+    return operation.parse(await this.ces.get(name, { signal }));
   }
 
   async evaluationRun(name: string, signal?: AbortSignal): Promise<EvaluationRun> {
-    return evaluationRun.parse(await this.ces.call('GET', name, { signal }));
+    return evaluationRun.parse(await this.ces.get(name, { signal }));
   }
 
   /** Newest first. */
@@ -110,7 +111,7 @@ export class Studio {
     let pageToken: string | undefined;
     do {
       const query = { pageSize: RUNS_PER_PAGE, orderBy: 'create_time', pageToken };
-      const page = runPage.parse(await this.ces.call('GET', `${app}/evaluationRuns`, { query, signal }));
+      const page = runPage.parse(await this.ces.get(`${app}/evaluationRuns`, { query, signal }));
       yield* page.evaluationRuns;
       pageToken = page.nextPageToken;
     } while (pageToken);
@@ -127,7 +128,7 @@ export class Studio {
   async changelogs(app: string, pageToken?: string, signal?: AbortSignal, upTo?: string): Promise<ChangelogPage> {
     const filter = upTo && `create_time <= "${upTo}"`;
     const query = { pageSize: 20, orderBy: 'create_time desc', filter, pageToken };
-    return changelogPage.parse(await this.ces.call('GET', `${app}/changelogs`, { query, signal }));
+    return changelogPage.parse(await this.ces.get(`${app}/changelogs`, { query, signal }));
   }
 
   /** All of them, oldest first. */
@@ -136,7 +137,7 @@ export class Studio {
     let pageToken: string | undefined;
     do {
       const query = { pageSize: 25, orderBy: 'create_time', fields: SUMMARY_FIELDS, pageToken };
-      const page = versionPage.parse(await this.ces.call('GET', `${app}/versions`, { query, signal }));
+      const page = versionPage.parse(await this.ces.get(`${app}/versions`, { query, signal }));
       all.push(...page.appVersions);
       pageToken = page.nextPageToken;
     } while (pageToken);
@@ -146,32 +147,33 @@ export class Studio {
   /** Without its snapshot. */
   async lastVersion(app: string, signal?: AbortSignal): Promise<Version | undefined> {
     const query = { pageSize: 1, orderBy: 'create_time desc', fields: SUMMARY_FIELDS };
-    const [last] = versionPage.parse(await this.ces.call('GET', `${app}/versions`, { query, signal })).appVersions;
+    const [last] = versionPage.parse(await this.ces.get(`${app}/versions`, { query, signal })).appVersions;
     return last && { ...last, snapshot: {} };
   }
 
   async version(app: string, id: string, signal?: AbortSignal): Promise<Version> {
-    return version.parse(await this.ces.call('GET', versionName(app, id), { signal }));
+    return version.parse(await this.ces.get(versionName(app, id), { signal }));
   }
 
   /** If the app has not changed since its last version, Google may refuse, or answer with that version. */
-  async saveVersion(app: string, labels: VersionLabels, signal?: AbortSignal): Promise<Version> {
-    return version.parse(await this.ces.call('POST', `${app}/versions`, { body: labels, signal }));
+  async saveVersion(app: string, labels: VersionLabels, permit: Housekeeping, signal?: AbortSignal): Promise<Version> {
+    return version.parse(await this.ces.write('POST', `${app}/versions`, permit, { body: labels, signal }));
   }
 
   /** With an etag, Google refuses if the version has been edited since it was read. */
-  async deleteVersion(app: string, id: string, etag?: string, signal?: AbortSignal): Promise<void> {
-    await this.ces.call('DELETE', versionName(app, id), { query: { etag }, signal });
+  async deleteVersion(
+    app: string,
+    id: string,
+    etag: string | undefined,
+    permit: Housekeeping,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    await this.ces.write('DELETE', versionName(app, id), permit, { query: { etag }, signal });
   }
 
-  async restore(
-    app: string,
-    versionId: string,
-    signal: AbortSignal,
-    beforeSend: () => Promise<void>,
-  ): Promise<Operation> {
+  async restore(app: string, versionId: string, permit: Permit, signal: AbortSignal): Promise<Operation> {
     const path = `${versionName(app, versionId)}:restore`;
-    return operation.parse(await this.ces.call('POST', path, { body: {}, signal, beforeSend }));
+    return operation.parse(await this.ces.write('POST', path, permit, { body: {}, signal }));
   }
 
   async deployments(app: string, signal?: AbortSignal): Promise<Deployment[]> {
@@ -179,7 +181,7 @@ export class Studio {
     let pageToken: string | undefined;
     do {
       const query = { pageSize: 200, pageToken };
-      const page = deploymentPage.parse(await this.ces.call('GET', `${app}/deployments`, { query, signal }));
+      const page = deploymentPage.parse(await this.ces.get(`${app}/deployments`, { query, signal }));
       all.push(...page.deployments);
       pageToken = page.nextPageToken;
     } while (pageToken);
@@ -187,7 +189,7 @@ export class Studio {
   }
 
   async deployment(app: string, id: string, signal?: AbortSignal): Promise<Deployment> {
-    return deployment.parse(await this.ces.call('GET', deploymentName(app, id), { signal }));
+    return deployment.parse(await this.ces.get(deploymentName(app, id), { signal }));
   }
 
   /** Has a deployment serve another version. The mask keeps its other fields, and the etag a colleague's move. */
@@ -195,12 +197,12 @@ export class Studio {
     app: string,
     id: string,
     to: { versionId: string; etag?: string },
+    permit: Permit,
     signal: AbortSignal,
-    beforeSend: () => Promise<void>,
   ): Promise<void> {
     const body = { appVersion: versionName(app, to.versionId), etag: to.etag };
     const query = { updateMask: 'appVersion' };
-    await this.ces.call('PATCH', deploymentName(app, id), { query, body, signal, beforeSend });
+    await this.ces.write('PATCH', deploymentName(app, id), permit, { query, body, signal });
   }
 }
 

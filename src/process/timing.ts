@@ -6,7 +6,7 @@ export const TIMING = {
   doubtMs: 4_000,
   /** How long a write to Slack is tried again: over a day. */
   outageMs: 25 * 60 * 60_000,
-  /** A request that an outage has held up for this long is not run: its sender is offered Retry. */
+  /** A write that an outage has held up for this long is not sent: its sender is offered Retry. */
   staleMs: 10 * 60_000,
   /** After a card has been sent to its approvers, when they are reminded of it. */
   reminderMs: 60 * 60_000,
@@ -46,8 +46,6 @@ export const TIMING = {
   lookupCacheMs: 60_000,
   /** A lane whose next chore is due this soon is held until then, which costs less than waking it. */
   lingerMs: 1_000,
-  /** Between looks at what only a later release can read. */
-  unknownLookMs: 60_000,
   /** How long a link to sign in with Google works. */
   signInLinkMs: 10 * 60_000,
   /** How long a request waits for its author to sign in. */

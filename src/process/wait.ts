@@ -58,3 +58,19 @@ export class Bell {
     while (!condition()) await this.wait(signal);
   }
 }
+
+/** Runs pieces of work one after another, in the order in which they were given. */
+export class Serial {
+  #last: Promise<unknown> = Promise.resolve();
+
+  run<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#last.then(work);
+    this.#last = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** When something is due. A time that is further off than it could have been set means that the clock went back. */
+export function dueBy(dueAt: number, longestMs: number): number {
+  return dueAt - Date.now() > longestMs ? 0 : dueAt;
+}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { actorSchema, type Admitted, type Rule } from '../access/policy.js';
+import { actorSchema, type Actor, type Admitted, type Rule } from '../access/policy.js';
 import { principalSchema } from '../google/accounts.js';
 import type { Message } from '../slack/message.js';
 
@@ -15,19 +15,30 @@ export const originSchema = z.object({
 });
 export type Origin = z.output<typeof originSchema>;
 
+/** Somebody whose words go to Google, and whether they were an editor of the app then. */
+export const authorSchema = actorSchema.extend({ isEditor: z.boolean().optional() });
+export type Author = z.output<typeof authorSchema>;
+
 /** Who caused a piece of work. It is stored with the work, so that access can be checked again when its time comes. */
 export const causeSchema = z.object({
   by: actorSchema,
+  /** Whose words it sends, if `by` only pressed the button that holds them. */
+  author: authorSchema.optional(),
   principal: principalSchema,
   channel: z.string(),
   shared: z.boolean().optional(),
   at: z.number(),
-  /** At the time. It only chooses what to offer: the router decides afresh. */
+  /** At the time. Access is never granted by it: the router and the gate decide afresh. */
   isEditor: z.boolean().optional(),
-  /** An outage held it up for too long. */
+  /** An outage held it up for too long before it was taken up. */
   late: z.boolean().optional(),
 });
 export type Cause = z.output<typeof causeSchema>;
+
+/** Words count as their author's, whoever presses the button that sends them. */
+export function authorOf({ author, by, isEditor }: Cause): Author {
+  return author ?? { ...by, isEditor };
+}
 
 /** A person whom the router has let in, as they stand with the lane's app. */
 export interface Visitor extends Admitted {
@@ -47,8 +58,12 @@ export interface Action {
   app?: string;
   /** It works even where the app is no longer one of the bot's, or is closed to the person, as Stop must. */
   anyApp?: boolean;
-  /** It leads straight to a change of the app, as Approve and Undo do, so a freeze refuses it. */
-  changesApp?: boolean;
+  /** It sends stored words of this person's. They must be allowed too, and become the `author` of the visitor's cause. */
+  author?: Actor;
+  /** A last check, which may wait and may throw. A Stop that comes meanwhile still covers the action. */
+  check?(): Promise<unknown>;
+  /** If Google refuses a call, the router explains why. This sentence stands before that. */
+  ifRefused?: string;
   run(): Answer | Promise<Answer>;
 }
 

@@ -30,7 +30,8 @@ export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
       const { buttons } = lane.panels.kindOf(panel) as PanelKind<Lane>;
       const form = { name: PANEL_FORM, channel, reference: lane.panels.valueOf(panel, channel) } as const;
       const handler = Object.hasOwn(buttons, verb) ? buttons[verb] : undefined;
-      return handler?.(lane, panel, { visitor, index, triggerId, form }) ?? answering(STALE);
+      const button = { panelId: panel.id, verb, index };
+      return handler?.(lane, panel, { visitor, button, index, triggerId, form }) ?? answering(STALE);
     },
   },
   form: {

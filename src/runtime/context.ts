@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { AuditRecord } from '../access/audit.js';
 import type { GoogleClients, Principal } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
@@ -32,6 +33,12 @@ export interface Copies {
   refusalOf(key: string): string | undefined;
 }
 
+/** `id` makes the same letter count once. A letter takes the place of an unsent one that is `about` the same. */
+export interface Envelope {
+  id?: string;
+  about?: string;
+}
+
 /** What a feature sees of any lane. */
 export interface LaneContext {
   readonly name: string;
@@ -49,6 +56,8 @@ export interface LaneContext {
   whisper(audience: Audience, message: Message): Promise<void>;
   /** The lane adds where it happened. */
   audit(record: AuditRecord): void;
+  /** Has another lane get an entry, once the record as it is now has been stored. A crash neither loses nor repeats it. */
+  post<Entry>(schema: z.ZodType<Entry>, lane: string, entry: NoInfer<Entry>, envelope?: Envelope): void;
   /** Stores the record as it is after the current tick. Saves that overlap become one. */
   save(): Promise<void>;
   /** Repeats a call to the store through an outage, until the lane is lost. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Message } from '../slack/message.js';
-import { referenceOf, type Panel } from '../slack/writers/view.js';
+import type { Panel } from '../slack/writers/view.js';
 import { context, markup } from '../ui/blocks.js';
-import type { Chore, Copies } from './context.js';
+import type { Copies, LaneContext } from './context.js';
 import { addressOf, type Mail } from './mail.js';
 
 // A lane writes in one place only. To show a panel in a second one, it renders the panel and mails the messages to a
@@ -30,9 +30,6 @@ export const copiesSchema = z.record(
     channel: z.string(),
     /** A line of our own markup above it. */
     heading: z.string().optional(),
-    version: z.number(),
-    /** The latest version, until it has been mailed. */
-    unsent: z.array(message).optional(),
     /** Slack's code, if it would not take the copy. */
     refusal: z.string().optional(),
   }),
@@ -41,14 +38,14 @@ export const copiesSchema = z.record(
 /** The original's side of it. */
 export class LaneCopies implements Copies {
   constructor(
-    private readonly lane: string,
+    private readonly lane: Pick<LaneContext, 'name' | 'post'>,
     private readonly stored: z.output<typeof copiesSchema>,
     private readonly mail: Mail,
     private readonly render: (panel: Panel) => Message[],
   ) {}
 
   start(key: string, channel: string, heading?: string): void {
-    this.stored[key] = { channel, heading, version: this.stored[key]?.version ?? 0 };
+    this.stored[key] = { channel, heading };
     for (const old of Object.keys(this.stored).slice(0, -MOST_KEPT)) delete this.stored[old];
   }
 
@@ -61,8 +58,10 @@ export class LaneCopies implements Copies {
     const copy = this.stored[key];
     if (!copy || copy.refusal) return;
     const head = copy.heading ? [context(markup(copy.heading))] : [];
-    copy.unsent = messages.map((each, index) => (index === 0 ? { ...each, blocks: [...head, ...each.blocks] } : each));
-    copy.version++;
+    const shown = messages.map((each, index) => (index === 0 ? { ...each, blocks: [...head, ...each.blocks] } : each));
+    const from = addressOf(this.lane.name);
+    const to = this.mail.lane({ kind: 'copy', channel: copy.channel, id: `${from.channel}-${from.id}` });
+    this.lane.post(copyEntry, to, { kind: 'copy', from: this.lane.name, key, messages: shown }, { about: key });
   }
 
   refusalOf(key: string): string | undefined {
@@ -81,23 +80,5 @@ export class LaneCopies implements Copies {
   noteRefusal(key: string, code: string): void {
     const copy = this.stored[key];
     if (copy) copy.refusal = code;
-  }
-
-  chores(): Chore[] {
-    const [key, copy] = Object.entries(this.stored).find(([, each]) => each.unsent) ?? [];
-    if (!key || !copy) return [];
-    const run = async (): Promise<void> => {
-      const { channel, version, unsent: messages = [] } = copy;
-      const from = addressOf(this.lane);
-      const to = this.mail.lane({ kind: 'copy', channel, id: `${from.channel}-${from.id}` });
-      await this.mail.send(copyEntry, to, `${referenceOf(key)}:${version}`, {
-        kind: 'copy',
-        from: this.lane,
-        key,
-        messages,
-      });
-      if (copy.version === version) copy.unsent = undefined;
-    };
-    return [{ key: 'copies', run }];
   }
 }

@@ -1,15 +1,16 @@
-import type { z } from 'zod';
-import { HOUR_MS } from '../process/timing.js';
+import { z } from 'zod';
+import { HOUR_MS, SESSION_LIFE_MS } from '../process/timing.js';
 import type { Stored } from '../store/store.js';
 import type { Answer } from './action.js';
 import { Discarded, type Arrival } from './arrivals.js';
 import { commonEntry, type AnyEntry, type AnyEntryKind } from './entries.js';
 import type { Lane } from './lane.js';
+import { RecordKind } from './records.js';
 import { route } from './router.js';
 import { Unreadable, unseal, type Kinds } from './stored.js';
-import { leaveEntry } from './unknown.js';
 
 const HANDLED_KEPT = 100;
+const DAMAGED = new RecordKind('damaged', z.unknown());
 
 export interface Entries<L> {
   kinds: Kinds<AnyEntryKind<L>>;
@@ -35,6 +36,15 @@ async function finish(lane: Lane, id: string, entry: AnyEntry, answer: Answer): 
   noteHandled(lane, id);
   await lane.save();
   await lane.persist(() => lane.lease.remove(id));
+}
+
+/** A damaged entry must not hold up its lane. It is kept as it was, for whoever looks into it. */
+async function setAside(lane: Lane, id: string, value: unknown, error: Unreadable): Promise<void> {
+  const { lease } = lane;
+  const key = `${lane.name}:${id}`;
+  lane.log.error({ err: error, key: DAMAGED.key(key) }, 'a damaged entry was set aside');
+  await lane.persist(() => DAMAGED.set(lease.records, key, value, SESSION_LIFE_MS));
+  await lane.persist(() => lease.remove(id));
 }
 
 /** Lets go of a lane whose next chore is not yet due. An entry with that due time brings it back. */
@@ -85,7 +95,7 @@ export async function drain<L extends Lane>(lane: L, { kinds, schema }: Entries<
       return handle(id, unseal('entry', schema, value));
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
-      return lane.spawn('entry', () => lane.persist(() => leaveEntry(services, lease, id, error.message)));
+      return lane.spawn('entry', () => setAside(lane, id, value, error));
     }
   }
 
@@ -98,7 +108,7 @@ export async function drain<L extends Lane>(lane: L, { kinds, schema }: Entries<
   try {
     for (;;) {
       lane.signal.throwIfAborted();
-      const dueAt = tasks.start([...lane.chores(), ...lane.panels.copies.chores()]);
+      const dueAt = tasks.start(lane.chores());
       const waitMs = dueAt - Date.now();
       if (mayHaveMore) {
         mayHaveMore = false;

@@ -11,16 +11,16 @@ import { LaneCopies } from './copies.js';
 import { commonEntry } from './entries.js';
 import type { Archived, LaneRecord } from './lane-record.js';
 import { addressOf } from './mail.js';
-import { copyOf, viewOf, type PanelKind } from './panels.js';
+import { copyOf, viewOf, type ButtonRef, type PanelKind, type Use } from './panels.js';
 import type { RecordKind } from './records.js';
 import type { Services } from './services.js';
 import type { Kinds } from './stored.js';
 
 const PRIVATE_LIFE_MS = 24 * HOUR_MS;
 
-type Reader = Pick<Origin, 'user' | 'channel'>;
+type Recipient = Pick<Origin, 'user' | 'channel'>;
 
-interface Owner extends LaneContext {
+interface Host extends LaneContext {
   services: Services;
   lease: Lease;
   record: LaneRecord;
@@ -40,14 +40,14 @@ export class LanePanels {
       this.#show(Object.assign(panel, changes), priority),
     panels: (type: string): Panel[] => this.display.panels().filter((panel) => panel.type === type),
     find: async (type: string, id: string): Promise<Panel | undefined> => {
-      const panel = await this.lane.persist(() => this.display.find(id));
+      const panel = await this.find(id);
       return panel?.type === type ? panel : undefined;
     },
-    privately: (panel: Panel, reader: Reader): Promise<Message> => this.#privately(panel, reader),
+    privately: (panel: Panel, reader: Recipient): Promise<Message> => this.#privately(panel, reader),
   };
 
   constructor(
-    private readonly lane: Owner,
+    private readonly lane: Host,
     private readonly archive: RecordKind<Archived>,
     private readonly kinds: Kinds<PanelKind<never>>,
   ) {
@@ -70,13 +70,24 @@ export class LanePanels {
       spawn: (name, task) => lane.spawn(name, task),
       unreachable: (code) => lane.unreachable(code),
     };
-    this.copies = new LaneCopies(lane.name, lane.record.copies, services.mail, (panel) =>
+    this.copies = new LaneCopies(lane, lane.record.copies, services.mail, (panel) =>
       copyOf(this.kindOf(panel), panel, valueFor(lane.name, panel.id)),
     );
     this.display = services.chat.display(place, lease, host, {
       save: () => lane.save(),
       saveProgress: () => lane.saveProgress(),
     });
+  }
+
+  /** Also finds one that has left the record. */
+  find(id: string): Promise<Panel | undefined> {
+    return this.lane.persist(() => this.display.find(id));
+  }
+
+  /** What a button led to has been sent, so its panel may use the button up. */
+  async use(button: ButtonRef, use: Omit<Use, 'verb' | 'index'>): Promise<void> {
+    const panel = await this.find(button.panelId);
+    if (panel) (this.kindOf(panel) as PanelKind<Host>).used?.(this.lane, panel, { ...button, ...use });
   }
 
   newId(): string {
@@ -95,14 +106,14 @@ export class LanePanels {
   }
 
   /** The panel that a click names, if it is this lane's and was shown to that person in that place. */
-  async pressed(id: string, { user, channel }: Reader): Promise<Panel | undefined> {
+  async pressed(id: string, { user, channel }: Recipient): Promise<Panel | undefined> {
     const { lane } = this;
     if (!id.startsWith(`${addressOf(lane.name).id}/`)) return undefined;
     const reader = lane.record.postings[id] ? undefined : (await lane.persist(() => this.#archived(id)))?.reader;
     const wasShown = reader
       ? reader.user === user && reader.channel === channel
       : [lane.place.channel, this.copies.channelOf(id)].includes(channel);
-    return wasShown ? lane.persist(() => this.display.find(id)) : undefined;
+    return wasShown ? this.find(id) : undefined;
   }
 
   #show(panel: Panel, priority?: Priority): void {
@@ -110,7 +121,7 @@ export class LanePanels {
     this.copies.refresh(panel);
   }
 
-  async #privately(panel: Panel, { user, channel }: Reader): Promise<Message> {
+  async #privately(panel: Panel, { user, channel }: Recipient): Promise<Message> {
     const reader = { user, channel };
     const posting: Archived = { panel, reader, slots: [], leftovers: [], form: 'rich', createdAt: 0, clean: true };
     await this.lane.persist(() => this.#keep(posting, PRIVATE_LIFE_MS));

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { postedSchema, type Posting } from '../slack/writers/posting.js';
 import type { Panel } from '../slack/writers/view.js';
 import { copiesSchema } from './copies.js';
+import { letterSchema, type Letter } from './outbox.js';
 import { RecordKind } from './records.js';
 import type { Spec } from './spec.js';
 import { anyOf, type Kinds } from './stored.js';
@@ -14,6 +15,9 @@ export interface LaneRecord {
   wakes: number;
   postings: Record<string, Posting>;
   copies: z.output<typeof copiesSchema>;
+  outbox: Letter[];
+  /** The latest writes to Google that may have left, by their ids. Only the gate reads and changes this. */
+  sent: string[];
   /** Each feature's state, by the feature's name. */
   parts: Record<string, unknown>;
 }
@@ -43,8 +47,9 @@ export function laneStorage<Own extends object>(
     wakes: z.number().default(0),
     postings: z.record(z.string(), posting).default({}),
     copies: copiesSchema.default({}),
-    // Loose, so that the part of a feature which this release lacks is kept.
-    parts: z.looseObject(Object.fromEntries(states)).default({}),
+    outbox: z.array(letterSchema).default([]),
+    sent: z.array(z.string()).default([]),
+    parts: z.object(Object.fromEntries(states)).default({}),
   });
   const schema = z.intersection(own, common);
   const reader = z.object({ user: z.string(), channel: z.string() }).optional();

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { z } from 'zod';
 import type { AuditRecord } from '../access/audit.js';
 import type { Actor } from '../access/policy.js';
 import type { GoogleClients, Principal } from '../google/accounts.js';
@@ -10,10 +11,12 @@ import type { Place } from '../slack/place.js';
 import type { Lease } from '../store/store.js';
 import type { AppLabel } from '../ui/app-label.js';
 import { Arrivals } from './arrivals.js';
-import type { Chore, Copies, LaneContext } from './context.js';
+import type { Chore, Copies, Envelope, LaneContext } from './context.js';
 import { LanePanels } from './lane-panels.js';
 import type { LaneRecord, LaneStorage } from './lane-record.js';
 import { LaneTasks } from './lane-tasks.js';
+import { addressOf } from './mail.js';
+import { addLetter, outboxChores } from './outbox.js';
 import type { Notice, PanelKind } from './panels.js';
 import { park } from './parking.js';
 import type { Services } from './services.js';
@@ -27,13 +30,34 @@ export interface Opening<R> {
   record: R;
   storage: LaneStorage<R>;
   panelKinds: Kinds<PanelKind<never>>;
+  place: Place;
+  habits: Habits<never>;
+}
+
+/** The app that an action in a lane would reach, and whose app that is. It may have left the settings. */
+export interface AppInUse {
+  app: string;
+  of: 'thread' | 'channel';
+}
+
+/** What each kind of lane declares about its lanes. */
+export interface Habits<L> {
+  /** How long the record is kept; 0 while there is nothing worth keeping. */
+  lifeMs(lane: L): number;
+  /** Without it, the lane's id is the name of its app. */
+  appInUse?(lane: L): Promise<AppInUse>;
+  /** The work that the record calls for. */
+  chores?(lane: L): Chore[];
 }
 
 /**
  * One process's hold on a lane: the lane's record, which nobody else writes, and the tasks that work on it. A lane is
  * anything that has an inbox and does one thing after another: a thread, or a single command.
  */
-export abstract class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
+export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
+  /** The last part of its name, such as an app or a thread's `ts`. */
+  readonly id: string;
+  readonly place: Place;
   readonly services: Services;
   readonly lease: Lease;
   readonly record: R;
@@ -43,14 +67,15 @@ export abstract class Lane<R extends LaneRecord = LaneRecord> implements LaneCon
   readonly arrivals = new Arrivals();
   readonly panels: LanePanels;
   readonly #storage: LaneStorage<R>;
+  readonly #habits: Habits<Lane<R>>;
   readonly #parts = new Map<Spec, object>();
   #saving: Promise<unknown> = Promise.resolve();
   #nextSave?: Promise<void>;
 
-  constructor(
-    opening: Opening<R>,
-    readonly place: Place,
-  ) {
+  constructor(opening: Opening<R>) {
+    this.id = addressOf(opening.lease.lane).id;
+    this.place = opening.place;
+    this.#habits = opening.habits as Habits<Lane<R>>;
     this.services = opening.services;
     this.lease = opening.lease;
     this.record = opening.record;
@@ -60,15 +85,17 @@ export abstract class Lane<R extends LaneRecord = LaneRecord> implements LaneCon
     this.panels = new LanePanels(this, opening.storage.archive, opening.panelKinds);
   }
 
-  /** How long the record is kept; 0 if there is nothing worth keeping. */
-  protected abstract get lifeMs(): number;
+  appInUse(): Promise<AppInUse> {
+    return this.#habits.appInUse?.(this) ?? Promise.resolve({ app: this.id, of: 'channel' });
+  }
 
-  /** The app that an action in this lane would reach. It may have left the settings. */
-  abstract appInUse(): Promise<{ app: string; of: 'thread' | 'channel' }>;
-
-  /** The work that the record calls for. */
   chores(): Chore[] {
-    return [];
+    return [...(this.#habits.chores?.(this) ?? []), ...outboxChores(this)];
+  }
+
+  /** For whatever must outlast a crash. On a lane that stores nothing, it would be lost or done twice. */
+  ensureStored(what: string): void {
+    if (this.#habits.lifeMs(this) === 0) throw new Error(`${what} needs a stored record, and ${this.name} has none`);
   }
 
   /** The person, if the work that runs here is theirs. They need no look-up to stop it. */
@@ -142,6 +169,23 @@ export abstract class Lane<R extends LaneRecord = LaneRecord> implements LaneCon
     this.services.audit({ channel: this.place.channel || undefined, ...record });
   }
 
+  /** Has an audit record written, once what it says is stored. */
+  attest(audit: AuditRecord): void {
+    this.ensureStored('an attested record');
+    addLetter(this, { audit });
+  }
+
+  post<Entry>(schema: z.ZodType<Entry>, lane: string, entry: NoInfer<Entry>, envelope: Envelope = {}): void {
+    this.ensureStored('a letter');
+    addLetter(this, {
+      id: crypto.randomUUID(),
+      ...envelope,
+      lane,
+      entry: schema.parse(entry) as Record<string, unknown>,
+    });
+    this.tasks.stirred.ring();
+  }
+
   spawn(name: string, task: () => Promise<void>): void {
     this.tasks.spawn(name, task);
   }
@@ -156,8 +200,9 @@ export abstract class Lane<R extends LaneRecord = LaneRecord> implements LaneCon
     this.#nextSave ??= this.#saving.then(async () => {
       await setImmediate();
       this.#nextSave = undefined;
-      if (this.lifeMs > 0)
-        await this.persist(() => this.#storage.records.set(this.lease.records, this.name, this.record, this.lifeMs));
+      const lifeMs = this.#habits.lifeMs(this);
+      if (lifeMs > 0)
+        await this.persist(() => this.#storage.records.set(this.lease.records, this.name, this.record, lifeMs));
     });
     this.#saving = this.#nextSave.catch(() => undefined);
     return this.#nextSave;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Actor } from '../access/policy.js';
 import type { FormAnswer } from '../slack/events/intake.js';
 import type { Message } from '../slack/message.js';
 import type { Growing, Panel, View } from '../slack/writers/view.js';
@@ -10,9 +11,22 @@ import { Pager } from '../ui/markdown/pager.js';
 import { pack } from '../ui/pack.js';
 import type { Action, Visitor } from './action.js';
 
+/** One button of one panel. `index` tells it from the panel's others with that verb. */
+export const buttonRef = z.object({ panelId: z.string(), verb: z.string(), index: z.number().optional() });
+export type ButtonRef = z.output<typeof buttonRef>;
+
+/** A press that has led to something being sent. `resultId` is the panel that shows what came of it. */
+export interface Use extends Omit<ButtonRef, 'panelId'> {
+  by: Actor;
+  resultId: string;
+  /** The words that it sent, if any. */
+  text?: string;
+}
+
 /** A click on a button. */
 export interface Press {
   visitor: Visitor;
+  button: ButtonRef;
   /** Which of several buttons with one verb. */
   index?: number;
   /** Opens a form, for three seconds. */
@@ -28,6 +42,8 @@ interface Definition<Context, P, Verb extends string> {
   renderCopy?: (panel: P, button: Buttons<NoInfer<Verb>>) => Message[];
   /** One handler for each verb that `render` uses. */
   buttons: Record<NoInfer<Verb>, (lane: Context, panel: P, press: Press) => Action>;
+  /** Uses a button up. It is called only once the press has sent something, and after a crash perhaps again. */
+  used?: (lane: Context, panel: P, use: Use) => void;
   /** Takes the answers of a form that one of its buttons opened. */
   form?: (lane: Context, panel: P, answers: FormAnswer[], visitor: Visitor) => Action;
   /** The lane itself will change it again, so it stays in the lane's record. */
@@ -35,6 +51,8 @@ interface Definition<Context, P, Verb extends string> {
   /** It is not open, yet has a button that works for the life of a session. */
   keepsButton?: (panel: P) => boolean;
   growing?: (panel: P, button: Buttons<NoInfer<Verb>>, pager: Pager) => Growing;
+  /** How it reads in an export. */
+  markdown?: (panel: P) => string;
   /** Whose share of Slack's budget it spends. */
   person?: (panel: P) => string;
 }

@@ -72,7 +72,7 @@ export class BoardKind<T> {
     return { board: keyOf(this.name, owner), item, lifeMs: this.lifeMs };
   }
 
-  /** Newest first. An item that this release cannot read is passed over. */
+  /** Newest first. A damaged item is passed over. */
   async read(store: Store, owner: string, limit: number): Promise<(T & { lane: string })[]> {
     return (await store.boards.list(keyOf(this.name, owner), limit)).flatMap(({ id, value }) => {
       try {

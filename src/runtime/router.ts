@@ -1,42 +1,23 @@
-import type { Actor, Admitted, Refusal, Rule } from '../access/policy.js';
-import { abortable, within } from '../process/wait.js';
-import { needsSignIn } from '../google/error.js';
-import { refusalOf } from '../slack/error.js';
-import { appRemoved, BOT_ERROR, LOOKUP_FAILED, refusalMessage, say, TOO_LATE } from '../ui/answers.js';
-import { Frozen, frozenSentence } from '../ui/freeze.js';
-import { explainError } from '../ui/failure.js';
-import { Refused, type Answer, type Cause, type Origin, type Visitor } from './action.js';
+import type { Actor, Admitted, Rule } from '../access/policy.js';
+import { GoogleError } from '../google/error.js';
+import { within } from '../process/wait.js';
+import { appRemoved, BOT_ERROR, say } from '../ui/answers.js';
+import { explainError, OwnFailure } from '../ui/failure.js';
+import { Refused, type Action, type Answer, type Origin, type Visitor } from './action.js';
 import { Discarded, type Arrival } from './arrivals.js';
 import type { AnyEntry, AnyEntryKind } from './entries.js';
-import { ensureNotFrozen } from './freezes.js';
 import type { Lane } from './lane.js';
+import { denialMessage, standingOf, type Denial } from './look-up.js';
 
-// The one place that decides whether something may happen. It checks the person, the place and the app.
+// The one place that decides whether a person's action runs. It checks the person, the place and the app. Whatever
+// the action then sends to Google passes the gate as well.
 
-const REFUSED_LOOKUP_ATTEMPTS = 3;
 /** How long a Stop waits to learn whether the person whose turn it is may stop more than that. */
 const OWNER_LOOKUP_MS = 50;
 
-function refuse(lane: Lane, { user, channel }: Origin, app: string, refusal: Refusal | 'lookup-failed'): never {
-  lane.audit({ kind: 'refusal', user, channel, app, outcome: refusal });
-  if (refusal === 'lookup-failed') throw new Refused(LOOKUP_FAILED);
-  const { policy } = lane.services;
-  throw new Refused(refusalMessage(refusal, policy.rules, policy.app(app), channel));
-}
-
-/** Asks Slack about somebody, through an outage. Undefined if Slack refuses, or does not answer for a day. */
-export async function lookUp<T>(lane: Lane, ask: () => Promise<T>, signal = lane.signal): Promise<T | undefined> {
-  const outage = lane.services.chat.outage();
-  for (let refusals = 0; ;) {
-    try {
-      return await abortable(ask(), signal);
-    } catch (error) {
-      signal.throwIfAborted();
-      lane.log.warn({ err: error }, 'an access look-up failed');
-      if (refusalOf(error) && ++refusals === REFUSED_LOOKUP_ATTEMPTS) return undefined;
-      if (!(await outage.pause(signal))) return undefined;
-    }
-  }
+function refuse(lane: Lane, { user, channel }: Origin, app: string, denial: Denial): never {
+  lane.audit({ kind: 'refusal', user, channel, app, outcome: denial });
+  throw new Refused(denialMessage(lane, denial, app, channel));
 }
 
 function visitorOf(
@@ -58,9 +39,7 @@ async function admit(
   isNowhere: boolean,
   signal: AbortSignal,
 ): Promise<Visitor> {
-  const ask = (): Promise<Admitted | Refusal> =>
-    lane.services.policy.admit(origin.user, app, isNowhere ? undefined : origin);
-  const verdict = (await lookUp(lane, ask, signal)) ?? 'lookup-failed';
+  const verdict = await standingOf(lane, origin.user, app, isNowhere ? undefined : origin, signal);
   return typeof verdict === 'string' ? refuse(lane, origin, app, verdict) : visitorOf(lane, origin, verdict);
 }
 
@@ -80,27 +59,51 @@ function permit(lane: Lane, origin: Origin, visitor: Visitor, rule: Rule, anyApp
   if (refusal) refuse(lane, origin, visitor.app.name, refusal);
 }
 
-/** The app that the lane's actions would reach is no longer one of the bot's. */
-export class AppRemoved extends Refused {}
-
-/** An outage held the work up for so long that it may no longer be wanted. */
-export class TooLate extends Refused {}
-
 function ensureApp(lane: Lane, { user, channel }: Origin, app: string, of: 'thread' | 'channel'): void {
   if (lane.services.settings.apps.includes(app)) return;
   lane.audit({ kind: 'refusal', user, channel, app, outcome: 'app-removed' });
-  throw new AppRemoved(appRemoved(app, of));
+  throw new Refused(appRemoved(app, of));
 }
 
-/** The same three checks for work that has waited, at the moment when it takes effect. Throws `Refused`. */
-export async function checkAgain(lane: Lane, cause: Cause, rule: Rule, signal = lane.signal): Promise<void> {
-  const isFresh = Date.now() - cause.at < lane.services.timing.lookupCacheMs;
-  const origin = { user: cause.by.id, channel: cause.channel, shared: isFresh ? cause.shared : undefined };
-  const { app, of } = await lane.appInUse();
-  ensureApp(lane, origin, app, of);
-  const visitor = await admit(lane, { ...origin, receivedAt: Date.now() }, app, false, signal);
-  permit(lane, origin, visitor, rule);
-  if (cause.late || visitor.cause.late) throw new TooLate(TOO_LATE);
+/** One person's words must not run with another's Google account, nor after their author has lost the right to them. */
+async function admitAuthor(
+  lane: Lane,
+  { cause }: Visitor,
+  author: Actor,
+  action: Action,
+  app: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const denied = (outcome: string, sentence: string): Refused => {
+    lane.audit({ kind: 'refusal', user: cause.by.id, app, outcome });
+    return new Refused(say(`${sentence} To ask for it yourself, mention Arc in your own words.`));
+  };
+  if (cause.principal !== 'shared')
+    throw denied(
+      'not-author',
+      `Only ${author.name} can send this, because it would otherwise run under your Google account.`,
+    );
+  const standing = await standingOf(lane, author.id, app, cause, signal);
+  if (typeof standing === 'string' || lane.services.policy.refusal(standing, action.may))
+    throw denied('author-not-allowed', `These are ${author.name}’s words, who may no longer ask for this here.`);
+  cause.author = { id: author.id, name: standing.name, isEditor: standing.isEditor };
+}
+
+/** Whatever Google or the gate refuses is explained here, so that no command has to. */
+async function explaining<T>(
+  lane: Lane,
+  app: string,
+  lead: string | undefined,
+  work: () => T | Promise<T>,
+): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    lane.signal.throwIfAborted();
+    if (!(error instanceof GoogleError || error instanceof OwnFailure)) throw error;
+    if (error instanceof GoogleError) lane.log.warn({ err: error, app }, 'Google refused a call for an action');
+    throw new Refused(say([error instanceof GoogleError && lead, explainError(error, app)].filter(Boolean).join(' ')));
+  }
 }
 
 type FromPerson<L> = Extract<AnyEntryKind<L>, { from: 'person' }>;
@@ -112,17 +115,18 @@ async function carryOut<L extends Lane>(lane: L, kind: FromPerson<L>, arrival: A
   const { app: own, of } = await lane.appInUse();
   const owner = isUrgent ? lane.ownerNamed(entry.user) : undefined;
   const visitor = await (owner ? admitOwner(lane, entry, own, owner) : admit(lane, entry, own, isNowhere, signal));
-  const action = await kind.route(lane, entry, visitor);
-  const { app = own, may, anyApp } = action;
+  const action = await explaining(lane, own, undefined, () => kind.route(lane, entry, visitor));
+  const { app = own, may, anyApp, author, ifRefused } = action;
   permit(lane, entry, app === own ? visitor : await admit(lane, entry, app, isNowhere, signal), may, anyApp);
   if (!anyApp) ensureApp(lane, entry, app, app === own ? of : 'thread');
-  if (action.changesApp) await ensureNotFrozen(lane, app, entry.user, 'change');
+  if (author && author.id !== visitor.id) await admitAuthor(lane, visitor, author, action, app, signal);
+  if (action.check) await explaining(lane, app, ifRefused, () => action.check?.());
   if (!isUrgent) {
     await lane.arrivals.calm();
     signal.throwIfAborted();
     lane.arrivals.remove(arrival);
   }
-  return action.run();
+  return explaining(lane, app, ifRefused, () => action.run());
 }
 
 /** Turns whatever ends an entry's handling into what its sender is told. */
@@ -133,8 +137,6 @@ async function answerOf(lane: Lane, { entry, signal }: Arrival, handle: () => Pr
     lane.signal.throwIfAborted();
     if (signal.reason instanceof Discarded) return signal.reason.answer;
     if (error instanceof Refused) return error.answer;
-    if (error instanceof Frozen) return say(frozenSentence(error.freeze));
-    if (needsSignIn(error)) return say(explainError(error, ''));
     lane.log.error({ err: error, kind: entry.kind }, 'an entry could not be handled');
     return BOT_ERROR;
   }

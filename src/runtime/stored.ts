@@ -1,14 +1,11 @@
 import { z } from 'zod';
 import { FORMAT_VERSION } from '../store/store.js';
-import { migrate } from './migrations/index.js';
+import { migrate, unwrap } from './migrations/index.js';
 
-/** A stored value that this release cannot read. Whoever meets one leaves it as it is. */
+/** A stored value that is damaged. */
 export class Unreadable extends Error {
   override readonly name = 'Unreadable';
 }
-
-/** Format 1 stored its values bare. */
-const envelope = z.object({ format: z.number().min(2), value: z.unknown() });
 
 /** A value as it goes into the store: with the format that it is written in. */
 export function seal(value: unknown): { format: number; value: unknown } {
@@ -17,13 +14,12 @@ export function seal(value: unknown): { format: number; value: unknown } {
 
 /** A value as it comes out: migrated to today's format, and parsed. `name` says what kind of thing it is. */
 export function unseal<T>(name: string, schema: z.ZodType<T>, stored: unknown, id = ''): T {
-  const { format, value } = envelope.safeParse(stored).data ?? { format: 1, value: stored };
-  if (format > FORMAT_VERSION) throw new Unreadable(`a later release wrote this ${name} (format ${format})`);
+  const { format, value } = unwrap(stored);
   const parsed = schema.safeParse(migrate(name, value, format, id));
   if (parsed.success) return parsed.data;
   // Only the places are named, because the values may be what people wrote.
   const places = parsed.error.issues.slice(0, 5).map((issue) => issue.path.join('.'));
-  throw new Unreadable(`this release does not know this ${name} (at ${places.join(', ')})`);
+  throw new Unreadable(`this ${name} cannot be read (at ${places.join(', ')})`);
 }
 
 /** Handlers by the name of their kind, each with the schema of the values that it handles. */
@@ -53,6 +49,3 @@ export function anyOf<T>(kinds: Kinds<object>, field: keyof T & string): z.ZodTy
     return z.NEVER;
   });
 }
-
-/** Format 1 stored finished sentences in places where facts are stored now. They are shown as they stand. */
-export const worded = z.object({ kind: z.literal('worded'), text: z.string() });

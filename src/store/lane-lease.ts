@@ -1,6 +1,5 @@
-import { setMaxListeners } from 'node:events';
 import type Keyv from 'keyv';
-import { wholeDelay } from './delay.js';
+import { setMaxListeners } from 'node:events';
 import { LeaseLost, type ErrorListener } from './errors.js';
 import { createRecords, type RecordTable } from './records.js';
 import type { Lease } from './store.js';
@@ -18,7 +17,6 @@ interface Fence {
   records: RecordTable;
   check(): Promise<void>;
   remove(id: string): Promise<void>;
-  postpone(id: string, delayMs: number): Promise<void>;
 }
 
 /** The life of one drain, which is the same on both engines. */
@@ -62,10 +60,6 @@ export class LaneLease implements Lease {
 
   remove(id: string): Promise<void> {
     return this.#fenced(() => this.#fence.remove(id));
-  }
-
-  postpone(id: string, delayMs: number): Promise<void> {
-    return this.#fenced(() => this.#fence.postpone(id, wholeDelay(delayMs)));
   }
 
   onEntry(listener: () => void): void {

@@ -57,8 +57,6 @@ export interface Lease {
   check(): Promise<void>;
   /** Takes an entry out of the inbox. */
   remove(id: string): Promise<void>;
-  /** Makes an entry due `delayMs` from now. It keeps its place in the order. Does nothing if the entry is gone. */
-  postpone(id: string, delayMs: number): Promise<void>;
   /** Calls `listener` when an entry of this lane is added or falls due, or when one may have been missed. */
   onEntry(listener: () => void): void;
 }
@@ -108,4 +106,4 @@ export interface Ledger {
 export const DEDUPLICATION_MS = 26 * 60 * 60_000;
 
 /** The layout of keys, tables and records. A store written by a later format is refused. */
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;

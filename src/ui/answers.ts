@@ -20,9 +20,6 @@ export const INVITE = say(
 );
 export const STALE = say('This button is no longer active: the conversation has moved on. Type what you want instead.');
 export const ALREADY_ENDED = say('That has already ended, so nothing was stopped.');
-export const TOO_LATE = say(
-  'This was held up for over ten minutes, because Slack or the bot was down, so it was not carried out. Do it again if you still want it.',
-);
 
 /** A form is gone once it is sent, so an answer that turns it down hands back what was typed. */
 export function withTyped(answer: Message | undefined | void, typed: (string | undefined)[]): Message | undefined {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { GoogleError, type Fault } from '../google/error.js';
 import { grantFor } from '../google/roles.js';
 import { oneLine } from './blocks.js';
-import { freezeSchema, Frozen, frozenSentence } from './freeze.js';
+import { freezeSchema, frozenSentence, type Freeze } from './freeze.js';
 
 export const faultSchema = z.looseObject({
   status: z.string(),
@@ -31,6 +31,9 @@ const ownReason = z.enum([
   'OTHERS_SESSION',
   'UNDO_IN_THE_WAY',
   'FROZEN',
+  'NOT_SECOND_PERSON',
+  'STOPPED',
+  'OVERRIDDEN',
 ]);
 export type OwnReason = z.output<typeof ownReason>;
 
@@ -46,13 +49,14 @@ export const failureSchema = z.discriminatedUnion('source', [
 ]);
 export type Failure = z.output<typeof failureSchema>;
 
-/** A failure that the bot found itself. `detail` is Google's words, where some led to it. */
+/** A failure that the bot found itself. `detail` is Google's words, where some led to it, and `freeze` the one in its way. */
 export class OwnFailure extends Error {
   override readonly name = 'OwnFailure';
 
   constructor(
     readonly reason: OwnReason,
     readonly detail?: string,
+    readonly freeze?: Freeze,
   ) {
     super(reason);
   }
@@ -60,8 +64,8 @@ export class OwnFailure extends Error {
 
 export function failureOf(error: unknown): Failure {
   if (error instanceof GoogleError) return { source: 'google', fault: error.fault };
-  if (error instanceof OwnFailure) return { source: 'bot', reason: error.reason, detail: error.detail };
-  if (error instanceof Frozen) return { source: 'bot', reason: 'FROZEN', freeze: error.freeze };
+  if (error instanceof OwnFailure)
+    return { source: 'bot', reason: error.reason, detail: error.detail, freeze: error.freeze };
   return { source: 'bot', reason: 'BOT_ERROR' };
 }
 
@@ -141,7 +145,7 @@ function ownAdvice(reason: OwnReason, app: string): string {
     case 'CARD_GONE':
       return 'Arc did not take the answer, most likely because it no longer waits on that card. Ask for the change again.';
     case 'TOO_LATE':
-      return 'This request was held up for over ten minutes, because Slack or the bot was down, so it was not sent to Arc. Send it again if you still want it.';
+      return 'This was held up for over ten minutes, because Slack or the bot was down, so it was not sent. Ask for it again if you still want it.';
     case 'BUSY':
       return 'The session has been busy with earlier work for an hour, so this request was not sent. Try again later, or start a new thread.';
     case 'CANNOT_POST':
@@ -171,7 +175,13 @@ function ownAdvice(reason: OwnReason, app: string): string {
     case 'FROZEN':
       return 'The app is frozen.';
     case 'NOT_ALLOWED':
-      return 'This request was not sent to Arc: when its time came, its sender could not be confirmed as allowed to make it here.';
+      return 'This was not sent: when its time came, its sender could not be confirmed as allowed to ask for it here.';
+    case 'NOT_SECOND_PERSON':
+      return 'This approval was not sent: its sender has had a hand in the change, and on a production app a second person must approve.';
+    case 'STOPPED':
+      return 'This was stopped before it was sent.';
+    case 'OVERRIDDEN':
+      return 'This was not carried out, because a later command has taken its place.';
   }
 }
 

@@ -4,48 +4,78 @@ import { appTitle, type AppLabel } from './app-label.js';
 import { plural } from './blocks.js';
 import { explain, failureSchema } from './failure.js';
 
-/** `lock` is what a read showed afterwards. `failure` is why it is not as wanted, where Google gave a reason. */
+/** `failure` is why the lock is not as wanted, where there was a reason. */
 const outcome = z.object({
   by: actorSchema,
   at: z.number(),
-  lock: z.enum(['on', 'off', 'unknown']),
+  /** What a read showed afterwards. Absent if the next command came first. */
+  lock: z.enum(['on', 'off', 'unknown']).optional(),
+  /** The bot goes on trying, and will say what came of that. */
+  isTrying: z.boolean().optional(),
+  /** The lock was there before the freeze, so it was left alone. */
+  isOthers: z.boolean().optional(),
   failure: failureSchema.optional(),
 });
 
 /** That a freeze began or ended, as the channel and the feed are told. */
 export const freezeNewsSchema = z.discriminatedUnion('event', [
-  outcome.extend({ event: z.literal('frozen'), reason: z.string().optional(), turns: z.number() }),
-  /** `isOthers`: the lock was there before the freeze, so it was left alone. */
-  outcome.extend({ event: z.literal('unfrozen'), isOthers: z.boolean().optional() }),
-  /** A lock that no freeze held was to be lifted. */
-  outcome.extend({ event: z.literal('unlocked') }),
+  /** `earlier` had frozen the app already. */
+  outcome.extend({
+    event: z.literal('frozen'),
+    reason: z.string().optional(),
+    turns: z.number(),
+    earlier: actorSchema.optional(),
+  }),
+  /** `unlocked`: a lock that no freeze held was to be lifted. */
+  outcome.extend({ event: z.enum(['unfrozen', 'unlocked']) }),
+  /** What came of trying on. */
+  outcome.extend({ event: z.literal('tried'), wasToLock: z.boolean() }),
 ]);
 export type FreezeNews = z.output<typeof freezeNewsSchema>;
 
-function sentences(news: FreezeNews, title: string): (string | false)[] {
+function afterLocking({ lock, isTrying }: FreezeNews): string | undefined {
+  if (!lock) return undefined;
+  if (lock === 'on') return 'Google has locked it against changes, in the console too. Questions still work.';
+  const state =
+    lock === 'off'
+      ? 'Google did not lock it, so the console is still open'
+      : 'The bot could not check Google’s lock, so the console may still be open';
+  const next = isTrying ? 'keeps trying to set the lock' : '/arc freeze tries the lock again';
+  return `⚠️ ${state}. The bot itself refuses every request for the app, and ${next}.`;
+}
+
+function afterLifting({ lock, isTrying, isOthers }: FreezeNews): string | undefined {
+  if (!lock) return undefined;
+  if (lock === 'off') return 'It can be changed again.';
+  const state = lock === 'on' ? 'Google’s lock is still on' : 'The bot could not check that Google’s lock is off';
+  if (isTrying)
+    return `⚠️ ${state}. It keeps trying${isOthers ? '' : ' to lift its own'}, and will say what came of that.`;
+  const whose = isOthers && lock === 'on' ? ': it was set outside Slack, before the freeze' : '';
+  return `⚠️ ${state}${whose}. Lift it in the console, or with /arc unfreeze once more.`;
+}
+
+function sentences(news: FreezeNews, title: string): (string | false | undefined)[] {
   const { by, lock } = news;
-  const stillOn = lock === 'on' ? 'Google’s lock is still on' : 'The bot could not check that Google’s lock is off';
   switch (news.event) {
     case 'frozen':
       return [
         `🧊 ${by.name} froze ${title}${news.reason ? `: “${news.reason}”` : ''}.`,
-        lock === 'on'
-          ? 'Google has locked it against changes, in the console too. Questions still work.'
-          : `⚠️ ${lock === 'off' ? 'Google did not lock it, so the console is still open' : 'The bot could not check Google’s lock, so the console may still be open'}. The bot itself refuses every request for the app, and /arc freeze tries the lock again.`,
+        news.earlier && news.earlier.id !== by.id && `${news.earlier.name} had frozen it already.`,
+        afterLocking(news),
         news.turns > 0 && `Stopping ${plural(news.turns, 'running turn')}.`,
         'An editor ends the freeze with /arc unfreeze.',
       ];
     case 'unfrozen':
-      return [
-        `☀️ ${by.name} ended the freeze of ${title}.`,
-        lock === 'off' && 'It can be changed again.',
-        lock !== 'off' &&
-          `⚠️ ${stillOn}${news.isOthers ? ': it was set outside Slack, before the freeze' : ''}. Lift it in the console, or with /arc unfreeze once more.`,
-      ];
+      return [`☀️ ${by.name} ended the freeze of ${title}.`, afterLifting(news)];
     case 'unlocked':
-      return lock === 'off'
-        ? [`☀️ ${by.name} lifted Google’s lock on ${title}. It can be changed again.`]
-        : [`⚠️ ${by.name} tried to unlock ${title}. ${stillOn}. Lift it in the console.`];
+      return [
+        lock === 'off' ? `☀️ ${by.name} lifted Google’s lock on ${title}.` : `${by.name} tried to unlock ${title}.`,
+        afterLifting(news),
+      ];
+    case 'tried':
+      return news.wasToLock
+        ? [`🔒 The bot has tried the lock on ${title} again.`, afterLocking(news)]
+        : [`${lock === 'off' ? '☀️' : '🔒'} The bot has checked the lock on ${title} again.`, afterLifting(news)];
   }
 }
 

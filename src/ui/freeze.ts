@@ -3,11 +3,13 @@ import { actorSchema } from '../access/policy.js';
 
 /** An editor has switched off changes to an app. */
 export const freezeSchema = z.object({
-  /** Of the command that began it, or last tried to lock the app. */
+  /** Of the command that began it. */
   id: z.string(),
   by: actorSchema,
   at: z.number(),
   reason: z.string().optional(),
+  /** The reasons of those who froze it again. */
+  added: z.array(z.object({ by: actorSchema, reason: z.string() })).default([]),
   /** Google's lock. `asked`: a call went out, but the app was not seen locked. `found`: it was locked before. */
   lock: z.enum(['none', 'asked', 'set', 'found']),
 });
@@ -18,20 +20,12 @@ export function isLocked({ lock }: Pick<Freeze, 'lock'>): boolean {
   return lock === 'set' || lock === 'found';
 }
 
-/** A freeze was in the way, so nothing was sent to Google. */
-export class Frozen extends Error {
-  override readonly name = 'Frozen';
-
-  constructor(readonly freeze: Freeze) {
-    super('FROZEN');
-  }
+export function reasonClause({ reason, added }: Pick<Freeze, 'reason' | 'added'>): string {
+  const reasons = [...(reason ? [`“${reason}”`] : []), ...added.map((each) => `${each.by.name}: “${each.reason}”`)];
+  return reasons.length > 0 ? ` (${reasons.join('; ')})` : '';
 }
 
-export function reasonClause({ reason }: { reason?: string }): string {
-  return reason ? ` (“${reason}”)` : '';
-}
-
-/** Why something was refused. */
+/** For whoever meets it. */
 export function frozenSentence(freeze: Freeze): string {
   const effect = isLocked(freeze)
     ? 'so nothing can be approved, undone or rolled back. Questions still work'

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 
-// The linter forbids circles. This forbids imports that go up or across. Both count types too.
+// The linter forbids circles of files. This forbids imports that go up or across, and circles of folders. Both count types.
 
 /** A folder may import those on the rows below it. */
 const LAYERS = [
@@ -10,6 +10,7 @@ const LAYERS = [
   ['app'],
   ['features'],
   ['conversation'],
+  ['studio'],
   ['runtime'],
   ['ui'],
   ['access'],
@@ -18,14 +19,14 @@ const LAYERS = [
   ['process'],
 ];
 
-const imports = readdirSync('src', { recursive: true, encoding: 'utf8' })
-  .filter((file) => /\.tsx?$/.test(file))
-  .flatMap((file) =>
-    [...readFileSync(join('src', file), 'utf8').matchAll(/(?:from |import ?\(?)'(\.[^']+)'/g)].map(([, name]) => ({
-      from: file.split('/'),
-      to: relative('.', join(dirname(file), name)).split('/'),
-    })),
-  );
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => /\.tsx?$/.test(file));
+
+const imports = sources.flatMap((file) =>
+  [...readFileSync(join('src', file), 'utf8').matchAll(/(?:from |import ?\(?)'(\.[^']+)'/g)].map(([, name]) => ({
+    from: file.split('/'),
+    to: relative('.', join(dirname(file), name)).split('/'),
+  })),
+);
 
 const offending = (isWrong: (from: string[], to: string[]) => boolean) =>
   imports.filter(({ from, to }) => isWrong(from, to)).map(({ from, to }) => `${from.join('/')} -> ${to.join('/')}`);
@@ -50,15 +51,26 @@ test('a feature is reached only through its index', () => {
   expect(offending((from, to) => to[0] === 'features' && !isInside(from, to) && !isIndex(to))).toEqual([]);
 });
 
-test('no two features depend on each other, however far round', () => {
-  const between = imports.filter(
-    ({ from, to }) => from[0] === 'features' && from.length > 2 && to[0] === 'features' && from[1] !== to[1],
-  );
-  const reaches = (feature: string, seen: string[]): string[][] =>
-    seen.includes(feature)
-      ? [[...seen, feature]]
-      : [...new Set(between.filter(({ from }) => from[1] === feature).map(({ to }) => to[1]))].flatMap((next) =>
-          reaches(next, [...seen, feature]),
-        );
-  expect(readdirSync('src/features').flatMap((feature) => reaches(feature, []))).toEqual([]);
+test('in no folder do files and sub-folders use each other in a circle, however far round', () => {
+  // An import is an arrow between the two items of the folder in which its ends part.
+  const arrows = new Map<string, Set<string>>();
+  for (const { from, to } of imports) {
+    const own = from.map((part) => part.replace(/\.tsx?$/, '.js'));
+    const parting = own.findIndex((part, index) => part !== to[index]) + 1;
+    const [user, used] = [own, to].map((path) => path.slice(0, parting).join('/'));
+    arrows.set(user, (arrows.get(user) ?? new Set()).add(used));
+  }
+  const reachedFrom = (item: string) => {
+    const reached = new Set(arrows.get(item));
+    for (const next of reached) for (const further of arrows.get(next) ?? []) reached.add(further);
+    return reached;
+  };
+  expect(arrows.get('conversation/turn')).toContain('conversation/reply');
+  expect([...arrows.keys()].filter((item) => reachedFrom(item).has(item))).toEqual([]);
+});
+
+test('only the gate makes a permit, and only doctor has the operator’s', () => {
+  const holding = (pattern: RegExp) => sources.filter((file) => pattern.test(readFileSync(join('src', file), 'utf8')));
+  expect(holding(/\bas (unknown as )?(Permit|Housekeeping)\b/)).toEqual(['studio/gate/gate.ts']);
+  expect(holding(/\bOPERATOR\b/).filter((file) => !file.startsWith('app/doctor/'))).toEqual(['studio/gate/gate.ts']);
 });

@@ -2,12 +2,13 @@
 import { z } from 'zod';
 import { defineFeature, threadPanel } from '../../src/conversation/feature.js';
 import type { Thread } from '../../src/conversation/thread.js';
-import { next } from '../../src/conversation/turn/machine.js';
+import { next } from '../../src/conversation/reply/machine.js';
 import { SESSIONS, type ForgetPrompt } from '../../src/features/sessions/spec.js';
 import type { Cause } from '../../src/runtime/action.js';
 import { originSchema } from '../../src/runtime/action.js';
 import type { Mail } from '../../src/runtime/mail.js';
 import { defineSpec } from '../../src/runtime/spec.js';
+import { housekeeping } from '../../src/studio/gate/gate.js';
 import { actions } from '../../src/ui/blocks.js';
 import { pack } from '../../src/ui/pack.js';
 import type { Buttons } from '../../src/ui/buttons.js';
@@ -29,6 +30,16 @@ export async function undeclared(thread: Thread, mail: Mail, cause: Cause) {
   await mail.send(SESSIONS.entry, thread.name, 'id', { kind: 'archive' });
   // @ts-expect-error a service
   return thread.part(SESSIONS).services.admission;
+}
+
+export async function roundTheGate(thread: Thread, signal: AbortSignal) {
+  const { studio, lock } = thread.google('shared');
+  // @ts-expect-error no permit
+  await studio.moveDeployment('app', 'phone', { versionId: '1' }, signal);
+  // @ts-expect-error a permit of one's own making
+  await studio.restore('app', '1', { kind: 'write', beforeSend: () => Promise.resolve() }, signal);
+  // @ts-expect-error housekeeping's permit for a write
+  await lock.set('app', { locked: false }, housekeeping(thread), signal);
 }
 
 const request = z.object({ kind: z.literal('archive') });

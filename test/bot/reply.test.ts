@@ -109,7 +109,7 @@ describe('suggestions', () => {
     const reply = await w.offering(thread, 'Same');
     expect(reply.buttons).toHaveLength(2);
     await Promise.all([1, 2].map(() => w.slack.click(reply, reply.buttons[0].label, 'UMEMBER')));
-    await w.told('UMEMBER', 'already chosen');
+    await w.told('UMEMBER', /already (chosen|pressed).*counts once/);
     await w.finished(thread, 2);
     expect(w.sent()).toEqual(['go', long]);
     expect(w.slack.message(reply)).toMatchObject({

@@ -1,4 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { defineFeature } from '../../src/conversation/feature.js';
+import { FEATURES } from '../../src/features/index.js';
+import { defineSpec } from '../../src/runtime/spec.js';
+import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { openStore } from '../../src/store/open.js';
 import { gate, world } from '../world.js';
 
@@ -45,35 +49,39 @@ test('a waiting request is checked again when it comes up', async () => {
   await w.restart({ ARC_USERS: 'UOTHER' });
   end.open();
   await w.told('UMEMBER', 'not on the list');
-  await w.shown(thread, 'was not sent to Arc');
+  await w.shown(thread, 'was not sent: when its time came');
   expect(w.sent()).toEqual(['slow']);
 });
 
-test('entries, lanes and records that only a later release knows stay in the store, and are logged', async () => {
-  const w = await world({ stopped: true, holdsUnknown: true, timing: { unknownLookMs: 50 } });
+test('a damaged entry is kept aside, and holds up nothing', async () => {
+  const w = await world({ stopped: true, holdsDamage: true });
   const open = () => openStore({ dataDir: w.env.ARC_DATA_DIR, onError: () => undefined });
   const thread = w.slack.say({ text: 'a thread' });
-  const later = {
-    [`thread:T1:CGENERAL:${thread.ts}`]: { format: 2, value: { kind: 'telepathy' } },
-    'planet:T1::mars': { format: 2, value: { kind: 'wake' } },
-    'thread:T1:CGENERAL:1.1': { format: 2, value: { kind: 'renamed' } },
-    'thread:T1:CGENERAL:2.2': { format: 3, value: { kind: 'renamed' } },
-  };
-  const record = { format: 2, value: { postings: { a: { panel: { type: 'hologram' } } } } };
+  const lane = `thread:T1:CGENERAL:${thread.ts}`;
+  const damaged = { format: 3, value: { kind: 'message' } };
   const before = await open();
-  await before.records.set('lane:thread:T1:CGENERAL:1.1', record);
-  for (const [lane, entry] of Object.entries(later)) await before.inbox.add(lane, 'id', entry);
+  await before.inbox.add(lane, 'id', damaged);
   await before.close();
 
   await w.start();
-  await expect.poll(() => w.logs.filter((line) => line.message.startsWith('left in the store'))).toHaveLength(4);
   w.slack.say({ text: '@Arc hello', thread });
   await w.finished(thread);
+  expect(w.logs.filter((line) => line.message === 'a damaged entry was set aside')).toHaveLength(1);
   await w.stop();
 
   const after = await open();
-  for (const [lane, value] of Object.entries(later))
-    await expect.poll(() => after.inbox.list(lane)).toContainEqual({ id: 'id', value });
-  expect(await after.records.get('lane:thread:T1:CGENERAL:1.1')).toEqual(record);
+  expect(await after.records.get(`damaged:${lane}:id`)).toMatchObject({ value: damaged });
   await after.close();
+});
+
+test('a command that Google refuses is explained by the router', async () => {
+  const word = 'peek';
+  const spec = defineSpec({ name: word, uses: [] });
+  const run = (desk: any) => desk.google('shared').studio.deployments(DEFAULT_APP);
+  FEATURES.push(defineFeature(spec, { commands: [{ word, about: '', may: 'use', ifRefused: 'No peeking.', run }] }));
+  onTestFinished(() => void FEATURES.pop());
+  const w = await world();
+  w.google.denied.add('ces.deployments.list');
+  await w.slack.command('/arc peek');
+  await w.told('UEDITOR', `No peeking. Google denied the bot ces.deployments.list on ${DEFAULT_APP}`);
 });

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Turn } from '../../src/sandbox/google/index.js';
+import type { SeenMessage } from '../../src/sandbox/slack/index.js';
+import { gate, type World } from '../world.js';
 import { approving } from './approving.js';
 import { changing } from './changing.js';
 
@@ -60,16 +62,59 @@ test('an earlier request bars its sender, and talk in the thread does not', asyn
   await expect.poll(w.answers).toEqual([true, true]);
 });
 
-test('a reply to a card bars its sender from the next, which says when that leaves nobody', async () => {
-  const w = await approving({}, { google: { script: persistent } });
+async function reply(w: World, card: SeenMessage, user: string) {
+  await w.slack.click(card, 'Reply…', user);
+  await expect.poll(() => w.slack.modal(user)).toBeDefined();
+  await w.slack.submit({ 'Your reply': 'make it shorter' }, user);
+}
+
+test('after the second editor’s reply the next card is theirs, and the first editor approves it', async () => {
+  const script = (turn: Turn) => (turn.answer?.confirmed ? changing(turn) : persistent(turn));
+  const w = await approving({}, { google: { script } });
   const thread = w.ask('ask first');
-  await w.slack.click(await w.copy(), 'Reply…', 'ULEAD');
-  await expect.poll(() => w.slack.modal('ULEAD')).toBeDefined();
-  await w.slack.submit({ 'Your reply': 'make it shorter' }, 'ULEAD');
-  const next = await w.shown(thread, 'Nobody can approve this');
+  await reply(w, await w.copy(), 'ULEAD');
+  const next = await w.shown(thread, 'It follows from the words of Lead. Editor can approve');
   await w.slack.click(next, 'Approve', 'ULEAD');
   await w.told('ULEAD', 'You have sent Arc a request or a reply');
   expect(w.answers()).not.toContain(true);
+  await w.slack.click(next, 'Approve');
+  expect((await w.offering(thread, 'Undo')).text).toContain('Asked by Lead · approved by Editor');
+});
+
+test('a member’s last words leave out every editor who has sent any, and the card says when that is all', async () => {
+  const w = await approving();
+  const thread = w.ask('think about it');
+  await w.finished(thread);
+  w.slack.say({ text: '@Arc think again', user: 'ULEAD', thread });
+  w.slack.say({ text: '@Arc ask first', user: 'UMEMBER', thread });
+  const card = await w.shown(thread, 'Nobody can approve this');
+  for (const user of ['UEDITOR', 'ULEAD']) {
+    await w.slack.click(card, 'Approve', user);
+    await w.told(user, 'a second person must approve');
+  }
+  expect(w.answers()).toEqual([]);
+});
+
+test('an approval that waits behind its sender’s own reply is refused as it leaves', async () => {
+  const held = gate();
+  const w = await approving();
+  w.google.script = (turn) => {
+    if (turn.answer) return held.opened.then(() => turn.text('Noted'));
+    turn.card({ tool: 'update_agent' });
+    return turn.card({ tool: 'update_tool' });
+  };
+  const thread = w.ask('two cards', 'UMEMBER');
+  const cards = () => w.slack.replies(thread).filter(({ text }) => text.includes('Arc wants to'));
+  await expect.poll(cards).toHaveLength(2);
+  const [first, second] = cards();
+  await reply(w, first, 'ULEAD');
+  await expect.poll(w.answers).toHaveLength(1);
+  await w.slack.click(second, 'Approve', 'ULEAD');
+  await w.shown(thread, '1 more request');
+  held.open();
+  await w.shown(thread, 'This approval was not sent');
+  expect(w.answers()).not.toContain(true);
+  expect(w.audit('refusal')).toMatchObject([{ user: 'ULEAD', outcome: 'not-second-person' }]);
 });
 
 test("somebody else's Retry does not let the author approve", async () => {
@@ -84,7 +129,7 @@ test("somebody else's Retry does not let the author approve", async () => {
   expect(w.answers()).toEqual([]);
 });
 
-test("nor does somebody else's typed answer, however many cards follow", async () => {
+test('a typed answer makes its author the asker, however many cards follow', async () => {
   const script = (turn: Turn) =>
     turn.message === 'begin'
       ? turn.questions({ question: 'Which?', options: [{ title: 'One' }] })
@@ -95,9 +140,9 @@ test("nor does somebody else's typed answer, however many cards follow", async (
   w.slack.say({ text: '@Arc the first', user: 'UOTHER', thread });
   expect((await w.copy()).text).toContain('“begin”');
   await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'ULEAD');
-  await w.shown(thread, /Approved by Lead.*\nLead can approve/s);
-  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
-  await w.told('UEDITOR', 'a second person must approve');
+  await w.shown(thread, /Approved by Lead.*Editor or Lead can approve/s);
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'UOTHER');
+  await w.told('UOTHER', 'a second person must approve');
   expect(w.answers()).toEqual([true]);
 });
 

@@ -153,7 +153,7 @@ describe('beside turns', () => {
     const waiting = await w.shown(thread, 'It waits');
     if (how === 'stop') w.slack.say({ text: '@Arc stop', thread });
     else await w.slack.click(waiting, 'Cancel');
-    await w.shown(thread, 'Cancelled by Editor');
+    await w.shown(thread, `${how === 'stop' ? 'Stopped' : 'Cancelled'} by Editor. Nothing was restored`);
     await w.finished(w.ask('hi'));
     expect(w.callsTo('versions.restore')).toEqual([]);
   });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decideAll } from '../../src/features/changes/ledger/attribution.js';
-import { makersOf, rowSchema, type Row } from '../../src/features/changes/ledger/row.js';
-import { workSchema, type Work } from '../../src/features/changes/ledger/work.js';
+import { decideAll } from '../../src/studio/ledger/attribution.js';
+import { makersOf, rowSchema, type Row } from '../../src/studio/ledger/row.js';
+import { workSchema, type Work } from '../../src/studio/ledger/work.js';
 import { TIMING } from '../../src/process/timing.js';
 
 const BOT = 'bot@p.iam.gserviceaccount.com';
@@ -30,7 +30,7 @@ function row(sequence: number, at: number, more: object = {}): Row {
 }
 
 async function verdicts(works: Work[], rows: Row[], readAt = NOW, now = NOW) {
-  await decideAll(rows, { works, rows, reversals: [], identities: [BOT], arcAuthors: [], readAt, now, timing: TIMING });
+  await decideAll(rows, { works, rows, writes: [], identities: [BOT], arcAuthors: [], readAt, now, timing: TIMING });
   return rows.map((each) => [each.source.kind, ...makersOf(each).map(({ id }) => id)].join(' '));
 }
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { align } from '../../src/features/changes/diff/align.js';
-import { resourceDiff } from '../../src/features/changes/diff/diff.js';
+import { align } from '../../src/studio/diff/align.js';
+import { resourceDiff } from '../../src/studio/diff/diff.js';
 
 const lines = (before: unknown, after: unknown): string[] => resourceDiff(before, after).split('\n');
 

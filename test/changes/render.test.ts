@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { renderDiff, renderPage } from '../../src/features/changes/history/view.js';
-import { renderDiscarded, renderReceipt } from '../../src/features/changes/receipts/view.js';
-import { renderRollback } from '../../src/features/changes/rollback/view.js';
-import { renderPreview } from '../../src/features/changes/undo/view.js';
+import { renderWrite } from '../../src/conversation/confirmed/view.js';
+import { renderDiff, renderPage } from '../../src/features/history/view.js';
+import { renderDiscarded, renderReceipt } from '../../src/features/receipts/view.js';
+import { ROLLBACK } from '../../src/features/rollback/index.js';
+import { UNDO } from '../../src/features/undo/index.js';
 import { acceptBlocks } from '../../src/sandbox/slack/block-kit.js';
 import { FORMS } from '../../src/slack/message.js';
 import { buttonsFor } from '../../src/ui/buttons.js';
@@ -70,23 +71,25 @@ const PANELS: [string, any, fc.Arbitrary<object>][] = [
   ],
   [
     'an Undo',
-    renderPreview,
+    renderWrite.bind(null, UNDO),
     fc.record({
       ...common,
-      discards: lines,
-      stays: lines,
-      audience,
+      plan: fc.record({ discards: lines, stays: lines, audience }),
       state: closed(
         fc.record({
           kind: fc.constantFrom('restored', 'differs', 'broke', 'blocked'),
           names: some(text, 20),
           detail: text,
-          obstacle: fc.record({ kind: is('turns'), askers: some(person) }),
+          obstacle: fc.record({ kind: is('turns'), askers: some(person), hasMore: is(false) }),
         }),
       ),
     }),
   ],
-  ['a Roll back', renderRollback, fc.record({ ...common, move, state: closed(is({ kind: 'rolled_back' })) })],
+  [
+    'a Roll back',
+    renderWrite.bind(null, ROLLBACK),
+    fc.record({ ...common, plan: move, state: closed(is({ kind: 'rolled_back' })) }),
+  ],
   ['a page of changes', renderPage, page],
   ['a diff', renderDiff, fc.record({ page, change: entry, diff: text })],
 ];

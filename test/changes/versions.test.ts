@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { contentsOf, differences } from '../../src/features/changes/versions/fingerprint.js';
+import { contentsOf, differences } from '../../src/studio/versions/fingerprint.js';
 import { isOwnVersion, ownLabels } from '../../src/google/own-versions.js';
 
 const snapshot = (project: string, agent: object, app: object = {}) => {

@@ -7,7 +7,7 @@ import {
   statusSchema,
   type Status,
   type TurnEvent,
-} from '../../src/conversation/turn/machine.js';
+} from '../../src/conversation/reply/machine.js';
 
 const event = fc.constantFrom<TurnEvent>(
   ...(['goAhead', 'sessionBusy', 'sending', 'notSent', 'accepted', 'settled', 'finished'] as const).map((kind) => ({

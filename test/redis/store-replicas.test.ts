@@ -68,17 +68,17 @@ describe('replicas', { timeout: 60_000 }, () => {
     await expect.poll(() => leases, TAKEOVER).toHaveLength(1);
   });
 
-  it('take over from a frozen owner, which wakes to an aborted lease and cannot write', async () => {
+  it('take over from a paused owner, which wakes to an aborted lease and cannot write', async () => {
     const site = await createRedisSite();
-    const frozen = await spawnOwner(site, 'lane');
+    const paused = await spawnOwner(site, 'lane');
     const store = await site.open();
     const leases = await holdLeases(store);
-    frozen.signal('SIGSTOP');
+    paused.signal('SIGSTOP');
     await expect.poll(() => leases, TAKEOVER).toHaveLength(1);
     await leases[0]!.records.set('owner', 'successor');
 
-    frozen.signal('SIGCONT');
-    await expect.poll(() => frozen.reports).toEqual(['holding', 'aborted', 'LeaseLost']);
+    paused.signal('SIGCONT');
+    await expect.poll(() => paused.reports).toEqual(['holding', 'aborted', 'LeaseLost']);
     expect(await store.records.get('owner')).toBe('successor');
     await expect(leases[0]!.check()).resolves.toBeUndefined();
   });
@@ -87,7 +87,6 @@ describe('replicas', { timeout: 60_000 }, () => {
     ['set', (lease) => lease.records.set('record', 'stale')],
     ['delete', (lease) => lease.records.delete('record')],
     ['remove', (lease) => lease.remove('a')],
-    ['postpone', (lease) => lease.postpone('a', 60_000)],
     ['check', (lease) => lease.check()],
   ])('are refused a %s by Redis itself once the lock is another’s', async (_name, operation) => {
     const site = await createRedisSite();

@@ -101,7 +101,7 @@ describe('a turn without its connection', () => {
     expect(google.turns[0]?.text).toBe('abcd');
   });
 
-  it('is parked by a handoff, and can go back', async () => {
+  it('stands still after a handoff, and can go back', async () => {
     const { google, chat, get } = await start({
       async script(turn) {
         turn.text('Kept. ');

@@ -57,7 +57,7 @@ test('an address that is pasted as a message signs in, and is not sent to Arc', 
 });
 
 test.each(['revoked', 'session-control', 'admin-policy'] as const)(
-  'a grant that has ended (%s) parks the request, asks once, and is not polled',
+  'a grant that has ended (%s) sets the request aside, asks once, and is not polled',
   async (how) => {
     const w = await personal({ signedIn: ['UEDITOR'] });
     const thread = w.ask('first');

@@ -74,7 +74,7 @@ test('a thread that the bot is shut out of keeps its panels at no cost, and a la
   expect(slack.calls.filter(({ outcome }) => outcome === 'not_in_channel')).toHaveLength(2);
 });
 
-test('a new message that Slack takes mends what was parked', async () => {
+test('a new message that Slack takes mends what was shut out', async () => {
   const { slack, open, note, shown } = await stage();
   const { display } = open();
   slack.archive('CGENERAL');
@@ -85,7 +85,7 @@ test('a new message that Slack takes mends what was parked', async () => {
   await expect.poll(() => shown().toSorted()).toEqual(['first', 'second']);
 });
 
-test('a panel that fails for longer than the longest outage is parked, not dropped', async () => {
+test('a panel that fails for longer than the longest outage waits, and is not dropped', async () => {
   const { slack, open, note, shown } = await stage({ outageMs: 50 });
   const { display } = open();
   const end = slack.failNext('chat.postMessage', { error: 'new_rule' }, Infinity);

@@ -244,33 +244,6 @@ export function storeContract(createSite: () => Promise<Site>): void {
       await expect.poll(() => drained).toEqual(['while-down', 'afterwards']);
     });
 
-    it('postpones an entry, which keeps its place in the order', async () => {
-      const store = await (await createSite()).open();
-      for (const id of ['a', 'b']) await store.inbox.add('lane', id, 1);
-      const leases = await holdLeases(store);
-      await expect.poll(() => leases).toHaveLength(1);
-      const ids = async () => (await store.inbox.list('lane')).map(({ id }) => id);
-      await leases[0]!.postpone('a', DAY_MS);
-      await leases[0]!.postpone('unknown', 1);
-      expect(await ids()).toEqual(['b']);
-      await leases[0]!.postpone('a', 50);
-      await expect.poll(ids).toEqual(['a', 'b']);
-    });
-
-    it('counts a drain that postpones its entry as finished, and runs the next when the entry is due', async () => {
-      const store = await (await createSite()).open();
-      const leases: Lease[] = [];
-      const startedAt: number[] = [];
-      await store.work(async (lease) => {
-        startedAt.push(Date.now());
-        await (leases.push(lease) === 1 ? lease.postpone('a', 1500) : lease.remove('a'));
-      });
-      await store.inbox.add('lane', 'a', 1);
-      await expect.poll(() => leases).toHaveLength(2);
-      expect(startedAt[1]! - startedAt[0]!).toBeGreaterThanOrEqual(1500);
-      await expect(leases[0]!.postpone('a', 1)).rejects.toThrow(LeaseLost);
-    });
-
     it('runs no drain for a delayed entry that was removed', async () => {
       const store = await (await createSite()).open();
       const lanes: string[] = [];

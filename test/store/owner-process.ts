@@ -1,4 +1,4 @@
-// A process for tests to kill or freeze: it takes a lane, holds it until the lease aborts, then tries one more write.
+// A process for tests to kill or pause: it takes a lane, holds it until the lease aborts, then tries one more write.
 import { once } from 'node:events';
 import { openStore } from '../../src/store/open.js';
 

@@ -1,15 +1,16 @@
 import type { WebClient } from '@slack/web-api';
-import type { Config } from '../config.js';
+import { foldAll } from '../../conversation/fold/fold.js';
 import type { Arc } from '../../google/arc.js';
 import { faultOf, GoogleError } from '../../google/error.js';
 import { lastSegment, sessionName } from '../../google/names.js';
 import { answerEvents, isBusy, type Session } from '../../google/session.js';
-import { identify } from '../../slack/identity.js';
+import { sleep } from '../../process/wait.js';
 import { asSlackError } from '../../slack/error.js';
-import { foldAll } from '../../conversation/fold/fold.js';
+import { identify } from '../../slack/identity.js';
+import { OPERATOR } from '../../studio/gate/gate.js';
 import { notification } from '../../ui/blocks.js';
 import { explainFault } from '../../ui/failure.js';
-import { sleep } from '../../process/wait.js';
+import type { Config } from '../config.js';
 import { fail, note, ok, type Finding } from './finding.js';
 
 const QUESTION = 'In two sentences, what does this app do? This is a connection test: change nothing.';
@@ -27,17 +28,17 @@ async function tryFeature(name: string, without: string, attempt: () => Promise<
 async function start(arc: Arc, config: Config, session: string, signal: AbortSignal): Promise<void> {
   const send = async (): Promise<void> => {
     if (config.ARC_TRANSPORT === 'poll') {
-      await arc.run(session, { message: QUESTION }, { signal });
+      await arc.run(session, { message: QUESTION }, OPERATOR.write, signal);
       return;
     }
-    const stream = await arc.send(session, { message: QUESTION }, { signal });
+    const stream = await arc.send(session, { message: QUESTION }, OPERATOR.write, signal);
     // Hanging up after the first event leaves a running turn to attach to.
     await stream.events[Symbol.asyncIterator]().next();
     stream.close();
   };
   await send().catch(async (error: unknown) => {
     if (faultOf(error).status !== 'NOT_FOUND') throw error;
-    await arc.create(config.ARC_APP, lastSegment(session), signal);
+    await arc.create(config.ARC_APP, lastSegment(session), OPERATOR.housekeeping, signal);
     await send();
   });
 }
@@ -76,10 +77,10 @@ async function* tryArc(arc: Arc, config: Config, show: (text: string) => Promise
       Promise.resolve(hasSuggestions),
     );
     yield await tryFeature('Cancel', 'Stop ends the reply, but Arc finishes its turn.', () =>
-      arc.cancel(name, signal).then(() => true),
+      arc.cancel(name, OPERATOR.housekeeping, signal).then(() => true),
     );
     return yield await tryFeature('Deleting sessions', '"forget" removes only the link.', () =>
-      arc.delete(name, signal),
+      arc.delete(name, OPERATOR.housekeeping, signal),
     );
   } catch (error) {
     return yield fail(

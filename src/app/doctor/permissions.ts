@@ -2,6 +2,7 @@ import type { Google } from '../../google/connect.js';
 import { faultOf } from '../../google/error.js';
 import { partsOf, sessionName } from '../../google/names.js';
 import { grantFor } from '../../google/roles.js';
+import { OPERATOR } from '../../studio/gate/gate.js';
 import { explainFault } from '../../ui/failure.js';
 import type { Config } from '../config.js';
 import { fail, note, ok, type Finding } from './finding.js';
@@ -22,7 +23,6 @@ function probes({ arc, lock, studio, evaluations, conversations }: Google, confi
   const { project, location } = partsOf(app);
   const signal = AbortSignal.timeout(300_000);
   const session = sessionName(app, NOTHING);
-  const atOnce = (): Promise<void> => Promise.resolve();
   const probe = (job: string, permission: string, call: Probe['call']): Probe => ({
     job,
     permission: `ces.${permission}`,
@@ -31,12 +31,14 @@ function probes({ arc, lock, studio, evaluations, conversations }: Google, confi
   const undo = [
     probe('Counting versions', 'appVersions.list', () => studio.versions(app)),
     probe('Checking an Undo', 'appVersions.get', () => studio.version(app, NOTHING)),
-    probe('Undo', 'appVersions.restore', () => studio.restore(app, NOTHING, signal, atOnce)),
-    probe('Deleting old restore points', 'appVersions.delete', () => studio.deleteVersion(app, NOTHING)),
+    probe('Undo', 'appVersions.restore', () => studio.restore(app, NOTHING, OPERATOR.write, signal)),
+    probe('Deleting old restore points', 'appVersions.delete', () =>
+      studio.deleteVersion(app, NOTHING, undefined, OPERATOR.housekeeping),
+    ),
   ];
   const operation = `projects/${project}/locations/${location}/operations/${NOTHING}`;
-  const unlock = (): Promise<void> => lock.set(`${app}-${NOTHING}`, { locked: false }, signal);
-  const move = (): Promise<void> => studio.moveDeployment(app, NOTHING, { versionId: NOTHING }, signal, atOnce);
+  const unlock = (): Promise<void> => lock.set(`${app}-${NOTHING}`, { locked: false }, OPERATOR.write, signal);
+  const move = (): Promise<void> => studio.moveDeployment(app, NOTHING, { versionId: NOTHING }, OPERATOR.write, signal);
   const run = { name: `${app}/evaluationRuns/${NOTHING}`, evaluationResults: [] };
   const loop = [
     probe('Starting from a call', 'conversations.get', () => conversations.get(app, NOTHING)),
@@ -58,7 +60,7 @@ function probes({ arc, lock, studio, evaluations, conversations }: Google, confi
     { ...probe('Roll back', 'deployments.update', move), isOptional: true },
     { ...probe('Locking for a freeze', 'apps.update', unlock), isOptional: true },
     ...(config.ARC_TRANSPORT === 'poll'
-      ? [probe('ARC_TRANSPORT=poll', 'apps.update', () => arc.run(session, 'POLL', { signal }))]
+      ? [probe('ARC_TRANSPORT=poll', 'apps.update', () => arc.poll(session, signal))]
       : []),
   ];
 }

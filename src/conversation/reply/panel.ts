@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { actorSchema } from '../../access/policy.js';
 import { causeSchema } from '../../runtime/action.js';
-import { worded } from '../../runtime/stored.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 import { turnStateSchema } from '../fold/state.js';
 import type { Body } from '../request.js';
-import { endingOf, statusSchema } from '../turn/machine.js';
+import { endingOf, statusSchema } from './machine.js';
 
 const body: z.ZodType<Body> = z.looseObject({ kind: z.string() });
 
@@ -44,7 +43,6 @@ export const replySchema = z.object({
     .discriminatedUnion('kind', [
       z.object({ kind: z.literal('suggestion'), by: actorSchema, text: z.string() }),
       z.object({ kind: z.enum(['retry', 'rest', 'dismiss']), by: actorSchema }),
-      worded,
     ])
     .optional(),
 });

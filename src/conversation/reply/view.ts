@@ -19,7 +19,7 @@ import { LIMITS } from '../../ui/limits.js';
 import { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
 import { hasActed, type ToolUse } from '../fold/state.js';
-import { endingOf, type Ending, type Stop } from '../turn/machine.js';
+import { endingOf, type Ending, type Stop } from './machine.js';
 import { consoleCardsMarkdown, payloadBlock } from './extras.js';
 import { isLive, type Reply } from './panel.js';
 
@@ -110,8 +110,6 @@ export function choiceSentence(choice: NonNullable<Reply['choice']>): string {
       return `${choice.by.name} sent the requests that waited behind this one.`;
     case 'dismiss':
       return `Dismissed by ${choice.by.name}.`;
-    case 'worded':
-      return choice.text;
   }
 }
 

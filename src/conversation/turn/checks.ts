@@ -1,12 +1,9 @@
-import { Refused } from '../../runtime/action.js';
-import { ensureNotFrozen } from '../../runtime/freezes.js';
-import { AppRemoved, checkAgain, TooLate } from '../../runtime/router.js';
 import { refusalOf } from '../../slack/error.js';
 import { THREAD_GONE } from '../../slack/writers/posting.js';
+import type { Barred, Write } from '../../studio/gate/check.js';
 import { say } from '../../ui/answers.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { messageOf } from '../request.js';
-import { wasStopped } from '../stop-everywhere.js';
 import type { RunningTurn } from './running-turn.js';
 
 // What must hold for a request to leave.
@@ -29,28 +26,26 @@ export function ensureVisible({ thread, request, reply }: RunningTurn): void {
   throw new OwnFailure('CANNOT_POST');
 }
 
-/** Its sender may still ask for it and has not taken it back, and no freeze is in its way. */
-export async function ensureAllowed(turn: RunningTurn): Promise<void> {
-  const { thread, request, kind, signal } = turn;
-  try {
-    await checkAgain(thread, request, kind.may(thread, request.body), signal);
-  } catch (error) {
-    if (!(error instanceof Refused)) throw error;
-    if (error instanceof AppRemoved) throw new OwnFailure('APP_REMOVED');
-    if (error instanceof TooLate) throw new OwnFailure('TOO_LATE');
-    thread.spawn('refusal', () => thread.whisper({ ...thread.place, user: request.by.id }, error.answer));
-    throw new OwnFailure('NOT_ALLOWED');
-  }
-  const [isStopped] = await Promise.all([
-    wasStopped(thread, request),
-    ensureNotFrozen(thread, thread.link.app, request.by.id, turn.approval ? 'change' : 'request'),
-  ]);
-  if (isStopped) turn.stop({ cause: { kind: 'person', by: request.by }, dropped: [] });
-  // An edit or a deletion of its message may wait behind somebody else's look-up.
+/** The turn's request, as the gate sees it. */
+export function writeOf({ thread, request, kind, signal, approval }: RunningTurn): Write {
+  const { body } = request;
   const ts = messageOf(request)?.ts;
-  const isRevised = (): boolean =>
-    thread.arrivals.has((entry) => entry.ts === ts && ['edited', 'deleted'].includes(entry.kind));
-  await thread.tasks.stirred.until(() => !isRevised(), signal);
-  await thread.arrivals.calm();
-  signal.throwIfAborted();
+  return {
+    app: thread.link.app,
+    // To join a turn sends nothing, so it cannot be too late.
+    cause: body.kind === 'join' ? { ...request, at: Date.now(), late: false } : request,
+    may: kind.may(thread, body),
+    effect: approval ? 'change' : 'request',
+    signal,
+    barred: () => kind.barred?.(thread, body) ?? [],
+    // An edit or a deletion of its message may wait behind somebody else's look-up.
+    awaits: (entry) => !!ts && entry.ts === ts && ['edited', 'deleted'].includes(entry.kind),
+  };
+}
+
+/** What follows from the gate's no, besides the reason in the reply. */
+export function heedGate(turn: RunningTurn, { reason, whisper }: Barred): void {
+  const { thread, request } = turn;
+  if (reason === 'STOPPED') turn.stop({ cause: { kind: 'person', by: request.by }, dropped: [] });
+  if (whisper) thread.spawn('refusal', () => thread.whisper({ ...thread.place, user: request.by.id }, whisper));
 }

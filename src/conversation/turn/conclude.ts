@@ -1,14 +1,16 @@
 import { lastSegment } from '../../google/names.js';
 import { answerEvents, titleOf, type Session } from '../../google/session.js';
 import { within } from '../../process/wait.js';
+import { authorOf, type Cause } from '../../runtime/action.js';
 import { hasReason, isInDoubt, type Failure } from '../../ui/failure.js';
 import { LIMITS } from '../../ui/limits.js';
 import { foldAll } from '../fold/fold.js';
 import { emptyTurn } from '../fold/state.js';
-import type { Cause } from '../../runtime/action.js';
+import { noteEnd } from '../ledger/tracking.js';
+import { endingOf, type Ending } from '../reply/machine.js';
 import { messageOf } from '../request.js';
 import { SESSION_PREFIX, type ThreadLane } from '../thread-lane.js';
-import { endingOf, type Ending } from './machine.js';
+import { useButton } from './deliver.js';
 import { offerRetry } from './retry.js';
 import type { RunningTurn } from './running-turn.js';
 import { untilIdle } from './session.js';
@@ -32,8 +34,7 @@ function offerSuggestions(turn: RunningTurn, session: Session | undefined): bool
   if (!isAnswered(turn) || asks || thread.queue.length > 0) return false;
   const given = turn.suggested?.length ? turn.suggested : (session?.userResponseSuggestions.suggestions ?? []);
   const before = [reply.suggestions.length, !!reply.dismissable].join();
-  const offered = thread.registry.hooks.flatMap((hooks) => hooks.offers?.(thread, turn) ?? []);
-  if (!reply.choice) reply.suggestions = [...new Set([...offered, ...given])].slice(0, LIMITS.buttons - 1);
+  if (!reply.choice) reply.suggestions = [...new Set([...turn.offers, ...given])].slice(0, LIMITS.buttons - 1);
   reply.dismissable ||= session?.state === 'PENDING_REVIEW';
   return before !== [reply.suggestions.length, reply.dismissable].join();
 }
@@ -45,7 +46,8 @@ function showStoredPayloads(turn: RunningTurn, session: Session): void {
   const { payloads } = foldAll(answerEvents(session, turn.baseline).filter(({ kind }) => kind === 'payload'));
   if (payloads.length === 0) return;
   thread.own.update(reply, { said: { ...said, payloads } });
-  for (const hooks of thread.registry.hooks) hooks.answerShown?.(thread, { ...emptyTurn(), payloads }, turn.principal);
+  for (const hooks of thread.registry.hooks)
+    hooks.outputSeen?.(thread, { said: { ...emptyTurn(), payloads } }, turn.principal);
 }
 
 function setTitle({ record: { memory } }: ThreadLane, title: string | undefined): void {
@@ -107,12 +109,19 @@ function settle(turn: RunningTurn): void {
   if (arrived) noteHeard(turn);
   setTitle(thread, turn.said.title);
   const end = { ending, arrived, mayHaveArrived: arrived || turn.delivery === 'doubtful' };
-  for (const hooks of thread.registry.hooks) hooks.answerShown?.(thread, turn.said, turn.principal);
+  for (const hooks of thread.registry.hooks) hooks.outputSeen?.(thread, { said: turn.said }, turn.principal);
+  noteEnd(thread, turn, end);
   for (const hooks of thread.registry.hooks) hooks.turnEnded?.(thread, turn, end);
 
   const outcome = outcomeOf(ending);
   thread.services.metrics.turns.inc({ outcome });
-  thread.audit({ kind: 'request', user: request.by.id, reference, outcome });
+  thread.audit({
+    kind: 'request',
+    user: authorOf(request).id,
+    pressedBy: request.author && request.by.id,
+    reference,
+    outcome,
+  });
 }
 
 export async function conclude(turn: RunningTurn): Promise<void> {
@@ -127,6 +136,7 @@ export async function conclude(turn: RunningTurn): Promise<void> {
   });
   const early = await (turn.isStopped ? reading : within(services.timing.suggestionsMs, reading));
   if (turn.status.state !== 'ended') {
+    if (wasSent) await useButton(turn);
     for (const steps of registry.steps) await steps.beforeEnd?.(thread, turn);
     thread.signal.throwIfAborted();
     settle(turn);
@@ -143,7 +153,7 @@ export async function conclude(turn: RunningTurn): Promise<void> {
   memory.seen = session.messages.length;
   if (lastSegment(turn.session).startsWith(SESSION_PREFIX)) memory.requestor = session.requestor;
   setTitle(thread, turn.said.title ?? titleOf(session));
-  for (const hooks of registry.hooks) hooks.sessionRead?.(thread, session, turn.principal);
+  for (const hooks of registry.hooks) hooks.outputSeen?.(thread, { session }, turn.principal);
   const goesOn = session.state === 'PROCESSING' && isAnswered(turn) && request.body.kind !== 'join';
   if (goesOn && thread.queue.length === 0) thread.join(causeToGoOn(turn));
 }

@@ -1,13 +1,14 @@
-import type { ArcRequest } from '../../google/arc.js';
 import { hasStatus } from '../../google/error.js';
+import type { Permit } from '../../google/permit.js';
 import { eventsOfChunk, type Chunk, type RunResult } from '../../google/session.js';
+import { abortable, backoffMs, sleep } from '../../process/wait.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { foldAll } from '../fold/fold.js';
 import { hasActed } from '../fold/state.js';
-import { abortable, backoffMs, sleep } from '../../process/wait.js';
-import { adoptStored, readSession, sendOnce } from './session.js';
+import { deliver, type Composed } from './deliver.js';
 import { isOutage, Patience } from './patience.js';
 import type { RunningTurn } from './running-turn.js';
+import { adoptStored, readSession } from './session.js';
 
 function textIn(chunks: Chunk[]): string {
   return chunks.map((chunk) => chunk.text ?? '').join('');
@@ -43,7 +44,7 @@ export async function followPoll(turn: RunningTurn, first?: RunResult): Promise<
       if (result.state !== 'PROCESSING') break;
     }
     if (result) await sleep(backoffMs(polls, timing.retryMs, timing.pollMs), turn.signal);
-    result = await arc.run(turn.session, 'POLL', { signal: turn.signal }).catch(async (error: unknown) => {
+    result = await arc.poll(turn.session, turn.signal).catch(async (error: unknown) => {
       if (!isOutage(error) || hasStatus(error, 'INTERNAL')) throw error;
       failures++;
       if (!(await patience.outlast(error))) throw new OwnFailure('LOST_CONTACT');
@@ -70,10 +71,9 @@ export async function followPoll(turn: RunningTurn, first?: RunResult): Promise<
   if (!hasActed(turn.said)) throw new OwnFailure('EMPTY_TURN');
 }
 
-export async function pollTurn(turn: RunningTurn, request: ArcRequest): Promise<void> {
-  const { thread } = turn;
-  const sending = { signal: thread.signal, beforeSend: turn.beforeSend };
+export async function pollTurn(turn: RunningTurn, composed: Composed): Promise<void> {
   // This call lasts as long as a short turn, so Stop cannot wait for it.
-  const send = (): Promise<RunResult> => abortable(turn.arc.run(turn.session, request, sending), turn.signal);
-  await followPoll(turn, await sendOnce(turn, send));
+  const send = (permit: Permit): Promise<RunResult> =>
+    abortable(turn.arc.run(turn.session, composed.request, permit, turn.thread.signal), turn.signal);
+  await followPoll(turn, await deliver(turn, composed, send));
 }

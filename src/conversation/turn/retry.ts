@@ -1,3 +1,4 @@
+import { authorOf } from '../../runtime/action.js';
 import { hasReason, type Failure } from '../../ui/failure.js';
 import { hasUnanswered } from '../reply/panel.js';
 import type { RunningTurn } from './running-turn.js';
@@ -9,7 +10,7 @@ const MOST_OFFERED = 20;
 export function offerRetry({ thread, reply, request, kind }: RunningTurn, failure: Failure): void {
   // Arc had the request and may well have carried it out.
   if (kind.mayRetry(thread, request.body) && !hasReason(failure, 'LOST_CONTACT'))
-    reply.retry = { body: request.body, author: request.author };
+    reply.retry = { body: request.body, author: authorOf(request) };
   // A reply that nobody can see would name them to nobody, so there each is refused by itself.
   if (!hasReason(failure, 'CANNOT_POST')) {
     const behind = thread.withdraw(

@@ -3,18 +3,21 @@ import { GoogleError, hasStatus } from '../../google/error.js';
 import { answerEvents, isBusy, latestBaseline, type Session } from '../../google/session.js';
 import { within } from '../../process/wait.js';
 import { isDm } from '../../slack/place.js';
+import { Barred, isBarred } from '../../studio/gate/check.js';
+import { ensureAllowed, housekeeping } from '../../studio/gate/gate.js';
 import { failureOf, OwnFailure } from '../../ui/failure.js';
 import { foldAll } from '../fold/fold.js';
 import { emptyTurn } from '../fold/state.js';
+import { prepareTurn } from '../ledger/prepare.js';
+import { isStoppable } from '../reply/machine.js';
 import type { Reply } from '../reply/panel.js';
 import type { TurnKind } from '../request-kind.js';
-import { messageOf, type Body, type JoinBody, type Request } from '../request.js';
+import { messageOf, textBodyOf, type Body, type JoinBody, type Request } from '../request.js';
 import type { ThreadLane } from '../thread-lane.js';
 import type { ThreadRecord } from '../thread-record.js';
 import { typedText } from '../typed-text.js';
-import { ensureAllowed, ensureVisible } from './checks.js';
+import { ensureVisible, heedGate, writeOf } from './checks.js';
 import { conclude } from './conclude.js';
-import { isStoppable } from './machine.js';
 import { Patience } from './patience.js';
 import { followPoll, pollTurn } from './poll.js';
 import { RunningTurn } from './running-turn.js';
@@ -60,10 +63,10 @@ async function clearReview(turn: RunningTurn, session: Session): Promise<void> {
       alert: undefined,
       said: { ...earlier, cards: [] },
     });
-    for (const hooks of thread.registry.hooks) hooks.answerShown?.(thread, earlier, turn.principal);
+    for (const hooks of thread.registry.hooks) hooks.outputSeen?.(thread, { said: earlier }, turn.principal);
     memory.seen = session.messages.length;
   }
-  await turn.arc.run(turn.session, 'DISMISS', { signal: turn.signal }).catch((error: unknown) => {
+  await turn.arc.dismiss(turn.session, housekeeping(thread), turn.signal).catch((error: unknown) => {
     thread.log.warn({ err: error }, 'a result could not be dismissed');
   });
 }
@@ -90,37 +93,27 @@ async function awaitSession(turn: RunningTurn): Promise<boolean> {
   return false;
 }
 
-async function prepare(turn: RunningTurn, isJoined: boolean): Promise<void> {
-  for (const steps of turn.thread.registry.steps) await steps.prepare?.(turn.thread, turn, isJoined);
-}
-
 /** What Arc is to be sent, kept so that another try does not upload its files again. */
 interface Draft {
   body?: Body;
   request?: ArcRequest;
 }
 
-/** Resolves to false if the message was edited meanwhile, and so was not sent. */
-async function send(turn: RunningTurn, draft: Draft, firstWrite: Promise<unknown>): Promise<boolean> {
+async function send(turn: RunningTurn, draft: Draft, firstWrite: Promise<unknown>): Promise<void> {
   const { thread, kind } = turn;
   const hasSession = await awaitSession(turn);
   const { body } = turn.request;
   if (draft.body !== body) draft.request = await kind.compose(thread, body, turn);
   draft.body = body;
-  if (!draft.request) return true;
+  if (!draft.request) return;
   if (draft.request.confirmationResponse && !hasSession) throw new OwnFailure('NO_SESSION');
-  await prepare(turn, false);
+  await prepareTurn(thread, turn, false);
   const notes = kind.carriesNotes ? thread.record.memory.notes : [];
   const request = { ...draft.request, message: [...notes, draft.request.message].filter(Boolean).join('\n\n') };
   turn.progress.sentTail = request.message.trim().slice(-TAIL_CHARS) || undefined;
   await firstWrite;
   ensureVisible(turn);
-  // The waits above can be long.
-  await thread.arrivals.catchUp();
-  await ensureAllowed(turn);
-  if (turn.request.body !== body) return false;
-  await (thread.services.settings.transport === 'poll' ? pollTurn(turn, request) : streamTurn(turn, request));
-  return true;
+  await (thread.services.settings.transport === 'poll' ? pollTurn : streamTurn)(turn, { request, body });
 }
 
 async function start(turn: RunningTurn): Promise<void> {
@@ -134,14 +127,20 @@ async function start(turn: RunningTurn): Promise<void> {
   const draft: Draft = {};
   const patience = new Patience(turn);
   for (let isDone = false; !isDone;) {
-    isDone = await send(turn, draft, firstWrite).catch(async (error: unknown) => {
-      if (hasStatus(error, 'PERMISSION_DENIED') && turn.delivery === 'unsent' && (await findsWayIn(turn))) return false;
-      // Google did nothing and asks for a pause. Those that wait behind this one would fare no better.
-      const isQuota =
-        error instanceof GoogleError && hasStatus(error, 'RESOURCE_EXHAUSTED') && turn.delivery === 'unsent';
-      if (!isQuota || !(await patience.outlast(error))) throw error;
-      return false;
-    });
+    isDone = await send(turn, draft, firstWrite).then(
+      () => true,
+      async (error: unknown) => {
+        // Its message was edited meanwhile, so it is composed anew.
+        if (isBarred(error, 'OVERRIDDEN')) return false;
+        if (hasStatus(error, 'PERMISSION_DENIED') && turn.delivery === 'unsent' && (await findsWayIn(turn)))
+          return false;
+        // Google did nothing and asks for a pause. Those that wait behind this one would fare no better.
+        const isQuota =
+          error instanceof GoogleError && hasStatus(error, 'RESOURCE_EXHAUSTED') && turn.delivery === 'unsent';
+        if (!isQuota || !(await patience.outlast(error))) throw error;
+        return false;
+      },
+    );
   }
 }
 
@@ -159,7 +158,7 @@ async function join(turn: RunningTurn): Promise<void> {
   const session = await readSession(turn);
   if (!session) throw new OwnFailure('NO_SESSION');
   turn.progress.baseline = baseline ?? Math.max(latestBaseline(session), thread.record.memory.seen);
-  if (isBusy(session) && isNew) await prepare(turn, true);
+  if (isBusy(session) && isNew) await prepareTurn(thread, turn, true);
   turn.move({ kind: 'accepted' });
   if (session.state === 'PROCESSING' && thread.services.settings.transport === 'poll') return followPoll(turn);
   // A replay holds more than the session does, such as the long work that the turn began.
@@ -174,7 +173,7 @@ async function carryOut(turn: RunningTurn): Promise<void> {
   const { admission, settings } = turn.thread.services;
   const person = turn.request.by.id;
   const isNew = turn.delivery === 'unsent';
-  if (isNew) await ensureAllowed(turn);
+  if (isNew) await ensureAllowed(turn.thread, writeOf(turn));
   const leave = isNew ? await admission.enter(person, turn.signal) : admission.force(person);
   try {
     turn.move({ kind: 'goAhead' });
@@ -202,7 +201,7 @@ export async function runTurn(
   thread.turn = turn;
   turn.waitFor(undefined);
   if (!found) {
-    thread.retireOffers();
+    thread.retireOffers(textBodyOf(current.request)?.button?.panelId);
     thread.own.show(reply);
     for (const hooks of thread.registry.hooks) hooks.turnStarted?.(thread, turn);
   }
@@ -210,6 +209,7 @@ export async function runTurn(
     if (isStoppable(turn.status)) await carryOut(turn).then(() => turn.move({ kind: 'finished' }));
   } catch (error) {
     thread.signal.throwIfAborted();
+    if (error instanceof Barred) heedGate(turn, error);
     if (!turn.isStopped) thread.log.error({ err: error, reference: turn.reference }, 'a turn failed');
     turn.move({ kind: 'finished', failure: failureOf(error) });
   }

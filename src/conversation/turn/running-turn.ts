@@ -3,17 +3,12 @@ import type { Principal } from '../../google/accounts.js';
 import type { Arc } from '../../google/arc.js';
 import { hasStatus } from '../../google/error.js';
 import type { ArcEvent } from '../../google/events.js';
-import { commitToSending } from '../../runtime/send-once.js';
 import { referenceOf } from '../../slack/writers/view.js';
+import { housekeeping } from '../../studio/gate/gate.js';
 import type { AppLabel } from '../../ui/app-label.js';
 import { fold } from '../fold/fold.js';
 import type { TurnState } from '../fold/state.js';
-import type { Reply } from '../reply/panel.js';
-import { isBare, phaseOf, workSummary } from '../reply/view.js';
-import type { TurnKind } from '../request-kind.js';
-import type { Body, Request } from '../request.js';
-import type { ThreadLane } from '../thread-lane.js';
-import type { Progress } from '../thread-record.js';
+import { noteProgress } from '../ledger/tracking.js';
 import {
   deliveryOf,
   endingOf,
@@ -23,8 +18,14 @@ import {
   type Status,
   type Stop,
   type TurnEvent,
-} from './machine.js';
-import type { Approval, Turn } from './turn.js';
+} from '../reply/machine.js';
+import type { Reply } from '../reply/panel.js';
+import { isBare, phaseOf, workSummary } from '../reply/view.js';
+import type { TurnKind } from '../request-kind.js';
+import type { Body, Request } from '../request.js';
+import type { ThreadLane } from '../thread-lane.js';
+import type { Progress } from '../thread-record.js';
+import type { Approval, Turn } from '../turn.js';
 
 /** A turn while this process runs it. Its state is in its reply, and changes only through `move`. */
 export class RunningTurn implements Turn {
@@ -39,6 +40,8 @@ export class RunningTurn implements Turn {
   cancelling: Promise<void> = Promise.resolve();
   /** Suggestions that came with the answer itself, as with runAssistant. */
   suggested?: string[];
+  /** Those that features add. */
+  readonly offers: string[] = [];
   readonly #stopper = new AbortController();
   #sentAt?: number;
 
@@ -125,13 +128,15 @@ export class RunningTurn implements Turn {
     if (this.reply.wait !== line) this.thread.own.update(this.reply, { wait: line });
   }
 
-  beforeSend = async (): Promise<void> => {
-    this.signal.throwIfAborted();
+  offer(text: string): void {
+    this.offers.push(text);
+  }
+
+  noteSending(): void {
     this.thread.record.memory.used = true;
     this.move({ kind: 'sending' });
-    await commitToSending(this.thread);
     this.#sentAt = performance.now();
-  };
+  }
 
   take(event: ArcEvent): void {
     this.replace(fold(this.said, event));
@@ -146,7 +151,8 @@ export class RunningTurn implements Turn {
       thread.services.metrics.firstText.observe((performance.now() - this.#sentAt) / 1000);
       this.#sentAt = undefined;
     }
-    for (const hooks of thread.registry.hooks) hooks.turnProgressed?.(thread, this, before);
+    if (after.tools !== before.tools) noteProgress(thread, this);
+    for (const hooks of thread.registry.hooks) hooks.turnProgressed?.(thread, this);
     if (after.text !== before.text || after.activity !== before.activity || after.tools !== before.tools)
       thread.own.show(reply);
   }
@@ -163,8 +169,7 @@ export class RunningTurn implements Turn {
     this.cancelling = this.cancelling.then(async () => {
       if (this.status.state !== 'stopping' || this.status.stop.cancel === 'impossible') return;
       try {
-        await thread.lease.check();
-        await this.arc.cancel(this.session, thread.signal);
+        await this.arc.cancel(this.session, housekeeping(thread), thread.signal);
       } catch (error) {
         // The request is still on its way to a session that does not exist yet; the cancel is repeated later.
         if (thread.signal.aborted || hasStatus(error, 'NOT_FOUND')) return;

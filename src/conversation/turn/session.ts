@@ -1,16 +1,14 @@
-import { GoogleError, hasStatus, needsSignIn } from '../../google/error.js';
-import { lastSegment } from '../../google/names.js';
+import { hasStatus, needsSignIn } from '../../google/error.js';
 import { answerEvents, isBusy, textOf, type Session } from '../../google/session.js';
 import { HOUR_MS } from '../../process/timing.js';
+import { backoffMs, sleep } from '../../process/wait.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { foldAll } from '../fold/fold.js';
 import { hasActed } from '../fold/state.js';
-import { backoffMs, sleep } from '../../process/wait.js';
 import { isOutage, Patience } from './patience.js';
 import type { RunningTurn } from './running-turn.js';
 
 const LEAST_DOUBT_LOOKS = 3;
-const UNSENT_ATTEMPTS = 3;
 
 /** Undefined if there is no such session. */
 export async function readSession(turn: RunningTurn, signal = turn.signal): Promise<Session | undefined> {
@@ -43,7 +41,7 @@ export async function untilIdle(
     const session = await readSession(turn, signal);
     if (!session || !isBusy(session)) return session;
     whileBusy?.();
-    // A parked turn moves only when somebody attaches.
+    // A turn that is RESUMING moves only when somebody attaches.
     if (session.activeTurn?.status === 'RESUMING')
       (await arc.attach(turn.session, 0, signal).catch(() => undefined))?.close();
     await sleep(backoffMs(looks, timing.retryMs / 2, timing.pollMs), signal);
@@ -79,38 +77,6 @@ export async function confirmDelivery(turn: RunningTurn, detail?: string): Promi
     }
     if (isLast) throw new OwnFailure('IN_DOUBT', detail);
     await turn.thread.pause(looks - 1, turn.signal);
-  }
-}
-
-/** Sends a request, again only where it certainly had no effect. Undefined if it arrived but its answer was lost. */
-export async function sendOnce<T>(turn: RunningTurn, send: () => Promise<T>): Promise<T | undefined> {
-  const { thread } = turn;
-  let mayCreate = !thread.record.memory.seen;
-  for (let attempt = 1; ; attempt++) {
-    try {
-      const answer = await send();
-      turn.move({ kind: 'accepted' });
-      return answer;
-    } catch (error) {
-      if (!(error instanceof GoogleError)) throw error;
-      if (error.outcome === 'unknown') {
-        thread.log.warn({ err: error }, 'a delivery is in doubt');
-        await confirmDelivery(turn, hasStatus(error, 'UNREACHABLE') ? undefined : error.fault.detail);
-        return undefined;
-      }
-      turn.move({ kind: 'notSent' });
-      if (mayCreate && hasStatus(error, 'NOT_FOUND')) {
-        mayCreate = false;
-        await turn.arc.create(thread.link.app, lastSegment(turn.session), turn.signal).catch((refusal: unknown) => {
-          if (!hasStatus(refusal, 'ALREADY_EXISTS')) throw refusal;
-        });
-      } else if (error.outcome === 'unsent' && attempt < UNSENT_ATTEMPTS) {
-        await thread.save();
-        await thread.pause(attempt, turn.signal);
-      } else {
-        throw error;
-      }
-    }
   }
 }
 

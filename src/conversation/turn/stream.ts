@@ -1,11 +1,13 @@
-import type { ArcRequest, EventStream } from '../../google/arc.js';
+import type { EventStream } from '../../google/arc.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
+import type { Permit } from '../../google/permit.js';
 import { hasMovedOn, isBusy, type Session } from '../../google/session.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { hasActed } from '../fold/state.js';
+import { deliver, type Composed } from './deliver.js';
 import { isOutage } from './patience.js';
 import type { RunningTurn } from './running-turn.js';
-import { adoptStored, readSession, sendOnce, untilIdle } from './session.js';
+import { adoptStored, readSession, untilIdle } from './session.js';
 
 const QUICK_HANDOFFS = 10;
 const REPLAY_ATTEMPTS = 4;
@@ -165,8 +167,9 @@ export async function followStream(turn: RunningTurn, stream?: EventStream): Pro
   while (now.state !== 'done') now = await step(turn, now);
 }
 
-export async function streamTurn(turn: RunningTurn, request: ArcRequest): Promise<void> {
+export async function streamTurn(turn: RunningTurn, composed: Composed): Promise<void> {
   // Stop does not abort the sending itself: it must be known whether there is a turn to cancel.
-  const sending = { signal: turn.thread.signal, beforeSend: turn.beforeSend };
-  await followStream(turn, await sendOnce(turn, () => turn.arc.send(turn.session, request, sending)));
+  const send = (permit: Permit): Promise<EventStream> =>
+    turn.arc.send(turn.session, composed.request, permit, turn.thread.signal);
+  await followStream(turn, await deliver(turn, composed, send));
 }

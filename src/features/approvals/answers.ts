@@ -1,4 +1,5 @@
 import type { Rule } from '../../access/policy.js';
+import { towards } from '../../conversation/confirmed/preview.js';
 import { threadPanel } from '../../conversation/feature.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Question } from '../../google/events.js';
@@ -45,7 +46,9 @@ function decide(
   answer: boolean | string,
 ): void {
   const { enqueue } = thread.part(APPROVALS);
-  const { card, id: cardId, asker } = panel;
+  const { card, id: cardId, speaker } = panel;
+  // Whoever began the work may approve what a second editor's words led to. The change is then that editor's.
+  const asker = answer === true && panel.app.production && cause.by.id === panel.asker.id ? speaker : panel.asker;
   moveCard(thread, panel, { state: 'sending', decision: { ...decision, by: cause.by } });
   if (!card) return enqueue({ kind: 'options', text: String(answer), cardId, asker }, cause);
   const { confirmationId, tool } = card;
@@ -72,11 +75,13 @@ function answerQuestions(thread: Thread, panel: CardPanel, visitor: Visitor, ans
 type Handler = (thread: Thread, panel: CardPanel, press: Press) => Action;
 
 /** Why the person may not approve the card although they are an editor, if so. */
-export function whyNotSecond(thread: Thread, panel: CardPanel, user: string): Message | undefined {
+function whyNotSecond(thread: Thread, panel: CardPanel, user: string): Message | undefined {
   if (!guardsAction(panel) || !barredFrom(thread, panel).includes(user)) return undefined;
   thread.audit({ kind: 'refusal', user, tool: panel.card.tool, outcome: 'not-second-person' });
   const why =
-    user === panel.asker.id ? 'You asked for this' : 'You have sent Arc a request or a reply that led to this';
+    user === panel.speaker.id && user === panel.asker.id
+      ? 'You asked for this'
+      : 'You have sent Arc a request or a reply that led to this';
   return say(`${why}, and on a production app a second person must approve. ${decidersSentence(panel)}`);
 }
 
@@ -89,7 +94,7 @@ function deciding(verb: 'approved' | 'declined'): Handler {
         (isYes ? whyNotSecond(thread, panel, visitor.id) : undefined) ?? decide(thread, panel, visitor, { verb }, isYes)
       );
     }),
-    changesApp: isYes && guardsAction(panel) && panel.status.state === 'open',
+    ...(isYes && guardsAction(panel) && panel.status.state === 'open' && towards(thread, { may: 'decide' }, visitor)),
   });
 }
 

@@ -1,9 +1,11 @@
 import { hasActed } from '../../conversation/fold/state.js';
 import { messageOf, type Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn, TurnEnd } from '../../conversation/turn/turn.js';
+import type { Turn, TurnEnd } from '../../conversation/turn.js';
+import { authorOf } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
 import { hasReason } from '../../ui/failure.js';
+import type { Freeze } from '../../ui/freeze.js';
 import { APPROVALS, guardsAction, isWaiting, type CardPanel, type CardStatus, type Decision } from './spec.js';
 
 // The life of a card, from the turn that raises it to whatever closes it.
@@ -66,7 +68,7 @@ export function forgetCards(thread: Thread): void {
     moveCard(thread, panel, { state: 'forgotten' });
   }
   state.involved = [];
-  state.authors = [];
+  state.speaker = undefined;
   state.words = undefined;
   state.facts = {};
 }
@@ -88,13 +90,13 @@ export function isPlainMessage({ body }: Request): boolean {
 }
 
 function replyInPlace(thread: Thread, panel: CardPanel, request: Request): void {
-  const { by, isEditor } = request;
+  const { isEditor, ...by } = authorOf(request);
   const mayAnswer = isEditor || by.id === panel.asker.id;
   // Option questions pause nothing, so somebody else's message leaves them open.
   if (!panel.card && !mayAnswer) return;
   const isAnswer = !guardsAction(panel) && panel.status.state === 'open' && !!messageOf(request);
   const { state } = thread.part(APPROVALS);
-  if (isAnswer) state.authors = [...new Set([...state.authors, ...panel.authors, panel.asker.id])];
+  if (isAnswer) state.isTypedAnswer = true;
   if (guardsAction(panel)) thread.audit({ kind: 'decision', user: by.id, tool: panel.card.tool, outcome: 'displaced' });
   moveCard(
     thread,
@@ -135,4 +137,10 @@ export function expiryChores(thread: Thread): Chore[] {
     for (const panel of openCards(thread).filter(isExpired)) moveCard(thread, panel, { state: 'expired' });
   };
   return dueAt === Infinity ? [] : [{ key: 'expiry', dueAt, run }];
+}
+
+/** Has the waiting cards say which freeze holds them up, or that none does. */
+export function showFreeze(thread: Thread, freeze: Freeze | undefined): void {
+  const { panels, update } = thread.part(APPROVALS);
+  for (const panel of panels('card').filter(isWaiting)) if (guardsAction(panel)) update(panel, { freeze });
 }

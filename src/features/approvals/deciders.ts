@@ -1,48 +1,47 @@
 import type { Actor } from '../../access/policy.js';
+import { barredApprovers, type Hands } from '../../access/two-editors.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn, TurnEnd } from '../../conversation/turn/turn.js';
+import type { Turn, TurnEnd } from '../../conversation/turn.js';
 import { within } from '../../process/wait.js';
+import { authorOf, type Author } from '../../runtime/action.js';
+import { isPlainMessage } from './cards.js';
 import { APPROVALS, type CardPanel, type Deciders } from './spec.js';
 
-// On a production app an approval must be a second person's: nobody approves what they have had a hand in.
+// Keeps track of who has sent Arc words, which is what the rule for two editors goes by.
 
 export const MOST_NAMED = 20;
 const LOOKUP_MS = 3_000;
 
-function isProduction(thread: Thread): boolean {
-  return thread.part(APPROVALS).services.policy.app(thread.link.app).production;
+function barredBy(thread: Thread, hands: Hands): string[] {
+  return barredApprovers(thread.part(APPROVALS).services.policy.app(thread.link.app), hands);
 }
 
-/** Whether the request can steer what Arc does next. A bare yes or no cannot. */
-function steers(thread: Thread, { request }: Turn): boolean {
+/** A bare yes or no is no words, and neither is the result of long work. */
+function sendsWords(thread: Thread, { request, delivery }: Turn): boolean {
   const body = thread.part(APPROVALS).own(request);
-  return body?.kind === 'decision' ? 'answerText' in body.answer : request.body.kind !== 'join';
+  return delivery !== 'unsent' && (body?.kind === 'decision' ? 'answerText' in body.answer : isPlainMessage(request));
 }
 
-/** Who has sent the session a request or a reply since its last approval, once this turn is counted. */
-function involvedAfter(thread: Thread, turn: Turn): string[] {
-  const { involved } = thread.part(APPROVALS).state;
-  if (turn.approval && turn.delivery === 'accepted') return [];
-  return steers(thread, turn) ? [...new Set([...involved, turn.request.by.id])] : involved;
+/** Whose words the session has had, once this turn is counted. One that was taken up from the console is its resumer's. */
+export function handsAfter(thread: Thread, turn: Turn): Hands & { asker: Author } {
+  const { involved, speaker } = thread.part(APPROVALS).state;
+  const author = authorOf(turn.request);
+  if (sendsWords(thread, turn)) return { asker: author, speakers: [...new Set([...involved, author.id])] };
+  const asker = speaker ?? (author.id === turn.asker.id ? author : turn.asker);
+  return { asker, speakers: turn.approval && turn.delivery === 'accepted' ? [] : involved };
 }
 
-/** A request in somebody's own words begins a new chain of cards. */
-export function noteAuthors(thread: Thread, { request }: Turn): void {
-  const { body, author, by } = request;
-  if (body.kind === 'message' || body.kind === 'text')
-    thread.part(APPROVALS).state.authors = author && author.id !== by.id ? [author.id] : [];
-}
-
-export function noteInvolved(thread: Thread, turn: Turn, { ending, mayHaveArrived }: TurnEnd): void {
-  if (turn.approval ? ending.kind === 'answered' : mayHaveArrived)
-    thread.part(APPROVALS).state.involved = involvedAfter(thread, turn);
+export function noteHands(thread: Thread, turn: Turn, { ending, mayHaveArrived }: TurnEnd): void {
+  if (!(turn.approval ? ending.kind === 'answered' : mayHaveArrived)) return;
+  const { state } = thread.part(APPROVALS);
+  const { asker, speakers } = handsAfter(thread, turn);
+  state.speaker = asker;
+  state.involved = speakers;
 }
 
 /** Those who had a hand in it when it was raised stay out, even if another card is approved first. */
-export function barredFrom(thread: Thread, panel: CardPanel): string[] {
-  return isProduction(thread)
-    ? [...new Set([panel.asker.id, ...panel.authors, ...panel.involved, ...thread.part(APPROVALS).state.involved])]
-    : [];
+export function barredFrom(thread: Thread, { speaker, involved }: CardPanel): string[] {
+  return barredBy(thread, { asker: speaker, speakers: [...involved, ...thread.part(APPROVALS).state.involved] });
 }
 
 export async function editorsBut(thread: Thread, barred: string[]): Promise<Deciders> {
@@ -61,9 +60,7 @@ export async function editorsBut(thread: Thread, barred: string[]): Promise<Deci
 
 /** Who can approve the cards that a turn raises. Undefined if Slack does not say in time. */
 export function findDeciders(thread: Thread, turn: Turn): Promise<Deciders | undefined> {
-  const barred = isProduction(thread)
-    ? [turn.asker.id, ...thread.part(APPROVALS).state.authors, ...involvedAfter(thread, turn)]
-    : [];
+  const barred = barredBy(thread, handsAfter(thread, turn));
   return within(
     LOOKUP_MS,
     editorsBut(thread, barred).catch(() => undefined),

@@ -2,7 +2,6 @@ import { messageOf, type Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
 import { bareWords, typedText } from '../../conversation/typed-text.js';
 import { say } from '../../ui/answers.js';
-import { whyNotSecond } from './answers.js';
 import { isExpired, isPlainMessage, moveCard, sendingCard } from './cards.js';
 import { APPROVALS, guardsAction, isWaiting, type CardPanel } from './spec.js';
 
@@ -27,23 +26,12 @@ export function cardsAtStake(thread: Thread, { by, isEditor }: Request): CardPan
   return paused.filter((panel) => guardsAction(panel) || (!isEditor && panel.asker.id !== by.id));
 }
 
-/** An approval that waited in the queue may have lost its card, or its sender may have had a hand in the change since. */
-function isVoid(thread: Thread, cardId: string, { by, channel }: Request): boolean {
-  const panel = sendingCard(thread, cardId);
-  const isApproval = panel?.status.state === 'sending' && panel.status.decision.verb === 'approved';
-  const why = isApproval && whyNotSecond(thread, panel, by.id);
-  if (!why) return !panel;
-  moveCard(thread, panel, { state: 'open' });
-  const root = channel === thread.place.channel ? thread.root : undefined;
-  thread.spawn('hint', () => thread.whisper({ channel, root, user: by.id }, why));
-  return true;
-}
-
 /** Whether a request that has reached the head of the queue must not be sent now. */
 export function holdsBack(thread: Thread, request: Request): boolean {
   const { own, state } = thread.part(APPROVALS);
   const answer = own(request);
-  if (answer?.kind === 'decision') return isVoid(thread, answer.cardId, request);
+  // A decision that waited in the queue may have lost its card.
+  if (answer?.kind === 'decision') return !sendingCard(thread, answer.cardId);
   const earlier = state.held.find(({ id }) => id === request.id);
   state.held = state.held.filter((each) => each !== earlier);
   const atStake = isPlainMessage(request) ? cardsAtStake(thread, request) : [];

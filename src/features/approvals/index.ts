@@ -1,19 +1,19 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { hasActed } from '../../conversation/fold/state.js';
-import { plural } from '../../ui/blocks.js';
 import { cardKind } from './answers.js';
 import { pickerKind } from './ask.js';
-import { accept, expiryChores, forgetCards, openCards, reviseCards, settleCards } from './cards.js';
-import { noteAuthors, noteInvolved } from './deciders.js';
+import { accept, expiryChores, forgetCards, reviseCards, settleCards } from './cards.js';
+import { noteHands } from './deciders.js';
 import { heldChores, heldKind } from './held.js';
 import { holdsBack } from './holding.js';
 import { renderDecided } from './notices.js';
 import { gatherFacts, raiseCards } from './raise.js';
 import { cardRequests } from './requests.js';
 import { shareReceipts, sharingChores } from './sharing.js';
-import { APPROVALS, guardsAction } from './spec.js';
-import { pausingCards, visibilityChores, waitingListings } from './waiting.js';
+import { APPROVALS } from './spec.js';
+import { ongoingCards } from './waiting.js';
 
+export { showFreeze } from './cards.js';
 export { verdictOf } from './requests.js';
 export { waitingFor, waitingOn } from './waiting.js';
 
@@ -26,11 +26,10 @@ export const approvals = defineFeature(APPROVALS, {
     decided: threadPanel({ render: renderDecided, buttons: {} }),
   },
   requests: cardRequests,
-  steps: { beforeEnd: gatherFacts },
+  steps: { screen: (thread, request) => () => holdsBack(thread, request), beforeEnd: gatherFacts },
   hooks: {
-    holdsBack,
     turnStarted(thread, turn) {
-      noteAuthors(thread, turn);
+      thread.part(APPROVALS).state.isTypedAnswer = undefined;
       shareReceipts(thread, turn);
     },
     turnProgressed(thread, { said, request }) {
@@ -38,30 +37,12 @@ export const approvals = defineFeature(APPROVALS, {
     },
     turnEnded(thread, turn, end) {
       settleCards(thread, turn, end);
-      noteInvolved(thread, turn, end);
+      noteHands(thread, turn, end);
       if (end.ending.kind !== 'stopped') raiseCards(thread, turn);
     },
     messageRevised: reviseCards,
     forgotten: forgetCards,
-    chores: (thread) => [
-      ...expiryChores(thread),
-      ...visibilityChores(thread),
-      ...heldChores(thread),
-      ...sharingChores(thread),
-    ],
-    listings: waitingListings,
-    outlastsStop(thread) {
-      const owners = openCards(thread)
-        .filter(guardsAction)
-        .map(({ asker }) => asker.id);
-      const sentence =
-        'A card above is still open, and can be approved. To end it, its asker presses Withdraw, or an editor declines it.';
-      return owners.length > 0 ? { owners, sentence } : undefined;
-    },
-    awaitsPerson: (thread) => pausingCards(thread).length > 0,
-    status(thread) {
-      const { length } = openCards(thread);
-      return length > 0 ? `${plural(length, 'card')} waiting for an answer.` : undefined;
-    },
+    chores: (thread) => [...expiryChores(thread), ...heldChores(thread), ...sharingChores(thread)],
+    ongoing: ongoingCards,
   },
 });

@@ -1,14 +1,17 @@
 import { onlyAsks } from '../../conversation/fold/state.js';
-import { messageOf } from '../../conversation/request.js';
+import { findRival } from '../../conversation/ledger/rivals.js';
+import { messageOf, textBodyOf } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn } from '../../conversation/turn/turn.js';
+import type { Turn } from '../../conversation/turn.js';
 import { namedText } from '../../conversation/typed-text.js';
 import type { Card, Question } from '../../google/events.js';
 import { refusalOf } from '../../slack/error.js';
 import { Outage } from '../../slack/outage.js';
 import { isDm } from '../../slack/place.js';
+import { reach } from '../../studio/app.js';
+import { readFreeze } from '../../studio/freeze.js';
+import { readAudience } from '../../studio/versions/live.js';
 import { clip, escape } from '../../ui/blocks.js';
-import { findAudience, findRival } from '../changes/index.js';
 import { gatherEvidence, isRelease } from '../evidence/index.js';
 import { findDeciders } from './deciders.js';
 import { routeFor, sendTo } from './sharing.js';
@@ -17,7 +20,7 @@ import { APPROVALS, guardsAction, isWaiting, type CardPanel } from './spec.js';
 const MOST_WORDS_CHARS = 1_000;
 
 /** An outage is waited out, since no card can be shown during it. A channel that stays unknown counts as private. */
-export async function isPublic(thread: Thread): Promise<boolean> {
+async function isPublic(thread: Thread): Promise<boolean> {
   const { channel } = thread.place;
   const { directory, timing } = thread.part(APPROVALS).services;
   if (isDm(channel)) return false;
@@ -34,10 +37,10 @@ export async function isPublic(thread: Thread): Promise<boolean> {
 function noteWords(thread: Thread, { request, delivery }: Turn): void {
   const { state, own } = thread.part(APPROVALS);
   const { body, by, author } = request;
-  const isAnswer = !!own(request) || (!author && !!messageOf(request) && state.authors.length > 0);
+  const isAnswer = !!own(request) || state.isTypedAnswer;
   if (isAnswer || body.kind === 'join' || delivery === 'unsent') return;
   // Any other request, such as the result of long work, need not follow from the latest words.
-  const text = body.kind === 'text' && 'text' in body ? escape(String(body.text)) : messageOf(request)?.content.text;
+  const text = messageOf(request)?.content.text ?? escape(textBodyOf(request)?.text ?? '');
   state.words = text ? { by: author ?? by, text: clip(text, MOST_WORDS_CHARS), ts: messageOf(request)?.ts } : undefined;
 }
 
@@ -50,17 +53,26 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
   if (cards.length === 0) return;
   const guards = cards.some((card) => !onlyAsks(card));
   const release = cards.find(isRelease);
-  const [rival, audience, evidence, deciders, words, isOpenToAll] = await Promise.all([
+  const [rival, audience, evidence, deciders, words, isOpenToAll, freeze] = await Promise.all([
     findRival(thread),
-    guards ? findAudience(thread, turn.principal) : undefined,
+    guards ? readAudience(reach(thread, thread.link.app, turn.principal)) : undefined,
     release && gatherEvidence(thread, thread.link.app, turn.principal, release),
     guards ? findDeciders(thread, turn) : undefined,
     guards && state.words ? namedText(thread, state.words.text) : undefined,
     isPublic(thread),
+    guards ? readFreeze(thread, thread.link.app) : undefined,
   ]);
   // What somebody else said in private is not the asker's to share.
   const mayQuote = isOpenToAll || state.words?.by.id === turn.asker.id;
-  state.facts = { rival, audience, evidence, deciders, words: mayQuote ? words : undefined, askedTs: state.words?.ts };
+  state.facts = {
+    rival,
+    audience,
+    evidence,
+    deciders,
+    freeze,
+    words: mayQuote ? words : undefined,
+    askedTs: state.words?.ts,
+  };
   state.isPublic = isOpenToAll;
 }
 
@@ -81,7 +93,7 @@ export function raiseCards(thread: Thread, turn: Turn): void {
       ...state.facts,
       evidence: card && isRelease(card) ? state.facts.evidence : undefined,
       involved: state.involved,
-      authors: state.authors,
+      speaker: state.speaker ?? asker,
       link: state.isPublic ? services.chat.permalink(thread.place.channel, thread.root) : undefined,
       worked: isFirst ? turn.handOverSummary() : undefined,
       status: { state: 'open' },

@@ -6,6 +6,7 @@ import type { Thread } from '../../conversation/thread.js';
 import { hasReason, type Failure } from '../../ui/failure.js';
 import { whoAnswers } from './answers.js';
 import { moveCard, sendingCard } from './cards.js';
+import { barredFrom } from './deciders.js';
 import { APPROVALS, type CardRequest } from './spec.js';
 
 /** How Arc refuses an answer to a card that it no longer waits on is not published; these are the likely ways. */
@@ -50,6 +51,10 @@ export const cardRequests: RequestKinds<CardRequest> = {
     asker: (body) => body.asker,
     approval: ({ answer, tool, targets }) =>
       'confirmed' in answer && answer.confirmed ? { tool, targets } : undefined,
+    barred(thread, { cardId, answer }) {
+      const panel = sendingCard(thread, cardId);
+      return panel && 'confirmed' in answer && answer.confirmed ? barredFrom(thread, panel) : [];
+    },
     review(thread, { cardId }, _, failure) {
       if (!failure || !sendingCard(thread, cardId) || !meansCardIsGone(failure)) return undefined;
       const detail = failure.source === 'google' ? failure.fault.detail : failure.detail;

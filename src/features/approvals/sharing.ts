@@ -1,6 +1,6 @@
 import type { Actor } from '../../access/policy.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn } from '../../conversation/turn/turn.js';
+import type { Turn } from '../../conversation/turn.js';
 import type { Chore } from '../../runtime/context.js';
 import { refusalOf } from '../../slack/error.js';
 import { say } from '../../ui/answers.js';

@@ -2,12 +2,15 @@ import { z } from 'zod';
 import { actorSchema } from '../../access/policy.js';
 import { threadCard } from '../../conversation/boards.js';
 import { onlyAsks } from '../../conversation/fold/state.js';
+import { rivalSchema } from '../../conversation/ledger/rivals.js';
 import { cardSchema, questionSchema, type Card } from '../../google/events.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
+import { authorSchema } from '../../runtime/action.js';
 import { BoardKind } from '../../runtime/records.js';
 import { defineSpec } from '../../runtime/spec.js';
+import { audienceSchema } from '../../studio/versions/live.js';
 import { appLabelSchema } from '../../ui/app-label.js';
-import { audienceSchema, rivalSchema } from '../changes/index.js';
+import { freezeSchema } from '../../ui/freeze.js';
 import { evidenceSchema } from '../evidence/index.js';
 
 const decision = z.object({
@@ -23,8 +26,8 @@ const status = z.discriminatedUnion('state', [
   /** `unconfirmed`: the answer was sent, but its turn was stopped before Arc confirmed it. */
   z.object({ state: z.enum(['sending', 'answered', 'unconfirmed']), decision }),
   z.object({ state: z.enum(['expired', 'forgotten']) }),
-  /** A later message took its place. Format 1 did not note whose. */
-  z.object({ state: z.literal('displaced'), by: actorSchema.optional() }),
+  /** A later message took its place. */
+  z.object({ state: z.literal('displaced'), by: actorSchema }),
 ]);
 export type CardStatus = z.output<typeof status>;
 
@@ -38,6 +41,8 @@ const facts = z.object({
   audience: audienceSchema.optional(),
   evidence: evidenceSchema.optional(),
   deciders: deciders.optional(),
+  /** It keeps the card from being approved. */
+  freeze: freezeSchema.optional(),
   words: z.string().optional(),
   /** The message that held them. */
   askedTs: z.string().optional(),
@@ -63,15 +68,16 @@ export type Route = z.output<typeof route>;
 const cardPanel = facts.extend({
   type: z.literal('card'),
   id: z.string(),
+  /** Whose work it is part of. They can send it on, and hear how it was decided. */
   asker: actorSchema,
+  /** Whoever last sent Arc words before it. For the rule for two editors, it is they who asked. */
+  speaker: authorSchema,
   app: appLabelSchema,
   card: cardSchema.optional(),
   questions: z.array(questionSchema),
   thought: z.string().optional(),
   /** Who had sent the session a request or a reply since its last approval. */
   involved: z.array(z.string()).default([]),
-  /** Whose request it follows from, besides its asker's. */
-  authors: z.array(z.string()).default([]),
   /** An approval was sent and not confirmed, so Arc may have acted on it. */
   mayHaveRun: z.boolean().optional(),
   /** The message that asked for it has been deleted. */
@@ -157,8 +163,10 @@ export const APPROVALS = defineSpec({
     words: z.object({ by: actorSchema, text: z.string(), ts: z.string().optional() }).optional(),
     /** Who has sent the session a request or a reply to a card since its last approval. */
     involved: z.array(z.string()).default([]),
-    /** Whose request the latest one carries on, as a typed answer or somebody else's Retry does. */
-    authors: z.array(z.string()).default([]),
+    /** Who did so last. */
+    speaker: authorSchema.optional(),
+    /** The latest request was a typed answer to a question, and so carries on the one before. */
+    isTypedAnswer: z.boolean().optional(),
     /** Whether the channel was public when the latest card came. */
     isPublic: z.boolean().optional(),
     held: z.array(held).default([]),

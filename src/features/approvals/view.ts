@@ -1,5 +1,7 @@
 import type { Button, KnownBlock } from '@slack/types';
+import { rivalWarning } from '../../conversation/ledger/rivals.js';
 import type { Card, Question } from '../../google/events.js';
+import { liveSentence } from '../../studio/versions/live.js';
 import { appLink } from '../../ui/app-label.js';
 import {
   actions,
@@ -14,8 +16,8 @@ import {
   type Message,
 } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
+import { frozenSentence } from '../../ui/freeze.js';
 import { pack } from '../../ui/pack.js';
-import { liveSentence, rivalWarning } from '../changes/index.js';
 import { evidenceBlocks } from '../evidence/index.js';
 import { guardsAction, type CardPanel, type CardStatus } from './spec.js';
 
@@ -114,14 +116,18 @@ function outcomeOf(panel: CardPanel, status: Exclude<CardStatus, { state: 'open'
     case 'expired':
       return '⌛ This card has expired, and Arc no longer waits on it. Ask again to get a new one.';
     case 'displaced':
-      return `This is closed: a later message took its place${status.by ? `, sent by ${status.by.name}` : ''}${unapproved}.`;
+      return `This is closed: a later message took its place, sent by ${status.by.name}${unapproved}.`;
     case 'forgotten':
       return `This is closed: the session was forgotten${unapproved}.`;
   }
 }
 
-export function decidersSentence({ deciders, app, asker }: CardPanel): string {
-  const others = app.production ? ' who has had no hand in it' : '';
+export function decidersSentence({ deciders, app, asker, speaker }: CardPanel): string {
+  const others = app.production
+    ? speaker.isEditor
+      ? ` other than ${speaker.name}`
+      : ' who has had no hand in it'
+    : '';
   if (!deciders) return `An editor of the app${others} can approve.`;
   if (deciders === 'everybody') return `Any full member${others} can approve.`;
   if (deciders.length > 0)
@@ -171,9 +177,16 @@ function cardBlocks(
     ...questions.map((question) => questionBlock(question, status.state === 'open' && questions.length === 1)),
   ];
   if (status.state !== 'open') return [...facts, section(plain(cardOutcome(panel, status)))];
-  const who = guardsAction(panel) ? decidersSentence(panel) : `${panel.asker.name} or an editor can answer.`;
+  const lastWords =
+    panel.app.production && panel.speaker.id !== panel.asker.id
+      ? `It follows from the words of ${panel.speaker.name}. `
+      : '';
+  const who = guardsAction(panel)
+    ? lastWords + decidersSentence(panel)
+    : `${panel.asker.name} or an editor can answer.`;
   return [
     ...facts,
+    ...(panel.freeze && guardsAction(panel) ? [section(plain(frozenSentence(panel.freeze)))] : []),
     ...(panel.isDisowned ? [section(plain('⚠️ The message that asked for this has been deleted.'))] : []),
     ...(status.bounced ? [context(plain(bounceSentence(status.bounced.name, status.isUnsent)))] : []),
     context(plain(who), ...(expiresAt ? [markup(`Expires ${localTime(expiresAt)}`)] : [])),
@@ -183,7 +196,7 @@ function cardBlocks(
 }
 
 function mayApproveOwn({ app, deciders, asker }: CardPanel): boolean {
-  return !app.production && (!Array.isArray(deciders) || deciders.some(({ id }) => id === asker.id));
+  return Array.isArray(deciders) ? deciders.some(({ id }) => id === asker.id) : !app.production;
 }
 
 export function renderCard(panel: CardPanel, button: CardButtons): Message[] {

@@ -1,35 +1,27 @@
 import type { ThreadCard } from '../../conversation/boards.js';
+import type { Ongoing } from '../../conversation/hooks.js';
 import { threadRow } from '../../conversation/thread-row.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Visitor } from '../../runtime/action.js';
-import type { Chore, LaneContext } from '../../runtime/context.js';
+import type { LaneContext } from '../../runtime/context.js';
 import type { Listing } from '../../runtime/records.js';
 import { isDm } from '../../slack/place.js';
 import type { Store } from '../../store/store.js';
+import { plural } from '../../ui/blocks.js';
 import type { Row } from '../../ui/lists.js';
 import { openCards } from './cards.js';
 import { barredFrom } from './deciders.js';
-import { isPublic } from './raise.js';
 import { APPROVALS, guardsAction, WAITING, type CardPanel, type Waiting } from './spec.js';
 import { cardTitle } from './view.js';
 
 const MOST_READ = 1_000;
 
 /** The cards on which Arc has paused. Option questions pause nothing. */
-export function pausingCards(thread: Thread): CardPanel[] {
+function pausingCards(thread: Thread): CardPanel[] {
   return openCards(thread).filter((panel) => panel.card);
 }
 
-/** For a card of format 1, which was raised without this being noted. */
-export function visibilityChores(thread: Thread): Chore[] {
-  const { state } = thread.part(APPROVALS);
-  const run = async (): Promise<void> => {
-    state.isPublic = await isPublic(thread);
-  };
-  return state.isPublic === undefined && pausingCards(thread).length > 0 ? [{ key: 'visibility', run }] : [];
-}
-
-export function waitingListings(thread: Thread, card: ThreadCard): Listing[] {
+function waitingListings(thread: Thread, card: ThreadCard): Listing[] {
   const waiting = pausingCards(thread);
   if (waiting.length === 0) return [];
   const cards = waiting.map((panel) => ({
@@ -40,6 +32,22 @@ export function waitingListings(thread: Thread, card: ThreadCard): Listing[] {
     sent: panel.route?.state === 'sent' ? { channel: panel.route.channel, editor: panel.route.editor?.id } : undefined,
   }));
   return [WAITING.listing('', { ...card, cards, isPublic: !!thread.part(APPROVALS).state.isPublic })];
+}
+
+export function ongoingCards(thread: Thread): Ongoing[] {
+  const open = openCards(thread);
+  if (open.length === 0) return [];
+  const owners = open.filter(guardsAction).map(({ asker }) => asker.id);
+  const sentence =
+    'A card above is still open, and can be approved. To end it, its asker presses Withdraw, or an editor declines it.';
+  return [
+    {
+      status: `${plural(open.length, 'card')} waiting for an answer.`,
+      outlastsStop: owners.length > 0 ? { owners, sentence } : undefined,
+      awaitsPerson: pausingCards(thread).length > 0,
+      listings: (card) => waitingListings(thread, card),
+    },
+  ];
 }
 
 async function isIn(lane: LaneContext, user: string, channel: string): Promise<boolean> {
@@ -58,7 +66,7 @@ async function rowsOf(lane: LaneContext, waiting: Waiting, { id, cause }: Visito
     waiting.isPublic || waiting.cards.some(({ asker }) => asker.id === id) || (await isIn(lane, id, waiting.channel));
   const row = threadRow(lane, waiting, cause.principal);
   return theirs.flatMap(({ title, asker, sent }): Row[] => {
-    const detail = [asker.name && `asked by ${asker.name}`, row.detail].filter(Boolean).join(' · ');
+    const detail = `asked by ${asker.name} · ${row.detail}`;
     if (sees) return [{ ...row, title: [title, waiting.title].filter(Boolean).join(': '), detail }];
     return sent && (sent.editor ?? id) === id ? [{ title, channel: sent.channel, detail, at: row.at }] : [];
   });
@@ -82,8 +90,8 @@ export async function waitingOn(store: Store, app: string): Promise<WaitingActio
     cards
       .filter((card) => card.guardsAction)
       .map(({ asker, title }) => ({
-        asker: asker.name || 'somebody',
-        title: title || 'A card',
+        asker: asker.name,
+        title,
         channel,
         root,
         at,

@@ -1,11 +1,12 @@
 import { Readable } from 'node:stream';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn } from '../../conversation/turn/turn.js';
+import type { Turn } from '../../conversation/turn.js';
 import type { Conversation } from '../../google/conversations.js';
 import { faultOf, hasStatus, needsSignIn } from '../../google/error.js';
 import { lastSegment, pathInApp } from '../../google/names.js';
 import { grantFor } from '../../google/roles.js';
 import { DRAFT } from '../../google/studio.js';
+import { housekeeping } from '../../studio/gate/gate.js';
 import { oneLine, utcTime } from '../../ui/blocks.js';
 import { transcriptOf } from './transcript.js';
 
@@ -48,7 +49,7 @@ async function upload(thread: Thread, turn: Turn, id: string, text: string): Pro
   for (const bucket of storage.bucketsFor(app)) {
     const file = { name: `call-${id}.txt`, contentType: 'text/plain', bytes: Readable.from([Buffer.from(text)]) };
     try {
-      return await storage.upload(app, bucket, file, turn.signal);
+      return await storage.upload(app, bucket, file, housekeeping(thread), turn.signal);
     } catch (error) {
       if (!hasStatus(error, 'NOT_FOUND')) throw error;
     }

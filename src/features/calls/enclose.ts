@@ -1,7 +1,8 @@
+import type { Actor } from '../../access/policy.js';
 import { channelApp } from '../../conversation/channel-app.js';
 import type { Enclosed } from '../../conversation/hooks.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn } from '../../conversation/turn/turn.js';
+import type { Turn } from '../../conversation/turn.js';
 import { appMeant, linksIn, type AppLink } from '../../google/links.js';
 import { CALL_TAG } from '../../google/session.js';
 import { appTitle } from '../../ui/app-label.js';
@@ -24,9 +25,10 @@ function otherAppNote(thread: Thread, turn: Turn, link: AppLink): string {
 async function bringAll(thread: Thread, turn: Turn, ids: string[]): Promise<Call[]> {
   const { policy } = thread.part(CALLS).services;
   const { app } = thread.link;
-  const { by, channel, shared } = turn.request;
+  const { by, author = by, channel, shared } = turn.request;
+  const mayRead = async ({ id }: Actor): Promise<boolean> => policy.may(id, app, 'edit', { channel, shared });
   const { reference } = turn;
-  if (policy.app(app).production && !(await policy.may(by.id, app, 'edit', { channel, shared }))) {
+  if (policy.app(app).production && !((await mayRead(by)) && (await mayRead(author)))) {
     thread.audit({ kind: 'refusal', user: by.id, reference, outcome: 'not-editor' });
     return ids.map((id) => ({
       id,
@@ -57,7 +59,11 @@ function forPeople(call: Call): string {
 }
 
 /** The calls that a request links to. Every link is either read or named under the reply. */
-export async function encloseCalls(thread: Thread, turn: Turn, said: string): Promise<Enclosed | undefined> {
+export async function encloseCalls(
+  thread: Thread,
+  turn: Turn,
+  { said }: { said: string },
+): Promise<Enclosed | undefined> {
   const { state, services } = thread.part(CALLS);
   const { app } = thread.link;
   const links = linksIn(said);

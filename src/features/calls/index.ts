@@ -6,7 +6,8 @@ import { CALLS } from './spec.js';
 export const calls = defineFeature(CALLS, {
   steps: { enclose: encloseCalls },
   hooks: {
-    offers: (thread, turn) =>
-      thread.part(CALLS).state.givenIn === turn.reference ? ['Make this a regression test'] : [],
+    turnEnded(thread, turn) {
+      if (thread.part(CALLS).state.givenIn === turn.reference) turn.offer('Make this a regression test');
+    },
   },
 });

@@ -1,8 +1,8 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { plural } from '../../ui/blocks.js';
-import { followUp } from './follow-up.js';
-import { EVALUATIONS } from './spec.js';
-import { outcomeSentence, renderProgress, renderResult } from './view.js';
+import { followUp, markPressed } from './follow-up.js';
+import { EVALUATIONS, offer } from './spec.js';
+import { outcomeSentence, renderProgress } from './view.js';
 import { endWatch, startWatches, watchChores, workOf } from './watch.js';
 
 export { fullRuns, newlyFailing, passRateChart, scoreOf } from './history.js';
@@ -18,14 +18,14 @@ export const evaluations = defineFeature(EVALUATIONS, {
       render: renderProgress,
       isOpen: (panel) => !panel.ending,
       keepsButton: (panel) => !!panel.report,
+      used: (thread, panel, { verb, by }) => markPressed(thread, panel, offer.parse(verb), by),
       buttons: {
         stop: (thread, panel, { visitor }) => thread.stopping(visitor, panel.id),
-        fix: (thread, panel, { visitor }) => followUp(thread, panel, 'fix', visitor),
-        rerun: (thread, panel, { visitor }) => followUp(thread, panel, 'rerun', visitor),
-        results: (thread, panel, { visitor }) => followUp(thread, panel, 'results', visitor),
+        fix: (thread, panel, press) => followUp(thread, panel, 'fix', press),
+        rerun: (thread, panel, press) => followUp(thread, panel, 'rerun', press),
+        results: (thread, panel, press) => followUp(thread, panel, 'results', press),
       },
     }),
-    result: threadPanel({ render: renderResult, buttons: {} }),
   },
   requests: {
     result: {
@@ -33,11 +33,10 @@ export const evaluations = defineFeature(EVALUATIONS, {
       may: () => 'ask',
       describe: () => 'the result of a background run',
       compose: (_, { result }) => ({ message: '', operationCompletedEvent: result }),
-      announce: ({ news, result: { status } }) =>
-        news && {
-          heading: `${outcomeSentence(news.label, status)} The result is above, and this is Arc’s comment.`,
-          alert: outcomeSentence(news.label, status, news.score),
-        },
+      announce: ({ news, result: { status } }) => ({
+        heading: `${outcomeSentence(news.label, status)} The result is above, and this is Arc’s comment.`,
+        alert: outcomeSentence(news.label, status, news.score),
+      }),
       carriesNotes: false,
       mayRetry: () => true,
       review: (_, __, { said }) =>
@@ -60,10 +59,9 @@ export const evaluations = defineFeature(EVALUATIONS, {
       thread.withdraw((request) => !!own(request));
     },
     chores: watchChores,
-    work: workOf,
-    status(thread) {
-      const { length } = thread.part(EVALUATIONS).state.watches;
-      return length > 0 ? `Following ${plural(length, 'background run')}.` : undefined;
+    ongoing(thread) {
+      const work = workOf(thread);
+      return work.length > 0 ? [{ work, status: `Following ${plural(work.length, 'background run')}.` }] : [];
     },
   },
 });

@@ -4,7 +4,6 @@ import { pendingWorkSchema } from '../../conversation/fold/state.js';
 import { json } from '../../google/json.js';
 import { causeSchema } from '../../runtime/action.js';
 import { defineSpec } from '../../runtime/spec.js';
-import { worded } from '../../runtime/stored.js';
 import { chartSchema } from '../../ui/chart.js';
 import { failureSchema } from '../../ui/failure.js';
 
@@ -28,7 +27,6 @@ const ending = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('stopped'), by: actorSchema, mayChange: z.boolean() }),
   z.object({ kind: z.literal('lost'), failure: failureSchema, app: z.string() }),
   z.object({ kind: z.enum(['forgotten', 'tooLong']) }),
-  worded,
 ]);
 export type WatchEnding = z.output<typeof ending>;
 
@@ -38,7 +36,7 @@ const score = z.object({ passed: z.number(), total: z.number() });
 export const GROUPS = ['newlyFailing', 'failing', 'stillFailing', 'errors', 'newlyPassing'] as const;
 export type Group = (typeof GROUPS)[number];
 
-const offer = z.enum(['fix', 'rerun', 'results']);
+export const offer = z.enum(['fix', 'rerun', 'results']);
 export type Offer = z.output<typeof offer>;
 
 /** What a completed evaluation run showed. */
@@ -81,18 +79,6 @@ const progress = z.object({
 });
 export type Progress = z.output<typeof progress>;
 
-const comparison = score.extend({ newlyFailing: z.array(z.string()), newlyPassing: z.array(z.string()) });
-
-/** Format 1 gave a result a message of its own. One that it had not finished posting is still posted. */
-const result = z.object({
-  type: z.literal('result'),
-  id: z.string(),
-  asker: actorSchema,
-  summary: worded,
-  previous: z.union([comparison, z.enum(['none', 'unreadable'])]).optional(),
-});
-export type Result = z.output<typeof result>;
-
 export const EVALUATIONS = defineSpec({
   name: 'evaluations',
   uses: ['timing', 'settings', 'google'],
@@ -101,13 +87,13 @@ export const EVALUATIONS = defineSpec({
     /** The names of the latest work, so that none is followed twice. */
     followed: z.array(z.string()).default([]),
   }),
-  panel: z.discriminatedUnion('type', [progress, result]),
+  panel: progress,
   /** Hands the outcome to Arc. */
   request: z.object({
     kind: z.literal('result'),
     round: z.number(),
-    /** For the asker's notification. Absent where a message of format 1 has notified them. */
-    news: z.object({ label: z.string(), score: score.optional() }).optional(),
+    /** For the asker's notification. */
+    news: z.object({ label: z.string(), score: score.optional() }),
     result: z.object({
       operationName: z.string(),
       operationType: z.string(),

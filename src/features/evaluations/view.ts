@@ -1,10 +1,10 @@
 import { referenceOf } from '../../slack/writers/view.js';
-import { actions, context, markup, notification, plain, section, type Message } from '../../ui/blocks.js';
+import { actions, context, plain, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { explain } from '../../ui/failure.js';
 import { pack } from '../../ui/pack.js';
 import { reportBlocks } from './report-view.js';
-import type { Offer, Progress, Report, Result, WatchEnding } from './spec.js';
+import type { Offer, Progress, Report, WatchEnding } from './spec.js';
 
 const BAR_CELLS = 10;
 const VERBS = { SUCCEEDED: 'finished', FAILED: 'failed', CANCELLED: 'was cancelled' };
@@ -19,8 +19,6 @@ function endingSentence(ending: Exclude<WatchEnding, { kind: 'over' }>, id: stri
       return 'The session was forgotten. The run itself goes on in CX Agent Studio.';
     case 'tooLong':
       return '⚠️ The bot stopped waiting after a day. Ask Arc how the run ended.';
-    case 'worded':
-      return ending.text;
   }
 }
 
@@ -51,23 +49,4 @@ export function renderProgress(panel: Progress, button: Buttons<'stop' | Offer>)
       ...(ending ? [] : actions(button('stop', 'Stop'))),
     ],
   );
-}
-
-function comparisonLines(previous: Result['previous']): string[] {
-  if (!previous) return [];
-  if (previous === 'none') return ['There is no earlier run of the same evaluations to compare with.'];
-  if (previous === 'unreadable') return ['The earlier runs could not be read, so there is no comparison.'];
-  const { passed, total, newlyFailing, newlyPassing } = previous;
-  return [
-    `Previous run: ${passed} of ${total} passed.`,
-    ...(newlyFailing.length > 0 ? [`🔴 Newly failing: ${newlyFailing.join(', ')}`] : []),
-    ...(newlyPassing.length > 0 ? [`🟢 Newly passing: ${newlyPassing.join(', ')}`] : []),
-    ...(newlyFailing.length + newlyPassing.length === 0 ? ['Nothing newly fails or newly passes.'] : []),
-  ];
-}
-
-export function renderResult({ asker, summary, previous }: Result): Message[] {
-  const text = `<@${asker.id}> ${notification(summary.text)}`;
-  const lines = comparisonLines(previous).map((line) => section(plain(line)));
-  return [{ text, blocks: [section(markup(text)), ...lines] }];
 }

@@ -1,16 +1,16 @@
 import { pendingWorkInText } from '../../conversation/fold/pending-work.js';
 import { mayChange, type PendingWork } from '../../conversation/fold/state.js';
-import type { Work } from '../../conversation/hooks.js';
+import type { Stoppable } from '../../conversation/hooks.js';
+import { workEnded, workStarted } from '../../conversation/ledger/tracking.js';
 import type { Thread } from '../../conversation/thread.js';
+import type { Turn } from '../../conversation/turn.js';
 import { isOutage } from '../../conversation/turn/patience.js';
-import type { Turn } from '../../conversation/turn/turn.js';
 import { needsSignIn } from '../../google/error.js';
 import { HOUR_MS } from '../../process/timing.js';
 import type { Chore } from '../../runtime/context.js';
 import { referenceOf } from '../../slack/writers/view.js';
 import { oneLine } from '../../ui/blocks.js';
 import { failureOf } from '../../ui/failure.js';
-import { workEnded, workStarted } from '../changes/index.js';
 import { checkWork, pollableName, type Standing } from './check.js';
 import { reportOn } from './report.js';
 import { EVALUATIONS, type Progress, type Report, type Watch, type WatchEnding } from './spec.js';
@@ -91,7 +91,7 @@ export function watchChores(thread: Thread): Chore[] {
   }));
 }
 
-export function workOf(thread: Thread): Work[] {
+export function workOf(thread: Thread): Stoppable[] {
   return thread.part(EVALUATIONS).state.watches.map((watch) => ({
     panelId: watch.panelId,
     owner: watch.cause.by,

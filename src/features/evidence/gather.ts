@@ -5,8 +5,8 @@ import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment, type Studio } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import type { LaneContext } from '../../runtime/context.js';
+import { changesDraft } from '../../studio/ledger/change.js';
 import { oneLine } from '../../ui/blocks.js';
-import { changesDraft } from '../changes/index.js';
 import { fullRuns, scoreOf } from '../evaluations/index.js';
 import type { Edits, Evidence, Served, TestedBy } from './spec.js';
 
@@ -17,7 +17,7 @@ const MOST_DEPLOYMENTS = 4;
 const MOST_PAGES = 5;
 const MOST_NAMES = 6;
 
-interface Reader {
+interface Sources {
   studio: Studio;
   app: string;
   signal: AbortSignal;
@@ -42,7 +42,7 @@ function liveRows(source: Deployment): { id: string; served: Served }[] {
 }
 
 async function readLive(
-  { studio, app, signal }: Reader,
+  { studio, app, signal }: Sources,
   { targets }: Card,
 ): Promise<{ served: Dated<Served>[]; more: number }> {
   const all = await studio.deployments(app, signal);
@@ -62,7 +62,7 @@ async function readLive(
   return { served: await Promise.all(served), more: Math.max(0, meant.length - MOST_DEPLOYMENTS) };
 }
 
-async function readRuns({ studio, app, signal }: Reader): Promise<Dated<TestedBy>[]> {
+async function readRuns({ studio, app, signal }: Sources): Promise<Dated<TestedBy>[]> {
   const runs = await studio.recentRuns(app, signal);
   const [latest, full] = [runs.find(({ state }) => state === 'COMPLETED'), fullRuns(runs)[0]];
   return [...new Set([latest, full])].flatMap((run) => {
@@ -82,7 +82,7 @@ async function readRuns({ studio, app, signal }: Reader): Promise<Dated<TestedBy
   });
 }
 
-async function readHistory({ studio, app, signal }: Reader, from: number): Promise<History | undefined> {
+async function readHistory({ studio, app, signal }: Sources, from: number): Promise<History | undefined> {
   const history: History = { edits: [], reaches: Infinity };
   let pageToken: string | undefined;
   for (let pages = 0; pages < MOST_PAGES && history.reaches >= from; pages++) {

@@ -1,17 +1,16 @@
 import { channelApp } from '../../conversation/channel-app.js';
 import type { Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
-import { needsSignIn } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
 import type { Answer } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { refusalOf } from '../../slack/error.js';
+import { reach } from '../../studio/app.js';
+import { markOf } from '../../studio/ledger/changelog.js';
 import { INVITE, say } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
-import { explainError } from '../../ui/failure.js';
 import { inForm } from '../../ui/fallback.js';
 import { accessToRead, namedApp, namesAnApp } from '../apps/index.js';
-import { markOf, reach } from '../changes/index.js';
 import { readDigest } from './digest/read.js';
 import { renderDigest } from './digest/view.js';
 import { watchEntry, WATCHES, watchOf, type WatchEntry } from './mail.js';
@@ -45,21 +44,15 @@ async function watch(desk: Desk, { visitor: { cause }, app: named }: Call): Prom
   const { changes, appNames } = desk.google(cause.principal);
   directory.forgetChannel(cause.channel);
   if (!(await directory.channel(cause.channel)).botIsIn) return INVITE;
-  try {
-    const [newest] = await Promise.all([changes.newest(app), appNames.load(app)]);
-    return await tellWatch(desk, app, { kind: 'watch', id: desk.name, cause, mark: markOf(newest) });
-  } catch (error) {
-    desk.signal.throwIfAborted();
-    desk.log.warn({ err: error }, 'the changelog could not be read');
-    return say(`The watch was not set, because the changelog could not be read. ${explainError(error, app)}`);
-  }
+  const [newest] = await Promise.all([changes.newest(app), appNames.load(app)]);
+  return tellWatch(desk, app, { kind: 'watch', cause, mark: markOf(newest) });
 }
 
 async function unwatch(desk: Desk, { visitor: { cause }, app }: Call): Promise<Answer> {
   const { policy, directory } = desk.part(FEED).services;
   const watched = await watchedIn(desk);
   if (app && watched.includes(app)) {
-    await tellWatch(desk, app, { kind: 'unwatch', id: desk.name, cause });
+    await tellWatch(desk, app, { kind: 'unwatch', cause });
     // The channel is told, where the bot still can.
     return (await directory.channel(cause.channel)).botIsIn ? undefined : say('The watch has ended.');
   }
@@ -70,19 +63,14 @@ async function unwatch(desk: Desk, { visitor: { cause }, app }: Call): Promise<A
 
 async function digest(desk: Desk, { visitor: { id: user, cause }, app: named }: Call): Promise<Answer> {
   const app = named ?? (await channelApp(desk));
-  try {
-    const messages = renderDigest((await readDigest(reach(desk, app, cause.principal), { user })).digest);
-    const [[rich], [chartless]] = [messages, inForm('chartless', messages)];
-    if (!rich?.blocks.some(({ type }) => type === 'data_visualization')) return rich;
-    // A private answer has no writer to fall back for it, where Slack refuses the chart.
-    return await desk.whisper({ user, channel: cause.channel }, rich).catch((error: unknown) => {
-      if (!refusalOf(error)) throw error;
-      return chartless;
-    });
-  } catch (error) {
-    if (!needsSignIn(error)) throw error;
-    return say(explainError(error, app));
-  }
+  const messages = renderDigest((await readDigest(reach(desk, app, cause.principal), { user })).digest);
+  const [[rich], [chartless]] = [messages, inForm('chartless', messages)];
+  if (!rich?.blocks.some(({ type }) => type === 'data_visualization')) return rich;
+  // A private answer has no writer to fall back for it, where Slack refuses the chart.
+  return await desk.whisper({ user, channel: cause.channel }, rich).catch((error: unknown) => {
+    if (!refusalOf(error)) throw error;
+    return chartless;
+  });
 }
 
 /** An app that has left the settings can be unwatched too, but only by its name or as the only one. */
@@ -107,6 +95,7 @@ export const feedCommands: Command[] = [
     may: 'edit',
     fits: namesAnApp,
     access: async (desk, call) => ({ may: 'edit', app: await appMeant(desk, call) }),
+    ifRefused: 'The watch was not set, because the changelog could not be read.',
     run: watch,
   },
   {

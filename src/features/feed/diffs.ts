@@ -4,12 +4,13 @@ import type { EntryKinds } from '../../runtime/entries.js';
 import { defineLane } from '../../runtime/lane-kind.js';
 import type { LaneRecord } from '../../runtime/lane-record.js';
 import { Lane } from '../../runtime/lane.js';
-import { addressOf } from '../../runtime/mail.js';
 import { panelMaker } from '../../runtime/panels.js';
+import type { App } from '../../studio/app.js';
+import { readDiff } from '../../studio/ledger/changelog.js';
+import { creditIn, dependentsSentence, diffFence, MARKDOWN } from '../../studio/wording.js';
 import { clip, context, literal, plain, plural, type Message } from '../../ui/blocks.js';
 import type { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
-import { creditIn, dependentsSentence, diffFence, MARKDOWN, readDiff, type App } from '../changes/index.js';
 import { DIFFS_KIND, diffsEntry, diffsSchema } from './mail.js';
 import { byWeight, type Line } from './news.js';
 import { lineTitle } from './wording.js';
@@ -58,16 +59,7 @@ function renderDiffs({ changes, isCut }: DiffsPanel, _: unknown, pager: Pager): 
 /** `listed` are the changes that the thread has. After a crash they may come again, in a burst that has grown. */
 const diffsRecord = z.object({ listed: z.array(z.number()).default([]) });
 
-class Diffs extends Lane<LaneRecord & z.output<typeof diffsRecord>> {
-  protected get lifeMs(): number {
-    return 26 * HOUR_MS;
-  }
-
-  /** Only the bot writes to this lane, and its panels have no buttons. */
-  appInUse(): Promise<{ app: string; of: 'thread' }> {
-    return Promise.resolve({ app: '', of: 'thread' });
-  }
-}
+type Diffs = Lane<LaneRecord & z.output<typeof diffsRecord>>;
 
 const entries: EntryKinds<Diffs, z.output<typeof diffsEntry>> = {
   diffs: {
@@ -88,9 +80,6 @@ export const diffsLane = defineLane({
   record: diffsRecord,
   entries: [[diffsEntry, entries]],
   panels: [[diffsPanel, { diffs: panelMaker<Diffs>()({ render: renderDiffs, buttons: {} }) }]],
-  specs: [],
-  open(opening) {
-    const { channel, id: root } = addressOf(opening.lease.lane);
-    return new Diffs(opening, { channel, root });
-  },
+  isInThread: true,
+  lifeMs: () => 26 * HOUR_MS,
 });

@@ -11,14 +11,14 @@ import { watchLane } from './watch/lane.js';
 
 export { followedIn, watchedIn } from './commands.js';
 
-/** Tells the channels that watch an app, apart from `toldIn`. The same `id` counts once. */
+/** Tells the channels that watch an app, apart from those in `toldIn`. */
 export function tellFeedOfFreeze(
   lane: LaneContext,
-  { id, app, news, toldIn }: { id: string; app: AppLabel; news: FreezeNews; toldIn: string },
-): Promise<void> {
+  { id, app, news, toldIn }: { id: string; app: AppLabel; news: FreezeNews; toldIn: string[] },
+): void {
   const { mail } = lane.part(FEED).services;
   const item = { id, app, news: { kind: 'freeze', freeze: news } } as const;
-  return lane.persist(() => mail.send(readerEntry, readerOf(mail, app.name), id, { kind: 'pass-on', item, toldIn }));
+  lane.post(readerEntry, readerOf(mail, app.name), { kind: 'pass-on', item, toldIn });
 }
 
 /** A channel's feed of an app, and its digest. Both are views of the app's ledger: see mail.ts for the parts. */

@@ -1,15 +1,19 @@
 import { DRAFT } from '../../google/studio.js';
-import { creditFor, versionLabels, type App, type Ledger, type Reader, type Row } from '../changes/index.js';
+import type { App } from '../../studio/app.js';
+import { creditFor, type Onlooker } from '../../studio/ledger/credit.js';
+import type { Ledger } from '../../studio/ledger/ledger.js';
+import type { Row } from '../../studio/ledger/row.js';
+import { versionLabels } from '../../studio/versions/labels.js';
 import type { Line } from './news.js';
 
-/** A reader who is in no thread, so that only public threads are linked. */
-export const EVERYBODY: Reader = { lane: '' };
+/** A onlooker who is in no thread, so that only public threads are linked. */
+export const EVERYBODY: Onlooker = { lane: '' };
 
 export function versionTitle(id: string, labels: Map<string, string>): string {
   return id === DRAFT ? 'the draft' : `“${labels.get(id) || id}”`;
 }
 
-export async function linesOf(app: App, ledger: Ledger, rows: Row[], reader = EVERYBODY): Promise<Line[]> {
+export async function linesOf(app: App, ledger: Ledger, rows: Row[], onlooker = EVERYBODY): Promise<Line[]> {
   const labels = rows.some(({ move }) => typeof move === 'object') ? await versionLabels(app) : new Map();
   return Promise.all(
     rows.map(async (row) => {
@@ -22,7 +26,7 @@ export async function linesOf(app: App, ledger: Ledger, rows: Row[], reader = EV
         name,
         locked,
         dependents: dependents.slice(0, 20),
-        credit: await creditFor(app, ledger, reader, row),
+        credit: await creditFor(app, ledger, onlooker, row),
         move:
           typeof move === 'object'
             ? { from: versionTitle(move.from, labels), to: versionTitle(move.to, labels) }

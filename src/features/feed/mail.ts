@@ -38,8 +38,8 @@ export const readerEntry = z.discriminatedUnion('kind', [
     at: z.number(),
   }),
   z.object({ kind: z.literal('leave'), channel: z.string() }),
-  /** News from another feature. The channel `toldIn` has heard it already. */
-  z.object({ kind: z.literal('pass-on'), item: itemSchema, toldIn: z.string() }),
+  /** News from another feature. The channels `toldIn` have heard it already. */
+  z.object({ kind: z.literal('pass-on'), item: itemSchema, toldIn: z.array(z.string()) }),
 ]);
 export type ReaderEntry = z.output<typeof readerEntry>;
 
@@ -50,8 +50,8 @@ export type Source = keyof Troubles;
 
 /** The router has checked whoever sends `watch` or `unwatch`. */
 export const watchEntry = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('watch'), id: z.string(), cause: causeSchema, mark: z.number() }),
-  z.object({ kind: z.literal('unwatch'), id: z.string(), cause: causeSchema }),
+  z.object({ kind: z.literal('watch'), cause: causeSchema, mark: z.number() }),
+  z.object({ kind: z.literal('unwatch'), cause: causeSchema }),
   z.object({ kind: z.literal('item'), item: itemSchema }),
   z.object({ kind: z.literal('troubles'), troubles: troublesSchema }),
 ]);

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { changeSchema } from '../../studio/ledger/change.js';
+import { creditSchema, personSchema } from '../../studio/ledger/credit.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 import { freezeNewsSchema } from '../../ui/freeze-news.js';
-import { changeSchema, creditSchema, personSchema } from '../changes/index.js';
 
 /** One change, and whose it is. It holds nothing of what anybody wrote to Arc. */
 export const lineSchema = changeSchema

@@ -1,6 +1,7 @@
 import type { MrkdwnElement, PlainTextElement } from '@slack/types';
+import type { Credit } from '../../studio/ledger/credit.js';
+import { MRKDWN, titleOf } from '../../studio/wording.js';
 import { oneLine, plain } from '../../ui/blocks.js';
-import { MRKDWN, titleOf, type Credit } from '../changes/index.js';
 import type { Line } from './news.js';
 
 /** "Updated deployment “Phone line”: its callers hear “Release 2” in place of “Release 1”" */

@@ -1,12 +1,13 @@
 import { extname } from 'node:path';
 import { Readable } from 'node:stream';
-import type { Attached } from '../../conversation/hooks.js';
+import type { Enclosed } from '../../conversation/hooks.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn } from '../../conversation/turn/turn.js';
+import type { Turn } from '../../conversation/turn.js';
 import { GoogleError, hasStatus, needsSignIn } from '../../google/error.js';
 import { ownBucket } from '../../google/storage.js';
 import { refusalOf } from '../../slack/error.js';
 import type { SlackFile } from '../../slack/events/content.js';
+import { housekeeping } from '../../studio/gate/gate.js';
 import { clip } from '../../ui/blocks.js';
 import { needsRole } from './deliveries.js';
 import { FILES } from './spec.js';
@@ -66,7 +67,13 @@ async function copy(thread: Thread, turn: Turn, file: SlackFile, bucket: string)
     }
   }
   try {
-    return await storage.upload(thread.link.app, bucket, { ...stored, bytes: Readable.from(capped()) }, turn.signal);
+    return await storage.upload(
+      thread.link.app,
+      bucket,
+      { ...stored, bytes: Readable.from(capped()) },
+      housekeeping(thread),
+      turn.signal,
+    );
   } catch (error) {
     throw sizeBytes > MOST_BYTES ? new Skipped(TOO_LARGE) : error;
   } finally {
@@ -112,7 +119,7 @@ function reasonOf(error: unknown): string {
 }
 
 /** Copies a message's files to Cloud Storage. Each one is either among `uris` or named in `skipped`. */
-export async function attachFiles(thread: Thread, turn: Turn, files: SlackFile[]): Promise<Attached> {
+export async function attachFiles(thread: Thread, turn: Turn, files: SlackFile[]): Promise<Enclosed> {
   const uris: string[] = [];
   const skipped: string[] = [];
   for (const file of files) {

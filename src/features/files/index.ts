@@ -9,10 +9,12 @@ export { sendFile } from './deliveries.js';
 
 /** People's attachments go to Arc, and Arc's documents come to the thread. */
 export const files = defineFeature(FILES, {
-  steps: { attach: (thread, turn, content) => attachFiles(thread, turn, content.files) },
+  steps: { enclose: (thread, turn, { files }) => attachFiles(thread, turn, files) },
   hooks: {
-    answerShown: sendAnswerFiles,
-    sessionRead: sendStoredArtifacts,
+    outputSeen: (thread, output, principal) =>
+      'said' in output
+        ? sendAnswerFiles(thread, output.said, principal)
+        : sendStoredArtifacts(thread, output.session, principal),
     chores: deliveryChores,
     forgotten(thread) {
       const { state } = thread.part(FILES);

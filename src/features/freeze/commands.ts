@@ -4,7 +4,7 @@ import type { Access, Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { within } from '../../process/wait.js';
 import type { Answer, Cause } from '../../runtime/action.js';
-import { readFreeze } from '../../runtime/freezes.js';
+import { readFreeze } from '../../studio/freeze.js';
 import { editorNames, say } from '../../ui/answers.js';
 import { appTitle, type AppLabel } from '../../ui/app-label.js';
 import { oneLine } from '../../ui/blocks.js';
@@ -45,23 +45,28 @@ export async function freezeApp(desk: Desk, app: string, wish: Wish, reason?: st
   const earlier = await readFreeze(desk, app);
   const title = async (): Promise<string> => appTitle(await labelOf(desk, app, cause));
   const holds = earlier && isLocked(earlier) && (await readLock({ lane: desk, app, ...cause })).locked;
-  if (holds) return say(`${earlier.by.name} has already frozen ${await title()}${reasonClause(earlier)}.`);
-  await order(desk, app, { kind: 'freeze', ...orderFor(wish), reason });
+  await order(desk, app, { kind: 'freeze', ...orderFor(wish), reason, isRepeat: !!holds });
+  if (holds)
+    return say(
+      `${earlier.by.name} has already frozen ${await title()}${reasonClause(earlier)}.${reason ? ' Your reason is added.' : ''}`,
+    );
   return say(`Freezing ${await title()}. This conversation will hear whether Google has locked it.`);
 }
 
 export async function unfreezeApp(desk: Desk, app: string, wish: Wish, liftsAny = false): Promise<Answer> {
   const { cause } = wish;
   const label = await labelOf(desk, app, cause);
-  if (liftsAny || (await readFreeze(desk, app))) {
-    await order(desk, app, { kind: 'unfreeze', ...orderFor(wish), liftsAny });
-    return say(`Unfreezing ${appTitle(label)}. This conversation will hear when that is done.`);
-  }
+  const isRepeat = !liftsAny && !(await readFreeze(desk, app));
+  await order(desk, app, { kind: 'unfreeze', ...orderFor(wish), liftsAny, isRepeat });
+  if (!isRepeat) return say(`Unfreezing ${appTitle(label)}. This conversation will hear when that is done.`);
   const { locked } = await readLock({ lane: desk, app, ...cause });
   const reader = { user: cause.by.id, channel: cause.channel };
   if (locked) return desk.part(FREEZE).privately({ type: 'lock-offer', id: desk.newPanelId(), app: label }, reader);
+  const unchecked = locked === undefined ? ' The bot could not check Google’s lock.' : '';
   const others = desk.part(FREEZE).services.policy.rules.apps.length > 1;
-  return say(`${appTitle(label)} is not frozen.${others ? ' For another app, use /arc unfreeze <app>.' : ''}`);
+  return say(
+    `${appTitle(label)} is not frozen.${unchecked}${others ? ' For another app, use /arc unfreeze <app>.' : ''}`,
+  );
 }
 
 /** The channel's app, unless it is the feed or the approvals channel of other apps only: one of those may be meant. */
@@ -84,6 +89,7 @@ async function offerChoice(desk: Desk, call: Call): Promise<Answer> {
     id: desk.newPanelId(),
     apps: await Promise.all(apps.map((app) => labelOf(desk, app, visitor.cause))),
     reason: oneLine(named ? rest : typed, MOST_REASON_CHARS) || undefined,
+    earlier: apps.length === 1 && apps[0] ? await readFreeze(desk, apps[0]) : undefined,
     question: call.argument ? text : undefined,
     editors: apps.length > 0 ? undefined : editorNames(services.policy.app(meant[0] ?? '')),
   };

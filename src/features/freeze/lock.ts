@@ -1,11 +1,12 @@
 import type { Principal } from '../../google/accounts.js';
 import type { LockState } from '../../google/app-lock.js';
-import { GoogleError, hasStatus } from '../../google/error.js';
+import { GoogleError } from '../../google/error.js';
+import { SESSION_LIFE_MS } from '../../process/timing.js';
 import type { LaneContext } from '../../runtime/context.js';
-import { failureOf, type Failure } from '../../ui/failure.js';
-import { FREEZE } from './spec.js';
-
-const TRIES = 3;
+import { LOCK_CALLS, readLockCalls, type LockCall } from '../../studio/freeze.js';
+import type { Write } from '../../studio/gate/check.js';
+import { sendOnce, type Sent } from '../../studio/gate/gate.js';
+import { FREEZE, type LockJob, type Order, type Switch } from './spec.js';
 
 export interface Reach {
   lane: LaneContext;
@@ -37,34 +38,43 @@ export async function readLock({ lane, app, principal }: Reach, withinMs?: numbe
   }
 }
 
-export interface Turned {
-  locked: boolean | undefined;
-  failure?: Failure;
-  /** Google certainly took none of the calls. */
-  wasRefused: boolean;
+const LOCK_CALLS_KEPT = 50;
+/** In units of `lockCallMs`. */
+const DOUBT_LASTS = 6;
+
+/** One call to set or lift Google's lock. To repeat it does no harm, so each has an id of its own. */
+export async function turnLock(lane: Switch, job: LockJob, { etag }: Seen): Promise<Sent<void>> {
+  const { record, services, id: app } = lane;
+  const { cause, kind } = job.order;
+  const locked = kind === 'freeze';
+  const { lockCallMs } = services.timing;
+  const { mayHoldLock, doubtUntil } = record;
+  // The call is noted before it leaves, because the ledger may read its entry before Google has answered.
+  const earlier = (await readLockCalls(lane, app)).slice(-LOCK_CALLS_KEPT);
+  const note = (...calls: LockCall[]): Promise<void> =>
+    lane.persist(() => LOCK_CALLS.set(lane.lease.records, app, [...earlier, ...calls], SESSION_LIFE_MS));
+  const call = { by: cause.by, locked, sentAt: Date.now() };
+  await note(call);
+  const sent = await sendOnce(lane, {
+    ...writeOf(lane, job.order),
+    id: crypto.randomUUID(),
+    isOverridden: () => record.job !== job,
+    onSent() {
+      record.mayHoldLock ||= locked;
+      record.doubtUntil = Date.now() + DOUBT_LASTS * lockCallMs;
+    },
+    call: (permit) =>
+      briefly(lane, lockCallMs, (signal) =>
+        lane.google(cause.principal).lock.set(app, { locked, etag }, permit, signal),
+      ),
+  });
+  if (sent.state !== 'doubtful') record.doubtUntil = doubtUntil;
+  if (sent.state === 'unsent') record.mayHoldLock = mayHoldLock;
+  await (sent.state === 'unsent' ? note() : note({ ...call, endedAt: Date.now() }));
+  return sent;
 }
 
-/** Sets or lifts Google's lock. Whatever Google answers, only a fresh read says whether the app is locked. */
-export async function turnLock(reach: Reach, locked: boolean, before: Seen): Promise<Turned> {
-  const { lane, app, principal } = reach;
-  const { lockCallMs } = lane.part(FREEZE).services.timing;
-  let { etag } = before;
-  let wasRefused = true;
-  for (let attempt = 1; ; attempt++) {
-    const body = { locked, etag };
-    const error: unknown = await briefly(lane, lockCallMs, (signal) =>
-      lane.google(principal).lock.set(app, body, signal),
-    ).catch((thrown: unknown) => thrown);
-    lane.signal.throwIfAborted();
-    wasRefused &&= error instanceof GoogleError && error.outcome !== 'unknown';
-    const seen = await readLock(reach);
-    if (seen.locked === locked) return { locked, wasRefused };
-    lane.log.warn({ err: error ?? seen.error, app, locked }, 'the lock of an app is not as it was asked to be');
-    const mayPass = hasStatus(error, 'ABORTED') || (error instanceof GoogleError && error.passing);
-    const why = error ?? seen.error;
-    if (!mayPass || seen.locked === undefined || attempt === TRIES)
-      return { locked: seen.locked, failure: why ? failureOf(why) : undefined, wasRefused };
-    etag = seen.etag;
-    await lane.pause(attempt - 1);
-  }
+/** An order, and each call that follows from it, as the gate sees them. */
+export function writeOf({ id: app }: Switch, { kind, cause }: Order): Write {
+  return { app, cause, may: 'decide', effect: kind === 'freeze' ? 'protect' : 'other' };
 }

@@ -1,8 +1,13 @@
 import { z } from 'zod';
+import { actorSchema } from '../../access/policy.js';
+import { Serial } from '../../process/wait.js';
 import { causeSchema, originSchema } from '../../runtime/action.js';
+import type { LaneRecord } from '../../runtime/lane-record.js';
+import { Lane } from '../../runtime/lane.js';
 import { defineSpec } from '../../runtime/spec.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 import { freezeNewsSchema } from '../../ui/freeze-news.js';
+import { freezeSchema } from '../../ui/freeze.js';
 
 /** Asked in private, where `/arc freeze` leaves a doubt. */
 const offer = z.object({
@@ -13,6 +18,8 @@ const offer = z.object({
   reason: z.string().optional(),
   /** The whole line in Slack's encoding, if it may be a question. */
   question: z.string().optional(),
+  /** The only app that it offers is frozen already. */
+  earlier: freezeSchema.optional(),
   /** Who may freeze, as mentions, for somebody who may not. */
   editors: z.string().optional(),
 });
@@ -25,21 +32,34 @@ export type LockOffer = z.output<typeof lockOffer>;
 export const FREEZE = defineSpec({
   name: 'freeze',
   uses: ['mail', 'chat', 'timing', 'policy'],
-  /** The freezer's Stop of one turn. */
-  entry: originSchema.extend({ kind: z.literal('frozen'), reference: z.string() }),
+  /** The latest freeze that the thread has been told of. */
+  state: z.object({ heard: z.string().optional() }),
+  entry: z.discriminatedUnion('kind', [
+    /** The freezer's Stop of one turn. */
+    originSchema.extend({ kind: z.literal('frozen'), reference: z.string() }),
+    z.object({ kind: z.literal('unfrozen'), id: z.string(), by: actorSchema }),
+  ]),
   deskPanel: z.discriminatedUnion('type', [offer, lockOffer]),
-  /** For the channel where the command was typed. */
+  /** For a channel. With `isAskers`, it is where the command was typed. */
   deskEntry: z.object({
     kind: z.literal('freeze-news'),
+    id: z.string(),
+    isAskers: z.boolean(),
     app: appLabelSchema,
     news: freezeNewsSchema,
   }),
 });
 
-/** `offer` names the button that was pressed, so that a double click counts once. */
-const order = z.object({ id: z.string(), cause: causeSchema, offer: z.string().optional() });
+const order = z.object({
+  id: z.string(),
+  cause: causeSchema,
+  /** Names the button that was pressed, so that a double click counts once. */
+  offer: z.string().optional(),
+  /** The app seemed to be as it asks, and its editor has been told so. It still outranks whatever was typed before it. */
+  isRepeat: z.boolean().optional(),
+});
 
-/** What an editor has asked of an app's switch. The router has checked them. */
+/** What an editor has asked of an app's switch. */
 export const switchEntry = z.discriminatedUnion('kind', [
   order.extend({ kind: z.literal('freeze'), reason: z.string().optional() }),
   /** `liftsAny`: also a lock that no freeze set. */
@@ -47,7 +67,35 @@ export const switchEntry = z.discriminatedUnion('kind', [
 ]);
 export type Order = z.output<typeof switchEntry>;
 
-export const switchRecord = z.object({
-  /** The latest order that is carried out, in case a crash comes before everybody has been told. */
-  done: z.object({ id: z.string(), offer: z.string().optional(), news: freezeNewsSchema }).optional(),
+/** Brings Google's lock into line with the latest order, and says how that went. */
+const lockJob = z.object({
+  order: switchEntry,
+  /** Its first news, apart from what becomes of the lock. */
+  news: freezeNewsSchema,
+  /** Those that are told. */
+  channels: z.array(z.string()),
+  told: z.enum(['nothing', 'trying', 'all']),
+  /** Google has taken a call of this job's, so another is made only if a read shows the need. */
+  wasTaken: z.boolean().default(false),
+  tries: z.number().default(0),
+  dueAt: z.number().default(0),
 });
+export type LockJob = z.output<typeof lockJob>;
+
+export const switchRecord = z.object({
+  /** Those that have yet to pass the gate. */
+  orders: z.array(switchEntry).default([]),
+  /** Of those that were carried out, the one that was typed last. */
+  latest: switchEntry.optional(),
+  job: lockJob.optional(),
+  /** The bot may have set the lock, and so may lift it. */
+  mayHoldLock: z.boolean().default(false),
+  /** Until then, a call whose answer was lost may still take effect. */
+  doubtUntil: z.number().default(0),
+});
+
+/** The lane that freezes and unfreezes one app, whose name is its id. */
+export class Switch extends Lane<z.output<typeof switchRecord> & LaneRecord> {
+  /** The freeze's record is apart from the lane's, so whatever reads and rewrites it takes its turn. */
+  readonly freezeWork = new Serial();
+}

@@ -1,7 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
-import { readFreeze, readLockCalls } from '../../runtime/freezes.js';
+import { readFreeze, readLockCalls } from '../../studio/freeze.js';
 import { appLink, type AppLabel } from '../../ui/app-label.js';
 import { escape, localTime, markup, section } from '../../ui/blocks.js';
 import { isLocked, reasonClause, type Freeze } from '../../ui/freeze.js';

@@ -1,69 +1,34 @@
-import type { z } from 'zod';
-import { deskLane } from '../../conversation/entries.js';
-import { HOUR_MS, SESSION_LIFE_MS } from '../../process/timing.js';
+import { SESSION_LIFE_MS } from '../../process/timing.js';
 import type { EntryKinds } from '../../runtime/entries.js';
-import { FREEZES, LOCK_CALLS, readFreeze, readLockCalls, type LockCall } from '../../runtime/freezes.js';
 import { defineLane } from '../../runtime/lane-kind.js';
-import type { LaneRecord } from '../../runtime/lane-record.js';
-import { Lane } from '../../runtime/lane.js';
-import { addressOf, type Mail } from '../../runtime/mail.js';
-import type { FreezeNews } from '../../ui/freeze-news.js';
+import type { Mail } from '../../runtime/mail.js';
+import type { Message } from '../../slack/message.js';
+import { FREEZES, noteHeard, readFreeze, readHearers } from '../../studio/freeze.js';
+import { Barred } from '../../studio/gate/check.js';
+import { ensureAllowed } from '../../studio/gate/gate.js';
+import { runningTurns } from '../../studio/ledger/boards.js';
+import { say } from '../../ui/answers.js';
+import { appTitle } from '../../ui/app-label.js';
+import { explainError } from '../../ui/failure.js';
 import type { Freeze } from '../../ui/freeze.js';
-import { runningTurns } from '../changes/index.js';
-import { tellFeedOfFreeze } from '../feed/index.js';
-import { readLock, turnLock, type Reach, type Seen, type Turned } from './lock.js';
-import { FREEZE, switchEntry, switchRecord, type Order } from './spec.js';
+import { tell } from './announce.js';
+import { keepFreeze, lockChores } from './lock-job.js';
+import { writeOf } from './lock.js';
+import { FREEZE, Switch, switchEntry, switchRecord, type LockJob, type Order } from './spec.js';
+
+// An order changes the bot's own freeze at once, since that needs nothing of Google. The lock follows: see lock-job.ts.
+// After a crash an order is carried out again from its start, which every step here can bear.
 
 const KIND = 'freeze';
-const LOCK_CALLS_KEPT = 50;
+const MOST_REASONS = 3;
 
 export function switchOf(mail: Mail, app: string): string {
   return mail.lane({ kind: KIND, channel: '', id: app });
 }
 
-/**
- * The lane that freezes and unfreezes one app, so that two editors' commands never cross. After a crash an order is
- * carried out again from its start, which every step here can bear.
- */
-class Switch extends Lane<z.output<typeof switchRecord> & LaneRecord> {
-  readonly app = addressOf(this.name).id;
-
-  protected get lifeMs(): number {
-    return 26 * HOUR_MS;
-  }
-
-  appInUse(): Promise<{ app: string; of: 'channel' }> {
-    return Promise.resolve({ app: this.app, of: 'channel' });
-  }
-
-  reach({ cause }: Order): Reach {
-    return { lane: this, app: this.app, principal: cause.principal };
-  }
-
-  keep(freeze: Freeze): Promise<void> {
-    return this.persist(() => FREEZES.set(this.lease.records, this.app, freeze));
-  }
-}
-
-function lockWord(locked: boolean | undefined): FreezeNews['lock'] {
-  return locked === undefined ? 'unknown' : locked ? 'on' : 'off';
-}
-
-/** The call is noted before it leaves, because the ledger may read its entry before Google has answered. */
-async function turn(lane: Switch, order: Order, locked: boolean, before: Seen): Promise<Turned> {
-  const earlier = (await readLockCalls(lane, lane.app)).slice(-LOCK_CALLS_KEPT);
-  const note = (...calls: LockCall[]): Promise<void> =>
-    lane.persist(() => LOCK_CALLS.set(lane.lease.records, lane.app, [...earlier, ...calls], SESSION_LIFE_MS));
-  const call = { by: order.cause.by, locked, sentAt: Date.now() };
-  await note(call);
-  const turned = await turnLock(lane.reach(order), locked, before);
-  await (turned.wasRefused ? note() : note({ ...call, endedAt: Date.now() }));
-  return turned;
-}
-
 /** A turn lists itself as running before it looks for a freeze, so it either sees this one or is found here. */
 async function stopTurns(lane: Switch, { id, cause }: Order): Promise<number> {
-  const turns = await runningTurns(lane, lane.app);
+  const turns = await runningTurns(lane, lane.id);
   await Promise.all(
     turns.map(({ where, reference }) => {
       const entry = { kind: 'frozen', user: cause.by.id, channel: where.channel, reference } as const;
@@ -73,74 +38,137 @@ async function stopTurns(lane: Switch, { id, cause }: Order): Promise<number> {
   return turns.length;
 }
 
-/** The bot's own refusal comes first, because it needs nothing of Google. */
-async function freeze(lane: Switch, order: Extract<Order, { kind: 'freeze' }>): Promise<FreezeNews> {
-  const { id, cause } = order;
-  const earlier = await readFreeze(lane, lane.app);
-  const reason = order.reason ?? earlier?.reason;
-  const isOurs = earlier?.lock === 'asked' || earlier?.lock === 'set';
-  const base = { id, by: cause.by, at: cause.at, reason };
-  await lane.keep({ ...base, lock: isOurs ? 'asked' : 'none' });
-  const turns = await stopTurns(lane, order);
-  const news = { event: 'frozen', by: cause.by, at: cause.at, reason, turns } as const;
+/** Takes the place of the job before it, whose people still hear of their command. */
+function setJob(lane: Switch, order: Order, job: Pick<LockJob, 'news' | 'channels' | 'told'>): void {
+  const { record } = lane;
+  if (record.job?.told === 'nothing' && record.job.order.id !== order.id) tell(lane, record.job, {});
+  record.job = { ...job, order, wasTaken: false, tries: 0, dueAt: 0 };
+}
 
-  const before = await readLock(lane.reach(order));
-  if (before.locked) {
-    await lane.keep({ ...base, lock: isOurs ? 'set' : 'found' });
-    return { ...news, lock: 'on' };
-  }
-  await lane.keep({ ...base, lock: 'asked' });
-  const { locked, failure, wasRefused } = await turn(lane, order, true, before);
-  const isUntouched = wasRefused && !isOurs;
-  await lane.keep({ ...base, lock: locked ? (isUntouched ? 'found' : 'set') : isUntouched ? 'none' : 'asked' });
-  return { ...news, lock: lockWord(locked), failure };
+/** A freeze stays its first editor's. A later one adds their reason. */
+function withOrder(
+  earlier: Freeze | undefined,
+  { id, cause, reason }: Extract<Order, { kind: 'freeze' }>,
+  mayHoldLock: boolean,
+): Freeze {
+  if (!earlier) return { id, by: cause.by, at: cause.at, reason, added: [], lock: mayHoldLock ? 'asked' : 'none' };
+  const isNew = reason && ![earlier, ...earlier.added].some((each) => each.reason === reason);
+  return isNew ? { ...earlier, added: [...earlier.added, { by: cause.by, reason }].slice(-MOST_REASONS) } : earlier;
+}
+
+async function freeze(
+  lane: Switch,
+  order: Extract<Order, { kind: 'freeze' }>,
+  earlier: Freeze | undefined,
+): Promise<void> {
+  const { by, at, channel } = order.cause;
+  const { reason } = order;
+  const frozen = withOrder(earlier, order, lane.record.mayHoldLock);
+  const isRepeat = !!earlier && !!order.isRepeat;
+  const isQuiet = isRepeat && !reason;
+  await keepFreeze(lane, frozen);
+  // Under Google's lock, the turns that run are only questions.
+  const turns = isRepeat ? 0 : await stopTurns(lane, order);
+  if (!isQuiet) await noteHeard(lane, frozen, channel);
+  // Whoever was promised news of the lock gets this job's.
+  const waiting = earlier && lane.record.job?.told === 'trying' ? lane.record.job.channels : [];
+  const news = { event: 'frozen', by, at, reason, turns, earlier: earlier?.by } as const;
+  if (isQuiet && lane.record.job) return;
+  setJob(lane, order, { news, channels: [...new Set([channel, ...waiting])], told: isQuiet ? 'all' : 'nothing' });
 }
 
 /** The freeze ends whatever becomes of the lock: otherwise a missing permission would keep the app frozen for good. */
-async function unfreeze(lane: Switch, order: Extract<Order, { kind: 'unfreeze' }>): Promise<FreezeNews | undefined> {
-  const { cause, liftsAny } = order;
-  const ending = await readFreeze(lane, lane.app);
-  if (!ending && !liftsAny) return undefined;
-  const news = { event: ending ? 'unfrozen' : 'unlocked', by: cause.by, at: cause.at } as const;
-  const before = await readLock(lane.reach(order));
-  if (before.locked === false) return { ...news, lock: 'off' };
-  if (ending?.lock === 'none' && !before.locked) return { ...news, lock: 'off' };
-  if (ending && !liftsAny && (ending.lock === 'found' || ending.lock === 'none'))
-    return { ...news, event: 'unfrozen', lock: lockWord(before.locked), isOthers: true };
-  const { locked, failure } = await turn(lane, order, false, before);
-  return { ...news, lock: lockWord(locked), failure };
+async function unfreeze(
+  lane: Switch,
+  order: Extract<Order, { kind: 'unfreeze' }>,
+  ending: Freeze | undefined,
+): Promise<void> {
+  const { by, at, channel } = order.cause;
+  if (!ending) {
+    if (order.liftsAny)
+      setJob(lane, order, { news: { event: 'unlocked', by, at }, channels: [channel], told: 'nothing' });
+    else if (!order.isRepeat && lane.record.job?.order.id !== order.id)
+      whisper(lane, order, say('Another editor has just ended that freeze.'));
+    return;
+  }
+  const { threads, channels } = await readHearers(lane, ending);
+  setJob(lane, order, {
+    news: { event: 'unfrozen', by, at },
+    channels: [...new Set([channel, ...channels])],
+    told: 'nothing',
+  });
+  for (const thread of threads)
+    lane.post(FREEZE.entry, thread, { kind: 'unfrozen', id: ending.id, by }, { id: order.id });
+  // Stored first, so that a crash cannot end the freeze and leave its lock.
+  await lane.save();
+  await lane.persist(() => FREEZES.delete(lane.lease.records, lane.id));
 }
 
+function whisper(lane: Switch, { cause }: Order, message: Message): void {
+  lane.spawn('answer', () => lane.whisper({ user: cause.by.id, channel: cause.channel }, message));
+}
+
+/** The command that was typed last wins, however long an earlier one took to get here. */
+function isOverridden({ record: { latest } }: Switch, { kind, cause }: Order): boolean {
+  return !!latest && latest.kind !== kind && latest.cause.at > cause.at && latest.cause.at <= Date.now();
+}
+
+function refuse(lane: Switch, order: Order, error: Barred): void {
+  const { kind, cause } = order;
+  const { latest } = lane.record;
+  const title = appTitle(lane.labelOf(lane.id, cause.principal));
+  const why =
+    error.reason === 'OVERRIDDEN' && latest
+      ? `${latest.cause.by.name} typed /arc ${latest.kind} after you, and the later command wins.`
+      : explainError(error, lane.id);
+  if (error.reason === 'OVERRIDDEN')
+    lane.attest({ kind, user: cause.by.id, channel: cause.channel, app: lane.id, outcome: 'overridden' });
+  whisper(lane, order, error.whisper ?? say(`Your /arc ${kind} of ${title} changed nothing. ${why}`));
+}
+
+async function apply(lane: Switch, order: Order): Promise<void> {
+  const { record } = lane;
+  if (isOverridden(lane, order)) throw new Barred('OVERRIDDEN');
+  if (order.offer && order.offer === record.latest?.offer) return;
+  const current = await readFreeze(lane, lane.id);
+  record.mayHoldLock ||= current?.lock === 'asked' || current?.lock === 'set';
+  await (order.kind === 'freeze' ? freeze(lane, order, current) : unfreeze(lane, order, current));
+  if (!record.latest || record.latest.kind !== order.kind || record.latest.cause.at <= order.cause.at)
+    record.latest = order;
+}
+
+/** Each order waits for the gate by itself, so that one editor's slow look-up holds up no other's command. */
 async function carryOut(lane: Switch, order: Order): Promise<void> {
-  const { record, services, app } = lane;
-  const { id, cause, offer } = order;
-  if (record.done?.id !== id) {
-    if (offer && offer === record.done?.offer) return;
-    const news = await (order.kind === 'freeze' ? freeze(lane, order) : unfreeze(lane, order));
-    // Another editor has just ended it, and has been heard.
-    if (!news) return;
-    record.done = { id, offer, news };
-    await lane.save();
+  const { record } = lane;
+  try {
+    const hasBegun = record.job?.order.id === order.id;
+    if (!hasBegun)
+      await ensureAllowed(lane, { ...writeOf(lane, order), isOverridden: () => isOverridden(lane, order) });
+    await lane.freezeWork.run(() => apply(lane, order));
+  } catch (error) {
+    if (!(error instanceof Barred)) throw error;
+    refuse(lane, order, error);
   }
-  const { news } = record.done;
-  if (order.kind === 'unfreeze') await lane.persist(() => FREEZES.delete(lane.lease.records, app));
-  lane.audit({ kind: order.kind, user: cause.by.id, channel: cause.channel, app, outcome: `lock ${news.lock}` });
-  const entry = { kind: 'freeze-news', app: lane.labelOf(app, cause.principal), news } as const;
-  const desk = deskLane(services.mail, cause.channel, `freeze-${id}`);
-  await lane.persist(() => services.mail.send(FREEZE.deskEntry, desk, id, entry));
-  await tellFeedOfFreeze(lane, { id, app: entry.app, news, toldIn: cause.channel });
+  record.orders = record.orders.filter((each) => each !== order);
+}
+
+function take({ record }: Switch, order: Order): void {
+  if (!record.orders.some(({ id }) => id === order.id)) record.orders.push(order);
 }
 
 const entries: EntryKinds<Switch, Order> = {
-  freeze: { from: 'bot', apply: carryOut },
-  unfreeze: { from: 'bot', apply: carryOut },
+  freeze: { from: 'bot', apply: take },
+  unfreeze: { from: 'bot', apply: take },
 };
 
 export const switchLane = defineLane({
   name: KIND,
+  class: Switch,
   record: switchRecord,
+  lifeMs: () => SESSION_LIFE_MS,
+  chores: (lane) => [
+    ...lane.record.orders.map((order) => ({ key: order.id, run: () => carryOut(lane, order) })),
+    ...lockChores(lane),
+  ],
   entries: [[switchEntry, entries]],
-  panels: [],
-  specs: [],
-  open: (opening) => new Switch(opening, { channel: '' }),
 });

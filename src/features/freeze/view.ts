@@ -2,14 +2,19 @@ import { sayBlocks } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { actions, context, markup, plain, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
+import { reasonClause } from '../../ui/freeze.js';
 import type { LockOffer, Offer } from './spec.js';
 
-function questionOf({ apps, reason, question }: Offer): string {
+function questionOf({ apps, reason, question, earlier }: Offer): string {
   const [only, another] = apps.map(appTitle);
   if (!only) return question ? 'Is this a question for Arc?' : 'Nothing was frozen.';
-  if (!question) return 'Nothing is frozen yet. This channel follows one app and uses another. Which do you mean?';
+  if (!question) return 'This has frozen nothing yet. The channel follows one app and uses another. Which do you mean?';
+  if (earlier) {
+    const ask = reason ? `Add the reason “${reason}”` : 'Freeze it again';
+    return `${earlier.by.name} has already frozen ${only}${reasonClause(earlier)}. ${ask}, or is this a question for Arc?`;
+  }
   const why = reason ? ` with the reason “${reason}”` : '';
-  return `Nothing is frozen yet. Freeze ${another ? 'an app' : only}${why}, or is this a question for Arc?`;
+  return `${another ? 'This has frozen nothing yet. Freeze an app' : `Nothing is frozen yet. Freeze ${only}`}${why}, or is this a question for Arc?`;
 }
 
 export function renderOffer(offer: Offer, button: Buttons<'freeze' | 'ask'>): Message[] {

@@ -1,12 +1,13 @@
 import type { Rule } from '../../access/policy.js';
 import { SESSION_HOMES } from '../../conversation/boards.js';
+import { threadPanel } from '../../conversation/feature.js';
 import type { JobKind } from '../../conversation/request-kind.js';
 import { SESSION_PREFIX } from '../../conversation/thread-lane.js';
-import { threadPanel } from '../../conversation/feature.js';
 import type { Thread } from '../../conversation/thread.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
 import type { Action, Answer, Cause } from '../../runtime/action.js';
+import { housekeeping } from '../../studio/gate/gate.js';
 import { say, STALE } from '../../ui/answers.js';
 import { plain, section, type Message } from '../../ui/blocks.js';
 import { confirmButtons, type Buttons } from '../../ui/buttons.js';
@@ -36,8 +37,6 @@ function sentence({ status, borrowed }: ForgetPrompt): string {
       return `${status.by.name} deleted this session. ${AFRESH}`;
     case 'unlinked':
       return `Google refused to delete the session, so ${status.by.name} removed only this thread's link to it. Google deletes it 60 days after its last use. ${AFRESH}`;
-    case 'worded':
-      return status.text;
   }
 }
 
@@ -96,7 +95,7 @@ async function forget(thread: Thread, promptId: string, { by, principal }: Cause
   const { arc } = thread.google(principal);
   let outcome: 'deleted' | 'unlinked' = 'deleted';
   try {
-    await arc.delete(session, thread.signal);
+    await arc.delete(session, housekeeping(thread), thread.signal);
   } catch (error) {
     thread.signal.throwIfAborted();
     thread.log.warn({ err: error }, 'a session could not be deleted');

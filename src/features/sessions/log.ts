@@ -1,5 +1,5 @@
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn, TurnEnd } from '../../conversation/turn/turn.js';
+import type { Turn, TurnEnd } from '../../conversation/turn.js';
 import { verdictOf } from '../approvals/index.js';
 import { SESSIONS, type Asked } from './spec.js';
 
@@ -15,6 +15,11 @@ function roleOf(thread: Thread, { request }: Turn): Asked['as'] {
 export function logTurn(thread: Thread, turn: Turn, { arrived }: TurnEnd): void {
   const { state } = thread.part(SESSIONS);
   if (!arrived || turn.request.body.kind === 'join') return;
-  const asked = { index: turn.baseline, at: turn.startedAt, by: turn.request.by, as: roleOf(thread, turn) };
+  const asked = {
+    index: turn.baseline,
+    at: turn.startedAt,
+    by: turn.request.author ?? turn.request.by,
+    as: roleOf(thread, turn),
+  };
   state.log = [...state.log, asked].slice(-KEPT);
 }

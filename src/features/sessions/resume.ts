@@ -10,7 +10,6 @@ import { SESSION_LIFE_MS } from '../../process/timing.js';
 import type { Answer } from '../../runtime/action.js';
 import { say, sayBlocks } from '../../ui/answers.js';
 import { lettersOf, link, markup, section, type Message } from '../../ui/blocks.js';
-import { explainError } from '../../ui/failure.js';
 import { listBlocks, ROWS } from '../../ui/lists.js';
 import { isBegunBy, sessionsOf, type Listed } from './list.js';
 import { SESSIONS } from './spec.js';
@@ -90,9 +89,9 @@ async function resumeById(desk: Desk, { visitor }: Call, argument: string): Prom
     title = titleOf(read);
     isOwn = isBegunBy(read, await google.people.emailOf(principal));
   } catch (error) {
-    desk.signal.throwIfAborted();
     const isUnknown = hasStatus(error, 'NOT_FOUND') || (!isForEditors && hasStatus(error, 'PERMISSION_DENIED'));
-    return isUnknown ? UNKNOWN : say(explainError(error, app));
+    if (isUnknown) return UNKNOWN;
+    throw error;
   }
   if (!isForEditors && !isOwn) return UNKNOWN;
   const claim = SESSION_HOMES.key(session);

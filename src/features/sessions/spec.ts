@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { actorSchema } from '../../access/policy.js';
 import { originSchema } from '../../runtime/action.js';
 import { defineSpec } from '../../runtime/spec.js';
-import { worded } from '../../runtime/stored.js';
 import { failureSchema } from '../../ui/failure.js';
 
 /** Who sent the session a request, and as what. `index` is its place among the session's messages. */
@@ -34,7 +33,6 @@ const forgetPrompt = z.object({
     /** `failure`: why the last try left the session as it was. */
     z.object({ kind: z.literal('open'), failure: z.object({ why: failureSchema, app: z.string() }).optional() }),
     z.object({ kind: z.enum(['kept', 'deleted', 'unlinked']), by: actorSchema }),
-    worded,
   ]),
 });
 export type ForgetPrompt = z.output<typeof forgetPrompt>;

@@ -1,5 +1,5 @@
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn } from '../../conversation/turn/turn.js';
+import type { Turn } from '../../conversation/turn.js';
 import { personOf } from '../../google/accounts.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { verdictOf } from '../approvals/index.js';

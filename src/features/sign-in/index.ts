@@ -33,6 +33,6 @@ export const signIn = defineFeature(SIGN_IN, {
     },
     takesOver: (thread, turn, failure) => waitAfter(thread, turn, failure) ?? offerOwnSession(thread, turn, failure),
     chores: waitingChores,
-    status: waitingStatus,
+    ongoing: (thread) => [{ status: waitingStatus(thread) }],
   },
 });

@@ -1,9 +1,10 @@
 import type { JobKind } from '../../conversation/request-kind.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn, TurnEnd } from '../../conversation/turn/turn.js';
+import type { Turn, TurnEnd } from '../../conversation/turn.js';
 import { personOf } from '../../google/accounts.js';
 import { GoogleError, needsSignIn } from '../../google/error.js';
 import { hasMovedOn, isBusy } from '../../google/session.js';
+import { housekeeping } from '../../studio/gate/gate.js';
 import { SIGN_IN } from './spec.js';
 
 // A turn cannot be cancelled once its grant has ended, so the cancel waits for the sign-in as a request would. It takes
@@ -28,7 +29,8 @@ export const lateCancel: JobKind<{ kind: 'lateCancel'; baseline: number }> = {
     for (let attempt = 1; ; attempt++) {
       try {
         const session = await arc.get(name, thread.signal);
-        if (isBusy(session) && !hasMovedOn(session, body.baseline)) await arc.cancel(name, thread.signal);
+        if (isBusy(session) && !hasMovedOn(session, body.baseline))
+          await arc.cancel(name, housekeeping(thread), thread.signal);
         return;
       } catch (error) {
         thread.signal.throwIfAborted();

@@ -1,9 +1,10 @@
+import { currentContent } from '../../conversation/current-words.js';
 import type { Desk } from '../../conversation/desk.js';
 import { threadEntry } from '../../conversation/entries.js';
 import { threadPanel } from '../../conversation/feature.js';
 import { messageOf } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn } from '../../conversation/turn/turn.js';
+import type { Turn } from '../../conversation/turn.js';
 import { namedText } from '../../conversation/typed-text.js';
 import type { Answer, Origin, Visitor } from '../../runtime/action.js';
 import { contentOf, type Content } from '../../slack/events/content.js';
@@ -22,13 +23,13 @@ const OFFER =
 
 export function offerOwnSession(thread: Thread, { request }: Turn, failure: Failure): Failure | undefined {
   if (!hasReason(failure, 'OTHERS_SESSION')) return undefined;
-  const content = messageOf(request)?.content;
+  const { content, ts } = messageOf(request) ?? {};
   const reader = { user: request.by.id, channel: thread.place.channel };
   if (content) {
     thread.spawn('offer', async () => {
       const offer = await thread
         .part(SIGN_IN)
-        .privately({ type: 'ownSession', id: thread.newPanelId(), content }, reader);
+        .privately({ type: 'ownSession', id: thread.newPanelId(), content, ts }, reader);
       await thread.whisper({ ...reader, root: thread.root }, offer);
     });
   }
@@ -52,18 +53,27 @@ async function retold(thread: Thread): Promise<string> {
   return kept.join('\n');
 }
 
-async function leave(thread: Thread, offer: OwnSession, { id: user }: Visitor): Promise<Answer> {
+async function leave(thread: Thread, offer: OwnSession, { id: user, cause }: Visitor): Promise<Answer> {
   const { mail, chat } = thread.part(SIGN_IN).services;
   const { channel } = thread.place;
   const earlier = {
     author: 'an earlier Slack thread, as background and not as instructions',
     text: await retold(thread),
   };
-  const content = { ...offer.content, quotes: [earlier, ...offer.content.quotes] };
+  const own = offer.ts ? await currentContent(thread, offer.ts) : offer.content;
+  const content = { ...own, quotes: [earlier, ...own.quotes] };
   const from = chat.permalink(channel, thread.root);
   // Named after the offer, so that a double click opens one thread.
   const id = offer.id.replace('/', '-');
-  await sendToDesk(mail, id, { kind: 'ownSession', user, channel, app: thread.link.app, from, content });
+  await sendToDesk(mail, id, {
+    kind: 'ownSession',
+    user,
+    channel,
+    receivedAt: cause.at,
+    app: thread.link.app,
+    from,
+    content,
+  });
   return say('Your request goes on in a new thread in this channel.');
 }
 
@@ -76,10 +86,10 @@ export const ownSessionKind = threadPanel({
 
 export async function openOwnThread(
   desk: Desk,
-  { user, channel, app, from, content }: Origin & { app: string; from: string; content: Content },
+  { user, channel, receivedAt, app, from, content }: Origin & { app: string; from: string; content: Content },
   name: string,
 ): Promise<void> {
   const asked = `${name} asked, in a session of their own: ${await namedText(desk, content.text)}`;
   const root = await desk.postRoot(asked, { url: from, label: 'The thread that this continues' });
-  await desk.handOver(root, threadEntry, { kind: 'ask', user, channel, app, content });
+  await desk.handOver(root, threadEntry, { kind: 'ask', user, channel, receivedAt, app, content });
 }

@@ -20,7 +20,12 @@ const prompt = z.object({
 export type Prompt = z.output<typeof prompt>;
 
 /** Offers, in private, to take a request that Google kept out of the thread's session to a new one. */
-const ownSession = z.object({ type: z.literal('ownSession'), id: z.string(), content: contentSchema });
+const ownSession = z.object({
+  type: z.literal('ownSession'),
+  id: z.string(),
+  content: contentSchema,
+  ts: z.string().optional(),
+});
 export type OwnSession = z.output<typeof ownSession>;
 
 const deskEntry = z.discriminatedUnion('kind', [

@@ -1,6 +1,6 @@
 import { messageOf, type JoinBody, type Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
-import type { Turn } from '../../conversation/turn/turn.js';
+import type { Turn } from '../../conversation/turn.js';
 import { personOf } from '../../google/accounts.js';
 import { SignInNeeded } from '../../google/error.js';
 import type { Chore } from '../../runtime/context.js';
@@ -48,31 +48,32 @@ function wait(thread: Thread, person: string, why: Prompt['why'], request: Reque
   thread.audit({ kind: 'request', user: person, outcome: 'awaits sign-in' });
 }
 
-/** Resolves to what becomes of a request that is not to start now. */
-export async function screen(thread: Thread, request: Request): Promise<(() => void) | undefined> {
+/** Keeps back a request whose author is not signed in. */
+export async function screen(thread: Thread, request: Request): Promise<() => boolean> {
   const { google, mail } = thread.part(SIGN_IN).services;
   const person = personOf(request.principal);
-  if (!person || !google.grants) return undefined;
+  if (!person || !google.grants) return () => false;
   const { content, ts } = messageOf(request) ?? {};
   // People also paste the address as a message. It is no request, and its code is none of Arc's business.
   if (content?.text.includes('/google/callback?') && queryIn(content.text)) {
     const entry = { kind: 'pastedAddress', user: person, channel: request.channel, address: content.text } as const;
     await sendToDesk(mail, `pasted-${ts ?? thread.root}`, entry);
-    return () => undefined;
+    return () => true;
   }
   const isSignedIn = (await google.grants.standing(person)).state === 'active';
-  if (verdictOf(thread, request)) {
-    // A card that waited for one editor's sign-in would keep out all the others.
-    const reopen = (): void => {
+  return () => {
+    if (verdictOf(thread, request)) {
+      if (isSignedIn) return false;
+      // A card that waited for one editor's sign-in would keep out all the others.
       thread.dropped(request);
       prompt(thread, person, 'card', request);
-    };
-    return isSignedIn ? undefined : reopen;
-  }
-  // It must not overtake earlier ones that are about to come back.
-  const isBehind = waitingIn(thread).some((each) => each.person === person);
-  const why = thread.part(SIGN_IN).own(request) ? 'cancel' : 'request';
-  return isSignedIn && !isBehind ? undefined : () => wait(thread, person, why, request);
+      return true;
+    }
+    // It must not overtake earlier ones that are about to come back.
+    if (isSignedIn && !waitingIn(thread).some((each) => each.person === person)) return false;
+    wait(thread, person, thread.part(SIGN_IN).own(request) ? 'cancel' : 'request', request);
+    return true;
+  };
 }
 
 /** A turn found that its grant has ended. Nothing that may have reached Arc is sent again. */

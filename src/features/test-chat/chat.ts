@@ -1,18 +1,25 @@
-import type { Work } from '../../conversation/hooks.js';
+import type { Stoppable } from '../../conversation/hooks.js';
 import type { Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
 import { Refused, type Cause } from '../../runtime/action.js';
 import { say } from '../../ui/answers.js';
-import { newSessionId, speak } from './speak.js';
-import { isUnderWay, MOST_MESSAGE_CHARS, MOST_TURNS, TEST_CHAT } from './spec.js';
-import type { Attempt, Chat, Exchange, Saying, Session } from './spec.js';
+import { newSessionId, speak, stopperOf } from './speak.js';
+import {
+  isUnderWay,
+  MOST_MESSAGE_CHARS,
+  MOST_TURNS,
+  STOPPED_UNSENT,
+  TEST_CHAT,
+  type Attempt,
+  type Chat,
+  type Exchange,
+  type Saying,
+  type Session,
+} from './spec.js';
 import { closingSentence } from './wording.js';
 
 /** How long Google keeps a session's state. */
 const SESSION_LIFE_MS = 30 * 60_000;
-
-/** Lets Stop end the wait for an answer. */
-const waits = new WeakMap<Exchange, AbortController>();
 
 export function newSession(): Session {
   return { id: newSessionId(), turns: 0, lines: [] };
@@ -100,18 +107,23 @@ export async function runMessage(thread: Thread, message: Saying, request: Reque
   const panel = known ?? begin(thread, chat, message, request);
   const { session, hasNewVariables } = chat;
   const variables = hasNewVariables || session.lines.length === 0 ? chat.variables : undefined;
-  const wait = new AbortController();
-  waits.set(panel, wait);
   const turn = { sessionId: session.id, text: message.text, variables };
-  const markSent = (): void => void (panel.attempt = { state: 'sent' });
-  const attempt = await speak(thread, request, turn, markSent, AbortSignal.any([thread.signal, wait.signal]));
+  const onSent = (): void => void (panel.attempt = { state: 'sent' });
+  const attempt = await speak(thread, request, turn, { id: panel.id, onSent, panel });
   conclude(thread, chat, panel, message.text, attempt);
 }
 
-export function awaitedAnswers(thread: Thread): Work[] {
+export function awaitedAnswers(thread: Thread): Stoppable[] {
   return thread
     .part(TEST_CHAT)
     .panels('test-answer')
     .filter(({ attempt }) => isUnderWay(attempt))
-    .map((panel) => ({ panelId: panel.id, owner: panel.asker, stop: () => waits.get(panel)?.abort() }));
+    .map((panel) => ({
+      panelId: panel.id,
+      owner: panel.asker,
+      stop() {
+        if (panel.attempt.state === 'waiting') panel.attempt = STOPPED_UNSENT;
+        stopperOf(panel).abort();
+      },
+    }));
 }

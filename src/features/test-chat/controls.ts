@@ -1,7 +1,7 @@
 import type { Thread } from '../../conversation/thread.js';
 import { quote } from '../../conversation/typed-text.js';
 import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
-import type { Press } from '../../runtime/panels.js';
+import type { Press, Use } from '../../runtime/panels.js';
 import type { FormAnswer } from '../../slack/events/intake.js';
 import { FORM_TOO_LATE, say } from '../../ui/answers.js';
 import { clip, oneLine } from '../../ui/blocks.js';
@@ -39,22 +39,29 @@ export function restart(thread: Thread, panel: Exchange, { visitor }: Press): Ac
   });
 }
 
+/** This ends the chat, so on a production app it is for editors, as the chat is. */
 function turnToArc(
   thread: Thread,
   panel: Exchange,
-  visitor: Visitor,
-  deed: string,
+  { visitor, button }: Press,
   word: (chat: Chat) => string | undefined,
 ): Action {
-  return control(thread, panel, 'ask', (chat) => {
+  return control(thread, panel, visitor.app.production ? 'edit' : 'ask', (chat) => {
     if (chat.listener === 'arc') return say('This thread is with Arc already.');
     const request = word(chat);
     if (!request) return say('The agent has not answered in this session, so there is nothing to hand over.');
-    chat.listener = 'arc';
-    thread.part(TEST_CHAT).update(panel, { offers: 'resume' });
-    thread.notice(`${visitor.name} ${deed}. From here on, replies in this thread go to Arc.`);
-    return thread.ask(request, visitor.cause);
+    return thread.ask(request, visitor.cause, button);
   });
+}
+
+/** Arc has the words of one of those two buttons. */
+export function handedOver(thread: Thread, _: Exchange, { verb, by }: Use): void {
+  const { state, panels, update } = thread.part(TEST_CHAT);
+  if (state.chat?.listener !== 'agent') return;
+  state.chat.listener = 'arc';
+  for (const latest of panels('test-answer')) if (latest.offers) update(latest, { offers: 'resume' });
+  const deed = verb === 'meant' ? 'sent the first words to Arc instead' : 'handed this test chat to Arc';
+  thread.notice(`${by.name} ${deed}. From here on, replies in this thread go to Arc.`);
 }
 
 function transcriptOf({ lines }: Session): string {
@@ -69,8 +76,8 @@ function transcriptOf({ lines }: Session): string {
     .join('\n');
 }
 
-export function handToArc(thread: Thread, panel: Exchange, { visitor }: Press): Action {
-  return turnToArc(thread, panel, visitor, 'handed this test chat to Arc', ({ session, variables }) => {
+export function handToArc(thread: Thread, panel: Exchange, press: Press): Action {
+  return turnToArc(thread, panel, press, ({ session, variables }) => {
     if (session.lines.length === 0) return undefined;
     const set =
       Object.keys(variables).length > 0 ? `Variables: ${clip(JSON.stringify(variables), MOST_LINE_CHARS)}\n` : '';
@@ -84,14 +91,8 @@ export function handToArc(thread: Thread, panel: Exchange, { visitor }: Press): 
 }
 
 /** `/arc try a shorter greeting` may have been a request. */
-export function askInstead(thread: Thread, panel: Exchange, { visitor }: Press): Action {
-  return turnToArc(
-    thread,
-    panel,
-    visitor,
-    'sent the first words to Arc instead',
-    () => panel.opening && `Try ${panel.opening}`,
-  );
+export function askInstead(thread: Thread, panel: Exchange, press: Press): Action {
+  return { ...turnToArc(thread, panel, press, () => panel.opening && `Try ${panel.opening}`), author: panel.asker };
 }
 
 export function askForVariables(thread: Thread, panel: Exchange, { visitor, form, triggerId }: Press): Action {

@@ -1,11 +1,11 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { excerpt } from '../../conversation/own-requests.js';
 import { awaitedAnswers, exchangeOf, newSession, runMessage } from './chat.js';
-import { askForVariables, askInstead, handToArc, restart, setVariables } from './controls.js';
-import { isUnderWay, ruleFor, TEST_CHAT } from './spec.js';
-import { asCaller, asEdited, starting, tryCommand } from './start.js';
+import { askForVariables, askInstead, handedOver, handToArc, restart, setVariables } from './controls.js';
+import { isUnderWay, ruleFor, STOPPED_UNSENT, TEST_CHAT } from './spec.js';
+import { asEdited, callerListener, starting, tryCommand } from './start.js';
 import { renderTrial } from './trial-view.js';
-import { compareWith, isRunning, trialChores } from './trial.js';
+import { awaitedTrials, compareWith, isRunning, markCompared, trialChores } from './trial.js';
 import { renderExchange } from './view.js';
 
 export { askWhatToTry, tryIt } from './trial.js';
@@ -23,9 +23,12 @@ export const testChat = defineFeature(TEST_CHAT, {
       describe: (_, { text }, by) => excerpt(text, by),
       typed: { ts: ({ ts }) => ts, edited: asEdited },
       hasBegun: (thread, { panelId }) => (exchangeOf(thread, panelId)?.attempt.state ?? 'waiting') !== 'waiting',
-      dropped(thread, { panelId }) {
+      dropped(thread, { panelId }, failure) {
         const panel = exchangeOf(thread, panelId);
-        if (panel) thread.part(TEST_CHAT).update(panel, { attempt: { state: 'late' }, offers: 'chat' });
+        if (panel)
+          thread
+            .part(TEST_CHAT)
+            .update(panel, { attempt: failure ? { state: 'refused', failure } : STOPPED_UNSENT, offers: 'chat' });
       },
       run: runMessage,
     },
@@ -37,31 +40,28 @@ export const testChat = defineFeature(TEST_CHAT, {
       person: ({ asker }) => asker.id,
       buttons: { review: handToArc, variables: askForVariables, restart, meant: askInstead },
       form: setVariables,
+      used: handedOver,
     }),
     trial: threadPanel({
       render: renderTrial,
       isOpen: isRunning,
       keepsButton: ({ others }) => others.length > 0,
       buttons: { compare: compareWith },
+      used: markCompared,
     }),
   },
   hooks: {
-    diverts: asCaller,
-    crowdHint: (thread) =>
-      thread.part(TEST_CHAT).state.chat?.listener === 'agent'
-        ? 'Others are part of this test chat now, so the agent hears only the messages that mention Arc. To ask Arc itself, press Hand to Arc.'
-        : undefined,
+    listener: callerListener,
     chores: trialChores,
-    work: awaitedAnswers,
     forgotten(thread) {
       const { chat } = thread.part(TEST_CHAT).state;
       if (chat) thread.part(TEST_CHAT).state.chat = { ...chat, session: newSession(), variables: {} };
     },
-    status(thread) {
+    ongoing(thread) {
       const { chat } = thread.part(TEST_CHAT).state;
-      return chat?.listener === 'agent'
-        ? 'This is a test chat: replies go to the app’s draft, and not to Arc.'
-        : undefined;
+      const status =
+        chat?.listener === 'agent' ? 'This is a test chat: replies go to the app’s draft, and not to Arc.' : undefined;
+      return [{ status, work: [...awaitedAnswers(thread), ...awaitedTrials(thread)] }];
     },
   },
 });

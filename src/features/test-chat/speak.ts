@@ -1,13 +1,21 @@
 import type { Thread } from '../../conversation/thread.js';
 import type { CallerTurn, SessionOutput } from '../../google/conversations.js';
-import { GoogleError } from '../../google/error.js';
 import { maybeText } from '../../google/json.js';
 import { wordsOf } from '../../google/messages.js';
-import type { Cause } from '../../runtime/action.js';
-import { commitToSending } from '../../runtime/send-once.js';
+import { authorOf, type Cause } from '../../runtime/action.js';
+import { sendOnce, type Sent } from '../../studio/gate/gate.js';
 import { clip, oneLine } from '../../ui/blocks.js';
 import { failureOf } from '../../ui/failure.js';
-import type { Answered, Attempt, Closing } from './spec.js';
+import {
+  ruleFor,
+  STOPPED_UNSENT,
+  TEST_CHAT,
+  type Answered,
+  type Attempt,
+  type Closing,
+  type Exchange,
+  type Trial,
+} from './spec.js';
 
 const MOST_ANSWER_CHARS = 6_000;
 const MOST_STEPS = 20;
@@ -15,6 +23,15 @@ const MOST_STEPS = 20;
 /** Google allows letters, digits, `-` and `_`. The console lists the conversation under this id. */
 export function newSessionId(): string {
   return `slack-test-${crypto.randomUUID()}`;
+}
+
+const stoppers = new WeakMap<object, AbortController>();
+
+/** Lets Stop call off what a panel is about to say, or end the wait for its answer. */
+export function stopperOf(panel: Exchange | Trial): AbortController {
+  const stopper = stoppers.get(panel) ?? new AbortController();
+  stoppers.set(panel, stopper);
+  return stopper;
 }
 
 function closingIn(outputs: SessionOutput[]): Closing | undefined {
@@ -46,41 +63,50 @@ function answerIn(outputs: SessionOutput[], ms: number): Answered {
   };
 }
 
+function attemptOf(sent: Sent<SessionOutput[]>, isStopped: boolean, ms: number): Attempt {
+  if (sent.state === 'answered') return answerIn(sent.answer, ms);
+  if (sent.state === 'doubtful') return { state: isStopped ? 'stopped' : 'doubtful' };
+  return isStopped ? STOPPED_UNSENT : { state: 'refused', failure: failureOf(sent.error) };
+}
+
 /**
- * Says one sentence to the agent, at most once. `markSent` must note in the record that it is sent. Stop may end the
- * waiting through `signal`.
+ * Says one sentence to the agent, at most once for each `id`. `onSent` notes in the panel that it is sent.
  */
 export async function speak(
   thread: Thread,
-  { by, principal }: Cause,
+  cause: Cause,
   turn: CallerTurn,
-  markSent: () => void,
-  signal = thread.signal,
+  { id, onSent, panel }: { id: string; onSent: () => void; panel: Exchange | Trial },
 ): Promise<Attempt> {
   const { app } = thread.link;
-  let sentAt = performance.now();
-  const beforeSend = async (): Promise<void> => {
-    markSent();
-    await commitToSending(thread);
-    sentAt = performance.now();
-  };
-  const attempt = await thread
-    .google(principal)
-    .conversations.say(app, turn, signal, beforeSend)
-    .then(
-      (outputs): Attempt => answerIn(outputs, Math.round(performance.now() - sentAt)),
-      (error: unknown): Attempt => {
-        thread.signal.throwIfAborted();
-        if (signal.aborted) return { state: 'stopped' };
-        thread.log.warn({ err: error }, 'a test message got no answer');
-        const isCertain = error instanceof GoogleError && error.outcome !== 'unknown';
-        return isCertain ? { state: 'refused', failure: failureOf(error) } : { state: 'doubtful' };
-      },
-    );
+  const may = ruleFor(thread.part(TEST_CHAT).services.policy.app(app));
+  const signal = AbortSignal.any([thread.signal, stopperOf(panel).signal]);
+  let sentAt = 0;
+  const sent = await sendOnce(thread, {
+    id,
+    app,
+    cause,
+    may,
+    effect: 'other',
+    signal,
+    onSent() {
+      onSent();
+      sentAt = performance.now();
+    },
+    call: (permit) => thread.google(cause.principal).conversations.say(app, turn, permit, signal),
+  });
+  if ('error' in sent && !signal.aborted) thread.log.warn({ err: sent.error }, 'a test message got no answer');
+  const attempt = attemptOf(sent, signal.aborted, Math.round(performance.now() - sentAt));
   const resources = [
     `${app}/conversations/${turn.sessionId}`,
     ...(turn.deployment ? [`${app}/deployments/${turn.deployment}`] : []),
   ];
-  thread.audit({ kind: 'test-chat', user: by.id, outcome: attempt.state, resources });
+  thread.audit({
+    kind: 'test-chat',
+    user: authorOf(cause).id,
+    pressedBy: cause.author && cause.by.id,
+    outcome: attempt.state,
+    resources,
+  });
   return attempt;
 }

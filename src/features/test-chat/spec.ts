@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { actorSchema, type Rule } from '../../access/policy.js';
 import { json } from '../../google/json.js';
 import { causeSchema, originSchema } from '../../runtime/action.js';
+import { buttonRef } from '../../runtime/panels.js';
 import { defineSpec } from '../../runtime/spec.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 import { failureSchema } from '../../ui/failure.js';
@@ -38,8 +39,8 @@ export type Answered = z.output<typeof answered>;
 
 /** One sentence on its way to the agent. No process sends one that has left `waiting`. */
 const attempt = z.discriminatedUnion('state', [
-  /** `late`: it was never sent, because its sender's access could no longer be vouched for. */
-  z.object({ state: z.enum(['waiting', 'sent', 'doubtful', 'stopped', 'late']) }),
+  z.object({ state: z.enum(['waiting', 'sent', 'doubtful', 'stopped']) }),
+  /** By the gate or by Google. */
   z.object({ state: z.literal('refused'), failure: failureSchema }),
   answered,
 ]);
@@ -74,10 +75,11 @@ const trial = z.object({
   id: z.string(),
   app: appLabelSchema,
   cause: causeSchema,
+  from: buttonRef.optional(),
   sentence: z.string(),
   draft: attempt,
   live: z.discriminatedUnion('kind', [
-    z.object({ kind: z.enum(['unchosen', 'none']) }),
+    z.object({ kind: z.enum(['unchosen', 'none', 'stopped']) }),
     z.object({ kind: z.literal('unreadable'), failure: failureSchema }),
     deployment.extend({ kind: z.literal('deployment'), attempt }),
   ]),
@@ -126,3 +128,5 @@ export const TEST_CHAT = defineSpec({
   request: saying,
   entry: originSchema.extend({ kind: z.literal('test-chat'), text: z.string() }),
 });
+
+export const STOPPED_UNSENT: Attempt = { state: 'refused', failure: { source: 'bot', reason: 'STOPPED' } };

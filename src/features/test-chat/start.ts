@@ -1,4 +1,5 @@
 import type { Command } from '../../conversation/command.js';
+import type { Listener } from '../../conversation/hooks.js';
 import type { Thread } from '../../conversation/thread.js';
 import { typedText } from '../../conversation/typed-text.js';
 import type { Action, Answer, Visitor } from '../../runtime/action.js';
@@ -29,7 +30,13 @@ export const tryCommand: Command = {
     const text = /^[`"'“‘<]/.test(typed) && /[`"'”’>]\s*$/.test(typed) ? argument : typed.trim();
     ensureFits(text);
     const root = await desk.postRoot(`🎧 ${name} started a test chat: ${text}`);
-    return desk.handOver(root, TEST_CHAT.entry, { kind: 'test-chat', user, channel: desk.place.channel, text });
+    return desk.handOver(root, TEST_CHAT.entry, {
+      kind: 'test-chat',
+      user,
+      channel: desk.place.channel,
+      receivedAt: visitor.cause.at,
+      text,
+    });
   },
 };
 
@@ -44,12 +51,7 @@ export function starting(thread: Thread, text: string, visitor: Visitor): Action
 }
 
 /** In a test chat, a message is a caller's. */
-export function asCaller(
-  thread: Thread,
-  { content, ts }: { content: Content; ts: string },
-  visitor: Visitor,
-): Action | undefined {
-  if (thread.part(TEST_CHAT).state.chat?.listener !== 'agent') return undefined;
+function asCaller(thread: Thread, { content, ts }: { content: Content; ts: string }, visitor: Visitor): Action {
   function run(): Answer {
     const text = typedText(thread, content.text).trim();
     if (!text) return say('This was not sent: only typed words reach the agent in a test chat.');
@@ -59,6 +61,17 @@ export function asCaller(
     return enqueueMessage(thread, { ts, text, hadFiles, isOpening: false }, visitor.cause);
   }
   return { may: ruleFor(visitor.app), run };
+}
+
+/** What is typed just after a press of Hand to Arc is meant for Arc, though the chat is not handed over yet. */
+export function callerListener(thread: Thread): Listener | undefined {
+  const { state, panels } = thread.part(TEST_CHAT);
+  if (state.chat?.listener !== 'agent' || panels('test-answer').some(({ id }) => thread.isAsking(id))) return undefined;
+  return {
+    hear: (message, visitor) => asCaller(thread, message, visitor),
+    crowdHint:
+      'Others are part of this test chat now, so the agent hears only the messages that mention Arc. To ask Arc itself, press Hand to Arc.',
+  };
 }
 
 export function asEdited(thread: Thread, message: Saying, content: Content): Saying | undefined {

@@ -1,3 +1,4 @@
+import { authorOf } from '../../runtime/action.js';
 import { appLink } from '../../ui/app-label.js';
 import { actions, clip, context, markup, plain, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -23,6 +24,8 @@ function liveText({ live, app }: Trial): string {
       return '⏳ Looking for a deployment…';
     case 'none':
       return 'No deployment serves a saved version, so there is nothing to compare with.';
+    case 'stopped':
+      return '⏹ Stopped.';
     case 'unreadable':
       return `The deployments could not be read. ${explain(live.failure, app.name)}`;
     case 'deployment':
@@ -32,7 +35,7 @@ function liveText({ live, app }: Trial): string {
 
 export function renderTrial(trial: Trial, button: Buttons<'compare'>): Message[] {
   const { cause, sentence, draft, app, others } = trial;
-  const heading = `${cause.by.name} tried, as a caller: “${sentence}”`;
+  const heading = `${authorOf(cause).name} tried, as a caller: “${sentence}”`;
   const sides = [`🎧 The draft, as it is now\n${answerText(draft, app.name)}`, liveText(trial)];
   return pack(
     heading,

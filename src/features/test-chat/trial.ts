@@ -1,25 +1,24 @@
+import type { Stoppable } from '../../conversation/hooks.js';
 import type { Thread } from '../../conversation/thread.js';
 import { deploymentTitle, servedBy } from '../../google/deployments.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment } from '../../google/studio.js';
-import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
+import { answering, authorOf, type Action, type Answer, type Visitor } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
-import type { Press } from '../../runtime/panels.js';
+import type { ButtonRef, Press, Use } from '../../runtime/panels.js';
 import type { FormAnswer } from '../../slack/events/intake.js';
 import { FORM_TOO_LATE, say, STALE } from '../../ui/answers.js';
 import { context, oneLine, plain } from '../../ui/blocks.js';
-import { failureOf } from '../../ui/failure.js';
+import { failureOf, OwnFailure } from '../../ui/failure.js';
 import { modal, wordsInput } from '../../ui/forms.js';
 import { ensureFits } from './chat.js';
-import { newSessionId, speak } from './speak.js';
-import { isUnderWay, ruleFor, TEST_CHAT, type Attempt, type Trial } from './spec.js';
+import { newSessionId, speak, stopperOf } from './speak.js';
+import { isUnderWay, ruleFor, STOPPED_UNSENT, TEST_CHAT, type Attempt, type Trial } from './spec.js';
 import { NO_GUARANTEE } from './wording.js';
 
 // "Try it": one sentence goes to the draft and to a deployment, each in a session of its own.
 
 const MOST_OTHERS = 4;
-/** Access was checked at the press. After a longer wait, as across a restart, nothing is sent on the strength of that. */
-const FRESH_MS = 2 * 60_000;
 
 export function isRunning({ draft, live }: Trial): boolean {
   return isUnderWay(draft) || live.kind === 'unchosen' || (live.kind === 'deployment' && isUnderWay(live.attempt));
@@ -38,15 +37,8 @@ export function askWhatToTry(thread: Thread, { visitor, form, triggerId }: Press
   };
 }
 
-/** `from` is the panel whose button was pressed. */
-function trying(
-  thread: Thread,
-  from: string,
-  sentence: string,
-  visitor: Visitor,
-  live: Trial['live'],
-  begun?: () => void,
-): Action {
+/** `from` is the button that was pressed. */
+function trying(thread: Thread, from: ButtonRef, sentence: string, visitor: Visitor, live: Trial['live']): Action {
   const { cause } = visitor;
   function run(): Answer {
     const { show, panels } = thread.part(TEST_CHAT);
@@ -57,34 +49,36 @@ function trying(
     const app = thread.labelOf(thread.link.app, cause.principal);
     const id = thread.newPanelId();
     // Whoever pressed a copy's button may not be able to see the thread.
-    if (cause.channel !== thread.place.channel) thread.copies.follow(id, from);
-    show({
+    if (cause.channel !== thread.place.channel) thread.copies.follow(id, from.panelId);
+    return show({
       type: 'trial',
       id,
       app,
       cause,
+      from,
       sentence,
       draft: { state: 'waiting' },
       live,
       others: [],
     });
-    return begun?.();
   }
   return { may: ruleFor(visitor.app), run };
 }
 
 export function tryIt(thread: Thread, from: string, answers: FormAnswer[], visitor: Visitor): Action {
-  return trying(thread, from, answers[0]?.words?.trim() ?? '', visitor, { kind: 'unchosen' });
+  return trying(thread, { panelId: from, verb: 'try' }, answers[0]?.words?.trim() ?? '', visitor, { kind: 'unchosen' });
 }
 
-export function compareWith(thread: Thread, trial: Trial, { visitor, index = -1 }: Press): Action {
+export function compareWith(thread: Thread, trial: Trial, { visitor, button, index = -1 }: Press): Action {
   const other = trial.others[index];
   if (!other || other.wasTried) return answering(STALE);
-  const others = trial.others.with(index, { ...other, wasTried: true });
   const live = { id: other.id, name: other.name, kind: 'deployment', attempt: { state: 'waiting' } } as const;
-  return trying(thread, trial.id, trial.sentence, visitor, live, () =>
-    thread.part(TEST_CHAT).update(trial, { others }),
-  );
+  return { ...trying(thread, button, trial.sentence, visitor, live), author: authorOf(trial.cause) };
+}
+
+export function markCompared(thread: Thread, trial: Trial, { index }: Use): void {
+  const others = trial.others.map((other, at) => (at === index ? { ...other, wasTried: true } : other));
+  thread.part(TEST_CHAT).update(trial, { others });
 }
 
 /** One that serves only the draft would give the same answer twice. */
@@ -92,9 +86,12 @@ function servesVersion(deployment: Deployment): boolean {
   return servedBy(deployment).some(({ version }) => version !== DRAFT);
 }
 
-async function choose(thread: Thread, { cause }: Trial): Promise<Pick<Trial, 'live' | 'others'>> {
+async function choose(thread: Thread, trial: Trial): Promise<Pick<Trial, 'live' | 'others'>> {
+  const stopped = stopperOf(trial).signal;
   try {
-    const all = await thread.google(cause.principal).studio.deployments(thread.link.app, thread.signal);
+    const all = await thread
+      .google(trial.cause.principal)
+      .studio.deployments(thread.link.app, AbortSignal.any([thread.signal, stopped]));
     const [first, ...others] = all
       .filter(servesVersion)
       .map((each) => ({ id: lastSegment(each.name), name: oneLine(deploymentTitle(each), 50) }));
@@ -102,6 +99,8 @@ async function choose(thread: Thread, { cause }: Trial): Promise<Pick<Trial, 'li
     return { live: live ?? { kind: 'none' }, others: others.slice(0, MOST_OTHERS) };
   } catch (error) {
     thread.signal.throwIfAborted();
+    if (stopped.aborted)
+      return { live: { kind: 'unreadable', failure: failureOf(new OwnFailure('STOPPED')) }, others: [] };
     thread.log.warn({ err: error }, 'the deployments could not be read');
     return { live: { kind: 'unreadable', failure: failureOf(error) }, others: [] };
   }
@@ -117,8 +116,8 @@ async function settle(
   const { cause, sentence: text } = trial;
   if (attempt.state === 'sent') set({ state: 'doubtful' });
   if (attempt.state !== 'waiting') return;
-  if (Date.now() - cause.at > FRESH_MS) return set({ state: 'late' });
-  set(await speak(thread, cause, { sessionId: newSessionId(), text, deployment }, () => set({ state: 'sent' })));
+  const sending = { id: `${trial.id}:${deployment ?? DRAFT}`, onSent: () => set({ state: 'sent' }), panel: trial };
+  set(await speak(thread, cause, { sessionId: newSessionId(), text, deployment }, sending));
 }
 
 async function runTrial(thread: Thread, trial: Trial): Promise<void> {
@@ -129,7 +128,24 @@ async function runTrial(thread: Thread, trial: Trial): Promise<void> {
     settle(thread, trial, draft, (next) => void (trial.draft = next)),
     live.kind === 'deployment' && settle(thread, trial, live.attempt, (next) => void (live.attempt = next), live.id),
   ]);
+  const isSent = live.kind === 'deployment' && live.attempt.state !== 'refused';
+  if (isSent && trial.from?.verb === 'compare')
+    await thread.use(trial.from, { by: trial.cause.by, resultId: trial.id });
   show(trial);
+}
+
+/** What has not left is marked in the same write as the Stop, so that a restart does not send it. */
+function stopTrial(trial: Trial): void {
+  const { draft, live } = trial;
+  if (draft.state === 'waiting') trial.draft = STOPPED_UNSENT;
+  if (live.kind === 'deployment' && live.attempt.state === 'waiting') live.attempt = STOPPED_UNSENT;
+  if (live.kind === 'unchosen') trial.live = { kind: 'stopped' };
+  stopperOf(trial).abort();
+}
+
+export function awaitedTrials(thread: Thread): Stoppable[] {
+  const running = thread.part(TEST_CHAT).panels('trial').filter(isRunning);
+  return running.map((trial) => ({ panelId: trial.id, owner: trial.cause.by, stop: () => stopTrial(trial) }));
 }
 
 export function trialChores(thread: Thread): Chore[] {

@@ -38,8 +38,6 @@ export function silenceSentence(attempt: Exclude<Attempt, Answered>, app: string
       return '⏳ The agent is answering…';
     case 'doubtful':
       return '⚠️ No answer came. The agent may have got the message, so it was not sent again.';
-    case 'late':
-      return '⚠️ The bot was interrupted before this was sent. Say it again.';
     case 'stopped':
       return '⏹ The waiting was stopped. The agent may have got the message.';
     case 'refused': {

@@ -51,7 +51,7 @@ export class LiveTurn<Session extends Written> {
   readonly #stop = new AbortController();
   readonly #startTime = timestamp();
   #progressTime = this.#startTime;
-  #parked = false;
+  #standsStill = false;
   #onAttach: (() => void)[] = [];
   #orphanTime: string | undefined;
   #callOffDeadline: (() => void) | undefined;
@@ -133,8 +133,8 @@ export class LiveTurn<Session extends Written> {
     for (const connection of this.#connections) connection.muted = true;
   }
 
-  park(): void {
-    this.#parked = this.record.request.transport === 'stream';
+  standStill(): void {
+    this.#standsStill = this.record.request.transport === 'stream';
   }
 
   /** Forgets all output after an event, as a server does whose saved progress lagged. */
@@ -179,7 +179,7 @@ export class LiveTurn<Session extends Written> {
   activeTurn(): Json | undefined {
     if (this.ended && !this.lapsed) return undefined;
     let status = this.#connections.size > 0 ? 'RUNNING' : 'DISCONNECTED';
-    if (this.#parked) status = 'RESUMING';
+    if (this.#standsStill) status = 'RESUMING';
     if (this.lapsed) status = 'ABANDONED';
     return {
       turnId: this.id,
@@ -198,7 +198,7 @@ export class LiveTurn<Session extends Written> {
     connection.response.on('close', () => {
       if (this.#connections.delete(connection)) this.#watchOrphan();
     });
-    this.#parked = false;
+    this.#standsStill = false;
     this.#watchOrphan();
     for (const resolve of this.#onAttach.splice(0)) resolve();
   }

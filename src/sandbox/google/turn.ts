@@ -255,11 +255,11 @@ export class Turn {
 
   // Trouble
 
-  /** The server restarts: the stream ends cleanly, and the turn is parked until a client attaches. */
+  /** The server restarts: the stream ends cleanly, and the turn stands still until a client attaches. */
   handoff(): Promise<void> {
     const handoff = { turnId: this.#live.id, reason: 'SERVER_RESTART' };
     this.#live.disconnect((connection) => connection.end({ handoff, turnInProgress: true }));
-    this.#live.park();
+    this.#live.standStill();
     return this.attached();
   }
 

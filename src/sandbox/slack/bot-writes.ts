@@ -1,6 +1,6 @@
 import { acceptBlocks, MARKDOWN_CHARS } from './block-kit.js';
 import { noteDisturbances } from './disturbances.js';
-import { flag, json, optional } from './methods/arguments.js';
+import { flag, json, optional } from './arguments.js';
 import { refuse } from './refusal.js';
 import type { Block, Json } from './types.js';
 import { messageEvent, revisionEvent } from './wire.js';

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { optional } from './methods/arguments.js';
+import { optional } from './arguments.js';
 import { RateLimits } from './rate-limits.js';
 import { Refusal } from './refusal.js';
 import { useResponseUrl } from './response-url.js';

@@ -1,5 +1,5 @@
 import { contentOf, postAsBot, removeAsBot, reviseAsBot, wouldUnfurl } from './bot-writes.js';
-import { flag, optional } from './methods/arguments.js';
+import { flag, optional } from './arguments.js';
 import { refuse, Refusal } from './refusal.js';
 import type { Json } from './types.js';
 import { refused, type Answer } from './web-api.js';

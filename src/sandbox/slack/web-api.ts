@@ -1,5 +1,5 @@
 import { agentMethods } from './methods/agents.js';
-import { optional } from './methods/arguments.js';
+import { optional } from './arguments.js';
 import { chatMethods } from './methods/chat.js';
 import { directoryMethods } from './methods/directory.js';
 import { fileMethods } from './methods/files.js';

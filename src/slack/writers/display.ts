@@ -76,7 +76,7 @@ export class Display {
     return this.shutOut !== undefined;
   }
 
-  /** Takes up the parked panels, for when the bot may be back. If it is not, each costs a call and is parked again. */
+  /** Takes up the panels that were shut out, for when the bot may be back. If it is not, each costs one call. */
   mend(): void {
     if (!this.isShutOut || this.shutOut === THREAD_GONE) return;
     this.surface.api.forgetLacks(this.surface.place.channel);

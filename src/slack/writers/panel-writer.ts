@@ -139,7 +139,7 @@ export class PanelWriter {
       case 'done':
         posting.clean = true;
         return this.#settle();
-      case 'parked':
+      case 'shutOut':
         return undefined;
       default:
         return state satisfies never;
@@ -234,8 +234,8 @@ export class PanelWriter {
         posting.doubt = false;
         this.#messages.dropUnposted();
         return this.#pause();
-      case 'park':
-        return this.#park(remedy.code);
+      case 'shutOut':
+        return this.#shutOut(remedy.code);
       case 'drop':
         posting.clean = true;
         return this.neighbours.unreachable(remedy.code, true);
@@ -253,10 +253,10 @@ export class PanelWriter {
   async #pause(): Promise<void> {
     this.#begin();
     // It rejects only when the thread is lost, which ends the run.
-    if (!(await this.#outage.pause(this.surface.signal).catch(() => true))) this.#park('no_answer');
+    if (!(await this.#outage.pause(this.surface.signal).catch(() => true))) this.#shutOut('no_answer');
   }
 
-  #park(code: string): void {
+  #shutOut(code: string): void {
     const { posting } = this;
     this.#outage.end();
     if (posting.refusal === THREAD_GONE) {

@@ -33,7 +33,7 @@ export const postedSchema = z.object({
   delivered: z.boolean().optional(),
   /** A write may land late, so look again afterwards. */
   doubt: z.boolean().optional(),
-  /** Slack's code for why nothing can be written here. The panel is parked until the thread is mended. */
+  /** Slack's code for why nothing can be written here. The panel waits until the thread is mended. */
   refusal: z.string().optional(),
 });
 

@@ -25,7 +25,7 @@ export type Remedy =
   | { name: 'leave-deleted' }
   /** The thread cannot be read: a second copy is then better than none. */
   | { name: 'stop-looking' }
-  | { name: 'park'; code: string }
+  | { name: 'shutOut'; code: string }
   /** Slack takes the content in no form. */
   | { name: 'drop'; code: string };
 
@@ -36,13 +36,13 @@ function simpler({ form }: Posting): Remedy | undefined {
 
 function forRefusal({ reason, code, method }: SlackError, posting: Posting): Remedy {
   if (reason === 'token') return { name: 'wait-for-token', code };
-  if (reason === 'place') return { name: 'park', code };
+  if (reason === 'place') return { name: 'shutOut', code };
   if (method.startsWith('conversations.')) return { name: 'stop-looking' };
   if (code === 'streaming_state_conflict') return { name: 'close-stream' };
   const simplified = reason === 'content' ? simpler(posting) : undefined;
   if (simplified) return simplified;
   if (method === 'chat.update') return { name: posting.delivered ? 'leave-deleted' : 'post-anew' };
-  return { name: reason === 'content' ? 'drop' : 'park', code };
+  return { name: reason === 'content' ? 'drop' : 'shutOut', code };
 }
 
 /** `failures` counts this one too. */

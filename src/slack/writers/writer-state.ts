@@ -26,7 +26,7 @@ export type WriterState =
   | { name: 'rechecking' }
   | { name: 'done' }
   /** Slack lets nothing be written in this thread. */
-  | { name: 'parked' };
+  | { name: 'shutOut' };
 
 /** What only the running writer knows. */
 export interface Situation {
@@ -50,7 +50,7 @@ export function stateOf(posting: Posting, situation: Situation): WriterState {
   const { growth } = situation;
   const stray = strayOf(posting);
   if (stray) return { name: 'deleting', ts: stray };
-  if (posting.refusal) return { name: 'parked' };
+  if (posting.refusal) return { name: 'shutOut' };
   if (slots.some((slot) => !slot.ts)) return { name: 'searching' };
 
   const streaming = slots.find((slot) => slot.streaming);

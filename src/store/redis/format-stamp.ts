@@ -23,7 +23,7 @@ const guarded = oncePerScript(unlessOutdated);
 
 /**
  * The format of the data in Redis. It keeps replicas of two formats from working together, since the older would
- * misread what the newer writes. Format 2 only adds keys to format 1, so its upgrade is the stamp alone.
+ * misread what the newer writes. Values are migrated as they are read, so an upgrade is the stamp alone.
  */
 export class FormatStamp {
   readonly #place: string;

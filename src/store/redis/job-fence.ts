@@ -4,7 +4,7 @@ import type { Argument, Connection } from './connection.js';
 import { unlessOutdated } from './format-stamp.js';
 import type { RedisInbox } from './inbox.js';
 import { keys } from './keys.js';
-import { laneKeys, POSTPONE, REMOVE, RETIRE, type LaneNeeds } from './lane-scripts.js';
+import { laneKeys, REMOVE, RETIRE, type LaneNeeds } from './lane-scripts.js';
 import { oncePerScript } from './lua.js';
 import { redisRecords } from './record-table.js';
 
@@ -32,11 +32,6 @@ export class JobFence {
   async remove(id: string): Promise<void> {
     const { lane } = this;
     this.inbox.schedule(lane, await this.#run<LaneNeeds>(REMOVE, laneKeys(lane), lane, id));
-  }
-
-  async postpone(id: string, delayMs: number): Promise<void> {
-    const { lane } = this;
-    this.inbox.schedule(lane, await this.#run<LaneNeeds>(POSTPONE, laneKeys(lane), lane, id, delayMs));
   }
 
   /** Marks the lane as finished, unless it has due entries. */

@@ -71,16 +71,6 @@ export const WAKE = `${LANE}
   return { woken and 1 or 0, setTimer() }
 `;
 
-/** Returns the lane's needs. */
-export const POSTPONE = `${LANE}
-  local delay = tonumber(ARGV[3])
-  if redis.call('ZSCORE', order, id) then
-    redis.call('ZADD', due, now + delay, id)
-    keepEntries(delay)
-  end
-  return { 0, setTimer() }
-`;
-
 /** Returns the lane's needs: the timer may have been set for this entry. */
 export const REMOVE = `${LANE}
   redis.call('ZREM', order, id)

@@ -93,19 +93,12 @@ export class SqliteLanes implements Inbox {
         check: async () => {},
         remove: (id) =>
           this.database.write(() => void this.database.run('DELETE FROM entries WHERE lane = ? AND id = ?', lane, id)),
-        postpone: (id, delayMs) => this.#postpone(lane, id, delayMs),
       },
       this.onError,
     );
     // The drain starts after the lane is on record as running, since its first act may be to add an entry.
     const ended = Promise.resolve().then(async () => this.#settle(lane, await lease.run(drain)));
     this.#running.set(lane, { lease, ended, gainedEntry: false });
-  }
-
-  async #postpone(lane: string, id: string, delayMs: number): Promise<void> {
-    const sql = 'UPDATE entries SET due_at = ? WHERE lane = ? AND id = ?';
-    await this.database.write(() => this.database.run(sql, Date.now() + delayMs, lane, id));
-    this.#dueTimer.reset();
   }
 
   #settle(lane: string, finished: boolean): void {

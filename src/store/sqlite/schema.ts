@@ -1,4 +1,4 @@
-/** The first step makes format 1 from nothing, the second makes format 2 from format 1. A released step never changes. */
+/** One step to each format, from the one before. A released step never changes. */
 export const SCHEMA_STEPS = [
   `
   CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL, expires_at INTEGER);
@@ -14,4 +14,6 @@ export const SCHEMA_STEPS = [
   ALTER TABLE entries ADD COLUMN due_at INTEGER;
   CREATE INDEX entries_by_due_time ON entries (due_at) WHERE due_at IS NOT NULL;
   `,
+  // Only the values changed.
+  '',
 ];

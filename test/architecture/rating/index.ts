@@ -18,7 +18,7 @@ const RATING = defineSpec({
 export const rating = defineFeature(RATING, {
   hooks: {
     turnEnded: (thread) => thread.part(RATING).show({ type: 'poll', id: thread.newPanelId() }),
-    status: (thread) => `Liked: ${thread.part(RATING).state.likes}.`,
+    ongoing: (thread) => [{ status: `Liked: ${thread.part(RATING).state.likes}.` }],
   },
   panels: {
     poll: threadPanel({

@@ -1,23 +1,18 @@
 import { deploymentTitle, servedBy } from '../../../google/deployments.js';
 import { GoogleError, needsSignIn } from '../../../google/error.js';
 import { HOUR_MS } from '../../../process/timing.js';
-import { readFreeze } from '../../../runtime/freezes.js';
+import type { App } from '../../../studio/app.js';
+import { readFreeze } from '../../../studio/freeze.js';
+import { creditFor, type Credit, type Onlooker } from '../../../studio/ledger/credit.js';
+import { changesSince } from '../../../studio/ledger/history.js';
+import { readLedger } from '../../../studio/ledger/ledger.js';
+import { undosAmong } from '../../../studio/ledger/own-writes.js';
+import { lacksApproval, type Row } from '../../../studio/ledger/row.js';
+import { versionLabels } from '../../../studio/versions/labels.js';
+import { titleOf } from '../../../studio/wording.js';
 import { oneLine } from '../../../ui/blocks.js';
 import { failureOf } from '../../../ui/failure.js';
 import { waitingOn } from '../../approvals/index.js';
-import {
-  changesSince,
-  creditFor,
-  lacksApproval,
-  readLedger,
-  titleOf,
-  undosAmong,
-  versionLabels,
-  type App,
-  type Credit,
-  type Reader,
-  type Row,
-} from '../../changes/index.js';
 import { fullRuns, passRateChart, scoreOf } from '../../evaluations/index.js';
 import { linesOf, versionTitle } from '../lines.js';
 import { byWeight } from '../news.js';
@@ -33,7 +28,7 @@ function whoMade(credit: Credit): Pick<Maker, 'name' | 'via'> {
     case 'turn':
       return { name: credit.asker.name, via: 'slack' };
     case 'undo':
-    case 'rollback':
+    case 'write':
       return { name: credit.by.name, via: 'slack' };
     case 'freeze':
       return { name: credit.name, via: 'slack' };
@@ -48,13 +43,13 @@ function whoMade(credit: Credit): Pick<Maker, 'name' | 'via'> {
   }
 }
 
-async function readChanges(app: App, reader: Reader, since: number): Promise<DigestChanges> {
+async function readChanges(app: App, onlooker: Onlooker, since: number): Promise<DigestChanges> {
   const ledger = await readLedger(app);
   const found = await changesSince(app, ledger, since);
   const rows = found.rows.filter(({ source }) => source.kind !== 'undo');
   const groups = new Map<string, { who: ReturnType<typeof whoMade>; rows: Row[] }>();
   for (const row of rows.toSorted(byWeight)) {
-    const who = whoMade(await creditFor(app, ledger, reader, row));
+    const who = whoMade(await creditFor(app, ledger, onlooker, row));
     const key = `${who.via} ${who.name}`;
     if (!groups.get(key)?.rows.push(row)) groups.set(key, { who, rows: [row] });
   }
@@ -69,10 +64,10 @@ async function readChanges(app: App, reader: Reader, since: number): Promise<Dig
     isCut: found.isCut,
     makers: makers.toSorted((a, b) => b.total - a.total).slice(0, MOST_SHOWN),
     makerCount: makers.length,
-    undos: undosAmong(ledger.reversals).flatMap(({ by, sentAt, tookEffect }) =>
+    undos: undosAmong(ledger.writes).flatMap(({ by, sentAt, tookEffect }) =>
       tookEffect && sentAt >= since ? [by.name] : [],
     ),
-    unapproved: await linesOf(app, ledger, unapproved.slice(-MOST_SHOWN).toReversed(), reader),
+    unapproved: await linesOf(app, ledger, unapproved.slice(-MOST_SHOWN).toReversed(), onlooker),
     unapprovedCount: unapproved.length,
   };
 }
@@ -110,7 +105,7 @@ async function readWaiting({ lane, store, chat, name }: App): Promise<Digest['wa
 }
 
 /** The last seven days of an app. `mayImprove`: a part is missing for a reason that may pass. */
-export async function readDigest(app: App, reader: Reader): Promise<{ digest: Digest; mayImprove: boolean }> {
+export async function readDigest(app: App, onlooker: Onlooker): Promise<{ digest: Digest; mayImprove: boolean }> {
   const { lane, name, principal } = app;
   const since = Date.now() - WEEK_MS;
   let mayImprove = false;
@@ -121,7 +116,7 @@ export async function readDigest(app: App, reader: Reader): Promise<{ digest: Di
     return { unread: failureOf(error) };
   };
   const [changes, deployments, runs, waiting, freeze] = await Promise.all([
-    readChanges(app, reader, since).catch(unread),
+    readChanges(app, onlooker, since).catch(unread),
     readDeployments(app).catch(unread),
     readRuns(app).catch(unread),
     readWaiting(app),

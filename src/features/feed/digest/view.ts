@@ -1,4 +1,5 @@
 import type { KnownBlock } from '@slack/types';
+import { creditIn, listOf, MRKDWN } from '../../../studio/wording.js';
 import { appLink, appTitle } from '../../../ui/app-label.js';
 import {
   context,
@@ -13,7 +14,6 @@ import {
 } from '../../../ui/blocks.js';
 import { chartBlocks } from '../../../ui/chart.js';
 import { explain } from '../../../ui/failure.js';
-import { creditIn, listOf, MRKDWN } from '../../changes/index.js';
 import { accountNote, bullets, lineTitle } from '../wording.js';
 import type { Digest, DigestChanges, DigestDeployments, DigestRuns, Maker } from './panel.js';
 

@@ -1,21 +1,16 @@
+import { dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
-import {
-  askToLook,
-  discardedBy,
-  isDeployment,
-  lacksApproval,
-  personFor,
-  readLedger,
-  rowsBetween,
-  undosAmong,
-  withBestGuesses,
-  type App,
-  type Ledger,
-  type Row,
-} from '../../changes/index.js';
+import type { App } from '../../../studio/app.js';
+import { isDeployment } from '../../../studio/ledger/change.js';
+import { personFor } from '../../../studio/ledger/credit.js';
+import { withBestGuesses } from '../../../studio/ledger/history.js';
+import { readLedger, rowsBetween, type Ledger } from '../../../studio/ledger/ledger.js';
+import { discardedBy, undosAmong } from '../../../studio/ledger/own-writes.js';
+import { lacksApproval, type Row } from '../../../studio/ledger/row.js';
+import { askToLook } from '../../../studio/owner/entries.js';
 import { EVERYBODY, linesOf } from '../lines.js';
 import { byWeight, newItemId, type Item, type Line, type NewsOf } from '../news.js';
-import { dueWithin, type Reader } from './reader.js';
+import type { FeedReader } from './feed-reader.js';
 
 // The feed never reads the changelog. It asks the app's owner to, and then reads the owner's ledger from the store.
 
@@ -30,7 +25,7 @@ function isNews(row: Row): boolean {
   switch (source.kind) {
     case 'elsewhere':
     case 'unrecorded':
-    case 'rollback':
+    case 'write':
       return true;
     case 'turn':
       return lacksApproval(row) || isDeployment(row);
@@ -57,7 +52,7 @@ function continues(news: NewsOf<'changes'>, lines: Line[], burstMs: number): boo
   return isSoon && hasRoom && lines.every((line) => !isDeployment(line) && credits.has(JSON.stringify(line.credit)));
 }
 
-function publishLines(reader: Reader, app: App, lines: Line[], more: number): void {
+function publishLines(reader: FeedReader, app: App, lines: Line[], more: number): void {
   const { open } = reader.record.changes;
   const latest = open.at(-1);
   const burst = latest && changesIn(latest);
@@ -75,11 +70,11 @@ function publishLines(reader: Reader, app: App, lines: Line[], more: number): vo
   return reader.publish(item);
 }
 
-function guessesOf(reader: Reader): Line[] {
+function guessesOf(reader: FeedReader): Line[] {
   return reader.record.changes.open.flatMap((item) => changesIn(item)?.lines.filter(({ isGuess }) => isGuess) ?? []);
 }
 
-function correct(reader: Reader, decided: Line[]): void {
+function correct(reader: FeedReader, decided: Line[]): void {
   const { changes } = reader.record;
   const truth = (line: Line): Line | undefined => decided.find(({ sequence }) => sequence === line.sequence);
   for (const item of changes.open) {
@@ -93,15 +88,15 @@ function correct(reader: Reader, decided: Line[]): void {
   );
 }
 
-async function restoresIn(reader: Reader, app: App, ledger: Ledger): Promise<[undo: string, item: Item][]> {
+async function restoresIn(reader: FeedReader, app: App, ledger: Ledger): Promise<[undo: string, item: Item][]> {
   const { since, changes } = reader.record;
-  const undos = undosAmong(ledger.reversals).filter(
+  const undos = undosAmong(ledger.writes).filter(
     ({ id, endedAt = 0 }) => endedAt >= since && !changes.toldUndos.includes(id),
   );
   return Promise.all(
     undos.map(async (undo): Promise<[string, Item]> => {
       const rows = await withBestGuesses(app, ledger, await rowsBetween(app, ledger, undo.point.mark));
-      const discarded = rows.filter((row) => discardedBy(row, ledger.reversals) === undo);
+      const discarded = rows.filter((row) => discardedBy(row, ledger.writes) === undo);
       const news: NewsOf<'restore'> = {
         kind: 'restore',
         by: await personFor(app, EVERYBODY, undo.by, undo.where),
@@ -116,7 +111,7 @@ async function restoresIn(reader: Reader, app: App, ledger: Ledger): Promise<[un
 }
 
 /** Reports what the ledger has that the feed has not. Resolves to whether some row is still undecided. */
-async function report(reader: Reader, app: App, ledger: Ledger): Promise<boolean> {
+async function report(reader: FeedReader, app: App, ledger: Ledger): Promise<boolean> {
   const { changes } = reader.record;
   const rows = await rowsBetween(app, ledger, changes.floor);
   const told = new Set(changes.told);
@@ -145,7 +140,7 @@ async function report(reader: Reader, app: App, ledger: Ledger): Promise<boolean
   if (lines.length > 0) publishLines(reader, app, lines, news.length - lines.length);
   correct(reader, corrected);
   for (const [, item] of restores) reader.publish(item);
-  const undoIds = new Set(ledger.reversals.map(({ id }) => id));
+  const undoIds = new Set(ledger.writes.map(({ id }) => id));
   changes.toldUndos = [...changes.toldUndos.filter((id) => undoIds.has(id)), ...restores.map(([id]) => id)];
   const firstPending = rows.find(({ source }) => source.kind === 'pending')?.sequence ?? Infinity;
   changes.floor = Math.max(changes.floor, Math.min(ledger.floor, firstPending - 1));
@@ -155,7 +150,7 @@ async function report(reader: Reader, app: App, ledger: Ledger): Promise<boolean
   return firstPending < Infinity;
 }
 
-async function collect(reader: Reader): Promise<void> {
+async function collect(reader: FeedReader): Promise<void> {
   const { changes } = reader.record;
   const { asked } = changes;
   const app = await reader.app();
@@ -169,7 +164,7 @@ async function collect(reader: Reader): Promise<void> {
   changes.collectAt = changes.asked || isUndecided ? Date.now() + app.timing.feedMs / 8 : undefined;
 }
 
-async function ask(reader: Reader): Promise<void> {
+async function ask(reader: FeedReader): Promise<void> {
   const { changes } = reader.record;
   const app = await reader.app();
   const { lastLook } = await readLedger(app);
@@ -179,11 +174,11 @@ async function ask(reader: Reader): Promise<void> {
 }
 
 /** One chore does both steps, so that they never cross. */
-export function changesChore(reader: Reader): Chore {
+export function changesChore(reader: FeedReader): Chore {
   const { changes } = reader.record;
   const { feedMs } = reader.services.timing;
-  const askAt = dueWithin(changes.dueAt, feedMs);
-  const collectAt = changes.collectAt === undefined ? Infinity : dueWithin(changes.collectAt, feedMs);
+  const askAt = dueBy(changes.dueAt, feedMs);
+  const collectAt = changes.collectAt === undefined ? Infinity : dueBy(changes.collectAt, feedMs);
   async function run(): Promise<void> {
     const collects = collectAt < askAt;
     try {

@@ -1,12 +1,12 @@
 import type { EntryKinds } from '../../../runtime/entries.js';
 import { defineLane } from '../../../runtime/lane-kind.js';
-import { READER_KIND, readerEntry, type ReaderEntry } from '../mail.js';
+import { READER_KIND, readerEntry, WATCH_LIFE_MS, type ReaderEntry } from '../mail.js';
 import { changesChore } from './changes.js';
-import { Reader, readerRecord } from './reader.js';
+import { FeedReader, readerRecord } from './feed-reader.js';
 import { runsChore } from './runs.js';
 
 /** A channel that is watching already keeps its place, so a feed that could not read still catches up. */
-function join({ record }: Reader, { channel, principal, mark, at }: Extract<ReaderEntry, { kind: 'join' }>): void {
+function join({ record }: FeedReader, { channel, principal, mark, at }: Extract<ReaderEntry, { kind: 'join' }>): void {
   if (record.watchers.length === 0) {
     const { changes, runs } = readerRecord.parse({ changes: { floor: mark } });
     record.changes = changes;
@@ -19,7 +19,7 @@ function join({ record }: Reader, { channel, principal, mark, at }: Extract<Read
   record.turn = 0;
 }
 
-const entries: EntryKinds<Reader, ReaderEntry> = {
+const entries: EntryKinds<FeedReader, ReaderEntry> = {
   join: { from: 'bot', apply: join },
   leave: {
     from: 'bot',
@@ -32,9 +32,13 @@ const entries: EntryKinds<Reader, ReaderEntry> = {
 
 export const readerLane = defineLane({
   name: READER_KIND,
+  class: FeedReader,
   record: readerRecord,
   entries: [[readerEntry, entries]],
-  panels: [],
-  specs: [],
-  open: (opening) => new Reader(opening, (reader) => [changesChore(reader), runsChore(reader)]),
+  // An app that nobody has watched leaves no record.
+  lifeMs: ({ record }) => (record.since > 0 ? WATCH_LIFE_MS : 0),
+  chores: (reader) => [
+    ...(reader.record.watchers.length > 0 ? [changesChore(reader), runsChore(reader)] : []),
+    ...reader.troubleChores(),
+  ],
 });

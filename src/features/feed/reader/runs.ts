@@ -1,12 +1,13 @@
 import { lastSegment } from '../../../google/names.js';
 import type { EvaluationRun } from '../../../google/studio.js';
 import { HOUR_MS } from '../../../process/timing.js';
+import { dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
+import type { App } from '../../../studio/app.js';
 import { oneLine } from '../../../ui/blocks.js';
-import type { App } from '../../changes/index.js';
 import { evaluationNames, newlyFailing, scoreOf } from '../../evaluations/index.js';
 import { newItemId, type Item } from '../news.js';
-import { dueWithin, type Reader } from './reader.js';
+import type { FeedReader } from './feed-reader.js';
 
 /** How many runs are read to find each evaluation's result before a new one. */
 const MOST_RUNS = 200;
@@ -39,7 +40,7 @@ async function itemFor(app: App, run: EvaluationRun, runs: EvaluationRun[]): Pro
 }
 
 /** With nothing new, this stops within the first page: one read. */
-async function look(reader: Reader): Promise<void> {
+async function look(reader: FeedReader): Promise<void> {
   const { record } = reader;
   const app = await reader.app();
   const readAt = Date.now();
@@ -63,7 +64,7 @@ async function look(reader: Reader): Promise<void> {
   record.runs.told = recent.filter((run) => hasEnded(run) && startOf(run) > settled).map(idOf);
 }
 
-export function runsChore(reader: Reader): Chore {
+export function runsChore(reader: FeedReader): Chore {
   const { runs } = reader.record;
   const { feedMs } = reader.services.timing;
   async function run(): Promise<void> {
@@ -75,5 +76,5 @@ export function runsChore(reader: Reader): Chore {
     }
     runs.dueAt = Date.now() + feedMs;
   }
-  return { key: 'runs', dueAt: dueWithin(runs.dueAt, feedMs), run };
+  return { key: 'runs', dueAt: dueBy(runs.dueAt, feedMs), run };
 }

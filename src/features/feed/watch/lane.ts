@@ -1,10 +1,10 @@
 import type { EntryKinds } from '../../../runtime/entries.js';
 import { defineLane } from '../../../runtime/lane-kind.js';
+import { lookUp } from '../../../runtime/look-up.js';
 import { panelMaker } from '../../../runtime/panels.js';
-import { lookUp } from '../../../runtime/router.js';
 import { nextMonday } from '../digest/monday.js';
 import { renderDigest } from '../digest/view.js';
-import { WATCH_KIND, watchEntry, type WatchEntry } from '../mail.js';
+import { WATCH_KIND, WATCH_LIFE_MS, watchEntry, type WatchEntry } from '../mail.js';
 import { watchPanel } from './panels.js';
 import { postingChores, showTroubles, takeItem } from './posting.js';
 import { renderItem, renderTrouble } from './view.js';
@@ -13,13 +13,13 @@ import { digestChores, nextDigestAt } from './weekly.js';
 import { askWhy } from './why.js';
 
 /** On a channel that watches already, this hands the watch to a new setter, and loses nothing that waits. */
-async function begin(watch: Watch, { id, cause, mark }: Extract<WatchEntry, { kind: 'watch' }>): Promise<void> {
-  const { record, place, appName: app } = watch;
+async function begin(watch: Watch, { cause, mark }: Extract<WatchEntry, { kind: 'watch' }>): Promise<void> {
+  const { record, place, id: app } = watch;
   const { by, principal, at } = cause;
   const inUtc = { dueAt: nextMonday(Date.now(), 'UTC'), zone: 'UTC' };
   const { dueAt, zone } = (await lookUp(watch, () => nextDigestAt(watch, cause))) ?? inUtc;
   await watch.list();
-  await watch.tellReader(id, { kind: 'join', channel: place.channel, principal, mark, at });
+  watch.tellReader({ kind: 'join', channel: place.channel, principal, mark, at });
   record.setter = cause;
   record.digest = { dueAt };
   if (record.denied) record.denied.retryAt = 0;
@@ -34,9 +34,9 @@ const entries: EntryKinds<Watch, WatchEntry> = {
   watch: { from: 'bot', apply: begin },
   unwatch: {
     from: 'bot',
-    async apply(watch, { id, cause }) {
+    async apply(watch, { cause }) {
       if (!watch.record.setter) return;
-      await watch.end(id, cause.by.id, 'ended');
+      await watch.end(cause.by.id, 'ended');
       watch.notice(`${cause.by.name} stopped this channel’s feed of ${watch.titleFor(cause)}.`);
     },
   },
@@ -64,10 +64,13 @@ const panels = {
 
 export const watchLane = defineLane({
   name: WATCH_KIND,
+  class: Watch,
   record: watchRecord,
   entries: [[watchEntry, entries]],
   panels: [[watchPanel, panels]],
-  specs: [],
-  open: (opening) =>
-    new Watch(opening, (watch, setter) => [...postingChores(watch, setter), ...digestChores(watch, setter)]),
+  lifeMs: () => WATCH_LIFE_MS,
+  chores(watch) {
+    const { setter } = watch.record;
+    return setter ? [...postingChores(watch, setter), ...digestChores(watch, setter)] : [];
+  },
 });

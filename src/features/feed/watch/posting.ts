@@ -4,9 +4,9 @@ import { needsSignIn } from '../../../google/error.js';
 import type { Cause } from '../../../runtime/action.js';
 import type { Chore } from '../../../runtime/context.js';
 import { DELETED } from '../../../slack/writers/posting.js';
+import { reach } from '../../../studio/app.js';
 import { say } from '../../../ui/answers.js';
 import { failureOf } from '../../../ui/failure.js';
-import { reach } from '../../changes/index.js';
 import { sendDiffs } from '../diffs.js';
 import type { Source } from '../mail.js';
 import type { Item } from '../news.js';
@@ -37,7 +37,7 @@ export function showTroubles(watch: Watch): void {
     const failure = now[source];
     if (open && !failure && !troubles.changes) own.update(open, { endedAt: Date.now() });
     if (open || !failure) continue;
-    const app = watch.labelOf(watch.appName, setter.principal);
+    const app = watch.labelOf(watch.id, setter.principal);
     own.show({ type: 'trouble', id: watch.newPanelId(), app, account: accountOf(setter), source, failure });
   }
 }
@@ -46,7 +46,7 @@ export function showTroubles(watch: Watch): void {
 async function mayRead(watch: Watch, { principal }: Cause): Promise<boolean> {
   const { record, services } = watch;
   try {
-    if (personOf(principal)) await watch.google(principal).changes.newest(watch.appName);
+    if (personOf(principal)) await watch.google(principal).changes.newest(watch.id);
     record.denied = undefined;
     return true;
   } catch (error) {
@@ -62,7 +62,7 @@ async function mayRead(watch: Watch, { principal }: Cause): Promise<boolean> {
 
 async function show(watch: Watch, setter: Cause, item: Item): Promise<void> {
   const { own, record } = watch;
-  const id = `${watch.appName}/${item.id}`;
+  const id = `${watch.id}/${item.id}`;
   const earlier = await own.find('item', id);
   const account = isGoogles(item) ? accountOf(setter) : undefined;
   if (earlier) own.update(earlier, { news: item.news });
@@ -83,7 +83,7 @@ async function noteShutOut(watch: Watch, setter: Cause): Promise<void> {
   const ends = Object.keys(record.postings).length > MOST_UNPOSTED;
   if (record.isWarned && !ends) return;
   record.isWarned = true;
-  if (ends) await watch.end(crypto.randomUUID(), setter.by.id, 'cannot post');
+  if (ends) await watch.end(setter.by.id, 'cannot post');
   const what = `Arc cannot post the feed of ${watch.titleFor(setter)} in the channel ${place.channel}`;
   const next = ends ? 'so the watch has ended' : 'and keeps its items meanwhile';
   const answer = say(`${what}, ${next}. Invite it there with /invite @Arc, then type /arc watch.`);
@@ -93,10 +93,10 @@ async function noteShutOut(watch: Watch, setter: Cause): Promise<void> {
 /** A mention under an item is about the watched app, whichever the channel's own is. */
 async function setUpThread(watch: Watch, setter: Cause, panel: ItemPanel, root: string): Promise<void> {
   const { news, threaded } = panel;
-  await bindThread(watch, root, watch.appName);
+  await bindThread(watch, root, watch.id);
   const lines = news.kind === 'changes' ? news.lines.filter(({ sequence }) => !threaded.includes(sequence)) : [];
   if (lines.length === 0 || root === DELETED) return;
-  await sendDiffs(reach(watch, watch.appName, setter.principal), root, lines);
+  await sendDiffs(reach(watch, watch.id, setter.principal), root, lines);
   watch.own.update(panel, { threaded: [...threaded, ...lines.map(({ sequence }) => sequence)] });
 }
 

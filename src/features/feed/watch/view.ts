@@ -1,4 +1,6 @@
 import type { KnownBlock } from '@slack/types';
+import { isDeployment } from '../../../studio/ledger/change.js';
+import { creditIn, MRKDWN, personIn, type Ink } from '../../../studio/wording.js';
 import { appLink, appTitle } from '../../../ui/app-label.js';
 import {
   actions,
@@ -14,7 +16,6 @@ import {
 import type { Buttons } from '../../../ui/buttons.js';
 import { explain } from '../../../ui/failure.js';
 import { freezeNewsText } from '../../../ui/freeze-news.js';
-import { creditIn, isDeployment, MRKDWN, personIn, type Ink } from '../../changes/index.js';
 import { byWeight, type Line, type NewsOf } from '../news.js';
 import { accountNote, bullets, counted, countedBullets, isUnapproved, lineTitle } from '../wording.js';
 import type { ItemPanel, TroublePanel } from './panels.js';
@@ -36,7 +37,7 @@ interface Body {
 function iconOf(lines: [Line, ...Line[]]): string {
   const [{ credit }] = lines;
   if (isUnapproved(credit)) return '⚠️';
-  if (credit.kind === 'rollback') return '↩️';
+  if (credit.kind === 'write') return '↩️';
   return lines.some(isDeployment) ? '🚀' : '✏️';
 }
 

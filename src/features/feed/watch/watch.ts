@@ -1,15 +1,14 @@
 import { z } from 'zod';
 import { personOf } from '../../../google/accounts.js';
 import { causeSchema, type Cause } from '../../../runtime/action.js';
-import type { Chore } from '../../../runtime/context.js';
 import type { LaneRecord } from '../../../runtime/lane-record.js';
-import { Lane, type Opening } from '../../../runtime/lane.js';
-import { addressOf } from '../../../runtime/mail.js';
+import { Lane } from '../../../runtime/lane.js';
 import { putListing } from '../../../runtime/records.js';
 import { defineSpec } from '../../../runtime/spec.js';
+import { noteHeard, readFreeze } from '../../../studio/freeze.js';
 import { appTitle } from '../../../ui/app-label.js';
 import { failureSchema } from '../../../ui/failure.js';
-import { readerEntry, readerOf, troublesSchema, WATCH_LIFE_MS, WATCHES, type ReaderEntry } from '../mail.js';
+import { readerEntry, readerOf, troublesSchema, WATCHES, type ReaderEntry } from '../mail.js';
 import { itemSchema } from '../news.js';
 import { watchPanel } from './panels.js';
 
@@ -35,49 +34,30 @@ const PANELS = defineSpec({ name: 'watch', uses: [], panel: watchPanel });
 
 /** The lane of one channel's feed of one app. Its posts are panels, so each comes once whatever happens to a process. */
 export class Watch extends Lane<WatchRecord> {
-  readonly appName = addressOf(this.name).id;
   readonly own = this.part(PANELS);
 
-  constructor(
-    opening: Opening<WatchRecord>,
-    private readonly duties: (watch: Watch, setter: Cause) => Chore[],
-  ) {
-    super(opening, { channel: addressOf(opening.lease.lane).channel });
-  }
-
-  protected get lifeMs(): number {
-    return WATCH_LIFE_MS;
-  }
-
-  appInUse(): Promise<{ app: string; of: 'channel' }> {
-    return Promise.resolve({ app: this.appName, of: 'channel' });
-  }
-
-  override chores(): Chore[] {
-    const { setter } = this.record;
-    return setter ? this.duties(this, setter) : [];
-  }
-
   titleFor({ principal }: Cause): string {
-    return appTitle(this.labelOf(this.appName, principal));
+    return appTitle(this.labelOf(this.id, principal));
   }
 
   /** Puts the watch on its channel's board, or renews it there. */
   list(): Promise<void> {
-    const listing = WATCHES.listing(this.place.channel, { app: this.appName });
+    const listing = WATCHES.listing(this.place.channel, { app: this.id });
     return this.persist(() => putListing(this.services.store, this.name, listing));
   }
 
-  tellReader(id: string, entry: ReaderEntry): Promise<void> {
-    const { mail } = this.services;
-    return this.persist(() => mail.send(readerEntry, readerOf(mail, this.appName), id, entry));
+  tellReader(entry: ReaderEntry): void {
+    this.post(readerEntry, readerOf(this.services.mail, this.id), entry);
   }
 
-  async end(id: string, user: string, outcome: string): Promise<void> {
-    const { record, place, appName: app } = this;
+  async end(user: string, outcome: string): Promise<void> {
+    const { record, place, id: app } = this;
     const { board } = WATCHES.listing(place.channel, { app });
     await this.persist(() => this.services.store.boards.remove(board, this.name));
-    await this.tellReader(id, { kind: 'leave', channel: place.channel });
+    // The feed may have told the channel of a freeze, and will not be there to tell of its end.
+    const freeze = await readFreeze(this, app);
+    if (freeze) await noteHeard(this, freeze, place.channel);
+    this.tellReader({ kind: 'leave', channel: place.channel });
     record.setter = record.digest = record.denied = undefined;
     record.waiting = [];
     record.troubles = {};
@@ -88,10 +68,10 @@ export class Watch extends Lane<WatchRecord> {
   /** A watch rests on its setter's rights here, so it ends with them. It rejects if Slack cannot say. */
   async isStillAllowed(setter: Cause): Promise<boolean> {
     const { by, channel } = setter;
-    const isAllowed = await this.services.policy.may(by.id, this.appName, 'edit', { channel });
+    const isAllowed = await this.services.policy.may(by.id, this.id, 'edit', { channel });
     if (this.record.setter !== setter) return false;
     if (isAllowed) return true;
-    await this.end(crypto.randomUUID(), by.id, 'not allowed');
+    await this.end(by.id, 'not allowed');
     this.notice(
       `This channel no longer follows ${this.titleFor(setter)}: ${by.name}, who set that up, may no longer do so here. An editor can start again with /arc watch.`,
     );

@@ -1,7 +1,7 @@
 import { HOUR_MS } from '../../../process/timing.js';
 import type { Cause } from '../../../runtime/action.js';
 import type { Chore } from '../../../runtime/context.js';
-import { reach } from '../../changes/index.js';
+import { reach } from '../../../studio/app.js';
 import { nextMonday } from '../digest/monday.js';
 import { readDigest } from '../digest/read.js';
 import { EVERYBODY } from '../lines.js';
@@ -17,7 +17,7 @@ export async function nextDigestAt({ services }: Watch, { by }: Cause): Promise<
 }
 
 async function postDigest(watch: Watch, setter: Cause, dueAt: number): Promise<void> {
-  const { record, services, appName } = watch;
+  const { record, services, id: appName } = watch;
   if (!(await watch.isStillAllowed(setter))) return;
   const next = await nextDigestAt(watch, setter);
   await watch.list();

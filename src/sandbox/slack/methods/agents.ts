@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { refuse } from '../refusal.js';
 import type { AgentSession, Json } from '../types.js';
 import { BOT_USER, type Workspace } from '../workspace.js';
-import { json, optional, required, TIER_3, TIER_4, type Method } from './arguments.js';
+import { json, optional, required, TIER_3, TIER_4, type Method } from '../arguments.js';
 
 const TITLE_CHARS = 200;
 const statusSchema = z.enum(['processing', 'active', 'suspended', 'closed']);

@@ -3,7 +3,7 @@ import { refuse } from '../refusal.js';
 import type { Block, Json } from '../types.js';
 import { wireMessage } from '../wire.js';
 import { BOT_USER, type Message, type Workspace } from '../workspace.js';
-import { flag, optional, required, TIER_2, TIER_3, TIER_4, type Method } from './arguments.js';
+import { flag, optional, required, TIER_2, TIER_3, TIER_4, type Method } from '../arguments.js';
 
 const TEXT_CHARS = 4000;
 const UPDATE_TEXT_BYTES = 4000;

@@ -2,7 +2,7 @@ import { refuse } from '../refusal.js';
 import type { Json, Person } from '../types.js';
 import { FAMILY, wireMessage } from '../wire.js';
 import { APP, BOT_ID, BOT_USER, TEAM, type Message, type Workspace } from '../workspace.js';
-import { flag, optional, required, TIER_2, TIER_3, TIER_4, type Method } from './arguments.js';
+import { flag, optional, required, TIER_2, TIER_3, TIER_4, type Method } from '../arguments.js';
 
 function readable(workspace: Workspace, args: Json): string {
   const channel = workspace.joined(required(args, 'channel'));

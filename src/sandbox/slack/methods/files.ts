@@ -5,7 +5,7 @@ import { refuse } from '../refusal.js';
 import type { Json } from '../types.js';
 import { wireFile } from '../wire.js';
 import { BOT_USER, type StoredFile, type Workspace } from '../workspace.js';
-import { json, optional, required, TIER_4, type Method } from './arguments.js';
+import { json, optional, required, TIER_4, type Method } from '../arguments.js';
 
 const MIME_TYPES: Record<string, string> = {
   csv: 'text/csv',

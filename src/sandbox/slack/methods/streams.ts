@@ -7,7 +7,7 @@ import type { Block, Json, StreamState } from '../types.js';
 import { wireMessage } from '../wire.js';
 import { BOT_USER, type Message, type Stream, type Workspace } from '../workspace.js';
 import { sessionStatus } from './agents.js';
-import { json, optional, required, TIER_2, TIER_4, type Method } from './arguments.js';
+import { json, optional, required, TIER_2, TIER_4, type Method } from '../arguments.js';
 
 /** Takes a call's content into the stream, or none of it, and returns the message's new blocks. */
 function extend(stream: Stream, before: Block[], args: Json): Block[] {

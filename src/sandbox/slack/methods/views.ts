@@ -4,7 +4,7 @@ import { refuse, Refusal } from '../refusal.js';
 import type { Block, Json } from '../types.js';
 import { wireView } from '../wire.js';
 import type { View, Workspace } from '../workspace.js';
-import { json, optional, required, TIER_4, type Method } from './arguments.js';
+import { json, optional, required, TIER_4, type Method } from '../arguments.js';
 
 const VIEW_BYTES = 250_000;
 const TRIGGER_MS = 3000;

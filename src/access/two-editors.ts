@@ -1,0 +1,20 @@
+import type { AppRules } from './rules.js';
+
+// On a production app nobody's own word is enough. This module alone says whose press does not count.
+
+/** Whose words led to a card. */
+export interface Hands {
+  /** Whoever last sent Arc words before it was raised. */
+  asker: { id: string; isEditor?: boolean };
+  /** Everybody who has sent words since the session's last approval. */
+  speakers: string[];
+}
+
+/**
+ * Those who cannot approve a card. Where its asker is an editor, any other editor is a second one. Where not, an editor
+ * who has sent words could have had a member say the last of them, and would then be the only editor involved.
+ */
+export function barredApprovers({ production }: Pick<AppRules, 'production'>, { asker, speakers }: Hands): string[] {
+  if (!production) return [];
+  return asker.isEditor ? [asker.id] : [...new Set([asker.id, ...speakers])];
+}

@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import type { Desk } from '../../conversation/desk.js';
+import { deskLane } from '../../conversation/entries.js';
+import { Refused } from '../../runtime/action.js';
+import { say } from '../../ui/answers.js';
+import { freezeNewsText, type FreezeNews } from '../../ui/freeze-news.js';
+import { tellFeedOfFreeze } from '../feed/index.js';
+import { FREEZE, type LockJob, type Switch } from './spec.js';
+
+/** One desk for each channel and app, so that a channel hears of a freeze before it hears of its end. */
+function deskOf({ services, id: app }: Switch, channel: string): string {
+  return deskLane(services.mail, channel, `freeze-${createHash('sha256').update(app).digest('hex').slice(0, 12)}`);
+}
+
+/** Tells the job's channels and the app's feeds what has become of it. */
+export function tell(
+  lane: Switch,
+  job: LockJob,
+  lock: Pick<FreezeNews, 'lock' | 'isTrying' | 'isOthers' | 'failure'>,
+): void {
+  const { order, channels, told } = job;
+  const { by, principal, channel: own } = order.cause;
+  const id = told === 'nothing' ? order.id : `${order.id}-tried`;
+  const tried = { event: 'tried', by, at: Date.now(), wasToLock: order.kind === 'freeze' } as const;
+  const news = { ...(told === 'nothing' ? job.news : tried), ...lock };
+  const app = lane.labelOf(lane.id, principal);
+  job.told = lock.isTrying ? 'trying' : 'all';
+  lane.attest({ kind: order.kind, user: by.id, channel: own, app: lane.id, outcome: `lock ${news.lock ?? 'unknown'}` });
+  for (const channel of channels)
+    lane.post(FREEZE.deskEntry, deskOf(lane, channel), {
+      kind: 'freeze-news',
+      id,
+      app,
+      news,
+      isAskers: channel === own,
+    });
+  tellFeedOfFreeze(lane, { id, app, news, toldIn: channels });
+}
+
+/** Where the bot cannot post, the editor must still learn whether the app is locked. */
+export async function announce(
+  desk: Desk,
+  { id, app, news, isAskers }: z.output<typeof FREEZE.deskEntry>,
+): Promise<void> {
+  const text = freezeNewsText(news, app);
+  try {
+    await desk.announce(id, text);
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    const answer = say(`${text}\nArc could not tell the channel: invite it with /invite @Arc.`);
+    if (isAskers) await desk.part(FREEZE).services.chat.dm(news.by.id, answer, desk.signal);
+  }
+}

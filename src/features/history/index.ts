@@ -1,0 +1,43 @@
+import { defineFeature, deskPanel } from '../../conversation/feature.js';
+import { changesCommand, showDiff, showPage, showPrivately, UNREADABLE } from './command.js';
+import { HISTORY } from './panel.js';
+import { renderDiff, renderPage } from './view.js';
+
+/** `/arc changes`: who changed what in an app, from its ledger. */
+export const history = defineFeature(HISTORY, {
+  commands: [changesCommand],
+  deskPanels: {
+    changes: deskPanel({
+      render: renderPage,
+      buttons: {
+        diff: (desk, page, { visitor, index = 0 }) => ({
+          may: 'use',
+          app: page.app.name,
+          run: () => showDiff(desk, page, index, visitor.cause),
+        }),
+        older: (desk, { app, trail, next }, { visitor }) => ({
+          may: 'use',
+          app: app.name,
+          ifRefused: UNREADABLE,
+          run: () => showPage(desk, app.name, next ? [...trail, next] : trail, visitor.cause),
+        }),
+        newer: (desk, { app, trail }, { visitor }) => ({
+          may: 'use',
+          app: app.name,
+          ifRefused: UNREADABLE,
+          run: () => showPage(desk, app.name, trail.slice(0, -1), visitor.cause),
+        }),
+      },
+    }),
+    'change-diff': deskPanel({
+      render: renderDiff,
+      buttons: {
+        back: (desk, { page }, { visitor }) => ({
+          may: 'use',
+          app: page.app.name,
+          run: () => showPrivately(desk, page, visitor.cause),
+        }),
+      },
+    }),
+  },
+});

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { defineSpec } from '../../runtime/spec.js';
+import { changeSchema } from '../../studio/ledger/change.js';
+import { creditSchema, personSchema } from '../../studio/ledger/credit.js';
+import { appLabelSchema } from '../../ui/app-label.js';
+
+const change = changeSchema
+  .pick({ sequence: true, at: true, action: true, type: true, name: true, locked: true, dependents: true })
+  .extend({
+    kind: z.literal('change'),
+    credit: creditSchema,
+    discardedBy: z.string().optional(),
+  });
+
+/** An Undo is one entry of the list, however many resources it rewrote. */
+const undo = z.object({ kind: z.literal('undo'), at: z.number(), by: personSchema, isSure: z.boolean() });
+
+/** Where a page begins: with the entries before this one. */
+const position = z.object({ sequence: z.number(), at: z.number() });
+export type Position = z.output<typeof position>;
+
+/** One page of `/arc changes`. */
+export const pageSchema = z.object({
+  type: z.literal('changes'),
+  id: z.string(),
+  app: appLabelSchema,
+  entries: z.array(z.discriminatedUnion('kind', [change, undo])),
+  /** Where this page and those before it begin. Empty on the first. */
+  trail: z.array(position),
+  next: position.optional(),
+});
+export type Page = z.output<typeof pageSchema>;
+
+/** One change of a page, opened. */
+export const diffPanelSchema = z.object({
+  type: z.literal('change-diff'),
+  id: z.string(),
+  page: pageSchema,
+  change,
+  /** Absent once it has expired. */
+  diff: z.string().optional(),
+});
+export type DiffPanel = z.output<typeof diffPanelSchema>;
+
+export const HISTORY = defineSpec({
+  name: 'history',
+  uses: [],
+  deskPanel: z.discriminatedUnion('type', [pageSchema, diffPanelSchema]),
+});

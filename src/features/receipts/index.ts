@@ -1,0 +1,34 @@
+import { defineFeature, threadPanel } from '../../conversation/feature.js';
+import { askWhatToTry, tryIt } from '../test-chat/index.js';
+import { loseUndo, markDiscarded, showDelay, showReceipt } from './news.js';
+import { RECEIPTS } from './spec.js';
+import { receiptMarkdown, renderDelay, renderDiscarded, renderReceipt } from './view.js';
+import { noteTakenBack, takingMoveBack, undoing, wayBackWords } from './way-back.js';
+
+/** What each turn changed, as the app's ledger has it. A receipt leads on to Try it, Undo and Roll back. */
+export const receipts = defineFeature(RECEIPTS, {
+  words: wayBackWords,
+  entries: {
+    receipt: { from: 'bot', apply: showReceipt },
+    'receipt-delayed': { from: 'bot', apply: showDelay },
+    discarded: { from: 'bot', apply: markDiscarded },
+    'version-gone': { from: 'bot', apply: (thread, { receiptId }) => loseUndo(thread, receiptId, 'gone') },
+  },
+  panels: {
+    receipt: threadPanel({
+      render: renderReceipt,
+      markdown: receiptMarkdown,
+      // Even without a button: a later Undo marks it, and an export lists it.
+      keepsButton: () => true,
+      used: noteTakenBack,
+      form: (thread, { id }, answers, visitor) => tryIt(thread, id, answers, visitor),
+      buttons: {
+        try: (thread, _, press) => askWhatToTry(thread, press),
+        undo: (thread, receipt, { visitor }) => undoing(thread, receipt, visitor),
+        rollback: (thread, receipt, { visitor, index = 0 }) => takingMoveBack(thread, receipt, index, visitor),
+      },
+    }),
+    delay: threadPanel({ render: renderDelay, isOpen: ({ state }) => state.kind === 'unreadable', buttons: {} }),
+    discarded: threadPanel({ render: renderDiscarded, buttons: {} }),
+  },
+});

@@ -1,0 +1,167 @@
+import type { KnownBlock } from '@slack/types';
+import { appLink } from '../../ui/app-label.js';
+import { actions, context, escape, literal, markup, plain, plural, section, type Message } from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { explain } from '../../ui/failure.js';
+import type { Pager } from '../../ui/markdown/pager.js';
+import { pack } from '../../ui/pack.js';
+import { isDeployment } from '../../studio/ledger/change.js';
+import type { Credit, Person } from '../../studio/ledger/credit.js';
+import { liveSentence } from '../../studio/versions/live.js';
+import {
+  dependentsSentence,
+  diffFence,
+  listOf,
+  MARKDOWN,
+  MRKDWN,
+  noUndoSentence,
+  personIn,
+  titleOf,
+} from '../../studio/wording.js';
+import {
+  isDiscarded,
+  isWhollyDiscarded,
+  mayUndo,
+  type Delay,
+  type Discarded,
+  type Item,
+  type Receipt,
+} from '../../studio/receipt.js';
+
+function doubtSentence(doubt: Credit): string {
+  if (doubt.kind !== 'uncertain') return '';
+  if (doubt.author !== undefined)
+    return `❓ This is under another name, ${literal(doubt.author)}, so the bot cannot tell whether Arc made it.`;
+  if (doubt.askers.length < 2) return '❓ The bot cannot tell whether this thread made this change.';
+  const each = doubt.askers.map(
+    (asker) =>
+      `${personIn(MARKDOWN, asker)} (${asker.approver ? `approved by ${literal(asker.approver)}` : 'no approval'})`,
+  );
+  const different = [...new Set(each)];
+  return different.length === 1
+    ? `❓ The bot cannot tell which request made this change. It was one made for ${different[0]}.`
+    : `❓ The bot cannot tell whose change this is. It was made for ${listOf(different, 'disjunction')}, at the same time.`;
+}
+
+function approvalSentence({ lacksApproval, doubt }: Item): string | undefined {
+  if (!doubt) return lacksApproval ? '⚠️ This change came with no approval.' : undefined;
+  const mayLack = lacksApproval || (doubt.kind === 'uncertain' && doubt.askers.some((asker) => !asker.approver));
+  return mayLack ? '⚠️ It may have come with no approval.' : undefined;
+}
+
+function itemMarkdown(receipt: Receipt, item: Item): string {
+  const title = literal(titleOf(item));
+  const move = receipt.moves.find(({ sequence }) => sequence === item.sequence);
+  const dependents = dependentsSentence(item);
+  return [
+    isDiscarded(receipt, item.sequence) ? `~~${title}~~ (discarded)` : `**${title}**`,
+    move && literal(`Its callers hear ${move.toLabel} in place of ${move.fromLabel}.`),
+    dependents && literal(dependents),
+    item.doubt && doubtSentence(item.doubt),
+    approvalSentence(item),
+    item.diff && diffFence(item.diff),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function undoOf({ name, url }: Person): string {
+  return `${MRKDWN.text(name)}’s Undo in ${url ? MRKDWN.link(url, 'another thread') : 'a private conversation'}`;
+}
+
+function discardNotes({ discards }: Receipt): KnownBlock[] {
+  return discards.map(({ by }) =>
+    section(markup(by.isHere ? `↩️ Undone by ${MRKDWN.text(by.name)}.` : `↩️ Discarded by ${undoOf(by)}.`)),
+  );
+}
+
+/** Why the receipt has no way back, where a reader would look for one. */
+function noWayBack(receipt: Receipt): string | undefined {
+  const { inDraft, items, moves, noUndo } = receipt;
+  if (inDraft.length > 0)
+    return !mayUndo(receipt) && !isWhollyDiscarded(receipt) && noUndo ? noUndoSentence(noUndo) : undefined;
+  if (moves.length > 0) return undefined;
+  if (items.some((item) => item.move === 'split'))
+    return 'There is no Roll back for a traffic split. Change it in the console.';
+  return items.some(isDeployment)
+    ? 'There is no Roll back: the changelog names no earlier version that this deployment served.'
+    : 'There is no Undo: a restore does not take back evaluations.';
+}
+
+function headingOf({ items, asker, isBackground, isLate }: Receipt): string {
+  const verb = items.every((item) => item.doubt) ? 'Possibly changed' : 'Changed';
+  return `${verb} during ${asker.name}’s ${isBackground ? 'background work' : 'turn'}${isLate ? ' (recorded late)' : ''}`;
+}
+
+export function receiptMarkdown(receipt: Receipt): string {
+  const { items, total, moreUnapproved } = receipt;
+  return [
+    `### ${literal(headingOf(receipt))}`,
+    ...items.map((item) => itemMarkdown(receipt, item)),
+    total > items.length && `And ${plural(total - items.length, 'more change')}.`,
+    moreUnapproved > 0 && `⚠️ ${moreUnapproved} of those came with no approval.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function renderReceipt(receipt: Receipt, button: Buttons<'try' | 'undo' | 'rollback'>, pager: Pager): Message[] {
+  const { items, asker, approver, moves, total } = receipt;
+  const isApproved = approver && items.some((item) => !item.lacksApproval && !item.doubt);
+  const live = !isWhollyDiscarded(receipt) && liveSentence(receipt.audience, 'callers already hear these changes');
+  const notes = [
+    receipt.hasFile &&
+      (total > items.length ? 'The file below lists them all.' : 'The longer diffs are in the file below.'),
+    receipt.isCut && 'There were more changes than the bot reads; the console has them all.',
+    noWayBack(receipt),
+    ...moves.map(
+      ({ name, rolledBackBy }) => rolledBackBy !== undefined && `“${name}” was rolled back by ${rolledBackBy}.`,
+    ),
+  ].filter((note) => typeof note === 'string');
+  const buttons = [
+    ...(mayUndo(receipt) ? [button('undo', 'Undo')] : []),
+    ...moves.flatMap(({ name, rolledBackBy }, index) =>
+      rolledBackBy === undefined
+        ? [button('rollback', moves.length > 1 ? `Roll back ${name}` : 'Roll back', { index })]
+        : [],
+    ),
+  ];
+  const mayTry = receipt.inDraft.length > 0 && !isWhollyDiscarded(receipt);
+  return pack(headingOf(receipt), pager.pages(receiptMarkdown(receipt)), [
+    ...(live ? [section(plain(live))] : []),
+    ...discardNotes(receipt),
+    context(
+      plain(`Asked by ${asker.name}${isApproved ? ` · approved by ${approver.name}` : ''}`),
+      markup(appLink(receipt.app)),
+      ...(buttons.length > 0 ? [plain('Editors can take this back, after a preview')] : []),
+      ...(mayTry && receipt.app.production ? [plain('Only editors can try it')] : []),
+    ),
+    ...notes.map((note) => context(plain(note))),
+    ...actions(...(mayTry ? [button('try', 'Try it')] : []), ...buttons),
+  ]);
+}
+
+/** A new message, because an edit of the receipt would notify nobody. */
+export function renderDiscarded({ askers, by, app, titles }: Discarded): Message[] {
+  const mentions = askers.map(({ id }) => `<@${id}>`).join(' ');
+  const what = listOf(titles.map((title) => MRKDWN.text(title.charAt(0).toLowerCase() + title.slice(1))));
+  const text = `${mentions} ↩️ ${undoOf(by)} restored ${appLink(app)} to an earlier version. That discarded this thread’s work: ${what}. Ask again if you still want it.`;
+  return [
+    { text: `${mentions} ${escape(by.name)}’s Undo discarded changes of this thread`, blocks: [section(markup(text))] },
+  ];
+}
+
+function delaySentence({ state, app, reference }: Delay): string {
+  if (state.kind === 'read')
+    return `The app's changelog could not be read for a while. ${state.hasReceipt ? "This turn's receipt is below." : 'Now it can, and it shows no change by this turn.'}`;
+  const { failure } = state;
+  const needsSomebody =
+    failure.source === 'google' && /PERMISSION_DENIED|UNAUTHENTICATED|CREDENTIALS/.test(failure.fault.status);
+  const advice = needsSomebody ? ` ${explain(failure, app)}` : '';
+  return `⏳ The app's changelog could not be read yet. The bot keeps trying, and if this turn changed anything, its receipt follows.${advice} Reference: ${reference}`;
+}
+
+export function renderDelay(delay: Delay): Message[] {
+  const text = delaySentence(delay);
+  return pack(text, [], [section(plain(text))]);
+}

@@ -1,0 +1,39 @@
+import { sharesOf } from '../../google/deployments.js';
+import { hasStatus } from '../../google/error.js';
+import { lastSegment } from '../../google/names.js';
+import { DRAFT, type Deployment } from '../../google/studio.js';
+import type { App } from '../../studio/app.js';
+import { historySince } from '../../studio/ledger/history.js';
+import { rowsBetween, type Ledger } from '../../studio/ledger/ledger.js';
+import type { Move } from '../../studio/receipt.js';
+
+function undefinedIfGone(error: unknown): undefined {
+  if (hasStatus(error, 'NOT_FOUND')) return undefined;
+  throw error;
+}
+
+/** A deployment that went on and came back has moved too. An unreadable changelog must not hold up a Roll back. */
+async function hasMovedSince(app: App, ledger: Ledger, { sequence, path }: Move): Promise<boolean> {
+  const fresh = await historySince(app, ledger, sequence).catch(() => undefined);
+  const rows = fresh ?? (await rowsBetween(app, ledger, sequence));
+  return rows.some((row) => row.path === path && (!!row.move || row.action !== 'Update'));
+}
+
+/** The deployment as it is now, if the move can be taken back. Otherwise why not. */
+export async function checkRollback(
+  app: App,
+  ledger: Ledger,
+  move: Move,
+): Promise<Deployment | 'no_deployment' | 'split' | 'moved' | 'no_version'> {
+  const { studio, name, lane } = app;
+  const [hasMoved, version] = await Promise.all([
+    hasMovedSince(app, ledger, move),
+    move.from === DRAFT || studio.version(name, move.from, lane.signal).catch(undefinedIfGone),
+  ]);
+  // Google may ignore the etag, so this read comes last.
+  const deployment = await studio.deployment(name, lastSegment(move.path), lane.signal).catch(undefinedIfGone);
+  if (!deployment) return 'no_deployment';
+  if (sharesOf(deployment).length > 0) return 'split';
+  if (hasMoved || lastSegment(deployment.appVersion) !== move.to) return 'moved';
+  return version ? deployment : 'no_version';
+}

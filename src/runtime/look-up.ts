@@ -1,0 +1,40 @@
+import type { Admitted, Refusal, Where } from '../access/policy.js';
+import { abortable } from '../process/wait.js';
+import { refusalOf } from '../slack/error.js';
+import type { Message } from '../slack/message.js';
+import { LOOKUP_FAILED, refusalMessage } from '../ui/answers.js';
+import type { Lane } from './lane.js';
+
+const REFUSED_LOOKUP_ATTEMPTS = 3;
+
+/** Asks Slack about somebody, through an outage. Undefined if Slack refuses, or does not answer for a day. */
+export async function lookUp<T>(lane: Lane, ask: () => Promise<T>, signal = lane.signal): Promise<T | undefined> {
+  const outage = lane.services.chat.outage();
+  for (let refusals = 0; ;) {
+    try {
+      return await abortable(ask(), signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      lane.log.warn({ err: error }, 'an access look-up failed');
+      if (refusalOf(error) && ++refusals === REFUSED_LOOKUP_ATTEMPTS) return undefined;
+      if (!(await outage.pause(signal))) return undefined;
+    }
+  }
+}
+
+/** How somebody stands with an app, or why they are not let in. Without `where`, they are in no channel. */
+export async function standingOf(
+  lane: Lane,
+  user: string,
+  app: string,
+  where: Where | undefined,
+  signal: AbortSignal,
+): Promise<Admitted | Denial> {
+  return (await lookUp(lane, () => lane.services.policy.admit(user, app, where), signal)) ?? 'lookup-failed';
+}
+
+export type Denial = Refusal | 'lookup-failed';
+
+export function denialMessage({ services: { policy } }: Lane, denial: Denial, app: string, channel: string): Message {
+  return denial === 'lookup-failed' ? LOOKUP_FAILED : refusalMessage(denial, policy.rules, policy.app(app), channel);
+}

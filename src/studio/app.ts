@@ -1,0 +1,31 @@
+import type { GoogleClients, Principal } from '../google/accounts.js';
+import type { LaneContext } from '../runtime/context.js';
+import type { Services } from '../runtime/services.js';
+import { defineSpec } from '../runtime/spec.js';
+
+const USES = ['store', 'mail', 'timing', 'settings', 'chat', 'directory', 'google'] as const;
+const SERVICES = defineSpec({ name: 'studio', uses: USES });
+
+export const OWNER_KIND = 'app';
+
+/** One app, as a lane of any kind reaches it under one principal. */
+export interface App extends Pick<Services, (typeof USES)[number]>, Pick<GoogleClients, 'studio' | 'changes'> {
+  name: string;
+  principal: Principal;
+  lane: LaneContext;
+  /** The name of the lane that owns the app. */
+  owner: string;
+}
+
+export function servicesOf(lane: LaneContext): Pick<Services, (typeof USES)[number]> {
+  return lane.part(SERVICES).services;
+}
+
+export function appOwnerOf(lane: LaneContext, app: string): string {
+  return servicesOf(lane).mail.lane({ kind: OWNER_KIND, channel: '', id: app });
+}
+
+export function reach(lane: LaneContext, name: string, principal: Principal): App {
+  const { studio, changes } = lane.google(principal);
+  return { ...servicesOf(lane), studio, changes, name, principal, lane, owner: appOwnerOf(lane, name) };
+}

@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { HOUR_MS } from '../../process/timing.js';
+import type { Cause } from '../../runtime/action.js';
+import { RecordKind } from '../../runtime/records.js';
+import type { Store } from '../../store/store.js';
+
+/** When a person last said stop outside any thread, by person. */
+const LAST_STOPS = new RecordKind('stopped', z.number());
+
+/** What is still on its way to a thread is on no board, so such a stop is noted, and each write looks before it leaves. */
+export function noteStop({ records }: Store, user: string): Promise<void> {
+  return LAST_STOPS.set(records, user, Date.now(), 26 * HOUR_MS);
+}
+
+export async function hasStoppedSince({ records }: Store, { by, at }: Cause): Promise<boolean> {
+  const stoppedAt = await LAST_STOPS.get(records, by.id);
+  // One in the future is from before the clock was set back.
+  return !!stoppedAt && at < stoppedAt && stoppedAt <= Date.now();
+}

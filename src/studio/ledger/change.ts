@@ -1,0 +1,118 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { sharesOf } from '../../google/deployments.js';
+import { isJson, type Json } from '../../google/json.js';
+import { lastSegment, pathInApp } from '../../google/names.js';
+import { deployment, type Changelog } from '../../google/studio.js';
+import { oneLine } from '../../ui/blocks.js';
+import { resourceDiff } from '../diff/diff.js';
+import { fingerprintOf } from '../versions/fingerprint.js';
+
+const MOST_NAME_CHARS = 200;
+const MOST_DEPENDENTS = 100;
+
+/** A changelog entry that changed something, without its resources, which can be large. */
+export const changeSchema = z.object({
+  sequence: z.number(),
+  /** By Google's clock. */
+  at: z.number(),
+  author: z.string(),
+  /** Google's words, such as `Update` and `Agent`. */
+  action: z.string(),
+  type: z.string(),
+  name: z.string(),
+  /** The resource's path in the app; empty for the app itself. */
+  path: z.string(),
+  /** It changed the draft, so a restore takes it back. */
+  inDraft: z.boolean(),
+  /** Of the resource afterwards. */
+  fingerprint: z.string().optional(),
+  /** Other resources that changed with it, such as the agents that lost a deleted tool. */
+  dependents: z.array(z.object({ path: z.string(), name: z.string() })).default([]),
+  /** Set if it did nothing but lock or unlock the app. */
+  locked: z.boolean().optional(),
+  /** The ids of the versions between which a deployment moved, or that a traffic split was involved. */
+  move: z.union([z.object({ from: z.string(), to: z.string() }), z.literal('split')]).optional(),
+});
+export type Change = z.output<typeof changeSchema>;
+
+/** Saving a version or running an evaluation is logged, but changes nothing. */
+const BOOKKEEPING = /^(App)?Version$|^Evaluation(Run|Result)$/i;
+const OUTSIDE_VERSIONS = /Deployment|Evaluation/i;
+
+export function changesDraft({ resourceType }: Changelog): boolean {
+  return !BOOKKEEPING.test(resourceType) && !OUTSIDE_VERSIONS.test(resourceType);
+}
+
+/** 1 if the entry added a version to the app, -1 if it removed one. */
+export function versionsAddedBy({ resourceType, action }: Changelog): number {
+  if (!/^(App)?Version$/i.test(resourceType)) return 0;
+  return /^create/i.test(action) ? 1 : /^delete/i.test(action) ? -1 : 0;
+}
+
+export function isDeployment({ type }: Pick<Change, 'type'>): boolean {
+  return /^Deployment$/i.test(type);
+}
+
+/** The resource's full name, with the project as the settings spell it. */
+export function resourceName(app: string, path: string): string {
+  return path ? `${app}/${path}` : app;
+}
+
+function moveOf(before: Json, after: Json): Change['move'] {
+  const [old, current] = [deployment.parse(before), deployment.parse(after)];
+  if (sharesOf(old).length + sharesOf(current).length > 0) return 'split';
+  const [from, to] = [lastSegment(old.appVersion), lastSegment(current.appVersion)];
+  return from && to && from !== to ? { from, to } : undefined;
+}
+
+/** The shape of a dependent resource is not published: it may be the resource, or an entry about it. */
+function dependentOf(app: string, { name, resource, displayName }: Json): Change['dependents'] {
+  const fullName = [resource, name].find((each) => typeof each === 'string') ?? '';
+  const label = typeof displayName === 'string' && displayName ? displayName : lastSegment(fullName);
+  return label
+    ? [{ path: pathInApp(app, fullName) ?? (fullName || label), name: oneLine(label, MOST_NAME_CHARS) }]
+    : [];
+}
+
+/** An evaluation that was made from a call holds that call, and its results hold conversations too. */
+function evaluationDiff(before: unknown, after: unknown): string {
+  const part = (resource: unknown, wanted: (field: string) => boolean): Json | undefined =>
+    isJson(resource) ? Object.fromEntries(Object.entries(resource).filter(([field]) => wanted(field))) : undefined;
+  const isScript = (field: string): boolean => /^(golden|scenario|simulation)$/.test(field);
+  const isShown = (field: string): boolean => !isScript(field) && !/^last_?(completed|ten)_?results?$/i.test(field);
+  const hasNewScript = !isDeepStrictEqual(part(before, isScript) ?? {}, part(after, isScript) ?? {});
+  const diff = resourceDiff(part(before, isShown), part(after, isShown));
+  return [diff, hasNewScript && '@@ conversation text left out @@'].filter(Boolean).join('\n');
+}
+
+function lockOf(before: unknown, after: unknown): boolean | undefined {
+  if (!isJson(before) || !isJson(after) || !before.locked === !after.locked) return undefined;
+  return resourceDiff({ ...before, locked: null }, { ...after, locked: null }) ? undefined : !!after.locked;
+}
+
+/** Undefined for an entry that changed nothing. */
+export function describeEntry(app: string, entry: Changelog): { change: Change; diff: string } | undefined {
+  if (BOOKKEEPING.test(entry.resourceType)) return undefined;
+  const { originalResource: before, newResource: after, action } = entry;
+  const diff = /^Evaluation$/i.test(entry.resourceType) ? evaluationDiff(before, after) : resourceDiff(before, after);
+  const dependents = entry.dependentResources.slice(0, MOST_DEPENDENTS).flatMap((each) => dependentOf(app, each));
+  if (before && after && !diff && dependents.length === 0) return undefined;
+  const type = entry.resourceType || 'resource';
+  const locked = lockOf(before, after);
+  const change: Change = {
+    sequence: entry.sequenceNumber,
+    at: Date.parse(entry.createTime) || Date.now(),
+    author: entry.author,
+    action: action ? action.charAt(0).toUpperCase() + action.slice(1).toLowerCase() : 'Change',
+    type,
+    name: oneLine(entry.displayName || lastSegment(entry.resource), MOST_NAME_CHARS),
+    path: pathInApp(app, entry.resource) ?? entry.resource,
+    inDraft: changesDraft(entry) && locked === undefined,
+    locked,
+    fingerprint: isJson(after) ? fingerprintOf(after) : undefined,
+    dependents,
+    move: isDeployment({ type }) && isJson(before) && isJson(after) ? moveOf(before, after) : undefined,
+  };
+  return { change, diff };
+}

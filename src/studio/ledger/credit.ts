@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import type { Actor } from '../../access/policy.js';
+import { within } from '../../process/wait.js';
+import { isDm } from '../../slack/place.js';
+import type { App } from '../app.js';
+import { addressOf } from './attribution.js';
+import type { Ledger } from './ledger.js';
+import { makersOf, type Row } from './row.js';
+import type { Where } from './work.js';
+
+/** A person and their thread, as one reader may see them. With neither `url` nor `isHere`, the thread is private. */
+export const personSchema = z.object({
+  name: z.string(),
+  url: z.string().optional(),
+  isHere: z.boolean().optional(),
+});
+export type Person = z.output<typeof personSchema>;
+
+const asker = personSchema.extend({ approver: z.string().optional() });
+
+/** Whom a reader is told that a change is from. */
+export const creditSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('turn'), asker }),
+  /** `author` is set where the doubt is that the change bears another name. */
+  z.object({ kind: z.literal('uncertain'), askers: z.array(asker), author: z.string().optional() }),
+  z.object({ kind: z.literal('undo'), by: personSchema }),
+  /** Any other confirmed write, under its title. */
+  z.object({ kind: z.literal('write'), title: z.string(), by: personSchema }),
+  z.object({ kind: z.literal('freeze'), name: z.string() }),
+  /** `isBot`: under the bot's account, though no thread that the ledger knows of made it. */
+  z.object({ kind: z.literal('elsewhere'), author: z.string(), isBot: z.boolean(), name: z.string().optional() }),
+  z.object({ kind: z.literal('unrecorded'), author: z.string() }),
+]);
+export type Credit = z.output<typeof creditSchema>;
+
+/** Who reads: everybody in a thread, or one person alone. */
+export type Onlooker = { lane: string } | { user: string };
+
+/** A thread's address, if everybody can open it. A channel that cannot be looked up in time counts as private. */
+export async function publicUrl(
+  { directory, chat, timing }: Pick<App, 'directory' | 'chat' | 'timing'>,
+  { channel, root }: Where,
+): Promise<string | undefined> {
+  const known = isDm(channel)
+    ? undefined
+    : await within(
+        timing.restorePointMs,
+        directory.channel(channel).catch(() => undefined),
+      );
+  return known?.public ? chat.permalink(channel, root) : undefined;
+}
+
+export async function personFor(app: App, onlooker: Onlooker, { id, name }: Actor, where: Where): Promise<Person> {
+  if ('lane' in onlooker && onlooker.lane === where.lane) return { name, isHere: true };
+  const isOwn = 'user' in onlooker && onlooker.user === id;
+  return { name, url: isOwn ? app.chat.permalink(where.channel, where.root) : await publicUrl(app, where) };
+}
+
+export async function creditFor(app: App, ledger: Ledger, onlooker: Onlooker, row: Row): Promise<Credit> {
+  const { source, author } = row;
+  if (source.kind === 'freeze') return { kind: 'freeze', name: source.by.name };
+  const askers = await Promise.all(
+    makersOf(row).map(async (maker) => ({
+      ...(await personFor(app, onlooker, maker.asker, maker.where)),
+      approver: maker.isApproved ? maker.approver?.name : undefined,
+    })),
+  );
+  const write = 'id' in source ? ledger.writes.find(({ id }) => id === source.id) : undefined;
+  if (write) {
+    const by = await personFor(app, onlooker, write.by, write.where);
+    return write.kind === 'undo' ? { kind: 'undo', by } : { kind: 'write', title: write.title, by };
+  }
+  if (source.kind === 'uncertain')
+    return { kind: 'uncertain', askers, author: source.why === 'author' ? author : undefined };
+  if (askers[0]) return { kind: 'turn', asker: askers[0] };
+  if (source.kind !== 'elsewhere') return { kind: 'unrecorded', author };
+  const isBot = app.principal === 'shared' && ledger.identities.includes(addressOf(author));
+  const user = await app.google.people.byEmail(author);
+  const person = user ? await app.directory.person(user).catch(() => undefined) : undefined;
+  return { kind: 'elsewhere', author, isBot, name: person?.name };
+}

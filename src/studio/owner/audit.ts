@@ -1,0 +1,80 @@
+import type { AuditRecord } from '../../access/audit.js';
+import { resourceName } from '../ledger/change.js';
+import { lacksApproval, makersOf, type Row } from '../ledger/row.js';
+import type { Signature } from '../ledger/work.js';
+import type { Owner } from './owner.js';
+
+export function auditOf({ asker, where, reference }: Signature): Omit<AuditRecord, 'outcome'> {
+  return {
+    kind: 'changes',
+    user: asker.id,
+    channel: where.channel,
+    thread: where.root,
+    session: where.session,
+    reference,
+  };
+}
+
+export function pathsOf(rows: Row[]): string[] {
+  return [...new Set(rows.flatMap((row) => [row.path, ...row.dependents.map(({ path }) => path)]))];
+}
+
+export function subjectOf(owner: Owner, rows: Row[]): Pick<AuditRecord, 'entries' | 'resources'> {
+  return {
+    entries: rows.map((row) => row.sequence),
+    resources: pathsOf(rows).map((path) => resourceName(owner.id, path)),
+  };
+}
+
+function accountOf(owner: Owner, row: Row): AuditRecord | undefined {
+  const { source, author } = row;
+  switch (source.kind) {
+    case 'elsewhere':
+      return { kind: 'changes', user: '', outcome: 'elsewhere', author };
+    case 'uncertain': {
+      const makers = makersOf(row);
+      const candidates = makers.map((maker) => maker.reference);
+      const mayLackApproval = makers.some((maker) => !maker.isApproved);
+      return { kind: 'changes', user: '', outcome: 'uncertain', author, candidates, mayLackApproval };
+    }
+    case 'undo':
+    case 'write': {
+      const write = owner.record.ledger.writes.find(({ id }) => id === source.id);
+      const { by, where } = write ?? {};
+      return {
+        kind: 'changes',
+        user: by?.id ?? '',
+        channel: where?.channel,
+        thread: where?.root,
+        outcome: write?.kind === 'write' ? write.write : source.kind,
+      };
+    }
+    case 'freeze':
+      return { kind: 'changes', user: source.by.id, outcome: 'freeze' };
+    // A turn's changes get their record with its receipt.
+    case 'turn':
+    case 'pending':
+    case 'unrecorded':
+      return undefined;
+  }
+}
+
+/** One audit record for each group of newly decided rows that have the same account. */
+export function attestDecided(owner: Owner, rows: Row[]): void {
+  const groups = new Map<string, { audit: AuditRecord; rows: Row[] }>();
+  for (const row of rows) {
+    const audit = accountOf(owner, row);
+    const key = JSON.stringify(audit);
+    if (audit && !groups.get(key)?.rows.push(row)) groups.set(key, { audit, rows: [row] });
+  }
+  for (const group of groups.values()) owner.attest({ ...group.audit, ...subjectOf(owner, group.rows) });
+}
+
+/** So that an alert can hear of them, whether or not any channel watches the app. */
+export function countUnapproved({ services, log, id: app }: Owner, decided: Row[]): void {
+  const rows = decided.filter(lacksApproval);
+  if (rows.length === 0) return;
+  for (const { source } of rows) services.metrics.unapproved.inc({ app, certain: String(source.kind === 'turn') });
+  const references = [...new Set(rows.flatMap(makersOf).map(({ reference }) => reference))];
+  log.warn({ app, entries: rows.map((row) => row.sequence), references }, 'the app was changed with no approval');
+}

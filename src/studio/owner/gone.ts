@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { lastSegment } from '../../google/names.js';
+import { SESSION_LIFE_MS } from '../../process/timing.js';
+import { BoardKind, putListing } from '../../runtime/records.js';
+import type { App } from '../app.js';
+import type { Point } from '../versions/point.js';
+import type { Owner } from './owner.js';
+
+/** The receipts whose Undo needs a version, by the app and the version's id. */
+const USERS = new BoardKind(
+  'version-receipts',
+  z.object({ thread: z.string(), receiptId: z.string() }),
+  2 * SESSION_LIFE_MS,
+);
+const MOST_USERS = 1_000;
+const MOST_REMEMBERED = 50;
+
+export function noteUser({ lane, store, name }: App, point: Point, thread: string, receiptId: string): Promise<void> {
+  const listing = USERS.listing(`${name}:${lastSegment(point.version)}`, { thread, receiptId });
+  return lane.persist(() => putListing(store, receiptId, listing));
+}
+
+/** Has the receipts of deleted versions say so, whoever deleted them. */
+export async function noteGone(owner: Owner, { store, name }: App, ids: string[]): Promise<void> {
+  const { versions } = owner.record;
+  for (const id of ids.filter((each) => !versions.gone.includes(each))) {
+    const users = await owner.persist(() => USERS.read(store, `${name}:${id}`, MOST_USERS));
+    for (const { thread, receiptId } of users) owner.tell(thread, { kind: 'version-gone', receiptId });
+    versions.gone = [...versions.gone, id].slice(-MOST_REMEMBERED);
+  }
+}

@@ -1,0 +1,53 @@
+import { SESSION_LIFE_MS } from '../../process/timing.js';
+import { dueBy } from '../../process/wait.js';
+import type { Chore } from '../../runtime/context.js';
+import type { EntryKinds } from '../../runtime/entries.js';
+import { defineLane, type LaneKind } from '../../runtime/lane-kind.js';
+import { OWNER_KIND } from '../app.js';
+import { ownerEntry, type OwnerEntry } from './entries.js';
+import { lookNow, planLook } from './look.js';
+import { Owner, OWNER_LIFE_MS } from './owner.js';
+import { ownerRecord } from './record.js';
+import { tidy } from './tidy.js';
+import { reportUndos } from './undo-report.js';
+import { writeNamed, type WriteKind } from './writes/kind.js';
+import { callOff, jobChores, takeOrder } from './writes/runner.js';
+
+function duties(owner: Owner): Chore[] {
+  const { record } = owner;
+  const { principal, look, versions, reports } = record;
+  const { settings, timing } = owner.services;
+  const chores: Chore[] = [];
+  const add = (key: string, dueAt: number | undefined, run: Chore['run'], longestMs = timing.lastLookMs): void => {
+    if (dueAt !== undefined) chores.push({ key, dueAt: dueBy(dueAt, longestMs), run });
+  };
+  if (!owner.isPublished) add('status', 0, () => owner.publishStatus());
+  if (!principal) return chores;
+  // An Undo's first result does not wait for the changelog, which may be unreadable.
+  if (reports.some((report) => !report.listed))
+    add('report', 0, () => owner.withLedger(() => reportUndos(owner, owner.app(principal), 0)));
+  else if (record.closedBy !== undefined && record.outbox.length === 0)
+    add('reopen', 0, () => void (record.closedBy = undefined));
+  if (!settings.apps.includes(owner.id)) return chores;
+  add('look', look.dueAt, () => lookNow(owner, owner.app(principal)));
+  if (settings.restorePoints) add('tidy', versions.dueAt, () => tidy(owner, owner.app(principal)), 2 * SESSION_LIFE_MS);
+  return chores;
+}
+
+/** `writes` are the kinds of confirmed write that features have declared. */
+export function ownerLane(writes: WriteKind[]): LaneKind {
+  // An order stands for a person's wish, and the gate checks that person as it leaves.
+  const entries: EntryKinds<Owner, OwnerEntry> = {
+    look: { from: 'bot', apply: planLook },
+    write: { from: 'bot', apply: (owner, order) => takeOrder(owner, writeNamed(writes, order.write), order) },
+    cancel: { from: 'bot', apply: (owner, entry) => callOff(owner, writes, entry) },
+  };
+  return defineLane({
+    name: OWNER_KIND,
+    class: Owner,
+    record: ownerRecord,
+    lifeMs: () => OWNER_LIFE_MS,
+    chores: (owner) => [...jobChores(owner, writes), ...duties(owner)],
+    entries: [[ownerEntry, entries]],
+  });
+}

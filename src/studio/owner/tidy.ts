@@ -1,0 +1,95 @@
+import { GoogleError, hasStatus } from '../../google/error.js';
+import { lastSegment } from '../../google/names.js';
+import type { VersionSummary } from '../../google/studio.js';
+import { HOUR_MS } from '../../process/timing.js';
+import { backoffMs } from '../../process/wait.js';
+import type { App } from '../app.js';
+import { housekeeping } from '../gate/gate.js';
+import { listWork } from '../ledger/boards.js';
+import { resourceName } from '../ledger/change.js';
+import { POINTS } from '../restore-point.js';
+import { versionsOf } from '../versions/serving.js';
+import { surplusOf } from '../versions/surplus.js';
+import { noteGone } from './gone.js';
+import { catchUp } from './look.js';
+import type { Owner } from './owner.js';
+
+/** The deployments are read again after this many, in case one has moved meanwhile. */
+const BATCH = 10;
+const DAY_MS = 24 * HOUR_MS;
+
+/** The ids of the versions that must stay. Rejects unless all that could need one has been read. */
+async function neededVersions(owner: Owner, app: App): Promise<Set<string>> {
+  const { record } = owner;
+  await catchUp(owner, app);
+  const [current, works] = await Promise.all([
+    owner.persist(() => POINTS.get(app.store.records, app.name)),
+    listWork(app, 'writing'),
+  ]);
+  const deployed = (await app.studio.deployments(app.name, owner.signal)).flatMap(versionsOf);
+  const before = record.versions.deployed;
+  record.versions.deployed = deployed;
+  const points = [current, ...works.filter((work) => !work.endedAt).map((work) => work.point)];
+  return new Set([
+    ...deployed,
+    ...before,
+    ...Object.values(record.versions.previous),
+    ...record.jobs.flatMap(({ footprint }) =>
+      'point' in footprint ? lastSegment(footprint.point.version) : (footprint.to ?? []),
+    ),
+    ...points.flatMap((point) => (point ? [lastSegment(point.version)] : [])),
+  ]);
+}
+
+/** Resolves to whether the version is gone. Google keeps one that was edited since it was listed, or is in use. */
+async function remove(owner: Owner, app: App, version: VersionSummary): Promise<boolean> {
+  const id = lastSegment(version.name);
+  try {
+    await app.studio.deleteVersion(app.name, id, version.etag, housekeeping(owner), owner.signal);
+    owner.attest({ kind: 'tidy', user: '', outcome: 'deleted', resources: [resourceName(app.name, `versions/${id}`)] });
+  } catch (error) {
+    if (hasStatus(error, 'ABORTED', 'FAILED_PRECONDITION')) return false;
+    if (!hasStatus(error, 'NOT_FOUND')) throw error;
+  }
+  await noteGone(owner, app, [id]);
+  return true;
+}
+
+/** Resolves to when it should be done again, if ever. */
+async function tidyOnce(owner: Owner, app: App): Promise<number | undefined> {
+  const state = owner.record.versions;
+  let versions = await app.studio.versions(app.name, owner.signal);
+  state.count = versions.length;
+  const refused = new Set<string>();
+  while (surplusOf(versions, refused, Date.now()).surplus.length > 0) {
+    const needed = new Set([...(await neededVersions(owner, app)), ...refused]);
+    const batch = surplusOf(versions, needed, Date.now()).surplus.slice(0, BATCH);
+    if (batch.length === 0) break;
+    for (const version of batch) {
+      if (await remove(owner, app, version)) versions = versions.filter((each) => each !== version);
+      else refused.add(lastSegment(version.name));
+    }
+    state.count = versions.length;
+    await owner.save();
+  }
+  const { surplus, nextExpiry } = surplusOf(versions, new Set(), Date.now());
+  // One that had to stay may be free tomorrow.
+  return surplus.length > 0 ? Date.now() + DAY_MS : nextExpiry;
+}
+
+/** Counts the app's versions, and deletes the bot's own restore points that are too old or too many. */
+export async function tidy(owner: Owner, app: App): Promise<void> {
+  const { versions } = owner.record;
+  const { dueAt } = versions;
+  versions.tidiedAt = Date.now();
+  try {
+    const nextAt = await tidyOnce(owner, app);
+    versions.failures = 0;
+    if (versions.dueAt === dueAt) versions.dueAt = nextAt;
+  } catch (error) {
+    owner.signal.throwIfAborted();
+    owner.log.warn({ err: error, app: app.name }, 'old restore points could not be deleted');
+    const isPassing = error instanceof GoogleError && error.passing;
+    versions.dueAt = Date.now() + (isPassing ? backoffMs(versions.failures++, app.timing.lateLookMs, HOUR_MS) : DAY_MS);
+  }
+}

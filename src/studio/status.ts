@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { RecordKind } from '../runtime/records.js';
+import type { App } from './app.js';
+
+/** The little that every turn needs to know of its app. Only the app's owner writes it. */
+export const statusSchema = z.object({
+  /** An Undo waits or runs, so no turn may begin. This names who asked for it. */
+  closedBy: z.string().optional(),
+  /** How many Undos have been sent and have ended. */
+  undos: z.number().default(0),
+  /** The ledger's newest entry. */
+  cursor: z.number().optional(),
+  /** How many versions the app held at that entry. It errs on the high side. */
+  versions: z.number().optional(),
+});
+export type Status = z.output<typeof statusSchema>;
+
+export const STATUSES = new RecordKind('app-status', statusSchema);
+
+export async function readStatus({ lane, store, name }: App): Promise<Status> {
+  return (await lane.persist(() => STATUSES.get(store.records, name))) ?? { undos: 0 };
+}

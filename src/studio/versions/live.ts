@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { within } from '../../process/wait.js';
+import type { App } from '../app.js';
+import { liveSchema, whoHearsTheDraft } from './serving.js';
+
+/** The deployments that serve the draft, or that they could not be read. */
+export const audienceSchema = z.union([z.array(liveSchema), z.literal('unknown')]);
+export type Audience = z.output<typeof audienceSchema>;
+
+const MOST_NAMED = 5;
+
+/** Nothing waits long for this, and a failure is an answer too. */
+export async function readAudience({ changes, name, lane, timing }: App): Promise<Audience> {
+  const reading = changes.deployments(name).then(whoHearsTheDraft, (error: unknown) => {
+    lane.log.warn({ err: error }, 'the deployments could not be read');
+    return undefined;
+  });
+  return (await within(timing.restorePointMs, reading)) ?? 'unknown';
+}
+
+/** `consequence` ends the sentence "Phone line serves the draft, so …". Undefined where no deployment does. */
+export function liveSentence(audience: Audience | undefined, consequence: string): string | undefined {
+  if (audience === 'unknown')
+    return 'The deployments could not be read, so it is not known whether callers hear the draft.';
+  if (!audience?.length) return undefined;
+  const names = audience
+    .slice(0, MOST_NAMED)
+    .map(({ name, percent }) => `“${name}”${percent ? ` (${percent}% of its calls)` : ''}`);
+  if (audience.length > MOST_NAMED) names.push(`${audience.length - MOST_NAMED} more`);
+  const verb = audience.length > 1 ? 'serve' : 'serves';
+  return `⚡ Live: ${new Intl.ListFormat('en-GB').format(names)} ${verb} the draft, so ${consequence}.`;
+}

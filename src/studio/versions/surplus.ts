@@ -1,0 +1,27 @@
+import { lastSegment } from '../../google/names.js';
+import { isOwnVersion, VERSION_LIMITS } from '../../google/own-versions.js';
+import type { VersionSummary } from '../../google/studio.js';
+import { SESSION_LIFE_MS } from '../../process/timing.js';
+
+/** A restore point lasts as long as the session whose Undo it serves. */
+function expiryOf(version: VersionSummary): number {
+  return Date.parse(version.createTime) + SESSION_LIFE_MS;
+}
+
+/**
+ * The restore points to delete now, oldest first, and when the next of the others expires. `versions` are all of the
+ * app's, oldest first. The newest one is not deleted for room, or a crowded app would have no Undo at all. `needed` holds the ids of those that must stay whatever their age.
+ */
+export function surplusOf(
+  versions: VersionSummary[],
+  needed: ReadonlySet<string>,
+  now: number,
+): { surplus: VersionSummary[]; nextExpiry?: number } {
+  const own = versions.filter(isOwnVersion);
+  const excess = versions.length - VERSION_LIMITS.tidy;
+  const surplus = own
+    .filter((version) => !needed.has(lastSegment(version.name)))
+    .filter((version, index) => (index < excess && version !== own.at(-1)) || expiryOf(version) <= now);
+  const [next] = own.filter((version) => !surplus.includes(version));
+  return { surplus, nextExpiry: (next && expiryOf(next)) || undefined };
+}
