@@ -6,12 +6,12 @@ import { findAppFile, loadEnvFile, parseConfig, SETTING_NAMES } from '../src/app
 import { arcYml } from './arc-yml.js';
 
 const APP = 'projects/example.com:p/locations/us/apps/Card-1';
-const least = { SLACK_BOT_TOKEN: 'xoxb-1', SLACK_APP_TOKEN: 'xapp-1', ARC_APP: APP };
+const least = { SLACK_BOT_TOKEN: 'xoxb-1', SLACK_APP_TOKEN: 'xapp-1', ARC_APP: APP, ARC_EDITORS: 'U0ALL' };
 
-test('three settings are enough, and nobody is an editor by default', () => {
+test('four settings are enough', () => {
   expect(parseConfig(least)).toMatchObject({
     ARC_APP: APP,
-    ARC_EDITORS: [],
+    ARC_EDITORS: ['U0ALL'],
     ARC_TRANSPORT: 'stream',
     PORT: 3000,
     ARC_RESTORE_POINTS: true,
@@ -63,7 +63,7 @@ test.each([
   expect(parseConfig({ ...least, [name]: typed })).toHaveProperty(name, value);
 });
 
-test('a .env saved on Windows reads the same, and the environment wins over it', () => {
+test('a .env saved on Windows reads the same, and the environment wins over it unless it is blank', () => {
   const folder = mkdtempSync(join(tmpdir(), 'arc-slack-env-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const lines = [
@@ -72,10 +72,11 @@ test('a .env saved on Windows reads the same, and the environment wins over it',
     'export SLACK_APP_TOKEN=xapp-1 # another',
     '',
     `  arc_app='${APP}'`,
+    'ARC_EDITORS=U0ALL',
     'PORT=1',
   ];
   writeFileSync(join(folder, '.env'), lines.join('\r\n'));
-  const environment = { PORT: '3000' };
+  const environment = { PORT: '3000', ARC_EDITORS: ' ' };
   loadEnvFile(join(folder, '.env'), environment);
   expect(parseConfig(environment)).toEqual(parseConfig(least));
 });
@@ -102,7 +103,7 @@ accounts:
   U0123ABCD: Someone@example.com
 `;
   const read = (content: string | Buffer, more = {}) =>
-    parseConfig({ ...least, ARC_APP: '', ARC_EDITORS: 'U0ALL', ARC_CONFIG: arcYml(content), ...more });
+    parseConfig({ ...least, ARC_APP: '', ARC_CONFIG: arcYml(content), ...more });
 
   test('gives each app its rules, and the first is the default', () => {
     const { ARC_APP, apps, accounts } = read(FILE);
@@ -180,10 +181,17 @@ accounts:
     [FILE.replace('apps', 'Apps'), /line 1: Apps is not a key.*Did you mean apps/],
     [FILE.replace(`app: ${DEV}`, 'production: no'), /line 2: app is missing/],
     [Buffer.from(`\uFEFF${FILE}`, 'utf16le'), /Save it as UTF-8/],
-    ['# nothing yet', /ARC_APP is missing/],
+    ['accounts:\n  U0123ABCD: someone@example.com', /ARC_APP is missing/],
   ])('mistake %#', (content, message) => {
     expect(() => read(content)).toThrow(message);
   });
+
+  test.each(['', ' \n\n', '\uFEFF', '# nothing yet', '---', '{}', 'apps:', 'apps: {}', 'apps:\n  # dev:\naccounts:'])(
+    'an empty file (%j) stops the start, though ARC_APP is set',
+    (content) => {
+      expect(() => read(content, { ARC_APP: PROD })).toThrow(/^Fix .*arc.yml:\n {2}- It names no app.*delete it.*$/);
+    },
+  );
 
   test('no setting gets round the rules of a production app', () => {
     expect(() => read(FILE, { ARC_TRANSPORT: 'poll' })).toThrow(/poll.*production app prod/);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { runDoctor } from '../src/app/doctor/doctor.js';
 import { ownLabels } from '../src/google/own-versions.js';
+import { arcYml } from './arc-yml.js';
 import { world, type World } from './world.js';
 
 async function doctor(w: World, env = {}, live?: string) {
@@ -53,6 +54,24 @@ test('each failure comes with its fix', async () => {
     /refused SLACK_BOT_TOKEN.*UNAUTHENTICATED/s,
   );
   expect((await doctor(w, { ARC_APP: '' })).report).toMatch(/✗ Settings.*ARC_APP is missing/s);
+});
+
+test.each([
+  [{}, '', true, /✓ Who may ask on dev: only its editors/],
+  [{}, '*', true, /✓ Who may ask on dev: every full member/],
+  [{}, 'UMEMBER', true, /✓ Who may ask on dev: its editors and ARC_USERS/],
+  [{ production: true }, '*', true, /✓ Who may ask on dev: only its editors/],
+  [{ users: ['SSTAFF'] }, '', true, /✓ Who may ask on dev: its editors and its users\n[^!]/],
+  [{ users: ['SSTAFF'] }, 'UMEMBER', true, /! dev lists users .* leaves them out: UOTHER\n.*Add them to ARC_USERS/],
+  [{ editors: [] }, '', false, /✗ Settings.*Nobody may ask on dev: it has no editors and no users. Give it/s],
+  [{ editors: ['SEMPTY'] }, '', false, /✗ Nobody may ask on dev.*\n.*editors in arc.yml/],
+  [{ editors: [], users: ['SSTAFF'] }, 'UEDITOR', false, /✗ Nobody may ask on dev.*\n.*editors in arc.yml/],
+])('it says who may ask with %j and ARC_USERS=%s', async (rules, ARC_USERS, healthy, finding) => {
+  const w = await world({ stopped: true });
+  w.slack.setUserGroup('SSTAFF', ['UMEMBER', 'UOTHER']);
+  w.slack.setUserGroup('SEMPTY', []);
+  const ARC_CONFIG = arcYml({ apps: { dev: { app: w.env.ARC_APP, ...rules } } });
+  expect(await doctor(w, { ARC_CONFIG, ARC_USERS })).toEqual({ healthy, report: expect.stringMatching(finding) });
 });
 
 test('a list that Google rejects as invalid fails, and a rejected probe is not a tick', async () => {

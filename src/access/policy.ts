@@ -51,7 +51,7 @@ export interface Where {
   shared?: boolean;
 }
 
-function holds(channels: string[], channel: string): boolean {
+export function holds(channels: string[], channel: string): boolean {
   return channels.includes(channel) || channels.includes('*') || (isDm(channel) && channels.includes('DM'));
 }
 
@@ -76,13 +76,12 @@ export class Policy {
   async admit(user: string, appName: string, where?: Where): Promise<Admitted | Refusal> {
     const [person, place] = await Promise.all([this.directory.person(user), where && this.#judgePlace(where)]);
     if (person.standing !== 'member' && !this.#isNamed(person)) return person.standing;
-    const { apps, users, editors } = this.rules;
+    const { apps, users } = this.rules;
     if (where && place && !apps.some((each) => isDecidedIn(each, where.channel))) return place;
     const app = this.app(appName);
     const isEditor = await this.#isListed(person, app.editors);
-    const isUser = isEditor || (await this.#isListed(person, users));
-    if (!isUser && !(await this.#isListed(person, [...editors, ...apps.flatMap((each) => each.editors)])))
-      return place ?? 'unlisted';
+    const isUser = isEditor || (await this.#isListed(person, users ?? app.users ?? []));
+    if (!isUser && !(await this.#isListed(person, this.#everybody()))) return place ?? 'unlisted';
     const isAppUser = isEditor || (isUser && (!app.users || (await this.#isListed(person, app.users))));
     const isAppPlace = !where || !app.channels || holds(app.channels, where.channel);
     return {
@@ -136,10 +135,15 @@ export class Policy {
     return person.standing === 'member' || person.standing === 'bot' || this.#isNamed(person) ? person.name : undefined;
   }
 
+  /** All who may use the bot, on whichever app. */
+  #everybody(): string[] {
+    const { apps, editors, users = apps.flatMap((app) => app.users ?? []) } = this.rules;
+    return [...users, ...editors, ...apps.flatMap((app) => app.editors)];
+  }
+
   /** Guests and outsiders get in only under their own id, never through `*` or a group. */
   #isNamed(person: Person): boolean {
-    const { users, editors, apps } = this.rules;
-    return [users, editors, ...apps.map((app) => app.editors)].some((list) => list.includes(person.id));
+    return this.#everybody().includes(person.id);
   }
 
   async #isListed(person: Person, list: string[]): Promise<boolean> {

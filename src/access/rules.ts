@@ -7,7 +7,7 @@ export interface AppRules {
   production: boolean;
   /** Its own, or else those of ARC_EDITORS. */
   editors: string[];
-  /** Who may ask besides its editors, out of those who may use the bot. Absent, all of those may. */
+  /** Who may ask besides its editors, out of the bot's `users` if those are set. Absent, the bot's `users` alone count. */
   users?: string[];
   /** Where, out of the places where the bot answers. Absent, in all of those. */
   channels?: string[];
@@ -17,7 +17,8 @@ export interface AppRules {
 
 /** What the settings say of the bot as a whole. */
 export interface Rules {
-  users: string[];
+  /** Who may ask besides editors. Absent, each app admits its own `users` and nobody else. */
+  users?: string[];
   editors: string[];
   /** Channel ids, `DM` and `*`. */
   channels: string[];

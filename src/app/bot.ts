@@ -24,6 +24,7 @@ import { identify } from '../slack/identity.js';
 import { createWebClient } from '../slack/web-client.js';
 import { openStore } from '../store/open.js';
 import { keepPulse } from '../studio/gate/downtime.js';
+import { rulesOf } from './config-access.js';
 import type { Config } from './config.js';
 import { grantsOf, useKeys } from './identities.js';
 import { serve } from './server.js';
@@ -78,13 +79,6 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
     timing,
     life.signal,
   );
-  const rules = {
-    users: config.ARC_USERS,
-    editors: config.ARC_EDITORS,
-    channels: config.ARC_CHANNELS,
-    askingEdits: config.ARC_TRANSPORT === 'poll',
-    apps: config.apps,
-  };
   const services: Services = {
     settings: {
       apps: [config.ARC_APP, ...config.apps.slice(1).map(({ name }) => name)],
@@ -96,7 +90,7 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
     timing,
     store,
     mail: new Mail(store.inbox, identity.team, log),
-    policy: new Policy(rules, directory),
+    policy: new Policy(rulesOf(config, config.apps), directory),
     admission: new Admission(config.ARC_MAX_TURNS, metrics),
     chat: new Chat(api, identity, network.pooled, config.ARC_STREAMING === 'auto'),
     files: new SlackFiles(api, config.SLACK_BOT_TOKEN, config.SLACK_API_URL, network.pooled),

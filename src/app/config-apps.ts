@@ -23,7 +23,7 @@ export function appsOf({ ARC_APP, ARC_APPS, ARC_EDITORS }: AppSettings, file: Ap
 /** What is wrong only when the environment and the file are taken together. */
 export function appProblems(apps: AppRules[], transport: 'stream' | 'poll'): string[] {
   const problems = new Set<string>();
-  for (const { name, shortName, production, editors } of apps) {
+  for (const { name, shortName, production } of apps) {
     const twin = apps.find((other) => !shortName && other.shortName && pathInApp(other.name, name) === '');
     if (twin) {
       problems.add(
@@ -33,10 +33,6 @@ export function appProblems(apps: AppRules[], transport: 'stream' | 'poll'): str
     if (transport === 'poll' && production) {
       problems.add(
         `ARC_TRANSPORT=poll has no approval cards, so it cannot serve the production app ${shortName}. Use ARC_TRANSPORT=stream.`,
-      );
-    } else if (transport === 'poll' && editors.length === 0) {
-      problems.add(
-        'ARC_EDITORS is missing. Only editors may ask with ARC_TRANSPORT=poll, which has no approval cards.',
       );
     }
   }

@@ -17,6 +17,10 @@ const SYNTAX_FIXES: Partial<Record<YAMLError['code'], string>> = {
   MULTIPLE_DOCS: 'a second document begins here. Remove the --- line.',
 };
 
+/** A file that was cut short or badly mounted would otherwise leave ARC_APP without its rules. */
+const EMPTY =
+  'It names no app. Write "apps:", below it a short name such as "dev:", and below that "app: projects/…", each further indented. To run without the file, delete it and leave ARC_CONFIG unset.';
+
 function syntaxMistakes(document: Document): Mistake[] {
   const mistakes = document.errors.map(({ code, pos, message }) => ({
     offset: pos[0],
@@ -68,7 +72,7 @@ export function readAppFile(path: string): { file?: AppFile; problems?: string[]
   if (broken.length > 0)
     return report(broken.filter((mistake) => mistake === broken.find((first) => lineOf(first) === lineOf(mistake))));
   const { data, error } = fileSchema.safeParse(document.toJS() || {});
-  if (data) return { file: data };
+  if (data) return data.apps.length + Object.keys(data.accounts).length > 0 ? { file: data } : { problems: [EMPTY] };
   return report(
     error.issues.map(({ path: keys, message }) => ({
       offset: offsetOf(document.contents, keys) ?? 0,

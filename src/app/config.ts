@@ -4,9 +4,11 @@ import { parseEnv } from 'node:util';
 import { z } from 'zod';
 import type { AppRules } from '../access/rules.js';
 import { SetupError } from '../process/setup-error.js';
+import { closedApps, rulesOf } from './config-access.js';
 import { appProblems, appsOf } from './config-apps.js';
 import { readAppFile } from './config-file.js';
 import { identityProblems, publicUrl, secretKeys } from './config-identity.js';
+import type { AppFile } from './config-schema.js';
 import { app, people, places, required, words } from './config-values.js';
 
 function token(prefix: string, fix: string): z.ZodString {
@@ -47,8 +49,13 @@ const settings = z.object({
   ARC_TRANSPORT: choice(['stream', 'poll']).default('stream'),
   ARC_STREAMING: choice(['auto', 'edit']).default('auto'),
   ARC_EDITORS: people.default([]),
-  ARC_USERS: people.default(['*']),
-  ARC_CHANNELS: places.default(['*']),
+  ARC_USERS: people.optional(),
+  ARC_CHANNELS: places
+    .refine(
+      (channels) => channels.length > 0,
+      'names no place, so the bot would answer nowhere. Name one, or remove it.',
+    )
+    .default(['*']),
   ARC_BUCKET: z
     .string()
     .toLowerCase()
@@ -75,6 +82,15 @@ const settings = z.object({
   ARC_STORAGE_URL: endpoint.default('https://storage.googleapis.com'),
   PORT: number(0, 65_535).default(3000),
   LOG_LEVEL: choice(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
+});
+
+const appSettings = settings.pick({
+  ARC_APPS: true,
+  ARC_TRANSPORT: true,
+  ARC_EDITORS: true,
+  ARC_USERS: true,
+  ARC_CHANNELS: true,
+  ARC_IDENTITY: true,
 });
 
 export interface Config extends z.output<typeof settings> {
@@ -112,13 +128,23 @@ function problemsOf(error: z.ZodError | undefined): string[] {
   return [...new Set(error?.issues.map((issue) => `${String(issue.path[0])} ${issue.message}`))];
 }
 
+/** Judges the apps even while a token or ARC_APP is wrong, so that a first start lists all that it lacks. */
+function judgeApps(given: Environment, file: AppFile | undefined): { ofSettings: string[]; ofFile: string[] } {
+  const { data } = appSettings.extend({ ARC_APP: app.catch(file?.apps[0]?.name ?? '') }).safeParse(given);
+  if (!data) return { ofSettings: [], ofFile: [] };
+  const apps = appsOf(data, file);
+  const { ofSettings, ofFile } = closedApps(rulesOf(data, apps));
+  return { ofSettings: [...appProblems(apps, data.ARC_TRANSPORT), ...ofSettings], ofFile };
+}
+
 export function parseConfig(environment: Environment): Config {
   const given = tidy(environment);
   const { file, problems: inFile = [] } = given.ARC_CONFIG ? readAppFile(given.ARC_CONFIG) : {};
   // ARC_APP may be a short name, or be left to the file.
   const wanted = given.ARC_APP?.toLowerCase();
   const chosen = file?.apps.find(({ shortName }) => !wanted || shortName.toLowerCase() === wanted);
-  const { data, error } = settings.safeParse({ ...given, ARC_APP: chosen?.name ?? given.ARC_APP });
+  given.ARC_APP = chosen?.name ?? given.ARC_APP;
+  const { data, error } = settings.safeParse(given);
   const problems = problemsOf(error).filter((problem) => inFile.length === 0 || !problem.startsWith('ARC_APP '));
   if (!given.SLACK_APP_TOKEN && !given.SLACK_SIGNING_SECRET) {
     problems.push(
@@ -127,10 +153,13 @@ export function parseConfig(environment: Environment): Config {
     );
   }
   problems.push(...identityProblems(given));
-  const apps = data ? appsOf(data, file) : [];
-  if (data && inFile.length === 0) problems.push(...appProblems(apps, data.ARC_TRANSPORT));
+  if (inFile.length === 0) {
+    const { ofSettings, ofFile } = judgeApps(given, file);
+    problems.push(...ofSettings);
+    inFile.push(...ofFile);
+  }
   if (!data || problems.length + inFile.length > 0) refuse(problems, listed(`Fix ${given.ARC_CONFIG}:`, inFile));
-  return { ...data, apps, accounts: file?.accounts ?? {} };
+  return { ...data, apps: appsOf(data, file), accounts: file?.accounts ?? {} };
 }
 
 export function isPersonal(environment: Environment): boolean {
@@ -146,7 +175,8 @@ export function parsePort(environment: Environment): number {
 export function loadEnvFile(path: string, environment: Environment): void {
   if (!existsSync(path)) return;
   for (const [name, value] of Object.entries(parseEnv(new TextDecoder().decode(readFileSync(path))))) {
-    environment[name.trim().toUpperCase()] ||= value;
+    const key = name.trim().toUpperCase();
+    if (!environment[key]?.trim()) environment[key] = value;
   }
 }
 

@@ -10,5 +10,7 @@ export function sandboxSettings(slack: SlackSandbox, google: GoogleSandbox): Rec
     GOOGLE_ACCESS_TOKEN: google.token,
     ARC_API_URL: google.url,
     ARC_STORAGE_URL: google.url,
+    // There is no real app to protect, and people are added to the workspace as they are needed.
+    ARC_USERS: '*',
   };
 }

@@ -66,12 +66,14 @@ export function refusalMessage(refusal: Refusal, rules: Rules, app: AppRules, ch
   const name = app.shortName ? escape(app.shortName) : 'this app';
   const ofApp = app.shortName ? ` of ${name}` : '';
   const others = rules.apps.length > 1 ? ' `/arc apps` lists the apps that you may use.' : '';
+  // Setting ARC_USERS for one person would shut out all whom only arc.yml lists.
+  const list = app.shortName && !rules.users ? `the users of ${name} in arc.yml` : 'ARC_USERS';
+  const editors = app.editors.length > 0 ? ` ${askAnEditor(app)}` : '';
   const text = {
-    guest:
-      'Arc is not open to guests. Ask a full member to ask for you, or whoever runs the bot to add your id to ARC_USERS.',
+    guest: `Arc is not open to guests. Ask a full member to ask for you, or whoever runs the bot to add your id to ${list}.`,
     outsider: 'Arc is only open to people of the organisation that runs it. Ask one of them to ask for you.',
     bot: 'Arc does not take requests from apps.',
-    unlisted: 'You are not on the list of people who may use Arc. Ask whoever runs the bot to add you to ARC_USERS.',
+    unlisted: `You are not on the list of people who may use Arc.${editors} Whoever runs the bot can add you to ${list}.`,
     channel: `Arc does not answer here. Ask in ${placesOf(rules.channels)}.`,
     shared: 'Arc does not answer in channels that are shared with another organisation. Ask in an internal channel.',
     'app-unlisted': `Only its editors and listed users may use ${name}${app.production ? ', a production app' : ''}. ${askAnEditor(app)}${others}`,

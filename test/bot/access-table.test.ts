@@ -43,18 +43,20 @@ const OWN_RULES = {
   channels: ['CGENERAL', 'CPRIVATE', 'CFEED', 'dm'],
   approvals: 'CAPPROVALS',
 };
-const APPS = {
-  'an app without arc.yml': undefined,
-  'an app with its own rules': OWN_RULES,
-  'a production app': { ...OWN_RULES, production: true },
-};
-type Rules = (typeof APPS)[keyof typeof APPS];
+type Rules = (typeof OWN_RULES & { production?: boolean }) | undefined;
+const STAFF = 'UMEMBER SSTAFF';
+const APPS: [title: string, rules: Rules, ARC_USERS: string][] = [
+  ['an app without arc.yml', undefined, STAFF],
+  ['an app with its own rules', OWN_RULES, STAFF],
+  ['an app with its own rules and no ARC_USERS', OWN_RULES, ''],
+  ['a production app', { ...OWN_RULES, production: true }, STAFF],
+];
 
 function membersOf(circle: Circle, rules: Rules): Kind[] {
   if (circle === 'the asker') return ['asker'];
   const everybody: Kind[] = ['editor', 'grouped', 'asker', 'listed', 'member', 'otherAppsEditor'];
   const users = rules ? 4 : 6;
-  const testers = rules && 'production' in rules ? 2 : users;
+  const testers = rules?.production ? 2 : users;
   const size = { editors: 2, owners: 3, testers, users, 'users of the bot': 6 }[circle];
   return everybody.slice(0, size);
 }
@@ -72,19 +74,19 @@ function script(turn: Turn) {
 }
 
 /** Both groups hold a guest and an outsider, whom no group lets in. */
-async function team(rules: Rules) {
-  const other = { app: `${DEFAULT_APP}-other` };
+async function team(rules: Rules, ARC_USERS: string) {
+  const other = { app: `${DEFAULT_APP}-other`, users: ['SSTAFF'] };
   const env = rules
     ? { ARC_EDITORS: 'UELSEWHERE', ARC_CONFIG: arcYml({ apps: { ours: rules, other } }) }
     : { ARC_EDITORS: 'UEDITOR, SLEADS' };
-  const w = await world({ google: { script }, timing: { feedMs: 80 }, env: { ...env, ARC_USERS: 'UMEMBER SSTAFF' } });
+  const w = await world({ google: { script }, timing: { feedMs: 80 }, env: { ...env, ARC_USERS } });
   w.google.deploy('phone-line', w.google.saveVersion('Release 1'));
   for (const id of Object.values(PEOPLE)) if (!w.slack.people.has(id)) w.slack.addPerson({ id, name: id });
   const strangers = [PEOPLE.guest, PEOPLE.outsider];
   w.slack.setUserGroup('SLEADS', [PEOPLE.grouped, ...strangers]);
   w.slack.setUserGroup('SSTAFF', [PEOPLE.listed, PEOPLE.member, PEOPLE.otherAppsEditor, ...strangers]);
   // An app's list narrows ARC_USERS, so it does not let in somebody who is not on that.
-  w.slack.setUserGroup('SLISTED', [PEOPLE.listed, PEOPLE.unlisted, ...strangers]);
+  w.slack.setUserGroup('SLISTED', [PEOPLE.listed, ...(ARC_USERS ? [PEOPLE.unlisted] : []), ...strangers]);
   w.slack.channels.get('CGENERAL')!.members.add(PEOPLE.outsider);
   w.slack.addChannel('CAPPROVALS').members.add(PEOPLE.outsider);
   return w;
@@ -165,13 +167,13 @@ async function whoMay(w: World, stage: Stage, expected: Kind[]) {
   return admitted;
 }
 
-describe.each(Object.entries(APPS))('on %s', (_, rules) => {
+describe.each(APPS)('on %s', (_, rules, ARC_USERS) => {
   // Only arc.yml can name an approvals channel.
   test.each(rules ? [...ACTIONS, ...ON_COPIES] : ACTIONS)(
     '%s is open to %s and to nobody else',
     async (_action, circle, stage) => {
       const expected = membersOf(circle, rules);
-      expect(await whoMay(await team(rules), stage, expected)).toEqual(expected);
+      expect(await whoMay(await team(rules, ARC_USERS), stage, expected)).toEqual(expected);
     },
   );
 });

@@ -248,6 +248,10 @@ test('the settings that the mode lacks are named together', () => {
     /ARC_SECRET_KEY must be 32 bytes[^]*GOOGLE_CLIENT_ID is missing[^]*GOOGLE_CLIENT_SECRET is missing/,
   );
   expect(() => parseConfig({ ...least, GOOGLE_OAUTH_URL: 'http://example.com' })).toThrow('loopback only');
-  const { ARC_PUBLIC_URL } = parseConfig({ ...least, ARC_PUBLIC_URL: 'arc.example.com/google/callback/' });
+  const { ARC_PUBLIC_URL } = parseConfig({
+    ...least,
+    ARC_EDITORS: '*',
+    ARC_PUBLIC_URL: 'arc.example.com/google/callback/',
+  });
   expect(ARC_PUBLIC_URL).toBe('https://arc.example.com');
 });

@@ -1,6 +1,7 @@
 import type { WebClient } from '@slack/web-api';
-import type { AppRules } from '../../access/rules.js';
+import type { AppRules, Rules } from '../../access/rules.js';
 import { asSlackError } from '../../slack/error.js';
+import { admitsNobody, rulesOf } from '../config-access.js';
 import type { Config } from '../config.js';
 import { fail, note, ok, type Finding } from './finding.js';
 
@@ -10,6 +11,36 @@ function peopleOf(client: WebClient, id: string): Promise<string[] | string> {
     ? client.usergroups.users.list({ usergroup: id }).then(({ users = [] }) => users)
     : client.users.info({ user: id }).then(({ user }) => (user?.deleted || user?.is_bot ? [] : [id]));
   return lookUp.catch((error: unknown) => asSlackError('look-up', error).code);
+}
+
+function whoMayAsk({ users, askingEdits }: Rules, app: AppRules): string {
+  const lists = [users, app.users].filter((list) => list !== undefined);
+  if (app.editors.includes('*')) return 'every full member';
+  if (askingEdits || lists.length === 0 || lists.some((list) => list.length === 0)) return 'only its editors';
+  if (lists.every((list) => list.includes('*'))) return 'every full member';
+  return `its editors and ${app.users && !app.users.includes('*') ? 'its users' : 'ARC_USERS'}`;
+}
+
+/** The start sees only ids. Here groups are their members, and those who have left are nobody. */
+function* checkAskers(rules: Rules, app: AppRules, people: Map<string, string[]>): Generator<Finding> {
+  const known = (list: string[]): string[] => list.flatMap((id) => people.get(id) ?? id);
+  const name = app.shortName ?? app.name;
+  const ofBot = rules.users && known(rules.users);
+  const [editors, users] = [known(app.editors), app.users && known(app.users)];
+  yield admitsNobody({ ...rules, users: ofBot }, { ...app, editors, users })
+    ? fail(
+        `Nobody may ask on ${name}: its lists let in no active person`,
+        app.shortName ? 'Give it editors in arc.yml.' : 'Correct ARC_EDITORS.',
+      )
+    : ok(`Who may ask on ${name}: ${whoMayAsk(rules, app)}`);
+  if (!ofBot || ofBot.includes('*')) return;
+  const shutOut = new Set(users?.filter((id) => id !== '*' && !ofBot.includes(id) && !editors.includes(id)));
+  if (shutOut.size > 0) {
+    yield note(
+      `${name} lists users who may not ask, because ARC_USERS leaves them out: ${[...shutOut].join(', ')}`,
+      'Add them to ARC_USERS.',
+    );
+  }
 }
 
 function* checkEditors(app: AppRules, people: Map<string, string[]>): Generator<Finding> {
@@ -41,9 +72,10 @@ async function checkApprovals(client: WebClient, id: string, shortName = ''): Pr
   }
 }
 
-/** Checks the people and channels that the settings name, and that each app has somebody to decide. */
+/** Checks the people and channels that the settings name, and that each app has somebody to ask and to decide. */
 export async function* checkRules(client: WebClient, config: Config): AsyncGenerator<Finding> {
-  const { apps, ARC_EDITORS, ARC_USERS, ARC_CHANNELS } = config;
+  const { apps, ARC_EDITORS, ARC_USERS = [], ARC_CHANNELS } = config;
+  const rules = rulesOf(config, apps);
   const ofBot = [...ARC_EDITORS, ...ARC_USERS];
   const named = new Set([...ofBot, ...apps.flatMap(({ editors, users = [] }) => [...editors, ...users])]);
   named.delete('*');
@@ -55,6 +87,7 @@ export async function* checkRules(client: WebClient, config: Config): AsyncGener
     else yield fail(`${id} cannot be looked up (${found})`, `Correct it in ${where}. User groups need a paid plan.`);
   }
   for (const app of apps) {
+    yield* checkAskers(rules, app, people);
     yield* checkEditors(app, people);
     if (app.approvals) yield await checkApprovals(client, app.approvals, app.shortName);
     const closed = app.channels?.filter((id) => id !== '*' && !ARC_CHANNELS.some((open) => [id, '*'].includes(open)));
