@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { expectToOpen } from '../store/released-format.js';
 import { loadRedis } from '../store/released/dump.js';
+import { FORMATS } from '../store/released/fixture.js';
 import { releasedStates } from '../store/released/suite.js';
 import { afterRelease } from '../store/released/upgrade.js';
 import { world } from '../world.js';
@@ -13,8 +14,8 @@ test('a Redis store of format 1 opens whole, and its buttons work', async () => 
   await expectToOpen(w, 'format-1.redis', (commands) => loadRedis(server.url, commands));
 });
 
-test('a job that the killed release still has locked is taken over', async () => {
-  const w = await afterRelease('redis', 'waiting', { isLocked: true });
+test.each(FORMATS)('a job that the killed release of format %i still has locked is taken over', async (format) => {
+  const w = await afterRelease('redis', format, 'waiting', { isLocked: true });
   await w.start();
   w.endSlowTurns();
   await expect.poll(w.sent, { timeout: 25_000 }).toEqual(['slow', 'second', 'third']);

@@ -7,6 +7,7 @@ import { FORMAT_VERSION } from '../../src/store/store.js';
 import { world } from '../world.js';
 import { expectToOpen } from './released-format.js';
 import { loadSqlite } from './released/dump.js';
+import { FORMATS } from './released/fixture.js';
 import { releasedStates } from './released/suite.js';
 import { afterRelease } from './released/upgrade.js';
 import { createSite } from './site.js';
@@ -28,23 +29,26 @@ test('every format has its step', () => {
   expect(SCHEMA_STEPS).toHaveLength(FORMAT_VERSION);
 });
 
-test('doctor and a start that fails leave the format alone; a start that works makes it that of a new store', async () => {
-  const w = await afterRelease('sqlite', 'card');
-  const before = inspect(w.env.ARC_DATA_DIR);
-  const lines: string[] = [];
-  await runDoctor(w.env, undefined, (line) => lines.push(line));
-  expect(lines.join()).toContain('The store works');
-  await expect(w.start({ SLACK_BOT_TOKEN: 'xoxb-wrong' })).rejects.toThrow('SLACK_BOT_TOKEN');
-  expect(inspect(w.env.ARC_DATA_DIR)).toEqual({ ...before, format: 1 });
+test.each(FORMATS)(
+  'doctor and a start that fails leave format %i alone; a start that works makes it that of a new store',
+  async (format) => {
+    const w = await afterRelease('sqlite', format, 'card');
+    const before = inspect(w.env.ARC_DATA_DIR);
+    const lines: string[] = [];
+    await runDoctor(w.env, undefined, (line) => lines.push(line));
+    expect(lines.join()).toContain('The store works');
+    await expect(w.start({ SLACK_BOT_TOKEN: 'xoxb-wrong' })).rejects.toThrow('SLACK_BOT_TOKEN');
+    expect(inspect(w.env.ARC_DATA_DIR)).toEqual({ ...before, format });
 
-  await w.start();
-  await w.stop();
-  const fresh = createSite();
-  const store = await fresh.open();
-  await store.work(async () => {});
-  await store.close();
-  expect(inspect(w.env.ARC_DATA_DIR)).toEqual({ ...inspect(fresh.dataDir), format: FORMAT_VERSION });
-});
+    await w.start();
+    await w.stop();
+    const fresh = createSite();
+    const store = await fresh.open();
+    await store.work(async () => {});
+    await store.close();
+    expect(inspect(w.env.ARC_DATA_DIR)).toEqual({ ...inspect(fresh.dataDir), format: FORMAT_VERSION });
+  },
+);
 
 test('a migration that fails halfway leaves the earlier format whole', async () => {
   const site = createSite();

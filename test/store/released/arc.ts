@@ -17,6 +17,7 @@ const LANGUAGE = { question: 'Which language?', options: [{ title: 'English' }, 
 export async function playArc(turn: Turn, pause: () => Promise<void>): Promise<unknown> {
   const change = () => turn.change(AGENT, (agent) => ({ instruction: `${String(agent.instruction)}\n${NEW_LINE}` }));
   if (turn.operationResult) return turn.text(`Result: ${turn.operationResult.status}`);
+  if (turn.answer?.answerText === 'ask again') return turn.card({ tool: 'update_agent' });
   if (turn.answer) {
     if (turn.answer.confirmed) change();
     return turn.text('Heard');
@@ -59,6 +60,11 @@ export async function playArc(turn: Turn, pause: () => Promise<void>): Promise<u
     case 'change':
       change();
       return turn.text('Done');
+    case 'release':
+      turn.deploy('phone-line', 'Release 2');
+      return turn.text('Done');
+    case 'release card':
+      return turn.card({ tool: 'update_deployment' });
     default:
       return turn.text(`You said: ${turn.message}`);
   }

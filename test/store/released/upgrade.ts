@@ -1,37 +1,37 @@
-import { readFileSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { fillIn } from '../../../src/sandbox/slack/form-state.js';
 import type { FormValues } from '../../../src/sandbox/slack/index.js';
-import { buildManifest } from '../../../src/slack/manifest.js';
+import { arcYml } from '../../arc-yml.js';
 import { startRedis } from '../../redis/server.js';
-import { world } from '../../world.js';
-import { loadRedis, loadSqlite } from './dump.js';
+import { personal } from '../../sign-in/personal.js';
+import { world, type World } from '../../world.js';
+import { readFixture, restore, type Engine, type Format } from './fixture.js';
 import { Outside } from './outside.js';
-import type { Engine, Fixture } from './recording.js';
-import type { StateName } from './states.js';
+import type { StateName } from './states/index.js';
 
-/** Long enough for the killed process's locks to lapse, so that the tests need not wait for that. */
-const LOCKS_LAPSE_MS = 10_000;
-
-/** A world in which the release was killed in this state, and today's bot is yet to start. */
-export async function afterRelease(engine: Engine, state: StateName, { downtimeMs = 0, isLocked = false } = {}) {
-  const path = new URL(`../../fixtures/format-1/${state}.${engine}.json`, import.meta.url);
-  const { writtenAt, env, names, steps, form, dump }: Fixture = JSON.parse(readFileSync(path, 'utf8'));
+/** A world in which the release of a format was killed in this state, and today's bot is yet to start. */
+export async function afterRelease(
+  engine: Engine,
+  format: Format,
+  state: StateName,
+  since: { downtimeMs?: number; isLocked?: boolean } = {},
+) {
+  const fixture = readFixture(format, state, engine);
+  const { env, config, names, form } = fixture;
   const redis = engine === 'redis' ? await startRedis() : undefined;
   onTestFinished(() => redis?.stop());
-  const w = await world({ stopped: true, env: { ...env, REDIS_URL: redis?.url } });
+  const w: World = await (env?.ARC_IDENTITY === 'personal' ? personal : world)({
+    stopped: true,
+    env: { ...env, ...(config && { ARC_CONFIG: arcYml(config) }), REDIS_URL: redis?.url },
+    timing: { feedMs: 80 },
+  });
   const outside = new Outside(w.slack, w.google);
-  await outside.replay(steps, names, buildManifest().settings.event_subscriptions.bot_events);
+  await restore(fixture, outside, { dataDir: w.env.ARC_DATA_DIR, redisUrl: redis?.url }, since);
 
-  // The clock and the made-up names are moved to this test's; nothing else changes.
-  const ageMs = Date.now() - writtenAt - downtimeMs;
-  const moved = JSON.stringify(dump).replace(/(?<![\w.-])\d{13}(?![\w-])/g, (ms) => String(Number(ms) + ageMs));
-  const stored = outside.rename(JSON.parse(moved), names);
-  if (redis) await loadRedis(redis.url, stored, downtimeMs + (isLocked ? 0 : LOCKS_LAPSE_MS));
-  else loadSqlite(w.env.ARC_DATA_DIR, stored);
-
-  const threads = [...w.slack.history(), ...w.slack.history('DEDITOR')];
+  const threads = ['CGENERAL', 'DEDITOR', 'DMEMBER'].flatMap((channel) => w.slack.history(channel));
   const posted = threads.flatMap((thread) => w.slack.replies(thread));
+  const whispered = w.slack.ephemerals();
+  const atTop = [...w.slack.channels.keys()].flatMap((channel) => w.slack.history(channel));
   return {
     ...w,
     /** The first thread that the release knew. */
@@ -39,11 +39,16 @@ export async function afterRelease(engine: Engine, state: StateName, { downtimeM
     threads,
     /** The release's replies, as it left them. */
     posted,
+    /** Its private messages that have buttons. */
+    whispered,
     endSlowTurns: outside.endSlowTurns,
-    /** Presses a button as the release posted it, whatever the message shows by now. */
-    press: (label: string, user?: string) =>
+    signIn: (link: string | undefined, email: string) => outside.consent(link, email, w.get),
+    /** Presses a button as the release posted it, whatever the message shows by now: in a thread, or atop `channel`. */
+    press: (label: string, user?: string, channel?: string) =>
       w.slack.click(
-        posted.findLast((message) => message.buttons.some((button) => button.label === label)),
+        (channel ? atTop.filter((message) => message.channel === channel) : [...whispered, ...posted]).findLast(
+          (message) => message.buttons.some((button) => button.label === label),
+        ),
         label,
         user,
       ),

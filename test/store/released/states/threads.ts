@@ -1,48 +1,20 @@
-import { BILLING } from './arc.js';
-import type { Release, State } from './recording.js';
+import { BILLING } from '../arc.js';
+import type { State } from '../recording.js';
+import type { Release } from '../release.js';
+import { ANSWER_LOST, begin, offer, openForm, previewUndo, promptToForget, startRestore, undo } from './moves.js';
+import { both, lane, unread } from './patterns.js';
 
 const POLL = { ARC_TRANSPORT: 'poll' };
-const AN_HOUR_MS = 3_600_000;
 const stage = (name: string) => new RegExp(`"stage":"${name}"`);
-const kinds = (...names: string[]) => names.map((name) => new RegExp(`"kind":"${name}"`));
-const openPanel = (type: string) => new RegExp(`"type":"${type}".*"state":"open"`);
+const turn = (state: string) => new RegExp(`"type":"reply".*"status":\\{"state":"${state}"`);
+const unreadOf = (...kinds: string[]) => both(...kinds.map(unread));
+const openPanel = (type: string) => new RegExp(`"type":"${type}".*"(state|stage|kind)":"open"`);
 const AT_REST = /"checks":\[\]/;
-
-async function begin(release: Release, text = 'slow', channel = 'CGENERAL') {
-  const thread = release.ask(text, 'UEDITOR', channel);
-  await release.shown(thread, 'Begun.');
-  return thread;
-}
-
-async function offer(release: Release, text: string, label: string, user = 'UEDITOR') {
-  const thread = release.ask(text, user);
-  await release.offering(thread, label);
-  return thread;
-}
-
-async function previewUndo(release: Release) {
-  const thread = await offer(release, 'change', 'Undo');
-  await release.press(thread, 'Undo');
-  await release.offering(thread, 'Restore');
-  return thread;
-}
-
-async function openForm(release: Release, text: string, label: string) {
-  await release.press(await offer(release, text, label), label);
-  await release.until('a form', () => release.slack.modal());
-}
+const SENDING = /"state":"sending"/;
 
 async function openShortcut(release: Release) {
   await release.slack.shortcut(release.say({ text: 'Refunds fail', user: 'UMEMBER' }), 'ask_about');
   await release.until('a form', () => release.slack.modal());
-}
-
-async function promptToForget(release: Release) {
-  const thread = release.ask('hello');
-  await release.shown(thread, 'Worked for');
-  release.say({ text: '@Arc forget', thread });
-  await release.offering(thread, 'Forget');
-  return thread;
 }
 
 async function sendSlowly(release: Release, fault: ReturnType<Release['fault']>) {
@@ -51,29 +23,36 @@ async function sendSlowly(release: Release, fault: ReturnType<Release['fault']>)
   await release.called('streamChatAiAssistant');
 }
 
-/** The states in which a release is killed. Where one has several threads, the first is the one that matters. */
-export const STATES = {
+/** The states that every format has. */
+export const THREAD_STATES = {
   preparing: {
     async reach(release) {
       release.fault = ({ method }) => (method === 'changelogs.list' ? 'hold' : undefined);
       await release.offering(release.ask('hello'), 'Stop');
     },
-    holds: [stage('preparing')],
+    holds: { 1: [stage('preparing')], 2: [turn('preparing')] },
   },
   'sent-and-arrived': {
-    reach: (release) => sendSlowly(release, { after: true, delayMs: AN_HOUR_MS }),
-    holds: [stage('sent')],
+    reach: (release) => sendSlowly(release, ANSWER_LOST),
+    holds: { 1: [stage('sent')], 2: [turn('sent')] },
   },
-  'sent-and-lost': { reach: (release) => sendSlowly(release, 'hold'), holds: [stage('sent')] },
+  'sent-and-lost': {
+    reach: (release) => sendSlowly(release, 'hold'),
+    holds: { 1: [stage('sent')], 2: [turn('sent')] },
+  },
   accepted: {
     async reach(release) {
       // The release stores the stage with its next save, which a further entry brings about.
       release.say({ text: '@Arc status', thread: await begin(release, 'slow change') });
     },
-    holds: [stage('accepted'), /"text":"Begun\."/],
+    holds: { 1: [stage('accepted'), /"text":"Begun\."/], 2: [turn('running'), /"text":"Begun\."/, /app-turns/] },
   },
-  'streaming-in-dm': { reach: (release) => begin(release, 'slow', 'DEDITOR'), holds: [/"streaming":true/] },
-  polling: { env: POLL, reach: (release) => begin(release), holds: [/"stage":"(sent|accepted)"/] },
+  'streaming-in-dm': { reach: (release) => begin(release, 'slow', 'DEDITOR'), holds: both(/"streaming":true/) },
+  polling: {
+    env: POLL,
+    reach: (release) => begin(release),
+    holds: { 1: [/"stage":"(sent|accepted)"/], 2: [turn('(sent|running)')] },
+  },
   stopped: {
     async reach(release) {
       const thread = await begin(release);
@@ -81,14 +60,14 @@ export const STATES = {
       await release.press(thread, 'Stop');
       await release.shown(thread, 'Stopped by');
     },
-    holds: [stage('accepted'), /"stop":\{"by"/],
+    holds: { 1: [stage('accepted'), /"stop":\{"by"/], 2: [turn('stopping')] },
   },
   concluded: {
     async reach(release) {
       release.fault = ({ method }) => (method === 'sessions.get' ? 'hold' : undefined);
       await release.shown(release.ask('suggest'), 'Worked for');
     },
-    holds: [stage('concluded')],
+    holds: { 1: [stage('concluded')], 2: [turn('ended'), lane('thread', /"current":/)] },
   },
   crowded: {
     async reach(release) {
@@ -96,7 +75,7 @@ export const STATES = {
       await release.shown(thread, 'Worked for');
       release.say({ text: 'Refunds fail too', thread, user: 'UMEMBER' });
     },
-    holds: [/"crowded":true/],
+    holds: both(/"crowded":true/),
   },
   waiting: {
     async reach(release) {
@@ -104,7 +83,7 @@ export const STATES = {
       for (const text of ['second', 'third']) release.say({ text, thread });
       await release.shown(thread, '2 more requests');
     },
-    holds: [/"queue":\[.*"second".*"third"/],
+    holds: both(/"queue":\[.*"second".*"third"/),
   },
   'unread-messages': {
     async reach(release) {
@@ -113,7 +92,7 @@ export const STATES = {
       await release.slack.command('/arc by command');
       await release.slack.openTab('home');
     },
-    holds: kinds('message', 'command', 'home'),
+    holds: unreadOf('message', 'command', 'home'),
   },
   'unread-click': {
     async reach(release) {
@@ -123,15 +102,15 @@ export const STATES = {
       const event = { channel: thread.channel, thread_ts: thread.ts, user: 'UEDITOR', title: 'Mine' };
       await release.slack.emit({ type: 'agent_session_title_changed', ...event });
     },
-    holds: kinds('click', 'renamed'),
+    holds: unreadOf('click', 'renamed'),
   },
   'unread-stop': {
     async reach(release) {
       const thread = await begin(release);
-      await release.stopReading();
-      await release.slack.nativeStop(thread);
+      void release.spoil('cancelAssistantTurn', 'hold');
+      await release.killBefore(/"stop":\{/, () => release.slack.nativeStop(thread));
     },
-    holds: kinds('stop'),
+    holds: unreadOf('stop'),
   },
   'unread-answer': {
     async reach(release) {
@@ -139,7 +118,7 @@ export const STATES = {
       await release.stopReading();
       await release.slack.submit({ 'Your reply': 'Call it marker' });
     },
-    holds: kinds('form'),
+    holds: unreadOf('form'),
   },
   'unread-question': {
     async reach(release) {
@@ -147,22 +126,22 @@ export const STATES = {
       await release.stopReading();
       await release.slack.submit({ 'Your question': 'Why?' });
     },
-    holds: kinds('question'),
+    holds: unreadOf('question'),
   },
   'unread-shortcut': {
     async reach(release) {
       await release.stopReading();
       await release.slack.shortcut(release.say({ text: 'Refunds fail', user: 'UMEMBER' }), 'ask_about');
     },
-    holds: kinds('shortcut'),
+    holds: unreadOf('shortcut'),
   },
-  'unread-ask': { reach: (release) => release.handOver('/arc by command'), holds: kinds('ask') },
-  'unread-resume': { reach: (release) => release.handOver('/arc resume console'), holds: kinds('resume') },
+  'unread-ask': { reach: (release) => release.handOver('/arc by command'), holds: unreadOf('ask') },
+  'unread-resume': { reach: (release) => release.handOver('/arc resume console'), holds: unreadOf('resume') },
   card: {
     reach: (release) => offer(release, 'card', 'Approve', 'UMEMBER').then(() => release.rest()),
-    holds: [openPanel('card'), AT_REST],
+    holds: { 1: [openPanel('card'), AT_REST], 2: [openPanel('card')] },
   },
-  'full-card': { reach: (release) => offer(release, 'full card', 'Keep'), holds: [openPanel('card')] },
+  'full-card': { reach: (release) => offer(release, 'full card', 'Keep'), holds: both(openPanel('card')) },
   'card-being-answered': {
     async reach(release) {
       const thread = await offer(release, 'card', 'Approve', 'UMEMBER');
@@ -170,20 +149,20 @@ export const STATES = {
       await release.press(thread, 'Approve');
       await release.shown(thread, 'Sending the answer');
     },
-    holds: [/"state":"sending"/, stage('preparing')],
+    holds: { 1: [SENDING, stage('preparing')], 2: [SENDING, turn('preparing')] },
   },
   'card-answer-sent': {
     async reach(release) {
       const thread = await offer(release, 'card', 'Approve', 'UMEMBER');
-      release.fault = ({ body }) => (body?.confirmationResponse ? { after: true, delayMs: AN_HOUR_MS } : undefined);
+      release.fault = ({ body }) => (body?.confirmationResponse ? ANSWER_LOST : undefined);
       await release.press(thread, 'Approve');
       await release.until('the answer', () => release.google.turns[1]);
     },
-    holds: [/"state":"sending"/, stage('sent')],
+    holds: { 1: [SENDING, stage('sent')], 2: [SENDING, turn('sent')] },
   },
-  'answer-form': { reach: (release) => openForm(release, 'questions', 'Answer…'), holds: [openPanel('card')] },
-  'shortcut-form': { reach: openShortcut, holds: [/draft:/] },
-  question: { reach: (release) => offer(release, 'question', 'Warm'), holds: [openPanel('card')] },
+  'answer-form': { reach: (release) => openForm(release, 'questions', 'Answer…'), holds: both(openPanel('card')) },
+  'shortcut-form': { reach: openShortcut, holds: both(/draft:/) },
+  question: { reach: (release) => offer(release, 'question', 'Warm'), holds: both(openPanel('card')) },
   'question-being-answered': {
     async reach(release) {
       const thread = await offer(release, 'question', 'Warm');
@@ -191,25 +170,26 @@ export const STATES = {
       await release.press(thread, 'Warm');
       await release.shown(thread, 'Sending the answer');
     },
-    holds: [/"kind":"text".*"cardId":/],
+    holds: { 1: [/"kind":"text".*"cardId":/], 2: [/"kind":"options"/] },
   },
-  suggestions: { reach: (release) => offer(release, 'suggest', 'Second idea'), holds: [/"suggestions":\["First/] },
-  review: { env: POLL, reach: (release) => offer(release, 'review', 'Dismiss'), holds: [/"dismissable":true/] },
+  suggestions: { reach: (release) => offer(release, 'suggest', 'Second idea'), holds: both(/"suggestions":\["First/) },
+  review: { env: POLL, reach: (release) => offer(release, 'review', 'Dismiss'), holds: both(/"dismissable":true/) },
   failed: {
     async reach(release) {
       release.fault = ({ method }) =>
         method === 'streamChatAiAssistant' ? { error: 'RESOURCE_EXHAUSTED' } : undefined;
-      await offer(release, 'hello', 'Retry');
+      // Format 2 waits four minutes for the quota.
+      await release.offering(release.ask('hello'), 'Retry', 300_000);
     },
-    holds: [/panel:.*"retry":/],
+    holds: { 1: [/panel:.*"retry":/], 2: [lane('thread', /"retry":/)] },
   },
   run: {
     reach: (release) => release.shown(release.ask('evaluate', 'UMEMBER'), 'Evaluation run'),
-    holds: [/"watches":\[\{/],
+    holds: both(/"watches":\[\{/),
   },
   'changing-operation': {
     reach: (release) => release.shown(release.ask('import'), 'Running in the background').then(() => release.rest()),
-    holds: [/"watches":\[\{.*"check":/, AT_REST],
+    holds: { 1: [/"watches":\[\{.*"check":/, AT_REST], 2: [/"watches":\[\{/, /app-writers.*"isBackground":true/] },
   },
   'result-waiting': {
     async reach(release) {
@@ -217,28 +197,28 @@ export const STATES = {
       await release.shown(thread, 'Evaluation run');
       release.say({ text: 'slow', thread });
       await release.shown(thread, 'Begun.');
-      release.google.lastJob.fail('Out of quota.');
+      release.meanwhile('fail the job');
       await release.shown(thread, 'Evaluation run failed');
     },
-    holds: [/"queue":\[\{"kind":"result"/],
+    holds: { 1: [/"queue":\[\{"kind":"result"/], 2: [/"queue":\[\{.*"kind":"result"/] },
   },
   files: {
     async reach(release) {
       release.holdSlack('files.getUploadURLExternal');
       await release.shown(release.ask('document'), 'Worked for');
     },
-    holds: [/"source":\{"text"/, /"source":\{"uri"/],
+    holds: both(/"source":\{"text"/, /"source":\{"uri"/),
   },
   'file-uploaded': {
     reach(release) {
       release.ask('document');
       return release.uploadOnly('streamed.md', 'From the stream');
     },
-    holds: [/"fileId":/],
+    holds: both(/"fileId":/),
   },
   receipt: {
     reach: (release) => offer(release, 'change', 'Undo').then(() => release.rest()),
-    holds: [/panel:.*"type":"receipt".*"point":/, AT_REST],
+    holds: { 1: [/panel:.*"type":"receipt".*"point":/, AT_REST], 2: [/panel:.*"type":"receipt".*"point":/] },
   },
   'first-look': {
     async reach(release) {
@@ -246,37 +226,32 @@ export const STATES = {
       release.fault = ({ method }) => (method === 'changelogs.list' && turns.length > 0 ? 'hold' : undefined);
       await release.shown(release.ask('change'), 'Worked for');
     },
-    holds: [/"checks":\[\{/, /"listed":\[\]/],
+    holds: { 1: [/"checks":\[\{/, /"listed":\[\]/], 2: [/app-writers.*"endedAt":/, lane('app', /"rows":\[\]/)] },
   },
-  'late-look': { reach: (release) => offer(release, 'change', 'Undo'), holds: [/"looked":true/] },
-  'undo-preview': { reach: previewUndo, holds: [openPanel('undo')] },
+  'late-look': {
+    reach: (release) => offer(release, 'change', 'Undo'),
+    holds: { 1: [/"looked":true/], 2: [/app-writers.*"endedAt":/, lane('app', /"reviewAt":/)] },
+  },
+  'undo-preview': { reach: previewUndo, holds: both(openPanel('undo')) },
   'undo-waiting': {
     async reach(release) {
       const thread = await previewUndo(release);
       release.say({ text: 'slow', thread });
       await release.shown(thread, 'Begun.');
       await release.press(thread, 'Restore');
-      await release.shown(thread, 'when the requests before it are done');
+      await release.shown(thread, 'Confirmed by');
     },
-    holds: [/"queue":\[\{"kind":"undo"/],
+    holds: { 1: [/"queue":\[\{"kind":"undo"/], 2: [lane('app', /"stage":"waiting","told":/)] },
   },
   'undo-running': {
-    async reach(release) {
-      await release.press(await previewUndo(release), 'Restore');
-      await release.called('operations.get');
-    },
-    holds: [stage('accepted'), /"operation":/],
+    reach: async (release) => startRestore(release, await previewUndo(release)),
+    holds: { 1: [stage('accepted'), /"operation":/], 2: [lane('app', stage('following'))] },
   },
   'undo-done': {
-    async reach(release) {
-      const thread = await previewUndo(release);
-      release.google.behaviour.restoreMs = 20;
-      await release.press(thread, 'Restore');
-      await release.shown(thread, 'Undone by');
-    },
-    holds: [/"notes":\["\(Note/],
+    reach: undo,
+    holds: { 1: [/"notes":\["\(Note/], 2: [/"notes":\["\(Note/, lane('app', /"reports":\[\{/)] },
   },
-  'forget-prompt': { reach: promptToForget, holds: [openPanel('forget')] },
+  'forget-prompt': { reach: promptToForget, holds: both(openPanel('forget')) },
   'forget-waiting': {
     async reach(release) {
       const thread = await promptToForget(release);
@@ -285,7 +260,7 @@ export const STATES = {
       await release.press(thread, 'Forget');
       await release.shown(thread, 'will be forgotten');
     },
-    holds: [/"queue":\[\{"kind":"forget"/],
+    holds: { 1: [/"queue":\[\{"kind":"forget"/], 2: [/"queue":\[\{.*"kind":"forget"/] },
   },
   'channel-app': {
     env: { ARC_APPS: BILLING },
@@ -293,7 +268,7 @@ export const STATES = {
       await release.slack.command('/arc use billing');
       await release.until('the answer', () => release.slack.ephemerals()[0]);
     },
-    holds: [/binding:CGENERAL/],
+    holds: both(/binding:CGENERAL/),
   },
   lists: {
     async reach(release) {
@@ -303,15 +278,13 @@ export const STATES = {
       await begin(release);
       await release.rest();
     },
-    holds: [/approvals/, /running:UEDITOR/, /threads:UMEMBER/, /prompts:/],
+    holds: both(/approvals/, /running:UEDITOR/, /threads:UMEMBER/, /prompts:/),
   },
   'session-owner': {
     async reach(release) {
       await release.slack.command('/arc resume console');
       await release.shown(await release.until('a thread', () => release.slack.history()[0]), 'Here is a design');
     },
-    holds: [/session:projects\S*\/console/, /"rootId":/],
+    holds: both(/session:projects\S*\/console/, /"rootId":/),
   },
 } satisfies Record<string, State>;
-
-export type StateName = keyof typeof STATES;

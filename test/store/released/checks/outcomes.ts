@@ -1,8 +1,14 @@
 import { expect } from 'vitest';
-import { AGENT, NEW_LINE } from './arc.js';
-import type { Upgrade } from './upgrade.js';
+import { looked } from '../../../feed/watching.js';
+import { AGENT, NEW_LINE } from '../arc.js';
+import type { Upgrade } from '../upgrade.js';
 
-const isChanged = (w: Upgrade) => String(w.google.app.get(AGENT)?.instruction).includes(NEW_LINE);
+export type Check = (w: Upgrade) => Promise<unknown>;
+
+/** For each state, what must come of it. Each check runs on a fresh copy, just after today's bot has started. */
+export type Checks<States> = Record<keyof States, Record<string, Check>>;
+
+export const isChanged = (w: Upgrade) => String(w.google.app.get(AGENT)?.instruction).includes(NEW_LINE);
 export const markdowns = (w: Upgrade) => w.slack.replies(w.thread).map((reply) => reply.markdown);
 export const answers = (w: Upgrade) => w.google.turns.flatMap((turn) => turn.request.answer ?? []);
 export const count = (w: Upgrade, pattern: RegExp) => w.text(w.thread).match(pattern)?.length ?? 0;
@@ -59,4 +65,28 @@ export async function expectForgotten(w: Upgrade) {
 export async function expectShortcutAnswered(w: Upgrade) {
   await w.finished(w.thread);
   expect(w.sent()).toEqual([expect.stringMatching(/^(?=.*Why\?)(?=.*Refunds fail)/s)]);
+}
+
+/** The messages at the top of a channel that hold this. */
+export const posts = (w: Upgrade, channel: string, wanted = '') =>
+  w.slack.history(channel).filter(({ text }) => text.includes(wanted));
+
+/** Waits for such a message. */
+export async function heard(w: Upgrade, wanted: string, channel = 'CGENERAL') {
+  await expect.poll(() => String(posts(w, channel).map(({ text }) => text))).toContain(wanted);
+  return posts(w, channel, wanted).at(-1)!;
+}
+
+/** Waits for a message at the top of a channel with this button. */
+export async function offeredIn(w: Upgrade, channel: string, label: string) {
+  const find = () => posts(w, channel).findLast(({ buttons }) => buttons.some((button) => button.label === label));
+  await expect.poll(find).toBeDefined();
+  return find()!;
+}
+
+export async function expectOneItem(w: Upgrade, wanted: string) {
+  const item = await heard(w, wanted, 'CFEED');
+  await looked(w, 2);
+  expect(posts(w, 'CFEED', wanted)).toHaveLength(1);
+  return item;
 }
