@@ -210,7 +210,7 @@ export async function runTurn(
   } catch (error) {
     thread.signal.throwIfAborted();
     if (error instanceof Barred) heedGate(turn, error);
-    if (!turn.isStopped) thread.log.error({ err: error, reference: turn.reference }, 'a turn failed');
+    else if (!turn.isStopped) thread.log.error({ err: error, reference: turn.reference }, 'a turn failed');
     turn.move({ kind: 'finished', failure: failureOf(error) });
   }
   await conclude(turn);

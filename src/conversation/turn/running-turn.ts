@@ -169,6 +169,8 @@ export class RunningTurn implements Turn {
     this.cancelling = this.cancelling.then(async () => {
       if (this.status.state !== 'stopping' || this.status.stop.cancel === 'impossible') return;
       try {
+        // Stored first: after a crash, a turn that Arc had cut short would otherwise pass for a finished one.
+        await thread.save();
         await this.arc.cancel(this.session, housekeeping(thread), thread.signal);
       } catch (error) {
         // The request is still on its way to a session that does not exist yet; the cancel is repeated later.

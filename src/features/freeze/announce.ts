@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Desk } from '../../conversation/desk.js';
 import { deskLane } from '../../conversation/entries.js';
@@ -9,8 +8,8 @@ import { tellFeedOfFreeze } from '../feed/index.js';
 import { FREEZE, type LockJob, type Switch } from './spec.js';
 
 /** One desk for each channel and app, so that a channel hears of a freeze before it hears of its end. */
-function deskOf({ services, id: app }: Switch, channel: string): string {
-  return deskLane(services.mail, channel, `freeze-${createHash('sha256').update(app).digest('hex').slice(0, 12)}`);
+function deskOf({ services, record }: Switch, channel: string): string {
+  return deskLane(services.mail, channel, `freeze-${record.deskId}`);
 }
 
 /** Tells the job's channels and the app's feeds what has become of it. */
@@ -25,16 +24,22 @@ export function tell(
   const tried = { event: 'tried', by, at: Date.now(), wasToLock: order.kind === 'freeze' } as const;
   const news = { ...(told === 'nothing' ? job.news : tried), ...lock };
   const app = lane.labelOf(lane.id, principal);
+  lane.record.deskId ??= order.id;
   job.told = lock.isTrying ? 'trying' : 'all';
   lane.attest({ kind: order.kind, user: by.id, channel: own, app: lane.id, outcome: `lock ${news.lock ?? 'unknown'}` });
   for (const channel of channels)
-    lane.post(FREEZE.deskEntry, deskOf(lane, channel), {
-      kind: 'freeze-news',
-      id,
-      app,
-      news,
-      isAskers: channel === own,
-    });
+    lane.post(
+      FREEZE.deskEntry,
+      deskOf(lane, channel),
+      {
+        kind: 'freeze-news',
+        id,
+        app,
+        news,
+        isAskers: channel === own,
+      },
+      { id },
+    );
   tellFeedOfFreeze(lane, { id, app, news, toldIn: channels });
 }
 

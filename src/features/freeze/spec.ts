@@ -88,6 +88,8 @@ export const switchRecord = z.object({
   /** Of those that were carried out, the one that was typed last. */
   latest: switchEntry.optional(),
   job: lockJob.optional(),
+  /** Names the desks that tell the channels. */
+  deskId: z.string().optional(),
   /** The bot may have set the lock, and so may lift it. */
   mayHoldLock: z.boolean().default(false),
   /** Until then, a call whose answer was lost may still take effect. */

@@ -9,7 +9,7 @@ import type { ButtonRef, Press, Use } from '../../runtime/panels.js';
 import type { FormAnswer } from '../../slack/events/intake.js';
 import { FORM_TOO_LATE, say, STALE } from '../../ui/answers.js';
 import { context, oneLine, plain } from '../../ui/blocks.js';
-import { failureOf, OwnFailure } from '../../ui/failure.js';
+import { failureOf } from '../../ui/failure.js';
 import { modal, wordsInput } from '../../ui/forms.js';
 import { ensureFits } from './chat.js';
 import { newSessionId, speak, stopperOf } from './speak.js';
@@ -99,8 +99,7 @@ async function choose(thread: Thread, trial: Trial): Promise<Pick<Trial, 'live' 
     return { live: live ?? { kind: 'none' }, others: others.slice(0, MOST_OTHERS) };
   } catch (error) {
     thread.signal.throwIfAborted();
-    if (stopped.aborted)
-      return { live: { kind: 'unreadable', failure: failureOf(new OwnFailure('STOPPED')) }, others: [] };
+    if (stopped.aborted) return { live: { kind: 'stopped' }, others: [] };
     thread.log.warn({ err: error }, 'the deployments could not be read');
     return { live: { kind: 'unreadable', failure: failureOf(error) }, others: [] };
   }

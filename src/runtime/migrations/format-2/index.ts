@@ -26,6 +26,7 @@ function migrateSwitch({ done, ...record }: LaneRecord): LaneRecord {
   const cause = { by, at, principal: 'shared', channel: '' };
   return {
     ...record,
+    deskId: done.id,
     latest: { kind: event === 'frozen' ? 'freeze' : 'unfreeze', id: done.id, offer: done.offer, cause },
   };
 }
@@ -39,12 +40,18 @@ function migrateFeed(record: LaneRecord, lane: string): LaneRecord {
   return { ...record, outbox };
 }
 
+/** News of a freeze that the desk has begun to post needs no second post from its entry. */
+function migrateDesk(record: LaneRecord, lane: string): LaneRecord {
+  const orderId = record.rootId && /^freeze-(.*)/.exec(partsOfLane(lane).id)?.[1];
+  return { ...record, hasPosted: !!record.rootId, ...(orderId ? { handled: [orderId] } : {}) };
+}
+
 const LANES: Record<string, (record: LaneRecord, lane: string) => LaneRecord> = {
   thread: migrateThread,
   app: migrateOwner,
   freeze: migrateSwitch,
   feed: migrateFeed,
-  desk: (record) => ({ ...record, hasPosted: !!record.rootId }),
+  desk: migrateDesk,
 };
 
 function reshape(name: string, value: Json, id: string): Json {
