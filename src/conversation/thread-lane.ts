@@ -10,13 +10,13 @@ import type { ButtonRef, Use } from '../runtime/panels.js';
 import { defineSpec, type Spec } from '../runtime/spec.js';
 import type { Kinds } from '../runtime/stored.js';
 import type { Message } from '../slack/message.js';
-import type { Panel } from '../slack/writers/view.js';
 import { say } from '../ui/answers.js';
 import { oneLine, plural } from '../ui/blocks.js';
 import type { Backlog } from './backlog.js';
 import type { Command, Word } from './command.js';
 import type { ConfirmedWrite } from './confirmed/write.js';
 import type { Hooks, Listener, Ongoing, Steps } from './hooks.js';
+import { KeptPanels } from './kept-panels.js';
 import { hintSchema } from './near-miss.js';
 import { isStoppable, type Stop } from './reply/machine.js';
 import { hasUnanswered, isLive, replySchema, type Reply } from './reply/panel.js';
@@ -26,13 +26,13 @@ import { comesFrom, ownBody, textBodyOf, type Body, type Request } from './reque
 import { memorySchema, type ThreadRecord } from './thread-record.js';
 import type { Link, Thread, ThreadPart } from './thread.js';
 import type { Turn } from './turn.js';
+import { WaitingMarks } from './waiting-marks.js';
 
 export const SESSION_PREFIX = 'slack-';
 const MOST_WAITING = 20;
 /** Running or waiting, in all the threads of one process. */
 const MOST_BY_ONE_PERSON = 100;
 const ASKERS_KEPT = 20;
-const PANELS_KEPT = 200;
 
 export const CONVERSATION = defineSpec({
   name: 'conversation',
@@ -61,8 +61,8 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
   /** The conversation's own part: replies, and the requests that people type. */
   readonly own: ThreadPart<typeof CONVERSATION>;
   turn: (Turn & { reply: Reply; seconds: number; stop(stop: Omit<Stop, 'cancel'>): void }) | undefined;
-  /** The latest change of a waiting mark. */
-  #marking = Promise.resolve();
+  readonly kept = new KeptPanels(this.record, this.panels);
+  readonly #marks = new WaitingMarks(this);
   #counted = 0;
 
   constructor(opening: Opening<ThreadRecord>) {
@@ -246,24 +246,6 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return this.panels.use(button, use);
   }
 
-  keep({ type, id }: Panel): void {
-    this.record.kept = [...this.record.kept, { type, id, at: Date.now() }].slice(-PANELS_KEPT);
-  }
-
-  keptIds(type: string): string[] {
-    return this.record.kept.flatMap((each) => (each.type === type ? [each.id] : []));
-  }
-
-  async keptMarkdown(): Promise<{ at: number; markdown: string }[]> {
-    const found = await Promise.all(
-      this.record.kept.map(async ({ id, at }) => ({ at, panel: await this.panels.find(id) })),
-    );
-    return found.flatMap(({ at, panel }) => {
-      const markdown = panel && this.panels.kindOf(panel).markdown?.(panel);
-      return markdown ? [{ at, markdown }] : [];
-    });
-  }
-
   dropped({ body, by }: Request): void {
     this.kindOf(body).dropped?.(this, body);
     this.audit({ kind: 'request', user: by.id, outcome: 'dropped' });
@@ -335,13 +317,7 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
   }
 
   #mark(request: Request, on: boolean): void {
-    const ts = this.typedAt(request);
-    if (!ts || !!request.marked === on) return;
-    request.marked = on;
-    // One after another, or a quick turn's removal could overtake the mark.
-    const marked = this.#marking.then(() => this.services.chat.markWaiting(this.place.channel, ts, on, this.signal));
-    this.#marking = marked;
-    this.spawn('mark', () => marked);
+    this.#marks.set(request, this.typedAt(request), on);
   }
 
   #showWaiting(): void {

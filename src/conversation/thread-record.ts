@@ -78,7 +78,6 @@ const fixed = z.object({
   published: published.prefault({}),
   lastAskedAt: z.number().optional(),
   forgottenAt: z.number().default(0),
-  /** The session's latest panels that an export lists. Finished ones leave the record, so it needs this list. */
   kept: z.array(z.object({ type: z.string(), id: z.string(), at: z.number() })).default([]),
   /** The latest people who asked something. The thread is in their lists. */
   askers: z.array(z.string()).default([]),

@@ -2,7 +2,7 @@ import type { Action, Cause, Visitor } from '../runtime/action.js';
 import type { LaneContext } from '../runtime/context.js';
 import type { ButtonRef, Use } from '../runtime/panels.js';
 import type { Declared, Part, Spec } from '../runtime/spec.js';
-import type { Panel } from '../slack/writers/view.js';
+import type { KeptPanels } from './kept-panels.js';
 import type { Request } from './request.js';
 import type { Turn } from './turn.js';
 
@@ -38,6 +38,7 @@ export interface Thread extends LaneContext {
   readonly aside: readonly Request[];
   /** A request may have reached the session. */
   readonly isUsed: boolean;
+  readonly kept: KeptPanels;
   part<S extends Spec>(spec: S): ThreadPart<S>;
   /** Refuses a person's action if the queue is full. Call it before changing anything on their behalf. */
   ensureRoom(user?: string): void;
@@ -69,12 +70,6 @@ export interface Thread extends LaneContext {
   isAsking(panelId: string): boolean;
   /** What a button led to has been sent, so its panel may use the button up. */
   use(button: ButtonRef, use: Omit<Use, 'verb' | 'index'>): Promise<void>;
-  /** Lists a panel for `keptIds` and for an export, until the session is forgotten. */
-  keep(panel: Panel): void;
-  /** Oldest first. */
-  keptIds(type: string): string[];
-  /** The listed panels as they stand now, oldest first. */
-  keptMarkdown(): Promise<{ at: number; markdown: string }[]>;
   /** Makes this the thread of an existing session, of whose messages it need not show the first `seen`. */
   adopt(link: Link, known: { title?: string; seen: number }): void;
   /** Shows the session's latest turn, running or finished, without sending anything. */

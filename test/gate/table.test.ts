@@ -28,7 +28,7 @@ function hold(w: Production, fits: (call: Call) => boolean, after = false) {
 }
 
 /** All that people can read. */
-function seen(w: Production, { thread }: Prepared) {
+function seen(w: Production, { thread }: Pick<Prepared, 'thread'>) {
   const messages = [...w.slack.history(), ...(thread ? w.slack.replies(thread) : []), ...w.slack.ephemerals()];
   return messages.map(({ text }) => text).join('\n');
 }
@@ -36,7 +36,7 @@ function seen(w: Production, { thread }: Prepared) {
 const SENT = 'sent';
 
 interface Event {
-  happen(w: Production, prepared: Prepared): Promise<unknown>;
+  happen: (w: Production, prepared: Prepared) => Promise<unknown>;
   /** What people read where the write is not sent, and the writes that differ. */
   reason: RegExp;
   but?: Partial<Record<Name, RegExp | typeof SENT | undefined>>;
@@ -64,9 +64,7 @@ const EVENTS: Record<string, Event> = {
     async happen(w, { thread }) {
       w.slack.say({ text: '@Arc stop', thread });
       await expect.poll(() => w.audit('stop')).toHaveLength(1);
-      await expect
-        .poll(() => seen(w, { thread, ask() {} }))
-        .toMatch(/Stopped by Editor|withdrew|stopped before it was sent/);
+      await expect.poll(() => seen(w, { thread })).toMatch(/Stopped by Editor|withdrew|stopped before it was sent/);
     },
     reason: /Stopped by Editor|Editor withdrew|stopped before it was sent/,
     but: { 'the lock': undefined, 'the lock’s lifting': undefined },

@@ -17,14 +17,14 @@ export type Production = Awaited<ReturnType<typeof production>>;
 /** A write of UEDITOR's, one step before they ask for it. */
 export interface Prepared {
   thread?: MessageRef;
-  ask(): unknown;
+  ask: () => unknown;
 }
 
 export interface Scene {
   prepare(w: Production): Promise<Prepared>;
   /** A call that comes after the person's word and before the write. */
-  isBefore(call: Call): boolean;
-  is(call: Call): boolean;
+  isBefore: (call: Call) => boolean;
+  is: (call: Call) => boolean;
   /** What is said once it has taken effect. */
   done: string | RegExp;
 }

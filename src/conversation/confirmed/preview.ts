@@ -27,7 +27,7 @@ export function showPreview<Plan>(
 ): void {
   const app = thread.labelOf(thread.link.app, principal);
   const panel: WritePanel = { type: name, id: thread.newPanelId(), app, from, plan, state: { stage: 'open' } };
-  thread.keep(panel);
+  thread.kept.add(panel);
   if (from) thread.copies.follow(panel.id, from.panelId);
   thread.part(WRITES).show(panel);
 }

@@ -70,7 +70,7 @@ export async function showReceipt(
   const receipt = { ...whole, items, hasFile, moreUnapproved: rest.filter((item) => item.lacksApproval).length };
   thread.copies.follow(receipt.id, `turn/${reference}`);
   show(receipt);
-  thread.keep(receipt);
+  thread.kept.add(receipt);
   if (hasFile) sendFile(thread, `changes-${reference}.diff`, file);
   announce(
     thread,

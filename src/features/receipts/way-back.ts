@@ -59,7 +59,7 @@ export function noteTakenBack(thread: Thread, receipt: Receipt, { verb, index, b
 }
 
 async function receiptsIn(thread: Thread): Promise<Receipt[]> {
-  const found = await Promise.all(thread.keptIds('receipt').map((id) => thread.part(RECEIPTS).find('receipt', id)));
+  const found = await Promise.all(thread.kept.ids('receipt').map((id) => thread.part(RECEIPTS).find('receipt', id)));
   return found.filter((each) => each !== undefined);
 }
 

@@ -19,6 +19,6 @@ export async function exportHistory(thread: Thread, { cause }: Visitor): Promise
       throw new Refused(say(`This session has no history to export${orHidden}.`));
     });
   const title = titleOf(session) ?? thread.title ?? 'Arc session';
-  const history = transcript(session, title, thread.part(SESSIONS).state.log, await thread.keptMarkdown());
+  const history = transcript(session, title, thread.part(SESSIONS).state.log, await thread.kept.markdown());
   return sendFile(thread, `${lastSegment(name)}.md`, history);
 }
