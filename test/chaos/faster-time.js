@@ -1,7 +1,7 @@
 // Loaded into each process before the bot, to make its long waits pass CHAOS_SPEED times faster.
 import { pathToFileURL } from 'node:url';
 
-/** These are measured against the network's delays, Slack's limits, people or a frozen process, which keep their real length. */
+/** These are measured against the network's delays, Slack's limits, people or a paused process, which keep their real length. */
 const REAL = new Set([
   'changelogGapMs',
   'doubtMs',

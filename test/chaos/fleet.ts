@@ -42,7 +42,7 @@ export class Fleet {
       writeFileSync(join(cwd, 'arc.yml'), arcYml(stage));
       return new Replica({ cli: plan.cli, cwd, env, logFile: `${cwd}.log` });
     });
-    stage.isBotDown = () => this.replicas.every(({ port, isFrozen }) => !port || isFrozen);
+    stage.isBotDown = () => this.replicas.every(({ port, isPaused }) => !port || isPaused);
   }
 
   async start(replicas = this.replicas): Promise<void> {

@@ -38,7 +38,7 @@ async function play(stage: Stage, side: string, outages: Record<string, Outage>,
   const { outageMinutes, speed } = stage.plan;
   const kinds = random.shuffled(Object.keys(outages));
   for (const [index, minutes] of random.shuffled(outageMinutes).entries()) {
-    // The two sides draw their own pauses, so their outages sometimes overlap.
+    // The two sides draw their own gaps, so their outages sometimes overlap.
     await sleep(random.between(5_000, 15_000) * (speed === 1 ? 6 : 1));
     const kind = kinds[index % kinds.length];
     stage.faults.add(`${side} out for ${minutes} min, ${kind}`);

@@ -8,7 +8,7 @@ import type { Replica } from './replica.js';
 import type { Stage } from './stage.js';
 
 /** Longer than a replica's lease and the wait for its takeover. */
-const FREEZE_MS = 9_000;
+const PAUSE_MS = 9_000;
 const LONGEST_RECOVERY_MS = 30_000;
 
 export interface Timings {
@@ -39,10 +39,10 @@ export class ProcessFaults {
     const kinds: Record<string, (replica: Replica) => Promise<unknown>> = {
       'kill -9': (replica) => this.#restart('SIGKILL', replica),
       SIGTERM: (replica) => this.#restart('SIGTERM', replica),
-      freezes: (replica) => this.#freeze(replica),
+      pauses: (replica) => this.#pause(replica),
       'Redis restarts': async () => this.redis?.restart(() => sleep(this.random.between(200, 3_000))),
     };
-    const deck = ['kill -9', 'SIGTERM', 'freezes', this.redis ? 'Redis restarts' : 'kill -9'];
+    const deck = ['kill -9', 'SIGTERM', 'pauses', this.redis ? 'Redis restarts' : 'kill -9'];
     const { replicas } = this.fleet;
     let hand: string[] = [];
     for (let played = 0; played < deck.length || progress() < 1; played++) {
@@ -62,9 +62,9 @@ export class ProcessFaults {
     await sleep(2_000);
   }
 
-  async #freeze(replica: Replica): Promise<void> {
+  async #pause(replica: Replica): Promise<void> {
     replica.signal('SIGSTOP');
-    await sleep(FREEZE_MS);
+    await sleep(PAUSE_MS);
     replica.signal('SIGCONT');
   }
 

@@ -18,7 +18,7 @@ export class Replica {
   /** Set while it is ready. */
   port?: number;
   readyAt = 0;
-  isFrozen = false;
+  isPaused = false;
   /** Exits after being ready that nobody asked for, and rejections that nothing handled. */
   readonly crashes: string[] = [];
   readonly audit: Audited[] = [];
@@ -42,7 +42,7 @@ export class Replica {
 
   signal(signal: NodeJS.Signals): void {
     this.#log(JSON.stringify({ time: new Date(), signal }));
-    this.isFrozen = signal === 'SIGSTOP';
+    this.isPaused = signal === 'SIGSTOP';
     this.#child?.kill(signal);
   }
 

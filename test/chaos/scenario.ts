@@ -23,7 +23,7 @@ export interface Scenario {
   speed: number;
   /** How long outages last on the bot's clock, in turn. Each side has every length at least once. */
   outageMinutes: number[];
-  /** The range of the pause between two faults of a process. */
+  /** The range of the calm between two faults of a process. */
   calmMs: [least: number, most: number];
   /** How long a person waits, not counting outages and the time that the bot is down. */
   patienceMs: number;

@@ -44,7 +44,7 @@ export class Stage {
   /** How many outages are going on. */
   outages = 0;
   outageEndedAt = 0;
-  /** No process of the bot is running: the only one is starting, or frozen. */
+  /** No process of the bot is running: the only one is starting, or paused. */
   isBotDown = (): boolean => false;
   /** What every call to Google gets while it is out. */
   googleOutage?: Fault;
