@@ -41,6 +41,8 @@ function faultOf(app: App, { entry, cause }: Happening, record: Audited, audit: 
     const mayDoubt = record.outcome === 'uncertain' && !hasShownArcsName(app, Date.parse(entry.createTime));
     return record.outcome === 'elsewhere' || mayDoubt ? undefined : 'was made in the console';
   }
+  if (cause.kind === 'call' && entry.resource === app.name)
+    return record.outcome === 'freeze' ? undefined : 'was made by a freeze';
   if (cause.kind !== 'turn') return /^(undo|rollback)$/.test(record.outcome) ? undefined : 'was made by an Undo';
   const { session, request } = cause.turn;
   if (record.outcome === 'uncertain') {
@@ -88,7 +90,8 @@ export function* checkAccounts(
         const fault = faultOf(app, happening, record, audit);
         if (fault) yield found('changes under the wrong name', `is "${record.outcome}", but ${fault}`);
       }
-      if (!conversation) continue;
+      // The diff of a release does not name its turn. Its person waits for the receipt.
+      if (!conversation || entry.resourceType === 'Deployment') continue;
       const listing = receipts.flatMap(({ root, items }) =>
         items.filter((item) => new RegExp(`^\\+.*in ${key}\\.`, 'm').test(item)).map((item) => ({ root, item })),
       );

@@ -12,7 +12,7 @@ export const RATES = {
   // A request that fails before Arc applies it can only end in Retry, since the bot cannot know that.
   'Arc requests': { '5xx': 0.002, '5xx after applying': 0.02, 'lost reply': 0.02, delay: 0.02 },
   // They are few, and would otherwise meet no fault in a run.
-  restores: { '5xx after applying': 0.04, 'lost reply': 0.04, delay: 0.1 },
+  'restores and moves': { '5xx after applying': 0.04, 'lost reply': 0.04, delay: 0.1 },
   'other Google calls': { '5xx': 0.02, 'lost reply': 0.01, delay: 0.01 },
 };
 
@@ -48,14 +48,15 @@ export function spoilCalls(stage: Stage, random: Random): () => void {
     return kinds[draw('Slack calls')] ?? (stage.plays('odd-answers') ? kinds[draw('odd Slack answers')] : undefined);
   });
   google.fault = (call) => {
-    if (stage.googleOutage) return stage.googleOutage;
+    const given = stage.googleOutage ?? stage.aimedFault(call);
+    if (given) return given;
     const kinds: Record<string, ArcFault> = {
       '5xx': { error: 'UNAVAILABLE' },
       '5xx after applying': { html: 502, after: true },
       'lost reply': { drop: true, after: true },
       delay: { delayMs: random.between(200, 2_000), after: random.chance(0.5) },
     };
-    if (call.method === 'versions.restore') return kinds[draw('restores')];
+    if (['versions.restore', 'deployments.patch'].includes(call.method)) return kinds[draw('restores and moves')];
     return kinds[draw(isRequest(call) ? 'Arc requests' : 'other Google calls')];
   };
   return () => {

@@ -1,6 +1,8 @@
 import type { Call } from '../../src/sandbox/google/index.js';
 import { isRequest } from './call-faults.js';
 import type { Violation } from './check.js';
+import { causesInProduction } from './production/callers.js';
+import { isProduction, TEAM } from './production/team.js';
 import type { ScriptedArc } from './scripted-arc.js';
 import { emailOf } from './sign-ins.js';
 import type { Stage } from './stage.js';
@@ -28,6 +30,9 @@ function causesOf(stage: Stage, arc: ScriptedArc, conversations: Conversation[],
   return (call: Call): string[] => {
     const { method, name, body, atMs } = call;
     const app = name.split('/', 6).join('/');
+    // Anybody's App Home names every app.
+    if (method === 'apps.get') return [...seats.map(({ user }) => user), ...TEAM];
+    if (isProduction(name)) return causesInProduction(stage, call);
     if (isRequest(call)) return [senderOf(arc.keyOf(call))];
     if (method === 'streamChatAiAssistant') {
       const following = arc.played.findLast(({ record }) => record.session === name && record.startedAtMs <= atMs);
@@ -40,8 +45,6 @@ function causesOf(stage: Stage, arc: ScriptedArc, conversations: Conversation[],
     }
     const run = arc.operationTags.get(name);
     if (run) return [askerOf(run)];
-    // Anybody's App Home names every app.
-    if (method === 'apps.get') return seats.map(({ user }) => user);
     if (method === 'versions.restore') return usersOf(app).filter((user) => undoers.has(user));
     if (method === 'operations.get') return [...undoers];
     if (method !== 'versions.create') return usersOf(app);

@@ -2,6 +2,7 @@ import type { SeenMessage } from '../../src/sandbox/slack/index.js';
 import { FEED_CHANNELS } from './feed.js';
 import type { Conversation } from './visit.js';
 import { APPROVALS, checkCopies } from './copies.js';
+import { TEAM_APPROVALS, TEAM_CHANNEL, TEAM_CHANNELS } from './production/team.js';
 import { awaitsSignIn, isAboutRemoval, offers, repliesIn, shows, trimmings, type Reply } from './reading.js';
 import type { Played, ScriptedArc } from './scripted-arc.js';
 import type { Stage } from './stage.js';
@@ -19,6 +20,12 @@ export const KINDS = [
   'copies that differ from their card',
   'feed items doubled or missing',
   'calls under the wrong token',
+  'forbidden approvals',
+  'writes during a freeze',
+  'restores and moves sent twice',
+  'freezes not as last typed',
+  'freezes whose end went untold',
+  'locked apps called open',
   'crashes and overlapping turns',
 ] as const;
 
@@ -83,15 +90,16 @@ function* findWithdrawn({ withdrawn }: Conversation, turns: Played[]): Generator
   }
 }
 
-/** Outside threads, the bot has only confirmed the choice of an app, and told people of a removal or an ended grant in their DM. */
+/** Outside threads, the bot has only confirmed the choice of an app, announced freezes, and told people of a removal or an ended grant in their DM. */
 function* findStrays({ slack }: Stage): Generator<Violation> {
   for (const { id, kind } of slack.channels.values()) {
-    if (id === APPROVALS) continue;
+    if (id === APPROVALS || id === TEAM_APPROVALS) continue;
     for (const message of slack.history(id)) {
       const { fromBot, text, ts, metadata } = message;
       const belongs =
         FEED_CHANNELS.includes(id) ||
         /^New threads .* use/.test(text) ||
+        (TEAM_CHANNELS.includes(id) && /froze|freeze|\b(un)?lock/.test(text)) ||
         (kind === 'im' && (isAboutRemoval(message) || text.startsWith('Your Google sign-in')));
       const detail = `${id} at ${ts}: ${text.slice(0, 60)} ${JSON.stringify(metadata)}`;
       if (fromBot && !belongs) yield { kind: 'posts outside their thread', detail };
@@ -151,9 +159,10 @@ export function check(stage: Stage, arc: ScriptedArc, conversations: Conversatio
   return [...violations, ...findStrays(stage), ...checkCopies(stage, conversations)];
 }
 
-/** Turns that ended in a visible failure, which the person has to repeat. */
+/** Turns that ended in a visible failure, which the person has to repeat. A freeze fails turns on purpose, so its app is left out. */
 export function countRetries({ slack }: Stage, conversations: Conversation[]): number {
   return conversations
+    .filter(({ root }) => root.channel !== TEAM_CHANNEL)
     .flatMap(({ root }) => repliesIn(slack.replies(root)))
     .filter((reply) => reply.ending === 'failed' && !awaitsSignIn(reply)).length;
 }

@@ -1,15 +1,12 @@
 import type { SeenMessage } from '../../src/sandbox/slack/index.js';
 import type { Violation } from './check.js';
+import { TEAM_APPROVALS, TEAM_CHANNEL } from './production/team.js';
 import { offers } from './reading.js';
 import type { Stage } from './stage.js';
 import type { Conversation } from './visit.js';
 
 /** It gets a copy of each public card of the shared app. */
 export const APPROVALS = 'CAPPROVALS';
-
-export function arcYml({ google }: Stage): string {
-  return `apps:\n  shared:\n    app: ${google.app.name}\n    approvals: ${APPROVALS}\n`;
-}
 
 /** The copies of the card that the request with this tag led to. A copy quotes the request. */
 export function copiesOf({ slack }: Stage, tag: string): SeenMessage[] {
@@ -28,8 +25,11 @@ export function* checkCopies(stage: Stage, conversations: Conversation[]): Gener
   for (const conversation of conversations) {
     const { root, name } = conversation;
     const cards = stage.slack.replies(root).filter(({ text }) => text.includes('Arc wants to update'));
-    const copies = copiesOf(stage, `${name}m\\d+`);
-    const [wanted, shown] = [root.channel === 'CGENERAL' ? cards : [], copies].map((all) =>
+    const copies =
+      root.channel === TEAM_CHANNEL
+        ? stage.slack.history(TEAM_APPROVALS).filter(({ text }) => text.includes(`Card ${name}m`))
+        : copiesOf(stage, `${name}m\\d+`);
+    const [wanted, shown] = [['CGENERAL', TEAM_CHANNEL].includes(root.channel) ? cards : [], copies].map((all) =>
       all.map(stateOf).join('; '),
     );
     if (wanted !== shown) yield { kind, detail: `the cards are "${wanted}", the copies "${shown}"`, conversation };

@@ -3,13 +3,22 @@ import { join } from 'node:path';
 import { turnsOf, type Violation } from './check.js';
 import { APPROVALS } from './copies.js';
 import { FEED_CHANNELS } from './feed.js';
+import { isProduction, TEAM_APPROVALS } from './production/team.js';
 import { trimmings } from './reading.js';
 import type { ScriptedArc } from './scripted-arc.js';
 import type { Stage } from './stage.js';
 
-/** Writes, for each thread with a violation, what it shows and every call that concerned it. */
+/** Each row begins with its time. */
+function inOrder(rows: unknown[][], diary: string[]): string[] {
+  return rows
+    .map(([at, ...rest]) => [new Date(Number(at)).toISOString(), ...rest].join(' '))
+    .concat(diary)
+    .toSorted();
+}
+
+/** Writes what each thread with a violation shows and every call that concerned it, and the production app's story. */
 export function keepEvidence(
-  { slack, google, diary }: Stage,
+  { slack, google, diary, announcements }: Stage,
   arc: ScriptedArc,
   violations: Violation[],
   folder: string,
@@ -21,10 +30,27 @@ export function keepEvidence(
       return `${entry.createTime} ${displayName} ${entry.sequenceNumber} ${entry.resource.split('/').at(-1)} by ${by}`;
     }),
   );
-  const seen = [APPROVALS, ...FEED_CHANNELS].flatMap((id) =>
+  const seen = [APPROVALS, TEAM_APPROVALS, ...FEED_CHANNELS].flatMap((id) =>
     slack.history(id).map((it) => `${id} ${it.ts} ${JSON.stringify([it.fallback, it.text])}`),
   );
   writeFileSync(join(folder, 'run.txt'), [...diary, ...findings, ...changes, ...seen, ''].join('\n'));
+  const production = [
+    ...announcements.map(({ atMs, channel, isToChannel, text }) => [
+      atMs,
+      isToChannel ? channel : 'aside',
+      JSON.stringify(text),
+    ]),
+    ...google.calls
+      .filter(({ name }) => isProduction(name))
+      .map(({ atMs, method, httpStatus, caller, body }) => [
+        atMs,
+        method,
+        httpStatus,
+        caller,
+        JSON.stringify(body)?.slice(0, 120),
+      ]),
+  ];
+  writeFileSync(join(folder, 'production.txt'), [...inOrder(production, diary), ''].join('\n'));
   for (const conversation of new Set(violations.flatMap((violation) => violation.conversation ?? []))) {
     const messages = slack.thread(conversation.root);
     const turns = turnsOf(arc, conversation);
@@ -43,10 +69,7 @@ export function keepEvidence(
     ];
     const evidence = {
       conversation: { ...conversation, repeats: [...conversation.repeats] },
-      calls: calls
-        .map(([at, ...rest]) => [new Date(Number(at)).toISOString(), ...rest].join(' '))
-        .concat(diary)
-        .toSorted(),
+      calls: inOrder(calls, diary),
       slack: messages.map((message) => ({ ts: message.ts, markdown: message.markdown, rest: trimmings(message) })),
       hints: slack
         .ephemerals()

@@ -1,13 +1,16 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stringify } from 'yaml';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
-import { arcYml } from './copies.js';
+import { APPROVALS } from './copies.js';
+import { PRODUCTION_RULES } from './production/team.js';
 import { Replica } from './replica.js';
 import { personalSettings } from './sign-ins.js';
 import type { Stage } from './stage.js';
 
 const MOST_FAILED_STARTS = 5;
+const ARC_YML = stringify({ apps: { shared: { app: DEFAULT_APP, approvals: APPROVALS }, prod: PRODUCTION_RULES } });
 
 /** The bot's processes, and the load balancer in front of them. */
 export class Fleet {
@@ -31,6 +34,7 @@ export class Fleet {
       ARC_APP: DEFAULT_APP,
       ARC_APPS: [...google.apps.keys()].join(),
       ARC_EDITORS: '*',
+      ARC_USERS: '*',
       REDIS_URL: redisUrl,
       PORT: '0',
       // The shared token stays set, so that any use of it would work, and be found.
@@ -39,7 +43,7 @@ export class Fleet {
     this.replicas = Array.from({ length: redisUrl ? 3 : 1 }, (_, index) => {
       const cwd = join(folder, `replica-${index}`);
       mkdirSync(cwd);
-      writeFileSync(join(cwd, 'arc.yml'), arcYml(stage));
+      writeFileSync(join(cwd, 'arc.yml'), ARC_YML);
       return new Replica({ cli: plan.cli, cwd, env, logFile: `${cwd}.log` });
     });
     stage.isBotDown = () => this.replicas.every(({ port, isPaused }) => !port || isPaused);

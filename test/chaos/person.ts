@@ -97,7 +97,9 @@ async function undo(visit: Visit, receipt: SeenMessage): Promise<void> {
   if (!visit.seat.isAlone) visit.stage.work.add('Undos beside other threads');
   await visit.click(preview, 'Restore');
   const outcome = await visit.until('the outcome of an Undo', receipt.ts, (messages) =>
-    /Restored by|not known whether|othing was restored|Google reported/.exec(messages.map(trimmings).join())?.at(0),
+    /Restored by|not known whether|othing was restored|held up for over|Google reported/
+      .exec(messages.map(trimmings).join())
+      ?.at(0),
   );
   visit.stage.work.add(
     { 'Restored by': 'restores', 'not known whether': 'restores in doubt', 'Google reported': 'restores in doubt' }[

@@ -39,8 +39,8 @@ export class ProcessFaults {
     const kinds: Record<string, (replica: Replica) => Promise<unknown>> = {
       'kill -9': (replica) => this.#restart('SIGKILL', replica),
       SIGTERM: (replica) => this.#restart('SIGTERM', replica),
-      pauses: (replica) => this.#pause(replica),
-      'Redis restarts': async () => this.redis?.restart(() => sleep(this.random.between(200, 3_000))),
+      pauses: (replica) => this.#holdUp(() => this.#pause(replica)),
+      'Redis restarts': () => this.#holdUp(() => this.#restartRedis()),
     };
     const deck = ['kill -9', 'SIGTERM', 'pauses', this.redis ? 'Redis restarts' : 'kill -9'];
     const { replicas } = this.fleet;
@@ -51,6 +51,7 @@ export class ProcessFaults {
       if (hand.length === 0) hand = this.random.shuffled(played === 0 ? deck : [...deck, 'kill -9']);
       const kind = hand.pop()!;
       this.stage.faults.add(kind);
+      this.stage.diary.push(`${new Date().toISOString()} ${kind}`);
       await kinds[kind](replicas[this.random.between(0, replicas.length - 1)]);
     }
   }
@@ -60,6 +61,17 @@ export class ProcessFaults {
     this.fleet.mode = 'http';
     await this.fleet.start();
     await sleep(2_000);
+  }
+
+  async #holdUp(fault: () => Promise<void>): Promise<void> {
+    const span = { from: Date.now(), to: Infinity };
+    this.stage.holdUps.push(span);
+    await fault();
+    span.to = Date.now();
+  }
+
+  async #restartRedis(): Promise<void> {
+    await this.redis?.restart(() => sleep(this.random.between(200, 3_000)));
   }
 
   async #pause(replica: Replica): Promise<void> {

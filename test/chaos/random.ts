@@ -28,6 +28,15 @@ export class Random {
     return (Object.keys(shares) as Key[]).find((key) => (rest -= shares[key] ?? 0) < 0);
   }
 
+  /** Deals the items in a random order, and all of them before any comes again. */
+  dealer<T>(items: readonly T[]): () => T {
+    let hand: T[] = [];
+    return () => {
+      if (hand.length === 0) hand = this.shuffled(items);
+      return hand.pop()!;
+    };
+  }
+
   shuffled<T>(items: readonly T[]): T[] {
     const ranked = items.map((item) => ({ item, rank: this.next() }));
     return ranked.toSorted((a, b) => a.rank - b.rank).map(({ item }) => item);

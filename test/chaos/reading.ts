@@ -7,6 +7,9 @@ export interface Reply {
   last: SeenMessage;
 }
 
+/** How an Undo or a Roll back says that it changed nothing. */
+export const NOT_CARRIED_OUT = /othing was (restored|rolled back)|held up for over/;
+
 /** All that a message shows besides Markdown. */
 export function trimmings(message: SeenMessage): string {
   return JSON.stringify(message.blocks.filter((block) => block.type !== 'markdown'));
@@ -36,8 +39,8 @@ export function pagesUnder(heading: RegExp, messages: SeenMessage[]): SeenMessag
 export function repliesIn(messages: SeenMessage[]): Reply[] {
   const replies: Reply[] = [];
   let pages: string[] = [];
-  // Receipts and previews begin with a heading, and the scripted answers have none.
-  const others = pagesUnder(/^###/, messages);
+  // Receipts and previews begin with a heading, and the notice of a freeze's end with a sun. No scripted answer does.
+  const others = pagesUnder(/^(###|☀️)/u, messages);
   for (const message of messages) {
     if (message.markdown && !others.includes(message)) pages.push(message.markdown);
     const rest = trimmings(message);

@@ -16,6 +16,11 @@ import { APPROVALS } from './copies.js';
 import { playOutages } from './outages.js';
 import { askLast, talk } from './person.js';
 import { ProcessFaults, type Timings } from './process-faults.js';
+import { checkProduction } from './production/check.js';
+import { findUntoldEnds } from './production/freeze-check.js';
+import { Freezes } from './production/freezes.js';
+import { EDITORS, isProduction, TEAM } from './production/team.js';
+import { askProductionLast, playProduction, seatOf } from './production/thread.js';
 import { Random } from './random.js';
 import type { Plan } from './scenario.js';
 import { ScriptedArc } from './scripted-arc.js';
@@ -27,6 +32,7 @@ import { Visit, type Conversation, type Seat } from './visit.js';
 const QUIET_MS = 6_000;
 
 export interface Result extends Pick<Stage, 'plan' | 'faults' | 'work'> {
+  /** Not counting the production app's. */
   turns: number;
   retries: number;
   /** Calls that went over one of Slack's limits, besides the 429s that were injected. */
@@ -71,11 +77,16 @@ async function chooseApp(stage: Stage, { user, channel, app }: Seat): Promise<vo
   }
 }
 
+/** The production app's turns come on top of the plan's. */
+function countTurns({ google }: Stage): number {
+  return google.turns.filter(({ session }) => !isProduction(session)).length;
+}
+
 /** People talk while everything goes wrong, until the plan's turns and outages are played. */
 async function play(
   stage: Stage,
   seats: Seat[],
-  processFaults: ProcessFaults,
+  { arc, processFaults, freezes }: { arc: ScriptedArc; processFaults: ProcessFaults; freezes: Freezes },
   random: Random,
 ): Promise<Conversation[]> {
   const conversations: Conversation[] = [];
@@ -93,8 +104,10 @@ async function play(
   }
 
   const spareCalls = spoilCalls(stage, random.fork('calls'));
-  const progress = () => Math.min(stage.google.turns.length / stage.plan.turns, hasOutagesLeft ? 0.99 : 1);
-  await Promise.all([
+  const progress = () => Math.min(countTurns(stage) / stage.plan.turns, hasOutagesLeft ? 0.99 : 1);
+  const [ofProduction] = await Promise.all([
+    playProduction(stage, arc, random.fork('production'), () => goesOn),
+    freezes.play(() => goesOn),
     playOutages(stage, random.fork('outages')).finally(() => (hasOutagesLeft = false)),
     processFaults.run(progress).finally(() => (goesOn = false)),
     editInConsole(stage, random.fork('console'), () => goesOn),
@@ -104,8 +117,12 @@ async function play(
   ]);
   spareCalls();
   const last = new Visit(stage, seats[1], random.fork('last'), 'last');
-  await askLast(last);
-  return [...conversations, last.conversation];
+  const [lastOfProduction] = await Promise.all([
+    askProductionLast(stage, random.fork('production/last')),
+    askLast(last),
+    freezes.lookAgain(),
+  ]);
+  return [...conversations, last.conversation, ...ofProduction, ...lastOfProduction];
 }
 
 /** One store's run, from the first process to the comparison. */
@@ -124,19 +141,23 @@ export async function run(plan: Plan): Promise<Result> {
 
   try {
     await fleet.start();
-    await Promise.all(seats.filter((seat) => seat.isAlone).map((seat) => chooseApp(stage, seat)));
+    const choosers = [...seats.filter((seat) => seat.isAlone), seatOf(EDITORS[0])];
+    await Promise.all(choosers.map((seat) => chooseApp(stage, seat)));
     const processFaults = new ProcessFaults(stage, fleet, redis, random.fork('processes'));
-    const signing = (plan.personal ? seats : []).map(({ user }) =>
+    const freezes = new Freezes(stage, random.fork('freezes'));
+    const people = [...seats.map(({ user }) => user), ...(stage.plays('production') ? TEAM : [])];
+    const signing = (plan.personal ? people : []).map((user) =>
       keepSignedIn(stage, fleet, user, random.fork(`sign-in/${user}`), () => !isOver),
     );
-    const conversations = await play(stage, seats, processFaults, random);
+    const conversations = await play(stage, seats, { arc, processFaults, freezes }, random);
 
     const audit = () => fleet.replicas.flatMap((replica) => replica.audit);
     const accounts = () => (stage.plays('rival-changes') ? [...checkAccounts(stage, arc, conversations, audit())] : []);
-    if (plan.personal) await stage.eventually(() => stage.signedIn.size === seats.length);
+    if (plan.personal) await stage.eventually(() => stage.signedIn.size === people.length);
     // A change may be accounted for late.
     await stage.eventually(() => accounts().every(({ kind }) => kind !== 'changes not accounted for once'));
     await stage.eventually(() => checkFeed(stage, arc).next().done);
+    await stage.eventually(() => findUntoldEnds(stage).next().done);
     await stage.eventually(() => Date.now() - slack.calls.at(-1)!.at > QUIET_MS);
     isOver = true;
     await Promise.all(signing);
@@ -151,6 +172,8 @@ export async function run(plan: Plan): Promise<Result> {
       ...accounts(),
       ...checkFeed(stage, arc),
       ...checkCallers(stage, arc, conversations, seats),
+      ...checkProduction(stage, conversations),
+      ...freezes.findings,
     ];
     violations.push(...mishaps.map((detail): Violation => ({ kind: 'crashes and overlapping turns', detail })));
     await fleet.end('SIGKILL');
@@ -161,7 +184,7 @@ export async function run(plan: Plan): Promise<Result> {
       plan,
       faults,
       work,
-      turns: google.turns.length,
+      turns: countTurns(stage),
       retries: countRetries(stage, conversations),
       overLimit: slack.calls.filter(({ outcome }) => outcome === 'ratelimited').length - faults.of('Slack calls: 429'),
       seconds: (Date.now() - startedAt) / 1000,

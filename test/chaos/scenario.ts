@@ -7,6 +7,8 @@ export const TROUBLES = [
   'rival-changes',
   'revocations',
   'feed',
+  'production',
+  'freezes',
 ] as const;
 export type Trouble = (typeof TROUBLES)[number];
 

@@ -1,12 +1,14 @@
 import type { Call, Turn, TurnRecord } from '../../src/sandbox/google/index.js';
 import { isRequest } from './call-faults.js';
+import { isProduction } from './production/team.js';
 import type { Random } from './random.js';
 import type { Stage } from './stage.js';
 
 /** The share of turns whose stream meets each fault. */
 export const STREAM_RATES = { handoffs: 0.08, rewinds: 0.08, 'cut streams': 0.08, 'stream errors': 0.02 };
 
-export type Topic = 'plain' | 'long' | 'slow' | 'artifact' | 'suggest' | 'change' | 'evaluate' | 'unasked' | 'endless';
+export type Topic =
+  'plain' | 'long' | 'slow' | 'artifact' | 'suggest' | 'change' | 'release' | 'evaluate' | 'unasked' | 'endless';
 
 /** One turn, as Arc played it. */
 export interface Played {
@@ -17,6 +19,10 @@ export interface Played {
   /** What the text was before a rewind. */
   drafts: string[];
   file?: { name: string; content: string };
+  /** What it did to the app. */
+  change?: 'edit' | 'release';
+  /** The id of the card that it raised. */
+  card?: string;
 }
 
 /** Mostly the same one, so that turns at the same time are hard to tell apart. */
@@ -37,6 +43,13 @@ function paragraphs(random: Random, count: number): string[] {
     if (index % 7 === 4) return `- **${index}** ${sentence()}\n- ${sentence()}`;
     return Array.from({ length: 6 }, (__, line) => `Line ${index}.${line} ${sentence()}.`).join('\n');
   });
+}
+
+/** Undefined if the app is locked, or the turn is over. */
+function change(turn: Turn, key: string, random: Random): Played['change'] {
+  if (turn.answer?.card.tool === 'update_deployment')
+    return turn.deploy('phone-line', `Release of ${key}`) ? 'release' : undefined;
+  return turn.change(random.shuffled(CHANGED)[0], { instruction: `As asked in ${key}.` }) ? 'edit' : undefined;
 }
 
 /** Plays Arc, and keeps what it was sent and what it produced. */
@@ -76,7 +89,8 @@ export class ScriptedArc {
   #count(call: Call): void {
     // A 401 or a 429 says that nothing was done, so such a call may be made again.
     if (/UNAUTHENTICATED|RESOURCE_EXHAUSTED/.test(this.stage.googleOutage?.error ?? '')) return;
-    if (call.method === 'versions.restore') this.stage.restores.add(call.name.split('/versions/')[0]);
+    if (call.method === 'versions.restore' && !isProduction(call.name))
+      this.stage.restores.add(call.name.split('/versions/')[0]);
     if (!isRequest(call)) return;
     this.#counted.push(call);
     this.stage.arrivals.add(this.keyOf(call));
@@ -85,7 +99,8 @@ export class ScriptedArc {
   async #play(turn: Turn): Promise<void> {
     const { answer, operationResult } = turn;
     const key = this.#keyOf(turn.message, answer?.confirmationId, operationResult?.operationName);
-    const topic = answer || operationResult ? 'plain' : parse(turn.message).topic;
+    const words = operationResult ? undefined : answer ? answer.answerText : turn.message;
+    const topic = words ? parse(words).topic : 'plain';
     // A request that the person repeats must not be bound to meet the same fault.
     const random = this.random.fork(`${key}/${this.stage.arrivals.of(key)}`);
     // Its person ends only the turn that they saw begin, and not one that a Retry began.
@@ -97,8 +112,7 @@ export class ScriptedArc {
     turn.think('Reading the app');
     await turn.sleep(random.between(0, 300));
     turn.tool('list_agents');
-    if (answer?.confirmed || topic === 'unasked')
-      turn.change(random.shuffled(CHANGED)[0], { instruction: `As asked in ${key}.` });
+    if (answer?.confirmed || topic === 'unasked') played.change = change(turn, key, random);
     turn.text(heading);
     const text = paragraphs(random, topic === 'long' ? random.between(35, 80) : random.between(1, 6))
       .map((paragraph) => `\n\n${paragraph}`)
@@ -120,8 +134,22 @@ export class ScriptedArc {
       turn.artifact(played.file.name, played.file.content, { via: random.chance(0.5) ? 'both' : 'storage' });
     }
     if (topic === 'suggest') turn.suggest(`plain ${key}-next`);
-    if (topic === 'change') turn.card({ tool: 'update_agent', confirmationId: `${key}-card` });
+    // On the production app, an approval sometimes leads to a further card.
+    const mayAskAgain = answer?.confirmed && isProduction(turn.app.name) && !key.endsWith('-card-card');
+    const asksAgain = mayAskAgain && random.chance(0.15);
+    if (topic === 'change' || topic === 'release' || asksAgain) this.#raiseCard(turn, played, topic);
     if (topic === 'evaluate') this.operationTags.set((await turn.runEvaluations({ stepMs: 150 })).name, key);
+  }
+
+  #raiseCard(turn: Turn, played: Played, topic: Topic): void {
+    const id = `${played.key}-card`;
+    played.card = id;
+    this.stage.cards.set(id, played.record);
+    turn.card({
+      tool: topic === 'release' ? 'update_deployment' : 'update_agent',
+      confirmationId: id,
+      context: isProduction(turn.app.name) ? `Card ${id}.` : undefined,
+    });
   }
 
   async #trouble(turn: Turn, played: Played, random: Random): Promise<void> {

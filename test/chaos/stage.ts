@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Fault, GoogleSandbox, Turn } from '../../src/sandbox/google/index.js';
+import type { Call, Fault, GoogleSandbox, Turn, TurnRecord } from '../../src/sandbox/google/index.js';
 import type { SlackSandbox } from '../../src/sandbox/slack/index.js';
+import { recordAnnouncements, type Announcement } from './production/announcements.js';
+import { Production } from './production/team.js';
 import type { Plan, Trouble } from './scenario.js';
 
 const LOOK_MS = 100;
@@ -24,7 +26,7 @@ export class Stage {
   readonly work = new Tally();
   /** Every arrival of a request at Google, by its tag, also those that were made to fail with a 5xx or no answer. */
   readonly arrivals = new Tally();
-  /** The same for restores, by app. */
+  /** The same for restores, by app. The production app's are judged apart. */
   readonly restores = new Tally();
   /** How many Undos people have confirmed, by app. */
   readonly confirmedRestores = new Tally();
@@ -32,12 +34,20 @@ export class Stage {
   readonly undoers = new Set<string>();
   /** Who answered each card, by its id. */
   readonly decisions = new Map<string, { user: string; atMs: number }>();
+  /** Who wrote each request or reply in words, by its tag. */
+  readonly authors = new Map<string, string>();
+  /** The turn that raised each card, by its id. */
+  readonly cards = new Map<string, TurnRecord>();
+  readonly production: Production;
+  readonly announcements: Announcement[];
+  /** When a process was paused or Redis was away, so that a call could be held on its way out. */
+  readonly holdUps: { from: number; to: number }[] = [];
   /** Where people sign in: who has a grant, and how many decisions each is in the middle of. */
   readonly signedIn = new Set<string>();
   readonly deciding = new Tally();
   /** The people who share a channel and an app. */
   readonly colleagues: string[] = [];
-  /** When outages began and ended, for the evidence. */
+  /** Outages, faults of processes and editors' commands, with their times, for the evidence. */
   readonly diary: string[] = [];
   /** The turns that Arc is playing. */
   readonly running = new Set<Turn>();
@@ -48,12 +58,17 @@ export class Stage {
   isBotDown = (): boolean => false;
   /** What every call to Google gets while it is out. */
   googleOutage?: Fault;
+  /** A fault that is meant for this very call, and comes before those drawn by chance. */
+  aimedFault = (_: Call): Fault | undefined => undefined;
 
   constructor(
     readonly plan: Plan,
     readonly slack: SlackSandbox,
     readonly google: GoogleSandbox,
-  ) {}
+  ) {
+    this.production = new Production(slack, google);
+    this.announcements = recordAnnouncements(slack);
+  }
 
   plays(trouble: Trouble): boolean {
     return !this.plan.without.includes(trouble);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageRef, SeenMessage } from '../../src/sandbox/slack/index.js';
 import { APPROVALS } from './copies.js';
+import { isProduction } from './production/team.js';
 import type { Random } from './random.js';
 import { awaitsSignIn, offers, repliesIn, trimmings, type Reply } from './reading.js';
 import type { Topic } from './scripted-arc.js';
@@ -49,7 +50,7 @@ export class Visit {
     readonly random: Random,
     name: string,
   ) {
-    this.isInChannel = !random.chance(0.4);
+    this.isInChannel = !random.chance(0.4) || isProduction(seat.app);
     const root = { channel: this.isInChannel ? seat.channel : stage.slack.dm(seat.user), ts: '' };
     this.conversation = {
       name,
@@ -68,15 +69,17 @@ export class Visit {
   }
 
   /** Resolves once the bot has acknowledged the message. */
-  async say(topic: Topic): Promise<MessageRef & { tag: string; text: string }> {
+  async say(topic: Topic, user = this.seat.user): Promise<MessageRef & { tag: string; text: string }> {
     const { slack, faults } = this.stage;
     const { root, accepted } = this.conversation;
     const tag = this.newTag();
-    const mentions = this.isInChannel && (!root.ts || this.random.chance(0.5));
+    this.stage.authors.set(tag, user);
+    // Where several people talk, the bot hears only what mentions it.
+    const mentions = this.isInChannel && (!root.ts || isProduction(this.seat.app) || this.random.chance(0.5));
     const text = `${mentions ? '@Arc ' : ''}${topic} ${tag}`;
     const said = slack.say({
       text,
-      user: this.seat.user,
+      user,
       channel: root.channel,
       thread: root.ts ? root : undefined,
       messageFirst: this.random.chance(0.5),
@@ -133,12 +136,17 @@ export class Visit {
 
   /** A failure does not say whose it is, so any unanswered request that has reached Google may now come once more. */
   async #retry(failure: SeenMessage, open: string[]): Promise<void> {
-    const { outages, plan, arrivals } = this.stage;
-    const { repeats } = this.conversation;
-    for (const key of open) if (offers(failure, 'Retry') && arrivals.of(key) > repeats.of(key)) repeats.add(key);
+    const { outages, plan } = this.stage;
+    if (offers(failure, 'Retry')) for (const key of open) this.mayRepeat(key);
     // Nobody presses Retry every second of an outage.
     if (outages > 0) await sleep(120_000 / plan.speed);
     await this.click(failure, wayOn(failure)!);
+  }
+
+  /** The person is about to ask for a request again. If it has reached Google, it may now come once more. */
+  mayRepeat(key: string): void {
+    const { repeats } = this.conversation;
+    if (this.stage.arrivals.of(key) > repeats.of(key)) repeats.add(key);
   }
 
   offered(label: string, since: string): Promise<SeenMessage> {
@@ -150,13 +158,16 @@ export class Visit {
     return this.expect(what, () => find(this.messages(since)));
   }
 
-  /** A person who waits in vain notes it, and leaves the thread. */
   async expect<T>(what: string, read: () => T | Promise<T>): Promise<NonNullable<T>> {
     // One request may lose its grant several times, and each sign-in needs a process that is up.
     const { patienceMs, personal } = this.stage.plan;
     const look = async () => (await read()) || this.#readHints();
     const result = await this.stage.eventually(look, personal ? 3 * patienceMs : patienceMs);
-    if (result) return result;
+    return result || this.giveUp(what);
+  }
+
+  /** A person who waits in vain notes it, and leaves the thread. */
+  giveUp(what: string): never {
     this.conversation.missed.push(what);
     throw new GaveUp();
   }
@@ -172,9 +183,11 @@ export class Visit {
     if (!hint) return;
     this.#hintsReadTo = hint.ts;
     if (hint.threadTs !== this.conversation.root.ts && hint.channel !== APPROVALS) return;
+    // The production app's people press again whatever the bot has answered.
+    if (isProduction(this.seat.app) && !offers(hint, 'Send anyway')) return;
     if (offers(hint, 'Send anyway')) {
       work.add('messages sent past an open card');
-      await this.click(hint, 'Send anyway');
+      await this.click(hint, 'Send anyway', hint.onlyFor);
     } else if (hint.text.includes('held up for over') && this.#lastClick) {
       work.add('stale clicks repeated');
       await this.click(...this.#lastClick);

@@ -1,0 +1,87 @@
+import type { Call } from '../../../src/sandbox/google/index.js';
+import type { SeenMessage } from '../../../src/sandbox/slack/index.js';
+import type { Violation } from '../check.js';
+import { NOT_CARRIED_OUT, offers, trimmings } from '../reading.js';
+import { whileSignedIn } from '../sign-ins.js';
+import type { Stage } from '../stage.js';
+import type { Visit } from '../visit.js';
+import { insist, press } from './pressing.js';
+import { EDITORS, isProduction } from './team.js';
+
+interface Way {
+  /** The buttons on the receipt and on the preview. */
+  opens: string;
+  confirms: string;
+  method: Call['method'];
+  /** What the bot reads between the confirmation and the write. */
+  reads: Call['method'][];
+}
+
+const WAYS: Way[] = [
+  { opens: 'Undo', confirms: 'Restore', method: 'versions.restore', reads: ['versions.get', 'changelogs.list'] },
+  { opens: 'Roll back', confirms: 'Roll back', method: 'deployments.patch', reads: ['deployments.get'] },
+];
+
+/** The bot may rightly refuse for good, as when another thread has changed the app since. */
+const MOST_TRIES = 3;
+
+/** An editor takes back what a receipt shows, by Undo or by Roll back. */
+export async function takeBack(visit: Visit, receipt: SeenMessage): Promise<void> {
+  const { stage, random } = visit;
+  const { slack, production } = stage;
+  const way = WAYS.find(({ opens }) => offers(receipt, opens));
+  if (!way) return;
+  const [user] = random.shuffled(EDITORS);
+  const since = visit.latest();
+  // An outdated preview is followed by a new one.
+  const latest = () => visit.messages(since).findLast(({ fallback }) => fallback === way.opens);
+  const wayOn = (preview: SeenMessage) => [way.confirms, 'Retry'].find((label) => offers(preview, label));
+
+  async function open(): Promise<SeenMessage | undefined> {
+    if (!latest()) await press(visit, user, () => visit.click(receipt, way!.opens, user), latest);
+    return latest();
+  }
+
+  async function confirm({ method, reads }: Way): Promise<SeenMessage | undefined> {
+    const preview = latest()!;
+    const label = wayOn(preview);
+    if (label) {
+      production.confirmations.push({ method, preview, user });
+      production.beforeWrite(reads);
+      const hasMovedOn = () => trimmings(slack.message(preview)!) !== trimmings(preview);
+      await press(visit, user, () => visit.click(preview, label, user), hasMovedOn);
+    }
+    const result = await visit.expect(`the outcome of ${way!.opens}`, () => {
+      const shown = latest()!;
+      return trimmings(shown).includes('⏳') ? undefined : shown;
+    });
+    return wayOn(result) || trimmings(result).includes('A new preview follows') ? undefined : result;
+  }
+
+  await whileSignedIn(stage, user, async () => {
+    if (await insist(visit, MOST_TRIES, open)) await insist(visit, MOST_TRIES, () => confirm(way));
+  });
+}
+
+/** Google's answer says that the call did nothing, so it may be confirmed or made again. */
+function wasTurnedAway({ httpStatus = 0 }: Call): boolean {
+  return [400, 401, 403, 429].includes(httpStatus);
+}
+
+/** A preview is good for one restore or move, and for none if it says that nothing was done. */
+export function* checkTakeBacks({ google, slack, production }: Stage): Generator<Violation> {
+  const kind = 'restores and moves sent twice';
+  for (const { method, opens } of WAYS) {
+    const calls = google.calls.filter((it) => it.method === method && isProduction(it.name) && !wasTurnedAway(it));
+    const confirmed = production.confirmations.filter((it) => it.method === method).map(({ preview }) => preview);
+    const previews = [...new Map(confirmed.map((preview) => [preview.ts, slack.message(preview)!])).values()];
+    const owed = previews.filter((preview) => offers(preview, 'Cancel') || !NOT_CARRIED_OUT.test(trimmings(preview)));
+    // Google refuses a move whose deployment has moved on. A second copy of one is known by its etag.
+    const sent = calls.filter(({ httpStatus }) => httpStatus !== 409);
+    const times = sent.map(({ atMs }) => new Date(atMs).toISOString()).join(', ');
+    if (sent.length > owed.length) yield { kind, detail: `${method} came at ${times}, for ${owed.length} of ${opens}` };
+    const etags = calls.flatMap(({ body }) => body?.etag ?? []);
+    for (const [index, etag] of etags.entries())
+      if (etags.indexOf(etag) < index) yield { kind, detail: `${method} came again with ${JSON.stringify(etag)}` };
+  }
+}

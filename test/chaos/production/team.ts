@@ -1,0 +1,80 @@
+import type { App, Call, GoogleSandbox } from '../../../src/sandbox/google/index.js';
+import type { MessageRef, SlackSandbox } from '../../../src/sandbox/slack/index.js';
+
+const PROJECT = 'projects/live-project/';
+export const PRODUCTION_APP = `${PROJECT}locations/us/apps/card-support`;
+
+export const EDITORS = ['UANA', 'UBEN', 'UCLEO'];
+/** May ask, and nothing more. */
+export const MEMBER = 'UMILO';
+export const TEAM = [...EDITORS, MEMBER];
+
+export const TEAM_CHANNEL = 'CPROD';
+export const TEAM_APPROVALS = 'CPRODAPPROVALS';
+/** Editors type their commands in any of these. */
+export const TEAM_CHANNELS = [TEAM_CHANNEL, TEAM_APPROVALS, 'CINCIDENT'];
+
+/** The app's part of arc.yml. */
+export const PRODUCTION_RULES = {
+  app: PRODUCTION_APP,
+  production: true,
+  editors: EDITORS,
+  users: [MEMBER],
+  approvals: TEAM_APPROVALS,
+};
+
+/** UANA is Ana. */
+export function nameOf(user: string): string {
+  return user[1] + user.slice(2).toLowerCase();
+}
+
+/** Whether a resource is the production app's. Its operations lie beside it, in its project. */
+export function isProduction(name: string): boolean {
+  return name.startsWith(PROJECT);
+}
+
+/** One press of a card's Approve or Decline. */
+export interface Press {
+  card: string;
+  label: string;
+  user: string;
+  atMs: number;
+}
+
+/** One press of the button that confirms an Undo or a Roll back. */
+export interface Confirmation {
+  method: Call['method'];
+  preview: MessageRef;
+  user: string;
+}
+
+/** `/arc freeze` or `/arc unfreeze`. To type it again, because nothing came of it, makes no new one. */
+export interface Command {
+  verb: 'freeze' | 'unfreeze';
+  user: string;
+  channel: string;
+  typedAt: number;
+  /** Another command followed at once, so this one may have been overridden. */
+  isCrossed: boolean;
+}
+
+/** The production app, and what its people have done. */
+export class Production {
+  readonly app: App;
+  readonly presses: Press[] = [];
+  readonly confirmations: Confirmation[] = [];
+  readonly commands: Command[] = [];
+  /** From when a freeze is typed until it has ended. People expect refusals meanwhile. */
+  mayBeFrozen = false;
+  /** Slack shows a person one form at a time, so the threads take turns at Reply…. */
+  isFormInUse = false;
+  /** Somebody is about to set off a write, before which the bot is likely to make these reads. */
+  beforeWrite: (reads: Call['method'][]) => void = () => {};
+
+  constructor(slack: SlackSandbox, google: GoogleSandbox) {
+    for (const id of TEAM) slack.addPerson({ id, name: nameOf(id) });
+    for (const id of TEAM_CHANNELS) slack.addChannel(id);
+    this.app = google.addApp(PRODUCTION_APP, 'Live Support');
+    google.deploy('phone-line', google.saveVersion('First release', undefined, this.app), undefined, this.app);
+  }
+}
