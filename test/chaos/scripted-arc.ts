@@ -124,8 +124,9 @@ export class ScriptedArc {
     await this.#trouble(turn, played, random);
     await turn.stream(points.slice(cutAt).join(''), pace);
 
-    // It ends when its person takes it off the list, or by a cancel.
-    for (let line = 0; isEndless && this.stage.running.has(turn); line++) {
+    // It ends when its person takes it off the list or has left, or by a cancel.
+    const { running, unacknowledged } = this.stage;
+    for (let line = 0; isEndless && running.has(turn) && !unacknowledged.has(key); line++) {
       turn.text(`${line === 0 ? '\n' : ''}\nStill at it, ${line}.`);
       await turn.sleep(400);
     }

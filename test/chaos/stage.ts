@@ -51,6 +51,8 @@ export class Stage {
   readonly diary: string[] = [];
   /** The turns that Arc is playing. */
   readonly running = new Set<Turn>();
+  /** Requests whose sender left because the bot never acknowledged them. They may reach Arc all the same. */
+  readonly unacknowledged = new Set<string>();
   /** How many outages are going on. */
   outages = 0;
   outageEndedAt = 0;

@@ -91,6 +91,7 @@ export class Visit {
     }
     if (!(await said.acked).some((ack) => ack.ok)) {
       faults.add('messages never acknowledged');
+      this.stage.unacknowledged.add(tag);
       throw new GaveUp();
     }
     accepted.push(tag);

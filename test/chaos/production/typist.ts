@@ -69,7 +69,7 @@ export class Typist {
   }
 
   /**
-   * Slack tries once, so the editor tries until it is acknowledged. A command bears no time, and a paused process may
+   * Slack tries once, so the editor tries until it is acknowledged. A command bears no time, and a slow or paused process may
    * still take one that Slack has given up. So they let that happen first, or it could overtake a later command.
    */
   async #deliver(what: string, send: () => Promise<Ack>): Promise<void> {
@@ -77,10 +77,10 @@ export class Typist {
     const { user, channel } = this.command;
     await stage.eventually(async () => {
       const sentAt = new Date().toISOString();
-      const { ok } = await send();
+      const { ok, tookMs } = await send();
       stage.diary.push(`${sentAt} ${user} in ${channel}: ${what}${ok ? '' : ', not acknowledged'}`);
       if (ok) return true;
-      await sleep(400);
+      await sleep(Math.max(400, tookMs / 2));
       await stage.eventually(() => Date.now() - (stage.holdUps.at(-1)?.to ?? 0) > CATCH_UP_MS);
       return false;
     });
