@@ -100,7 +100,7 @@ export class Card {
   /** Answers again for as long as the card stays open or opens again. Resolves to the reply that follows. */
   async #answer(what: string, people: string[], act: (user: string) => Promise<void>): Promise<Reply> {
     const { visit } = this;
-    const first = visit.latest();
+    const first = this.#original()!.ts;
     const isAtRest = (messages: SeenMessage[]): boolean =>
       !trimmings(this.#original()!).includes('⏳') && !messages.some((each) => offers(each, 'Stop'));
     const reply = await insist(visit, MOST_TRIES, (count) => {

@@ -15,7 +15,7 @@ const WHILE_FROZEN: Verb[][] = [['unfreeze'], ['unfreeze'], ['unfreeze', 'freeze
 
 const FROZEN_MS = 5_000;
 /** How long the app stays open. From the first of these on, somebody's write may bring the freeze forward. */
-const OPEN_MS = [4_000, 10_000] as const;
+const OPEN_MS = [6_000, 12_000] as const;
 /** How long a command that was overridden gets to take effect all the same. */
 const OVERTAKING_MS = 2_000;
 

@@ -1,7 +1,7 @@
 import type { Call } from '../../../src/sandbox/google/index.js';
 import type { SeenMessage } from '../../../src/sandbox/slack/index.js';
 import type { Violation } from '../check.js';
-import { NOT_CARRIED_OUT, offers, trimmings } from '../reading.js';
+import { NOT_CARRIED_OUT, offers, pagesUnder, trimmings } from '../reading.js';
 import { whileSignedIn } from '../sign-ins.js';
 import type { Stage } from '../stage.js';
 import type { Visit } from '../visit.js';
@@ -34,7 +34,7 @@ export async function takeBack(visit: Visit, receipt: SeenMessage): Promise<void
   const [user] = random.shuffled(EDITORS);
   const since = visit.latest();
   // An outdated preview is followed by a new one.
-  const latest = () => visit.messages(since).findLast(({ fallback }) => fallback === way.opens);
+  const latest = () => pagesUnder(new RegExp(`^### ${way.opens}`), visit.messages(since)).at(-1);
   const wayOn = (preview: SeenMessage) => [way.confirms, 'Retry'].find((label) => offers(preview, label));
 
   async function open(): Promise<SeenMessage | undefined> {

@@ -63,8 +63,7 @@ async function pursue(visit: Visit, arc: ScriptedArc, speakers: string[], wish: 
     turn = reply.ending === 'answered' ? turnOf(reply) : undefined;
     if (turn?.change) changed ??= turn;
   }
-  const receipt = changed && (await receiptOf(visit, changed));
-  if (receipt && goesOn()) await takeBack(visit, receipt);
+  if (changed) await takeBack(visit, await receiptOf(visit, changed));
 }
 
 async function unlessGivenUp(work: Promise<unknown>): Promise<void> {
