@@ -35,7 +35,8 @@ export class Card {
     const barred = barredFrom(stage, this.id);
     const editors = random.shuffled(EDITORS.filter((each) => !barred.includes(each)));
     return this.#answer('an approval', editors, (user) => {
-      stage.production.beforeWrite(['changelogs.list']);
+      // Approvals are many, and would leave no freeze for an Undo or a Roll back.
+      if (random.chance(0.25)) stage.production.beforeWrite(['changelogs.list']);
       return this.#press('Approve', user);
     });
   }

@@ -14,7 +14,7 @@ const WHILE_OPEN: Verb[][] = [['freeze'], ['freeze', 'freeze'], ['freeze', 'unfr
 const WHILE_FROZEN: Verb[][] = [['unfreeze'], ['unfreeze'], ['unfreeze', 'freeze']];
 
 const FROZEN_MS = 5_000;
-/** How long the app stays open. From the first of these on, somebody's write may bring the freeze forward. */
+/** How long the app stays open, unless a freeze is aimed at somebody's write. */
 const OPEN_MS = [6_000, 12_000] as const;
 /** How long a command that was overridden gets to take effect all the same. */
 const OVERTAKING_MS = 2_000;
@@ -24,6 +24,7 @@ export class Freezes {
   /** The times when the app did not end up as the last command asked. */
   readonly findings: Violation[] = [];
   readonly #faults: LockFaults;
+  readonly #isAimed: () => boolean;
   #latest?: Typist;
 
   constructor(
@@ -31,6 +32,7 @@ export class Freezes {
     private readonly random: Random,
   ) {
     this.#faults = new LockFaults(stage, random.fork('lock'));
+    this.#isAimed = random.fork('aim').dealer([true, false]);
   }
 
   /** It leaves the app open. */
@@ -58,11 +60,11 @@ export class Freezes {
     const { stage, random } = this;
     const [least, most] = OPEN_MS;
     let isHeld = false;
-    await stage.eventually(() => !goesOn(), least);
-    const isAimed = random.chance(0.6);
+    const isAimed = this.#isAimed();
     if (isAimed) stage.production.beforeWrite = (reads) => this.#faults.holdRead(reads, () => (isHeld = true));
+    await stage.eventually(() => isHeld || !goesOn(), least);
     // This part runs on through outages and pauses, so that commands meet those too.
-    const endsAt = Date.now() + (isAimed ? most - least : random.between(0, most - least));
+    const endsAt = Date.now() + random.between(0, most - least);
     await stage.eventually(() => isHeld || !goesOn() || Date.now() > endsAt);
     stage.production.beforeWrite = () => {};
     this.#faults.holdRead();
