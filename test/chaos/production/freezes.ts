@@ -32,7 +32,7 @@ export class Freezes {
     private readonly random: Random,
   ) {
     this.#faults = new LockFaults(stage, random.fork('lock'));
-    this.#isAimed = random.fork('aim').dealer([true, false]);
+    this.#isAimed = random.fork('aim').dealer([true, true, false]);
   }
 
   /** It leaves the app open. */
@@ -43,7 +43,8 @@ export class Freezes {
     while (stage.plays('production') && stage.plays('freezes') && goesOn()) {
       const meetsWrite = await this.#stayOpen(goesOn);
       if (!goesOn()) break;
-      await this.#command(meetsWrite ? ['freeze'] : whileOpen(), trouble(), goesOn);
+      // Trouble with the lock could put off the announcement until the slow read is over.
+      await (meetsWrite ? this.#command(['freeze'], undefined, goesOn) : this.#command(whileOpen(), trouble(), goesOn));
       while (stage.production.mayBeFrozen)
         await (goesOn() ? this.#command(whileFrozen(), trouble(), goesOn) : this.#command(['unfreeze']));
     }

@@ -56,6 +56,7 @@ export class LockFaults {
     awaited.reads.shift();
     if (awaited.reads.length > 0) return undefined;
     this.stage.faults.add('slow reads before a write, met by a freeze');
+    this.stage.diary.push(`${new Date().toISOString()} ${method} is slow`);
     awaited.onHeld();
     return { delayMs: SLOW_READ_MS, after: true };
   }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../src/sandbox/google/index.js';
 import type { SeenMessage } from '../../../src/sandbox/slack/index.js';
 import type { Violation } from '../check.js';
@@ -32,6 +33,8 @@ export async function takeBack(visit: Visit, receipt: SeenMessage): Promise<void
   const way = WAYS.find(({ opens }) => offers(receipt, opens));
   if (!way) return;
   const [user] = random.shuffled(EDITORS);
+  // One who confirms only while the app is open can be overtaken by the next freeze.
+  const sitsOutFreezes = random.chance(0.7);
   const since = visit.latest();
   // An outdated preview is followed by a new one.
   const latest = () => pagesUnder(new RegExp(`^### ${way.opens}`), visit.messages(since)).at(-1);
@@ -43,6 +46,7 @@ export async function takeBack(visit: Visit, receipt: SeenMessage): Promise<void
   }
 
   async function confirm({ method, reads }: Way): Promise<SeenMessage | undefined> {
+    while (sitsOutFreezes && production.mayBeFrozen) await sleep(100);
     const preview = latest()!;
     const label = wayOn(preview);
     if (label) {

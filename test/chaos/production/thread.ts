@@ -6,7 +6,7 @@ import { ended, GaveUp, Visit, type Conversation, type Seat } from '../visit.js'
 import { Card } from './cards.js';
 import { insist, press } from './pressing.js';
 import { takeBack } from './take-back.js';
-import { EDITORS, MEMBER, PRODUCTION_APP, TEAM, TEAM_CHANNEL } from './team.js';
+import { EDITORS, MEMBER, PRODUCTION_APP, TEAM_CHANNEL } from './team.js';
 
 /** Arc makes the last of these with no card. */
 const WISHES: Topic[] = ['release', 'change', 'release', 'unasked'];
@@ -17,8 +17,8 @@ export function seatOf(user: string): Seat {
   return { user, channel: TEAM_CHANNEL, app: PRODUCTION_APP, isAlone: false };
 }
 
-/** Undefined if the request ended with no answer, as when a freeze stopped it. */
-async function ask(visit: Visit, user: string, topic: Topic): Promise<Reply | undefined> {
+/** Undefined if the request ended with no answer, as when a freeze stopped it. `retriers` may press its Retry. */
+async function ask(visit: Visit, user: string, topic: Topic, retriers = [user]): Promise<Reply | undefined> {
   const { stage, random } = visit;
   let since = visit.latest();
   const { tag } = await visit.say(topic, user);
@@ -29,7 +29,7 @@ async function ask(visit: Visit, user: string, topic: Topic): Promise<Reply | un
     });
     if (end === 'dropped' || !offers(end.last, 'Retry')) return end;
     // With personal sign-in, only its author may send a request again.
-    const presser = stage.plan.personal ? user : random.shuffled(TEAM)[0];
+    const presser = stage.plan.personal ? user : random.shuffled(retriers)[0];
     const isTaken = () => !offers(stage.slack.message(end.last)!, 'Retry') || ended(visit.messages(end.last.ts))[0];
     if (presser !== user) stage.work.add("production: presses of a colleague's Retry");
     visit.mayRepeat(tag);
@@ -49,9 +49,10 @@ function receiptOf(visit: Visit, { key, change }: Played) {
 /** One wish, through its cards to its receipt and back. One editor says nothing, so somebody can always approve. */
 async function pursue(visit: Visit, arc: ScriptedArc, speakers: string[], wish: Topic, goesOn: () => boolean) {
   const { random, seat } = visit;
+  const retriers = [MEMBER, ...speakers];
   const turnOf = (reply?: Reply) => arc.played.find(({ heading }) => reply?.pages[0]?.split('\n')[0] === heading);
-  if (seat.user === MEMBER && random.chance(0.6) && !(await ask(visit, speakers[0], 'plain'))) return;
-  let turn = turnOf(await ask(visit, seat.user, wish));
+  if (seat.user === MEMBER && random.chance(0.6) && !(await ask(visit, speakers[0], 'plain', retriers))) return;
+  let turn = turnOf(await ask(visit, seat.user, wish, retriers));
   let changed = turn?.change && turn;
   for (let count = 0; turn?.card && goesOn(); count++) {
     const card = new Card(visit, turn.card);
