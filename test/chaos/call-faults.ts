@@ -48,7 +48,7 @@ export function spoilCalls(stage: Stage, random: Random): () => void {
     return kinds[draw('Slack calls')] ?? (stage.plays('odd-answers') ? kinds[draw('odd Slack answers')] : undefined);
   });
   google.fault = (call) => {
-    const given = stage.googleOutage ?? stage.aimedFault(call);
+    const given = stage.googleOutage ?? stage.aimedFault?.(call);
     if (given) return given;
     const kinds: Record<string, ArcFault> = {
       '5xx': { error: 'UNAVAILABLE' },

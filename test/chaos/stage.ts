@@ -61,7 +61,7 @@ export class Stage {
   /** What every call to Google gets while it is out. */
   googleOutage?: Fault;
   /** A fault that is meant for this very call, and comes before those drawn by chance. */
-  aimedFault = (_: Call): Fault | undefined => undefined;
+  aimedFault?: (call: Call) => Fault | undefined;
 
   constructor(
     readonly plan: Plan,

@@ -80,7 +80,7 @@ export class Card {
       if (target.channel === TEAM_APPROVALS) visit.stage.work.add('production: presses on a copy');
       await visit.click(target, label, user);
     }
-    const act = async () => void (await Promise.all(this.#targets().map((target) => click(target, this.id))));
+    const act = () => Promise.all(this.#targets().map((target) => click(target, this.id)));
     await press(visit, user, act, () => !this.#isOpen() || ended(visit.messages(since))[0]);
   }
 
@@ -94,7 +94,7 @@ export class Card {
     if (!(await visit.stage.eventually(() => slack.modal(user), FORM_MS))) return;
     const [since, tag] = [visit.latest(), visit.newTag()];
     authors.set(tag, user);
-    const act = async () => void (await slack.submit({ 'Your reply': `change ${tag}` }, user));
+    const act = () => slack.submit({ 'Your reply': `change ${tag}` }, user);
     await press(visit, user, act, () => !this.#isOpen() || ended(visit.messages(since))[0]);
   }
 

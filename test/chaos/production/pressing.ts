@@ -5,7 +5,12 @@ import { TEAM_APPROVALS } from './team.js';
 const REACTION_MS = 10_000;
 
 /** Presses something, and waits until `shows` or the bot answers in private. */
-export async function press(visit: Visit, user: string, act: () => Promise<void>, shows: () => unknown): Promise<void> {
+export async function press(
+  visit: Visit,
+  user: string,
+  act: () => Promise<unknown>,
+  shows: () => unknown,
+): Promise<void> {
   const { stage, conversation } = visit;
   const answers = () =>
     stage.slack
