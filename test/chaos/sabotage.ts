@@ -14,11 +14,20 @@ export const SABOTAGES: Record<string, Sabotage> = {
   // A request whose answer was lost is sent again.
   'sent-twice': {
     shows: 'requests sent twice',
-    file: 'conversation/turn/session.js',
-    edits: [
-      ["error.outcome === 'unknown'", 'false'],
-      ["error.outcome === 'unsent'", "error.outcome !== 'refused'"],
-    ],
+    file: 'studio/gate/gate.js',
+    edits: [["isAt('left') && !wasRefused", 'false']],
+  },
+  // The gate does not look for a freeze.
+  'ignored-freeze': {
+    shows: 'writes during a freeze',
+    file: 'studio/gate/check.js',
+    edits: [['readFreeze(lane, app),', 'undefined,']],
+  },
+  // An editor can approve their own words.
+  'own-approval': {
+    shows: 'forbidden approvals',
+    file: 'access/two-editors.js',
+    edits: [['if (!production)', 'if (true)']],
   },
   // With --personal: a process goes on under the first person's credential that it has used.
   'borrowed-token': {
@@ -77,21 +86,24 @@ export const SABOTAGES: Record<string, Sabotage> = {
   // What the first read of the changelog after a failed one brings is passed over.
   'lost-changes': {
     shows: 'changes not accounted for once',
-    file: 'features/changes/owner/look.js',
+    file: 'studio/owner/look.js',
     edits: [['...changes.map(', '...(look.failures > 0 ? [] : changes).map(']],
   },
   // A restart forgets which changes a feed has reported.
   'repeated-feed': {
     shows: 'feed items doubled or missing',
-    file: 'features/feed/reader/reader.js',
+    file: 'runtime/lane-kind.js',
     edits: [
-      ['this.duties = duties;', 'this.duties = duties; if (process.uptime() < 15) this.record.changes.told = [];'],
+      [
+        'lane.panels.display.resume();',
+        'lane.panels.display.resume(); if (record.watchers && process.uptime() < 15) record.changes.told = [];',
+      ],
     ],
   },
   // A colleague's edit counts as Arc's.
   'wrong-names': {
     shows: 'changes under the wrong name',
-    file: 'features/changes/ledger/attribution.js',
+    file: 'studio/ledger/attribution.js',
     edits: [['? judgeOurs : judgeStranger', '? judgeOurs : judgeOurs']],
   },
 };
