@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { approving } from '../bot/approving.js';
 import { gate } from '../world.js';
@@ -116,6 +117,42 @@ describe('while Google answers 429', () => {
     w.google.fault = undefined;
     await w.heard(/checked the lock.*It can be changed again/);
     expect(w.google.app.locked).toBe(false);
+  });
+});
+
+describe('while Slack does not say who the editor is', () => {
+  async function lifting() {
+    const w = await team({ timing: { lookupCacheMs: 0, lockCallMs: 300, staleMs: 1_000 } });
+    await w.type('freeze');
+    await w.heard('Editor froze');
+    w.google.fault = (call) => (call.body?.locked === false ? QUOTA : undefined);
+    await w.type('unfreeze');
+    await w.heard('keeps trying to lift its own');
+    const slack = gate();
+    let asked = 0;
+    w.slack.onCall(({ method, args }) =>
+      method === 'users.info' && args.user === 'UEDITOR' && ++asked ? slack.opened.then(() => undefined) : undefined,
+    );
+    await expect.poll(() => asked).toBeGreaterThan(0);
+    w.google.fault = undefined;
+    return { w, slack };
+  }
+
+  test('a lifting that was promised is still made afterwards', async () => {
+    const { w, slack } = await lifting();
+    await sleep(1_200);
+    slack.open();
+    await w.heard(/checked the lock.*It can be changed again/);
+    expect(w.google.app.locked).toBe(false);
+  });
+
+  test('the next freeze does not wait for its lock', async () => {
+    const { w, slack } = await lifting();
+    w.google.app.setLock(false, 'colleague@example.com');
+    await w.type('freeze', 'ULEAD');
+    await w.heard(/Lead froze.*Google has locked it/);
+    expect(w.google.app.locked).toBe(true);
+    slack.open();
   });
 });
 

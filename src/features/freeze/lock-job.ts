@@ -6,7 +6,7 @@ import { FREEZES, readFreeze } from '../../studio/freeze.js';
 import { failureOf } from '../../ui/failure.js';
 import type { Freeze } from '../../ui/freeze.js';
 import { tell } from './announce.js';
-import { readLock, turnLock, type Seen } from './lock.js';
+import { readLock, SlowSlack, turnLock, type Seen } from './lock.js';
 import type { LockJob, Switch } from './spec.js';
 
 // Google's lock follows the latest order. Whatever Google answers, only a fresh read says whether the app is locked.
@@ -17,7 +17,7 @@ const QUICK_TRIES = 3;
 const LONGEST_PAUSE = 6;
 
 function mayPass(error: unknown): boolean {
-  return hasStatus(error, 'ABORTED') || (error instanceof GoogleError && error.passing);
+  return error instanceof SlowSlack || hasStatus(error, 'ABORTED') || (error instanceof GoogleError && error.passing);
 }
 
 /** A lock that was there before the freeze is somebody else's, and stays. */
@@ -56,7 +56,7 @@ function conclude(lane: Switch, job: LockJob, { locked }: Seen, error: unknown):
     : job.told !== 'all';
   if (isDue) {
     const lock = locked === undefined ? 'unknown' : locked ? 'on' : 'off';
-    const failure = !isSettled && error ? failureOf(error) : undefined;
+    const failure = !isSettled && error && !(error instanceof SlowSlack) ? failureOf(error) : undefined;
     tell(lane, job, { lock, isTrying, isOthers: isOthers(lane, job), failure });
   }
   // A call whose answer was lost may yet undo this one, so the lock is watched for as long as that can be.

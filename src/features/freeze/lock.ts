@@ -42,6 +42,9 @@ const LOCK_CALLS_KEPT = 50;
 /** In units of `lockCallMs`. */
 const DOUBT_LASTS = 6;
 
+/** Slack did not say in time whether the editor still is one. The next order's call must not wait behind that. */
+export class SlowSlack extends Error {}
+
 /** One call to set or lift Google's lock. To repeat it does no harm, so each has an id of its own. */
 export async function turnLock(lane: Switch, job: LockJob, { etag }: Seen): Promise<Sent<void>> {
   const { record, services, id: app } = lane;
@@ -55,9 +58,11 @@ export async function turnLock(lane: Switch, job: LockJob, { etag }: Seen): Prom
     lane.persist(() => LOCK_CALLS.set(lane.lease.records, app, [...earlier, ...calls], SESSION_LIFE_MS));
   const call = { by: cause.by, locked, sentAt: Date.now() };
   await note(call);
+  const slow = AbortSignal.timeout(lockCallMs);
   const sent = await sendOnce(lane, {
     ...writeOf(lane, job.order),
     id: crypto.randomUUID(),
+    signal: AbortSignal.any([lane.signal, slow]),
     isOverridden: () => record.job !== job,
     onSent() {
       record.mayHoldLock ||= locked;
@@ -71,7 +76,8 @@ export async function turnLock(lane: Switch, job: LockJob, { etag }: Seen): Prom
   if (sent.state !== 'doubtful') record.doubtUntil = doubtUntil;
   if (sent.state === 'unsent') record.mayHoldLock = mayHoldLock;
   await (sent.state === 'unsent' ? note() : note({ ...call, endedAt: Date.now() }));
-  return sent;
+  const isSlow = sent.state === 'unsent' && slow.aborted && !(sent.error instanceof GoogleError);
+  return isSlow ? { state: 'unsent', error: new SlowSlack() } : sent;
 }
 
 /** An order, and each call that follows from it, as the gate sees them. */

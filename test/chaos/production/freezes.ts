@@ -115,7 +115,9 @@ export class Freezes {
 
   async #judge(typist: Typist): Promise<void> {
     const { app } = this.stage.production;
-    const wrong = await typist.confirm(() => app.locked === typist.wantsFreeze || this.#faults.wasRefused);
+    const wrong = await typist.confirm(
+      () => app.locked === typist.wantsFreeze || this.#faults.wasRefused || typist.isLiftGivenUp,
+    );
     if (!wrong) return;
     const { verb, user, typedAt } = typist.command;
     const detail = `the app is ${wrong} after /arc ${verb} by ${user} at ${new Date(typedAt).toISOString()}`;

@@ -12,16 +12,25 @@ const RETYPE_GAP_MS = 4_000;
 /** One editor with one command: they type it, and see what comes of it. */
 export class Typist {
   #readTo: string;
+  readonly #postsBefore: number;
 
   constructor(
     private readonly stage: Stage,
     readonly command: Command,
   ) {
     this.#readTo = this.#answers().at(-1)?.ts ?? '';
+    this.#postsBefore = stage.slack.history(command.channel).length;
   }
 
   get wantsFreeze(): boolean {
     return this.command.verb === 'freeze';
+  }
+
+  /** The bot has said that it was down for too long to go on with the lock, and that the command must be typed again. */
+  get isLiftGivenUp(): boolean {
+    const { slack } = this.stage;
+    const news = slack.history(this.command.channel).slice(this.#postsBefore);
+    return !this.wantsFreeze && news.some(({ text }) => /unfreeze once more[^]*held up for over/.test(text));
   }
 
   type(): Promise<void> {
