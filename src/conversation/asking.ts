@@ -22,6 +22,7 @@ export function asking(thread: ThreadLane, body: MessageBody, visitor: Visitor, 
       return thread.notice(
         `⏹ ${visitor.name} said stop after ${thread.kindOf(body).describe(thread, body, visitor)}, so that was not sent to Arc.`,
       );
+    if (body.button) thread.ensureUnpressed(body.button, visitor.id);
     thread.ensureRoom(visitor.id);
     record.link ??= { starter: visitor.id, app, session: thread.freshSession(app) };
     if (!record.memory.title && record.memory.titledBy !== 'person') {

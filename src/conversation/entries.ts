@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { originSchema } from '../runtime/action.js';
 import type { Mail } from '../runtime/mail.js';
+import { buttonRef } from '../runtime/panels.js';
 import { contentSchema } from '../slack/events/content.js';
 
 const said = originSchema.extend({
@@ -25,6 +26,7 @@ export const threadEntry = z.discriminatedUnion('kind', [
     content: contentSchema,
     upTo: z.string().optional(),
     app: z.string().optional(),
+    button: buttonRef.optional(),
   }),
   originSchema.extend({ kind: z.literal('stop'), native: z.boolean() }),
   z.object({ kind: z.literal('renamed') }),

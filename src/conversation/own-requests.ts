@@ -62,6 +62,7 @@ export const ownRequestKinds: RequestKinds<OwnBody, ThreadLane> = {
   },
   text: {
     ...asking,
+    may: (_, { may }): Rule => may ?? 'ask',
     describe: (_, { text }, by) => excerpt(text, by),
     compose: (_, { text }) => ({ message: text }),
   },

@@ -11,6 +11,7 @@ import type { Message } from '../slack/message.js';
 import type { Lease } from '../store/store.js';
 import { writeNews, type WriteNews } from '../studio/news.js';
 import { ownerLane } from '../studio/owner/lane.js';
+import { isBeingCalledOff } from './confirmed/calling-off.js';
 import { writeNamed } from '../studio/owner/writes/kind.js';
 import { threadHintKind } from './asking.js';
 import { Backlog } from './backlog.js';
@@ -125,7 +126,7 @@ export function register(
   const writes = features.flatMap((each) => each.writes ?? []);
   const lanes = [
     threadKind(features, listed, help, writes),
-    ownerLane(writes),
+    ownerLane(writes, isBeingCalledOff),
     copyLane,
     deskKind(features, [deskEntry, commandKinds(commands, words, help)]),
     ...features.flatMap((each) => each.lanes ?? []),

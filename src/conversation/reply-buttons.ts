@@ -30,9 +30,13 @@ function resending(thread: ThreadLane, reply: Reply, body: Body | undefined, vis
     setAside: reply.setAside.filter((request) => !leaving.includes(request)),
     choice: { kind: body ? 'retry' : 'rest', by: cause.by },
   });
-  if (body) thread.enqueue(body, cause);
+  if (body) thread.enqueue(body, cause, { replyId: reply.id, as: 'retry' });
   for (const request of leaving)
-    thread.enqueue(request.body, { ...request, shared: undefined, at: cause.at, late: cause.late });
+    thread.enqueue(
+      request.body,
+      { ...request, shared: undefined, at: cause.at, late: cause.late },
+      { replyId: reply.id, as: 'rest' },
+    );
 }
 
 async function dismiss(thread: ThreadLane, reply: Reply, { visitor: { cause } }: Press): Promise<void> {
@@ -64,7 +68,7 @@ export const replyKind = panelMaker<ThreadLane>()({
       const body = thread.registry.requests.get(stored?.kind ?? '')?.schema.safeParse(stored).data as Body | undefined;
       // `forget` takes Retry only from the replies that are in the record.
       if (!body || reply.startedAt < thread.record.forgottenAt) return spent(reply);
-      return { may: 'ask', author, run: () => resending(thread, reply, body, visitor) };
+      return { may: thread.kindOf(body).may(thread, body), author, run: () => resending(thread, reply, body, visitor) };
     },
     rest(thread, reply, { visitor }) {
       const [first] = reply.setAside;

@@ -13,9 +13,16 @@ export const ownBody = z.discriminatedUnion('kind', [
     content: contentSchema,
     ts: z.string().optional(),
     upTo: z.string().optional(),
+    button: buttonRef.optional(),
   }),
   /** Words that a button sends as they stand, such as a suggestion. The button is used up once they are sent. */
-  z.object({ kind: z.literal('text'), text: z.string(), button: buttonRef.optional() }),
+  z.object({
+    kind: z.literal('text'),
+    text: z.string(),
+    button: buttonRef.optional(),
+    /** Set if that button is for editors, as a Retry of its words then is. */
+    may: z.literal('edit').optional(),
+  }),
   /** Show what the session is doing without sending anything. */
   z.object({
     kind: z.literal('join'),
@@ -29,15 +36,25 @@ export type OwnBody = z.output<typeof ownBody>;
 export type JoinBody = Extract<OwnBody, { kind: 'join' }>;
 export type MessageBody = Extract<OwnBody, { kind: 'message' }>;
 
+/** The failed reply that held a request until a press queued it again: as its own, or among the `rest` behind it. */
+const takenFrom = z.object({ replyId: z.string(), as: z.enum(['retry', 'rest']) });
+export type TakenFrom = z.output<typeof takenFrom>;
+
 /** One item of a thread's queue. `marked` is set while its message carries the waiting mark, `id` once it has stepped aside. */
 export function requestSchema(body: z.ZodType<Body>): z.ZodType<Request> {
   return causeSchema.extend({
     body,
     marked: z.boolean().optional(),
     id: z.string().optional(),
+    takenFrom: takenFrom.optional(),
   });
 }
-export type Request = z.output<typeof causeSchema> & { body: Body; marked?: boolean; id?: string };
+export type Request = z.output<typeof causeSchema> & {
+  body: Body;
+  marked?: boolean;
+  id?: string;
+  takenFrom?: TakenFrom;
+};
 
 export function messageOf({ body }: Pick<Request, 'body'>): MessageBody | undefined {
   return body.kind === 'message' ? (body as MessageBody) : undefined;
@@ -47,7 +64,11 @@ export function textBodyOf({ body }: Pick<Request, 'body'>): Extract<OwnBody, { 
   return body.kind === 'text' ? (body as Extract<OwnBody, { kind: 'text' }>) : undefined;
 }
 
+export function buttonOf(request: Pick<Request, 'body'>): ButtonRef | undefined {
+  return (textBodyOf(request) ?? messageOf(request))?.button;
+}
+
 export function comesFrom(request: Pick<Request, 'body'>, { panelId, verb }: ButtonRef): boolean {
-  const button = textBodyOf(request)?.button;
+  const button = buttonOf(request);
   return button?.panelId === panelId && button.verb === verb;
 }

@@ -1,3 +1,4 @@
+import type { AnyEntry } from '../runtime/entries.js';
 import { addresseeOf } from '../slack/events/addressee.js';
 import { isDm } from '../slack/place.js';
 import { say } from '../ui/answers.js';
@@ -21,17 +22,31 @@ function supersede({ record: { talk } }: ThreadLane, ts: string): void {
   talk.superseded = [...talk.superseded, ts].slice(-SUPERSEDED_KEPT);
 }
 
+/** Picks the edits and the deletion of a message, which may wait behind somebody else's look-up. */
+export function revisionOf(ts: string | undefined): (entry: AnyEntry) => boolean {
+  return (entry) => !!ts && entry.ts === ts && ['edited', 'deleted'].includes(entry.kind);
+}
+
+/** The running request, until it has left. */
+function leaving(thread: ThreadLane): Request[] {
+  const { request } = thread.record.current ?? {};
+  if (!request) return [];
+  const kind = thread.kindOf(request.body);
+  const hasLeft = thread.turn
+    ? deliveryOf(thread.turn.status) !== 'unsent'
+    : kind.runs === 'job' && (kind.hasBegun?.(thread, request.body) ?? true);
+  return hasLeft ? [] : [request];
+}
+
 /** Every copy of a message that could still reach Arc. */
 function unsentCopies(thread: ThreadLane, ts: string): Holder[] {
-  const { turn, record } = thread;
-  const { request } = record.current ?? {};
-  // A job acts as soon as it leaves the queue.
-  const isSent = turn ? deliveryOf(turn.status) !== 'unsent' : request && thread.kindOf(request.body).runs === 'job';
-  const current = request && !isSent ? [request] : [];
+  const { record } = thread;
   const failed = thread.own
     .panels('reply')
     .flatMap((reply) => [...(reply.retry ? [reply.retry] : []), ...reply.setAside]);
-  return [...current, ...record.queue, ...record.aside, ...failed].filter((each) => thread.typedAt(each) === ts);
+  return [...leaving(thread), ...record.queue, ...record.aside, ...failed].filter(
+    (each) => thread.typedAt(each) === ts,
+  );
 }
 
 /** Takes away what waits to be sent, and what a button could still send. */
@@ -48,6 +63,7 @@ function withdraw(thread: ThreadLane, isMeant: (request: Holder) => boolean): vo
   const { turn } = thread;
   withdrawUnsent(thread, isMeant);
   if (turn && isMeant(turn.request)) turn.stop({ cause: { kind: 'withdrawn' }, dropped: [] });
+  if (!turn) for (const job of leaving(thread).filter(isMeant)) thread.dropped(job);
 }
 
 export function applyDeletion(thread: ThreadLane, { ts, isGone }: EntryOf<'deleted'>): void {

@@ -1,11 +1,12 @@
 import type { Actor } from '../access/policy.js';
-import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
+import { answering, handsIn, type Action, type Answer, type Visitor } from '../runtime/action.js';
 import type { Arrival } from '../runtime/arrivals.js';
 import { addresseeOf } from '../slack/events/addressee.js';
 import type { Content } from '../slack/events/content.js';
 import { isDm } from '../slack/place.js';
 import { ALREADY_ENDED, say } from '../ui/answers.js';
 import { oneLine, plural } from '../ui/blocks.js';
+import { giveBack } from './give-back.js';
 import type { Stoppable } from './hooks.js';
 import { isStoppable } from './reply/machine.js';
 import type { Request } from './request.js';
@@ -65,7 +66,7 @@ export function isAnythingAfoot(thread: ThreadLane): boolean {
 export function hasWork(thread: ThreadLane, user: string): boolean {
   const turn = runningTurn(thread);
   const requests = [...(turn ? [turn.request] : []), ...thread.queue, ...thread.aside];
-  const owners = [turn?.asker, ...requests.map(({ by }) => by), ...workIn(thread).map(({ owner }) => owner)];
+  const owners = [turn?.asker, ...requests.flatMap(handsIn), ...workIn(thread).map(({ owner }) => owner)];
   const others = [
     ...arriving(thread).map(({ entry }) => entry.user),
     ...outlasting(thread).flatMap((each) => each.owners),
@@ -108,7 +109,9 @@ export function stopping(thread: ThreadLane, visitor: Visitor, { panelId, ownOnl
   const turn = isMeant ? running : undefined;
   const turnOwners = turn ? [turn.asker.id, turn.request.by.id] : [];
   const work = workIn(thread).filter((each) => inScope(each.panelId, each.owner.id));
-  const waiters = waitingIn(thread).map(({ by }) => by.id);
+  const waiters = waitingIn(thread)
+    .flatMap(handsIn)
+    .map(({ id }) => id);
   const owners = [
     ...turnOwners,
     ...work.map((each) => each.owner.id),
@@ -125,9 +128,10 @@ export function stopping(thread: ThreadLane, visitor: Visitor, { panelId, ownOnl
     // What waits behind a stopped turn builds on it, so it goes too, whoever sent it.
     const goes = (id: string): boolean => (stopsTurn && !ownOnly) || (inScope(undefined, id) && mayStop(id));
     const early = arriving(thread).filter(({ entry }) => goes(entry.user));
-    const waiting = waitingIn(thread);
+    const waiting = waitingIn(thread).filter((request) => handsIn(request).some(({ id }) => goes(id)));
+    giveBack(thread, waiting);
     const dropped = [
-      ...dropWaiting(thread, (request) => waiting.includes(request) && goes(request.by.id)),
+      ...dropWaiting(thread, (request) => waiting.includes(request)),
       ...early.map((arrival) => dropArrival(thread, arrival, by)),
     ];
     if (stopsTurn) turn.stop({ cause: { kind: 'person', by }, dropped });

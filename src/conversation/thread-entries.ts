@@ -90,8 +90,8 @@ export const threadEntryKinds: EntryKinds<ThreadLane, ThreadEntry> = {
   chatter: { from: 'bot', apply: (thread, { ts }) => noteChatter(thread, ts) },
   ask: {
     from: 'person',
-    route: (thread, { content, upTo, app }, visitor) =>
-      (app ? asking : askingByLink)(thread, { kind: 'message', content, upTo }, visitor, app),
+    route: (thread, { content, upTo, app, button }, visitor) =>
+      (app ? asking : askingByLink)(thread, { kind: 'message', content, upTo, button }, visitor, app),
   },
   stop: {
     from: 'person',

@@ -5,6 +5,7 @@ import type { Actor } from '../access/policy.js';
 import { sessionName } from '../google/names.js';
 import { Refused, type Action, type Cause, type Visitor } from '../runtime/action.js';
 import type { Chore } from '../runtime/context.js';
+import { commonEntry } from '../runtime/entries.js';
 import { Lane, type Opening } from '../runtime/lane.js';
 import type { ButtonRef, Use } from '../runtime/panels.js';
 import { defineSpec, type Spec } from '../runtime/spec.js';
@@ -22,7 +23,7 @@ import { isStoppable, type Stop } from './reply/machine.js';
 import { hasUnanswered, isLive, replySchema, type Reply } from './reply/panel.js';
 import { activityOf } from './reply/view.js';
 import type { RequestKind } from './request-kind.js';
-import { comesFrom, ownBody, textBodyOf, type Body, type Request } from './request.js';
+import { comesFrom, ownBody, textBodyOf, type Body, type Request, type TakenFrom } from './request.js';
 import { memorySchema, type ThreadRecord } from './thread-record.js';
 import type { Link, Thread, ThreadPart } from './thread.js';
 import type { Turn } from './turn.js';
@@ -194,8 +195,8 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     this.#insert({ ...request, ...cause });
   }
 
-  enqueue(body: Body, cause: Cause): void {
-    this.#insert({ ...cause, at: cause.at || Date.now(), body, marked: undefined, id: undefined });
+  enqueue(body: Body, cause: Cause, takenFrom?: TakenFrom): void {
+    this.#insert({ ...cause, at: cause.at || Date.now(), body, marked: undefined, id: undefined, takenFrom });
   }
 
   #insert(request: Request): void {
@@ -229,21 +230,26 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     this.record.memory.title ??= oneLine(title, 80) || undefined;
   }
 
-  ask(text: string, cause: Cause, button: ButtonRef): void {
+  ensureUnpressed(button: ButtonRef, user: string): void {
     // A press that waits for its own person, as for their sign-in, keeps nobody else from the button.
-    const own = this.aside.filter(({ by }) => by.id === cause.by.id);
+    const own = this.aside.filter(({ by }) => by.id === user);
     const earlier = [...this.#onTheirWay, ...own].find((request) => comesFrom(request, button));
     if (earlier) throw new Refused(say(`${earlier.by.name} has already pressed this, and it counts once.`));
+  }
+
+  ask(text: string, cause: Cause, button: ButtonRef, may?: 'edit'): void {
+    this.ensureUnpressed(button, cause.by.id);
     this.ensureRoom(cause.by.id);
-    this.own.enqueue({ kind: 'text', text, button }, cause);
+    this.own.enqueue({ kind: 'text', text, button, may }, cause);
   }
 
   isAsking(panelId: string): boolean {
     return this.#onTheirWay.some((request) => textBodyOf(request)?.button?.panelId === panelId);
   }
 
-  use(button: ButtonRef, use: Omit<Use, 'verb' | 'index'>): Promise<void> {
-    return this.panels.use(button, use);
+  async use(button: ButtonRef, use: Omit<Use, 'verb' | 'index'>): Promise<void> {
+    if (button.lane) this.post(commonEntry, button.lane, { kind: 'used', button, ...use }, { id: use.resultId });
+    else await this.panels.use(button, use);
   }
 
   dropped({ body, by }: Request): void {

@@ -65,7 +65,7 @@ export interface Thread extends LaneContext {
   /** Gives a thread that has no app yet its app and its title, as a first request would. */
   open(starter: string, app: string, title: string): void;
   /** Queues the words of a button for Arc. Its panel's `used` is called once they are sent. Refuses a second press meanwhile. */
-  ask(text: string, cause: Cause, button: ButtonRef): void;
+  ask(text: string, cause: Cause, button: ButtonRef, may?: 'edit'): void;
   /** The words of one of this panel's buttons are on their way to Arc, and wait for nobody. */
   isAsking(panelId: string): boolean;
   /** What a button led to has been sent, so its panel may use the button up. */

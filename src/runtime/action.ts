@@ -40,6 +40,11 @@ export function authorOf({ author, by, isEditor }: Cause): Author {
   return author ?? { ...by, isEditor };
 }
 
+/** Whoever sent it, and the author of its words if that is somebody else. */
+export function handsIn({ by, author }: Pick<Cause, 'by' | 'author'>): Actor[] {
+  return author ? [by, author] : [by];
+}
+
 /** A person whom the router has let in, as they stand with the lane's app. */
 export interface Visitor extends Admitted {
   cause: Cause;

@@ -57,8 +57,12 @@ export class Arrivals {
     return this.#waiting.slice(0, Math.max(0, last)).filter((each) => !this.isUrgent(each));
   }
 
+  get isCalm(): boolean {
+    return this.#urgent.size === 0;
+  }
+
   /** Resolves when no urgent entry is being handled. */
   async calm(): Promise<void> {
-    while (this.#urgent.size > 0) await Promise.all(this.#urgent.values());
+    while (!this.isCalm) await Promise.all(this.#urgent.values());
   }
 }

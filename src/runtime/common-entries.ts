@@ -47,6 +47,7 @@ export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
       return (panel && kind?.form?.(lane, panel, entry.answers, visitor)) ?? answering(STALE);
     },
   },
+  used: { from: 'bot', apply: (lane, { button, by, resultId }) => lane.panels.use(button, { by, resultId }) },
   repair: {
     from: 'bot',
     apply(lane, { panelId }) {

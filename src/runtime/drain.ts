@@ -34,7 +34,10 @@ async function finish(lane: Lane, id: string, entry: AnyEntry, answer: Answer): 
   }
   lane.tasks.unpark();
   noteHandled(lane, id);
+  const letters = lane.record.outbox;
   await lane.save();
+  // Its letters arrive first, so that a lane which watches this inbox for a Stop never finds it in neither.
+  await lane.tasks.stirred.until(() => !letters.some((each) => lane.record.outbox.includes(each)), lane.signal);
   await lane.persist(() => lane.lease.remove(id));
 }
 

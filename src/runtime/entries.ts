@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { actorSchema } from '../access/policy.js';
 import { originSchema, type Action, type Answer, type Origin, type Visitor } from './action.js';
+import { buttonRef } from './panels.js';
 
 /** An entry that the bot sent itself. Nobody's access is checked, so it must never stand for a person's wish. */
 interface FromBot<Context, Entry> {
@@ -43,6 +45,8 @@ export const commonEntry = z.discriminatedUnion('kind', [
     triggerId: z.string(),
   }),
   originSchema.extend({ kind: z.literal('form'), panelId: z.string(), answers: z.array(answer) }),
+  /** Another lane has sent what a button of this one asked for. */
+  z.object({ kind: z.literal('used'), button: buttonRef, by: actorSchema, resultId: z.string() }),
   /** A process that lost the lane may have written over this panel. */
   z.object({ kind: z.literal('repair'), panelId: z.string() }),
   z.object({ kind: z.literal('copy-refused'), key: z.string(), code: z.string() }),

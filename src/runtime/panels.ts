@@ -12,11 +12,17 @@ import { pack } from '../ui/pack.js';
 import type { Action, Visitor } from './action.js';
 
 /** One button of one panel. `index` tells it from the panel's others with that verb. */
-export const buttonRef = z.object({ panelId: z.string(), verb: z.string(), index: z.number().optional() });
+export const buttonRef = z.object({
+  panelId: z.string(),
+  verb: z.string(),
+  index: z.number().optional(),
+  /** Set if it is not the lane that sends its words. */
+  lane: z.string().optional(),
+});
 export type ButtonRef = z.output<typeof buttonRef>;
 
 /** A press that has led to something being sent. `resultId` is the panel that shows what came of it. */
-export interface Use extends Omit<ButtonRef, 'panelId'> {
+export interface Use extends Pick<ButtonRef, 'verb' | 'index'> {
   by: Actor;
   resultId: string;
   /** The words that it sent, if any. */

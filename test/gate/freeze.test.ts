@@ -120,6 +120,55 @@ describe('while Google answers 429', () => {
   });
 });
 
+describe('a lifting that did not work', () => {
+  async function stuck() {
+    const w = await team();
+    await w.type('freeze');
+    await w.heard('Google has locked it');
+    w.google.fault = (call) => (call.body?.locked === false ? QUOTA : undefined);
+    await w.type('unfreeze');
+    await w.heard('will say what came of that');
+    return w;
+  }
+
+  test('leaves a lock that the bot still knows as its own', async () => {
+    const w = await stuck();
+    await w.type('stop');
+    await w.heard('checked the lock');
+    w.google.fault = undefined;
+    await w.type('freeze', 'ULEAD');
+    await w.heard('Lead froze');
+    await w.type('unfreeze', 'ULEAD');
+    await w.heard(/Lead ended the freeze.*It can be changed again/);
+    expect(w.google.app.locked).toBe(false);
+  });
+
+  test('is followed by the news of a freeze from another channel, and of its end', async () => {
+    const w = await stuck();
+    w.slack.addChannel('CELSEWHERE');
+    await w.type('freeze', 'ULEAD', 'CELSEWHERE');
+    await w.heard('Lead froze');
+    await w.type('unfreeze', 'ULEAD', 'CELSEWHERE');
+    await expect.poll(() => w.news().slice(2)).toEqual(['Lead froze', 'Lead ended the freeze']);
+  });
+});
+
+test('a second freeze that finds the lock lifted lets no request through meanwhile', async () => {
+  const w = await team();
+  await w.type('freeze');
+  await w.heard('Google has locked it');
+  w.google.app.setLock(false, 'colleague@example.com');
+  const read = gate();
+  let reads = 0;
+  w.google.fault = ({ method }) =>
+    method === 'apps.get' && ++reads === 2 ? read.opened.then(() => undefined) : undefined;
+  await w.type('freeze', 'ULEAD');
+  await expect.poll(() => reads).toBeGreaterThan(1);
+  await w.offering(w.ask('change', 'UMEMBER'), 'Retry');
+  read.open();
+  expect(w.sent()).toEqual([]);
+});
+
 describe('while Slack does not say who the editor is', () => {
   async function lifting() {
     const w = await team({ timing: { lookupCacheMs: 0, lockCallMs: 300, staleMs: 1_000 } });
@@ -168,6 +217,21 @@ describe('who set it, and why', () => {
     await w.type('unfreeze', 'ULEAD');
     await w.shown(thread, 'Lead ended the freeze');
     await expect.poll(() => w.text(thread) + w.posts('CAPPROVALS').join()).not.toContain('frozen');
+  });
+
+  test('is not on a card that was being prepared as the freeze ended', async () => {
+    const w = await team();
+    await w.freezeFor('bad release');
+    const read = gate();
+    let reads = 0;
+    w.google.fault = ({ method }) =>
+      method === 'deployments.list' && w.sent().length > 0 && ++reads ? read.opened.then(() => undefined) : undefined;
+    const thread = w.ask('ask first', 'UMEMBER');
+    await expect.poll(() => reads).toBeGreaterThan(0);
+    await w.type('unfreeze');
+    await w.heard('can be changed again');
+    read.open();
+    expect((await w.offering(thread, 'Approve')).text).not.toContain('frozen');
   });
 
   test('stands under a thread’s first answer, and under each that tried a change', async () => {

@@ -182,3 +182,33 @@ test('suggestions stay where the chosen one could not be sent', async () => {
   expect(w.labels(thread)).toEqual(['One', 'Two', 'Retry']);
   expect(w.text(thread)).not.toContain('chose');
 });
+
+test('a member cannot end an editor’s chat on production with Retry', async () => {
+  const w = await approving();
+  const { thread, answer } = await chat(w);
+  w.google.fault = (call) => (call.body?.message ? { error: 'PERMISSION_DENIED' } : undefined);
+  await w.slack.click(answer, 'Hand to Arc');
+  const failed = await w.offering(thread, 'Retry');
+  w.google.fault = undefined;
+  await w.slack.click(failed, 'Retry', 'UMEMBER');
+  await w.told('UMEMBER', /editors/);
+  await w.slack.click(failed, 'Retry', 'ULEAD');
+  await w.shown(thread, 'Lead handed this test chat to Arc');
+});
+
+test('Ask Arc why stays until it is sent, and then counts once', async () => {
+  const w = await personal({ signedIn: ['UEDITOR'], timing: { feedMs: 50, burstMs: 50 } });
+  await w.slack.command('/arc watch');
+  await expect.poll(() => w.slack.history().at(-1)?.text).toContain('to follow');
+  w.google.change('agents/front-desk', { instruction: 'x' }, 'ann@example.com');
+  const item = () => w.slack.history().find(({ text }) => text.includes('ann@example.com'))!;
+  await expect.poll(item).toBeDefined();
+  const offered = item();
+  await w.slack.click(offered, 'Ask Arc why', 'UMEMBER');
+  await w.told('UMEMBER', /sign in/i);
+  expect(item().buttons.map(({ label }) => label)).toContain('Ask Arc why');
+  await Promise.all([w.slack.click(offered, 'Ask Arc why'), w.slack.click(offered, 'Ask Arc why')]);
+  await expect.poll(() => item().text).toContain('Editor asked Arc why');
+  await w.told('UEDITOR', /already (pressed|asked)/);
+  expect(w.sent()).toHaveLength(1);
+});

@@ -59,7 +59,7 @@ export function writePanelKind(write: ConfirmedWrite): PanelKind<Thread, WritePa
     render: (panel: WritePanel, button: Buttons<'confirm' | 'cancel'>, pager) =>
       renderWrite(write, panel, button, pager),
     markdown: (panel) => writeMarkdown(write, panel),
-    isOpen: ({ state }) => state.stage !== 'closed',
+    isOpen: ({ state, owesFollowUp }) => state.stage !== 'closed' || !!owesFollowUp,
     keepsButton: () => true,
     buttons: {
       confirm: (thread, panel, { visitor }) => ({
@@ -91,10 +91,10 @@ export async function showWriteState(thread: Thread, write: ConfirmedWrite, news
   const { find, update } = thread.part(WRITES);
   const panel = await find(write.name, news.id);
   if (!panel) return;
-  const isFirstResult = panel.state.stage !== 'closed';
+  const isFirstResult = panel.state.stage !== 'closed' || panel.owesFollowUp;
   const by = 'by' in panel.state ? panel.state.by : undefined;
   const state = writeStateSchema(write.outcome).parse({ by, ...news.state });
-  update(panel, { state });
+  update(panel, { state, owesFollowUp: state.stage === 'closed' && isFirstResult });
   if (state.stage !== 'closed' || !isFirstResult) return;
   const common = commonOutcome.safeParse(state.outcome).data;
   const failure = common?.kind === 'failed' ? common.failure : undefined;
@@ -106,4 +106,5 @@ export async function showWriteState(thread: Thread, write: ConfirmedWrite, news
       state.by &&
       thread.use(panel.from, { by: state.by, resultId: panel.id }),
   ]);
+  update(panel, { owesFollowUp: undefined });
 }

@@ -17,6 +17,8 @@ export interface WritePanel<Plan = unknown, Outcome = AnyOutcome> {
   from?: ButtonRef;
   plan: Plan;
   state: WriteState<Outcome>;
+  /** It has its first result, and what follows from that is still to be done. */
+  owesFollowUp?: boolean;
 }
 
 /**
@@ -54,6 +56,7 @@ export function writePanelSchema({ name, plan, outcome }: ConfirmedWrite): z.Zod
     from: buttonRef.optional(),
     plan,
     state: writeStateSchema(outcome),
+    owesFollowUp: z.boolean().optional(),
   });
 }
 

@@ -4,6 +4,7 @@ import type { Barred, Write } from '../../studio/gate/check.js';
 import { say } from '../../ui/answers.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { messageOf } from '../request.js';
+import { revisionOf } from '../revisions.js';
 import type { RunningTurn } from './running-turn.js';
 
 // What must hold for a request to leave.
@@ -29,7 +30,6 @@ export function ensureVisible({ thread, request, reply }: RunningTurn): void {
 /** The turn's request, as the gate sees it. */
 export function writeOf({ thread, request, kind, signal, approval }: RunningTurn): Write {
   const { body } = request;
-  const ts = messageOf(request)?.ts;
   return {
     app: thread.link.app,
     // To join a turn sends nothing, so it cannot be too late.
@@ -38,14 +38,13 @@ export function writeOf({ thread, request, kind, signal, approval }: RunningTurn
     effect: approval ? 'change' : 'request',
     signal,
     barred: () => kind.barred?.(thread, body) ?? [],
-    // An edit or a deletion of its message may wait behind somebody else's look-up.
-    awaits: (entry) => !!ts && entry.ts === ts && ['edited', 'deleted'].includes(entry.kind),
+    awaits: revisionOf(messageOf(request)?.ts),
   };
 }
 
 /** What follows from the gate's no, besides the reason in the reply. */
-export function heedGate(turn: RunningTurn, { reason, whisper }: Barred): void {
+export function heedGate(turn: RunningTurn, { reason, whisper, stoppedBy }: Barred): void {
   const { thread, request } = turn;
-  if (reason === 'STOPPED') turn.stop({ cause: { kind: 'person', by: request.by }, dropped: [] });
+  if (reason === 'STOPPED') turn.stop({ cause: { kind: 'person', by: stoppedBy ?? request.by }, dropped: [] });
   if (whisper) thread.spawn('refusal', () => thread.whisper({ ...thread.place, user: request.by.id }, whisper));
 }

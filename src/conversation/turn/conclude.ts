@@ -11,6 +11,7 @@ import { endingOf, type Ending } from '../reply/machine.js';
 import { messageOf } from '../request.js';
 import { SESSION_PREFIX, type ThreadLane } from '../thread-lane.js';
 import { useButton } from './deliver.js';
+import { giveBack } from '../give-back.js';
 import { offerRetry } from './retry.js';
 import type { RunningTurn } from './running-turn.js';
 import { untilIdle } from './session.js';
@@ -109,6 +110,8 @@ function settle(turn: RunningTurn): void {
   if (arrived) noteHeard(turn);
   setTitle(thread, turn.said.title);
   const end = { ending, arrived, mayHaveArrived: arrived || turn.delivery === 'doubtful' };
+  if (ending.kind === 'stopped' && ending.stop.cause.kind === 'person' && turn.delivery === 'unsent')
+    giveBack(thread, [request]);
   for (const hooks of thread.registry.hooks) hooks.outputSeen?.(thread, { said: turn.said }, turn.principal);
   noteEnd(thread, turn, end);
   for (const hooks of thread.registry.hooks) hooks.turnEnded?.(thread, turn, end);

@@ -3,7 +3,7 @@ import { GoogleError, hasStatus } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
 import type { Permit } from '../../google/permit.js';
 import { housekeeping, sendOnce } from '../../studio/gate/gate.js';
-import { comesFrom, textBodyOf, type Body } from '../request.js';
+import { buttonOf, comesFrom, textBodyOf, type Body } from '../request.js';
 import { withdrawUnsent } from '../revisions.js';
 import { writeOf } from './checks.js';
 import type { RunningTurn } from './running-turn.js';
@@ -19,9 +19,9 @@ export interface Composed {
 
 /** Uses up the button whose words the turn has sent, so that nothing sends them again. */
 export async function useButton({ thread, request, reply }: RunningTurn): Promise<void> {
-  const { button, text } = textBodyOf(request) ?? {};
+  const button = buttonOf(request);
   if (!button) return;
-  await thread.use(button, { by: request.by, resultId: reply.id, text });
+  await thread.use(button, { by: request.by, resultId: reply.id, text: textBodyOf(request)?.text });
   withdrawUnsent(thread, (other) => other !== reply.retry && comesFrom(other, button));
 }
 

@@ -139,8 +139,10 @@ export function expiryChores(thread: Thread): Chore[] {
   return dueAt === Infinity ? [] : [{ key: 'expiry', dueAt, run }];
 }
 
-/** Has the waiting cards say which freeze holds them up, or that none does. */
+/** Has the waiting cards, and those about to be raised, say which freeze holds them up, or that none does. */
 export function showFreeze(thread: Thread, freeze: Freeze | undefined): void {
-  const { panels, update } = thread.part(APPROVALS);
-  for (const panel of panels('card').filter(isWaiting)) if (guardsAction(panel)) update(panel, { freeze });
+  const { panels, update, state } = thread.part(APPROVALS);
+  state.facts.freeze = freeze;
+  for (const panel of panels('card').filter(isWaiting))
+    if (guardsAction(panel) && (freeze || panel.freeze)) update(panel, { freeze });
 }

@@ -27,7 +27,7 @@ export function handsAfter(thread: Thread, turn: Turn): Hands & { asker: Author 
   const { involved, speaker } = thread.part(APPROVALS).state;
   const author = authorOf(turn.request);
   if (sendsWords(thread, turn)) return { asker: author, speakers: [...new Set([...involved, author.id])] };
-  const asker = speaker ?? (author.id === turn.asker.id ? author : turn.asker);
+  const asker = speaker ?? turn.asker;
   return { asker, speakers: turn.approval && turn.delivery === 'accepted' ? [] : involved };
 }
 

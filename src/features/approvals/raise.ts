@@ -9,7 +9,6 @@ import { refusalOf } from '../../slack/error.js';
 import { Outage } from '../../slack/outage.js';
 import { isDm } from '../../slack/place.js';
 import { reach } from '../../studio/app.js';
-import { readFreeze } from '../../studio/freeze.js';
 import { readAudience } from '../../studio/versions/live.js';
 import { clip, escape } from '../../ui/blocks.js';
 import { gatherEvidence, isRelease } from '../evidence/index.js';
@@ -49,18 +48,17 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
   const { state } = thread.part(APPROVALS);
   const { cards } = turn.said;
   noteWords(thread, turn);
-  state.facts = {};
+  state.facts = { freeze: state.facts.freeze };
   if (cards.length === 0) return;
   const guards = cards.some((card) => !onlyAsks(card));
   const release = cards.find(isRelease);
-  const [rival, audience, evidence, deciders, words, isOpenToAll, freeze] = await Promise.all([
+  const [rival, audience, evidence, deciders, words, isOpenToAll] = await Promise.all([
     findRival(thread),
     guards ? readAudience(reach(thread, thread.link.app, turn.principal)) : undefined,
     release && gatherEvidence(thread, thread.link.app, turn.principal, release),
     guards ? findDeciders(thread, turn) : undefined,
     guards && state.words ? namedText(thread, state.words.text) : undefined,
     isPublic(thread),
-    guards ? readFreeze(thread, thread.link.app) : undefined,
   ]);
   // What somebody else said in private is not the asker's to share.
   const mayQuote = isOpenToAll || state.words?.by.id === turn.asker.id;
@@ -69,7 +67,7 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
     audience,
     evidence,
     deciders,
-    freeze,
+    freeze: state.facts.freeze,
     words: mayQuote ? words : undefined,
     askedTs: state.words?.ts,
   };

@@ -44,9 +44,9 @@ export async function freezeApp(desk: Desk, app: string, wish: Wish, reason?: st
   const { cause } = wish;
   const earlier = await readFreeze(desk, app);
   const title = async (): Promise<string> => appTitle(await labelOf(desk, app, cause));
-  const holds = earlier && isLocked(earlier) && (await readLock({ lane: desk, app, ...cause })).locked;
-  await order(desk, app, { kind: 'freeze', ...orderFor(wish), reason, isRepeat: !!holds });
-  if (holds)
+  const holds = earlier && isLocked(earlier) ? (await readLock({ lane: desk, app, ...cause })).locked : undefined;
+  await order(desk, app, { kind: 'freeze', ...orderFor(wish), reason, isRepeat: !!holds, sawOpen: holds === false });
+  if (earlier && holds)
     return say(
       `${earlier.by.name} has already frozen ${await title()}${reasonClause(earlier)}.${reason ? ' Your reason is added.' : ''}`,
     );

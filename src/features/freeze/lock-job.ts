@@ -67,7 +67,7 @@ function conclude(lane: Switch, job: LockJob, { locked }: Seen, error: unknown):
     return;
   }
   record.job = undefined;
-  if (job.order.kind === 'unfreeze') record.mayHoldLock = false;
+  if (job.order.kind === 'unfreeze' && locked === false) record.mayHoldLock = false;
 }
 
 async function tryLock(lane: Switch, job: LockJob): Promise<void> {

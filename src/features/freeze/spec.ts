@@ -61,7 +61,8 @@ const order = z.object({
 
 /** What an editor has asked of an app's switch. */
 export const switchEntry = z.discriminatedUnion('kind', [
-  order.extend({ kind: z.literal('freeze'), reason: z.string().optional() }),
+  /** `sawOpen`: the app was frozen, but a read showed that its lock had been lifted. */
+  order.extend({ kind: z.literal('freeze'), reason: z.string().optional(), sawOpen: z.boolean().optional() }),
   /** `liftsAny`: also a lock that no freeze set. */
   order.extend({ kind: z.literal('unfreeze'), liftsAny: z.boolean().optional() }),
 ]);

@@ -48,12 +48,14 @@ function setJob(lane: Switch, order: Order, job: Pick<LockJob, 'news' | 'channel
 /** A freeze stays its first editor's. A later one adds their reason. */
 function withOrder(
   earlier: Freeze | undefined,
-  { id, cause, reason }: Extract<Order, { kind: 'freeze' }>,
+  { id, cause, reason, sawOpen }: Extract<Order, { kind: 'freeze' }>,
   mayHoldLock: boolean,
 ): Freeze {
-  if (!earlier) return { id, by: cause.by, at: cause.at, reason, added: [], lock: mayHoldLock ? 'asked' : 'none' };
+  const lock = mayHoldLock ? 'asked' : 'none';
+  if (!earlier) return { id, by: cause.by, at: cause.at, reason, added: [], lock };
   const isNew = reason && ![earlier, ...earlier.added].some((each) => each.reason === reason);
-  return isNew ? { ...earlier, added: [...earlier.added, { by: cause.by, reason }].slice(-MOST_REASONS) } : earlier;
+  const added = isNew ? [...earlier.added, { by: cause.by, reason }].slice(-MOST_REASONS) : earlier.added;
+  return { ...earlier, added, lock: sawOpen ? lock : earlier.lock };
 }
 
 async function freeze(
@@ -69,12 +71,13 @@ async function freeze(
   await keepFreeze(lane, frozen);
   // Under Google's lock, the turns that run are only questions.
   const turns = isRepeat ? 0 : await stopTurns(lane, order);
-  if (!isQuiet) await noteHeard(lane, frozen, channel);
   // Whoever was promised news of the lock gets this job's.
-  const waiting = earlier && lane.record.job?.told === 'trying' ? lane.record.job.channels : [];
+  const waiting = lane.record.job?.told === 'trying' ? lane.record.job.channels : [];
+  const channels = [...new Set([channel, ...waiting])];
+  if (!isQuiet) await Promise.all(channels.map((each) => noteHeard(lane, frozen, each)));
   const news = { event: 'frozen', by, at, reason, turns, earlier: earlier?.by } as const;
   if (isQuiet && lane.record.job) return;
-  setJob(lane, order, { news, channels: [...new Set([channel, ...waiting])], told: isQuiet ? 'all' : 'nothing' });
+  setJob(lane, order, { news, channels, told: isQuiet ? 'all' : 'nothing' });
 }
 
 /** The freeze ends whatever becomes of the lock: otherwise a missing permission would keep the app frozen for good. */
@@ -97,11 +100,16 @@ async function unfreeze(
     channels: [...new Set([channel, ...channels])],
     told: 'nothing',
   });
-  for (const thread of threads)
-    lane.post(FREEZE.entry, thread, { kind: 'unfrozen', id: ending.id, by }, { id: order.id });
+  const tellThreads = (lanes: string[]): void => {
+    for (const thread of lanes)
+      lane.post(FREEZE.entry, thread, { kind: 'unfrozen', id: ending.id, by }, { id: order.id });
+  };
+  tellThreads(threads);
   // Stored first, so that a crash cannot end the freeze and leave its lock.
   await lane.save();
   await lane.persist(() => FREEZES.delete(lane.lease.records, lane.id));
+  // A thread notes that it has heard before it reads the freeze for the last time, so none is missed.
+  tellThreads((await readHearers(lane, ending)).threads.filter((thread) => !threads.includes(thread)));
 }
 
 function whisper(lane: Switch, { cause }: Order, message: Message): void {

@@ -5,7 +5,7 @@ import type { Turn } from '../../conversation/turn.js';
 import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
 import { noteHeard, readFreeze } from '../../studio/freeze.js';
 import { hasReason } from '../../ui/failure.js';
-import { frozenSentence, reasonClause } from '../../ui/freeze.js';
+import { frozenSentence, reasonClause, type Freeze } from '../../ui/freeze.js';
 import { showFreeze } from '../approvals/index.js';
 import { FREEZE } from './spec.js';
 
@@ -25,9 +25,22 @@ export async function stoppingTurn(thread: Thread, reference: string, visitor: V
   return { ...stop, run };
 }
 
+/** Reads the freeze so that the thread is sure to hear of its end, and puts it on the cards. */
+async function hearOfFreeze(thread: Thread, overId?: string): Promise<Freeze | undefined> {
+  let freeze = await readFreeze(thread, thread.link.app);
+  for (let noted: string | undefined; freeze && freeze.id !== noted;) {
+    noted = freeze.id;
+    await noteHeard(thread, freeze);
+    freeze = await readFreeze(thread, thread.link.app);
+  }
+  const current = freeze?.id === overId ? undefined : freeze;
+  showFreeze(thread, current);
+  return current;
+}
+
 /** Questions work under Google's lock, and all that Arc itself can tell of it is that the app is locked. */
 export async function explainFreeze(thread: Thread, turn: Turn): Promise<void> {
-  const freeze = await readFreeze(thread, thread.link.app);
+  const freeze = await hearOfFreeze(thread);
   if (!freeze) return;
   const { state } = thread.part(FREEZE);
   const { status, said } = turn;
@@ -38,13 +51,8 @@ export async function explainFreeze(thread: Thread, turn: Turn): Promise<void> {
   if (!isTold && (state.heard !== freeze.id || said.tools.some(({ name }) => mayChange(name))))
     turn.note(frozenSentence(freeze));
   state.heard = freeze.id;
-  await noteHeard(thread, freeze);
 }
 
 export async function showEnd(thread: Thread, { id, by }: { id: string; by: Actor }): Promise<void> {
-  const current = await readFreeze(thread, thread.link.app);
-  const next = current?.id === id ? undefined : current;
-  showFreeze(thread, next);
-  if (next) await noteHeard(thread, next);
-  else thread.notice(`☀️ ${by.name} ended the freeze.`);
+  if (!(await hearOfFreeze(thread, id))) thread.notice(`☀️ ${by.name} ended the freeze.`);
 }

@@ -1,5 +1,6 @@
 import type { Stoppable } from '../../conversation/hooks.js';
 import type { Request } from '../../conversation/request.js';
+import { revisionOf } from '../../conversation/revisions.js';
 import type { Thread } from '../../conversation/thread.js';
 import { Refused, type Cause } from '../../runtime/action.js';
 import { say } from '../../ui/answers.js';
@@ -109,8 +110,17 @@ export async function runMessage(thread: Thread, message: Saying, request: Reque
   const variables = hasNewVariables || session.lines.length === 0 ? chat.variables : undefined;
   const turn = { sessionId: session.id, text: message.text, variables };
   const onSent = (): void => void (panel.attempt = { state: 'sent' });
-  const attempt = await speak(thread, request, turn, { id: panel.id, onSent, panel });
-  conclude(thread, chat, panel, message.text, attempt);
+  const isEdited = (): boolean => request.body !== message;
+  const attempt = await speak(thread, request, turn, {
+    id: panel.id,
+    onSent,
+    panel,
+    isOverridden: isEdited,
+    awaits: revisionOf(message.ts),
+  });
+  return isEdited() && panel.attempt.state === 'waiting'
+    ? runMessage(thread, request.body as Saying, request)
+    : conclude(thread, chat, panel, message.text, attempt);
 }
 
 export function awaitedAnswers(thread: Thread): Stoppable[] {

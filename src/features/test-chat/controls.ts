@@ -46,11 +46,12 @@ function turnToArc(
   { visitor, button }: Press,
   word: (chat: Chat) => string | undefined,
 ): Action {
-  return control(thread, panel, visitor.app.production ? 'edit' : 'ask', (chat) => {
+  const may = visitor.app.production ? 'edit' : undefined;
+  return control(thread, panel, may ?? 'ask', (chat) => {
     if (chat.listener === 'arc') return say('This thread is with Arc already.');
     const request = word(chat);
     if (!request) return say('The agent has not answered in this session, so there is nothing to hand over.');
-    return thread.ask(request, visitor.cause, button);
+    return thread.ask(request, visitor.cause, button, may);
   });
 }
 

@@ -2,6 +2,7 @@ import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { excerpt } from '../../conversation/own-requests.js';
 import { awaitedAnswers, exchangeOf, newSession, runMessage } from './chat.js';
 import { askForVariables, askInstead, handedOver, handToArc, restart, setVariables } from './controls.js';
+import { stopperOf } from './speak.js';
 import { isUnderWay, ruleFor, STOPPED_UNSENT, TEST_CHAT } from './spec.js';
 import { asEdited, callerListener, starting, tryCommand } from './start.js';
 import { renderTrial } from './trial-view.js';
@@ -25,10 +26,10 @@ export const testChat = defineFeature(TEST_CHAT, {
       hasBegun: (thread, { panelId }) => (exchangeOf(thread, panelId)?.attempt.state ?? 'waiting') !== 'waiting',
       dropped(thread, { panelId }, failure) {
         const panel = exchangeOf(thread, panelId);
-        if (panel)
-          thread
-            .part(TEST_CHAT)
-            .update(panel, { attempt: failure ? { state: 'refused', failure } : STOPPED_UNSENT, offers: 'chat' });
+        if (!panel) return;
+        const attempt = failure ? ({ state: 'refused', failure } as const) : STOPPED_UNSENT;
+        thread.part(TEST_CHAT).update(panel, { attempt, offers: 'chat' });
+        stopperOf(panel).abort();
       },
       run: runMessage,
     },

@@ -3,7 +3,7 @@ import type { CallerTurn, SessionOutput } from '../../google/conversations.js';
 import { maybeText } from '../../google/json.js';
 import { wordsOf } from '../../google/messages.js';
 import { authorOf, type Cause } from '../../runtime/action.js';
-import { sendOnce, type Sent } from '../../studio/gate/gate.js';
+import { sendOnce, type Sending, type Sent } from '../../studio/gate/gate.js';
 import { clip, oneLine } from '../../ui/blocks.js';
 import { failureOf } from '../../ui/failure.js';
 import {
@@ -69,21 +69,25 @@ function attemptOf(sent: Sent<SessionOutput[]>, isStopped: boolean, ms: number):
   return isStopped ? STOPPED_UNSENT : { state: 'refused', failure: failureOf(sent.error) };
 }
 
-/**
- * Says one sentence to the agent, at most once for each `id`. `onSent` notes in the panel that it is sent.
- */
+interface Speaking extends Pick<Sending<unknown>, 'id' | 'isOverridden' | 'awaits'> {
+  /** Notes in the panel that it is sent. */
+  onSent: () => void;
+  panel: Exchange | Trial;
+}
+
+/** Says one sentence to the agent, at most once for each `id`. */
 export async function speak(
   thread: Thread,
   cause: Cause,
   turn: CallerTurn,
-  { id, onSent, panel }: { id: string; onSent: () => void; panel: Exchange | Trial },
+  { onSent, panel, ...write }: Speaking,
 ): Promise<Attempt> {
   const { app } = thread.link;
   const may = ruleFor(thread.part(TEST_CHAT).services.policy.app(app));
   const signal = AbortSignal.any([thread.signal, stopperOf(panel).signal]);
   let sentAt = 0;
   const sent = await sendOnce(thread, {
-    id,
+    ...write,
     app,
     cause,
     may,

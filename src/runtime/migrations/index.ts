@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { FORMAT_VERSION } from '../../store/store.js';
-import type { ReadRecord } from './format-1/current-reply.js';
-import { fromFormat1, gatherForFormat1 } from './format-1/index.js';
+import { fromFormat1 } from './format-1/index.js';
 import { fromFormat2 } from './format-2/index.js';
 
 /** Takes a value one format further. `name` is that of its kind of record or board, a kind of lane, or `entry`. */
@@ -18,9 +17,7 @@ export function unwrap(stored: unknown): { format: number; value: unknown } {
 }
 
 /** Adds to a stored record of an earlier format whatever its migration needs from other records. */
-export function gather(name: string, stored: unknown, id: string, read: ReadRecord): Promise<unknown> {
-  return gatherForFormat1(name, stored, id, read);
-}
+export { gatherForFormat1 as gather } from './format-1/index.js';
 
 /** Values are migrated as they are read, and stored in the new format with their next change. */
 export function migrate(name: string, stored: unknown, format: number, id: string): unknown {

@@ -4,7 +4,7 @@ import { isDm } from '../place.js';
 import { PanelWriter } from './panel-writer.js';
 import { THREAD_GONE, type Posting, type Surface } from './posting.js';
 import type { Panel, View } from './view.js';
-import { isParked } from './writer-state.js';
+import { isRefused } from './writer-state.js';
 
 export interface DisplayHost {
   /** Part of the thread's record, so that a change and what it shows are stored in one write. */
@@ -59,7 +59,7 @@ export class Display {
     this.#known.set(panel, posting);
     this.host.postings[panel.id] = posting;
     posting.clean = false;
-    if (isParked(posting)) return;
+    if (isRefused(posting)) return;
     const running = this.#writers.get(panel.id);
     const writer = running ?? this.#createWriter(posting);
     writer.touch(priority);
@@ -158,7 +158,7 @@ export class Display {
   async #write(writer: PanelWriter, posting: Posting): Promise<void> {
     const { panel } = posting;
     try {
-      while (!posting.clean && !isParked(posting)) {
+      while (!posting.clean && !isRefused(posting)) {
         await writer.run();
         this.surface.signal.throwIfAborted();
         if (posting.clean && !writer.view.isOpen()) await this.#archive(posting);

@@ -8,7 +8,7 @@ import { Messages } from './messages.js';
 import { DELETED, THREAD_GONE, type Posting, type Slot, type Surface } from './posting.js';
 import { remedyFor } from './remedy.js';
 import type { View } from './view.js';
-import { isParked, stateOf, type WriterState } from './writer-state.js';
+import { isRefused, stateOf, type WriterState } from './writer-state.js';
 
 export interface Neighbours {
   /** Resolves when the thread's earlier panels have made their posts. */
@@ -73,7 +73,7 @@ export class PanelWriter {
     const { signal } = this.surface;
     const giveUp = (): void => this.#patience.abort();
     signal.addEventListener('abort', giveUp);
-    while (!posting.clean && !isParked(posting) && !signal.aborted) {
+    while (!posting.clean && !isRefused(posting) && !signal.aborted) {
       if (this.#patience.signal.aborted) this.#patience = new AbortController();
       const patience = this.#patience.signal;
       // Stands if the view itself throws.

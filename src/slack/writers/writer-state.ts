@@ -41,7 +41,7 @@ function strayOf({ refusal, leftovers }: Posting): string | undefined {
   return refusal === THREAD_GONE ? leftovers[0] : undefined;
 }
 
-export function isParked(posting: Posting): boolean {
+export function isRefused(posting: Posting): boolean {
   return !!posting.refusal && !strayOf(posting);
 }
 

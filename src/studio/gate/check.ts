@@ -1,5 +1,5 @@
-import type { Rule } from '../../access/policy.js';
-import type { Cause } from '../../runtime/action.js';
+import type { Actor, Rule } from '../../access/policy.js';
+import { handsIn, type Cause } from '../../runtime/action.js';
 import type { AnyEntry } from '../../runtime/entries.js';
 import type { Lane } from '../../runtime/lane.js';
 import { denialMessage, standingOf, type Denial } from '../../runtime/look-up.js';
@@ -9,7 +9,7 @@ import type { Freeze } from '../../ui/freeze.js';
 import { readFreeze } from '../freeze.js';
 import { decide, type Effect, type Reason } from './decide.js';
 import { wasDownSince } from './downtime.js';
-import { hasStoppedSince } from './stops.js';
+import { whoStoppedSince } from './stops.js';
 
 /** A write, as it declares itself to the gate. The functions are asked at the moment of the decision. */
 export interface Write {
@@ -25,16 +25,22 @@ export interface Write {
   isOverridden?(): boolean;
   /** Picks the entries of its lane that could call it off. The gate waits until they have been handled. */
   awaits?(entry: AnyEntry): boolean;
+  /** The same for another lane's entries: whether that lane has one yet to handle. */
+  awaitsElsewhere?(): Promise<boolean>;
 }
 
 /** The gate's no. Nothing was sent. `whisper` tells the person more than others should read. */
 export class Barred extends OwnFailure {
+  readonly whisper: Message | undefined;
+  readonly stoppedBy: Actor | undefined;
+
   constructor(
     override readonly reason: Reason,
-    freeze?: Freeze,
-    readonly whisper?: Message,
+    about: { freeze?: Freeze; whisper?: Message; stoppedBy?: Actor } = {},
   ) {
-    super(reason, undefined, freeze);
+    super(reason, undefined, about.freeze);
+    this.whisper = about.whisper;
+    this.stoppedBy = about.stoppedBy;
   }
 }
 
@@ -50,56 +56,72 @@ const AUDITED: Partial<Record<Reason, string>> = {
   TOO_LATE: 'too-late',
 };
 
-/** What Slack says of the people behind a write. `isSlow`: Slack was down for too long meanwhile. */
-export interface Standing {
-  denial: Denial | undefined;
-  isSlow: boolean;
-}
-
 /** The slow part of a check. Slack's answers are kept for a minute, so asking again soon costs nothing. */
-export async function gather(lane: Lane, { app, cause, may, signal = lane.signal }: Write): Promise<Standing> {
+export async function denialOf(lane: Lane, write: Write): Promise<Denial | undefined> {
+  const { app, cause, may, signal = lane.signal } = write;
   const { policy, timing } = lane.services;
-  const startedAt = Date.now();
   const where = {
     channel: cause.channel,
-    shared: startedAt - cause.at < timing.lookupCacheMs ? cause.shared : undefined,
+    shared: Date.now() - cause.at < timing.lookupCacheMs ? cause.shared : undefined,
   };
-  const people = await Promise.all(
-    [cause.by, ...(cause.author ? [cause.author] : [])].map(({ id }) => standingOf(lane, id, app, where, signal)),
-  );
-  const [denial] = people.flatMap((each) => (typeof each === 'string' ? each : policy.refusal(each, may)) ?? []);
-  return { denial, isSlow: Date.now() - startedAt > timing.staleMs };
+  const people = await Promise.all(handsIn(cause).map(({ id }) => standingOf(lane, id, app, where, signal)));
+  return people.flatMap((each) => (typeof each === 'string' ? each : policy.refusal(each, may)) ?? [])[0];
 }
 
-/** Reads the store afresh and decides. Throws `Barred`, or calls `go` with no wait between the decision and that. */
-export async function judge(lane: Lane, write: Write, { denial, isSlow }: Standing, go?: () => void): Promise<void> {
+function isHeld({ arrivals }: Lane, write: Write, isHeldElsewhere: boolean | undefined): boolean {
+  const isAwaited = !arrivals.isCalm || arrivals.has((entry) => !!write.awaits?.(entry));
+  return isAwaited || (!!isHeldElsewhere && !write.isOverridden?.());
+}
+
+async function waitWhileHeld(lane: Lane, write: Write): Promise<void> {
+  while (isHeld(lane, write, await write.awaitsElsewhere?.()))
+    await lane.tasks.stirred.wait(write.signal ?? lane.signal, lane.services.timing.retryMs);
+}
+
+/** `since` is when the gate began on the write. With `go` it is about to leave. */
+export interface Moment {
+  since: number;
+  go?: () => void;
+}
+
+/**
+ * Reads all facts afresh and decides. Throws `Barred`, or calls `go` with no wait between the decision and that. While
+ * something could still call the write off it waits, and then reads them all again.
+ */
+export async function judge(lane: Lane, write: Write, moment: Moment): Promise<void> {
   const { app, cause, effect, signal } = write;
-  const { services, arrivals } = lane;
-  await lane.tasks.stirred.until(() => !arrivals.has((entry) => !!write.awaits?.(entry)), signal ?? lane.signal);
-  const [freeze, hasSaidStop, wasDown] = await Promise.all([
+  const { services } = lane;
+  const denial = await denialOf(lane, write);
+  const isHeldElsewhere = await write.awaitsElsewhere?.();
+  if (moment.go) await lane.arrivals.catchUp();
+  const [freeze, stoppedBy, wasDown] = await Promise.all([
     readFreeze(lane, app),
-    lane.persist(() => hasStoppedSince(services.store, cause)),
+    lane.persist(() => whoStoppedSince(services.store, cause)),
     lane.persist(() => wasDownSince(services, cause.at)),
   ]);
-  await arrivals.calm();
   lane.signal.throwIfAborted();
+  if (!signal?.aborted && isHeld(lane, write, isHeldElsewhere)) {
+    await waitWhileHeld(lane, write);
+    return judge(lane, write, moment);
+  }
   const reason = decide({
     effect,
     isAppKnown: services.settings.apps.includes(app),
     denial,
     isOwnApproval: !!write.barred?.().includes(cause.by.id),
     freeze,
-    isStopped: hasSaidStop || !!signal?.aborted,
-    isLate: !!cause.late || isSlow || wasDown,
+    isStopped: !!stoppedBy || !!signal?.aborted,
+    // Only Slack can keep the gate itself waiting for so long.
+    isLate: !!cause.late || wasDown || Date.now() - moment.since > services.timing.staleMs,
     isOverridden: !!write.isOverridden?.(),
   });
-  if (!reason) return go?.();
+  if (!reason) return moment.go?.();
   const why = reason === 'NOT_ALLOWED' ? denial : undefined;
   const outcome = why ?? AUDITED[reason];
   if (outcome) lane.audit({ kind: 'refusal', user: cause.by.id, channel: cause.channel, app, outcome });
-  throw new Barred(
-    reason,
-    reason === 'FROZEN' ? freeze : undefined,
-    why && denialMessage(lane, why, app, cause.channel),
-  );
+  throw new Barred(reason, {
+    freeze: reason === 'FROZEN' ? freeze : undefined,
+    whisper: why && denialMessage(lane, why, app, cause.channel),
+    stoppedBy,
+  });
 }

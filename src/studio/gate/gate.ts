@@ -3,7 +3,7 @@ import type { Housekeeping, Permit } from '../../google/permit.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { Lane } from '../../runtime/lane.js';
 import { OwnFailure } from '../../ui/failure.js';
-import { gather, judge, type Write } from './check.js';
+import { denialOf, judge, type Write } from './check.js';
 
 // Every write to Google passes here. Slow reads come first. Then one pure function decides, as the write leaves, and
 // the lane's record notes it as sent. No process sends what is noted so, and that keeps it from ever going twice.
@@ -36,8 +36,7 @@ function laneOf(context: LaneContext): Lane {
 
 /** Throws `Barred` if the write could not leave now. It lets a person know early, and permits nothing. */
 export async function ensureAllowed(context: LaneContext, write: Write): Promise<void> {
-  const lane = laneOf(context);
-  await judge(lane, write, await gather(lane, write));
+  await judge(laneOf(context), write, { since: Date.now() });
 }
 
 /** Makes a write at most once, if the gate lets it. One that is `unsent` may be tried again under the same id. */
@@ -47,6 +46,7 @@ export async function sendOnce<T>(context: LaneContext, sending: Sending<T>): Pr
   const { id } = sending;
   lane.ensureStored('a write to Google');
   if (record.sent.includes(id)) return { state: 'doubtful', error: new OwnFailure('IN_DOUBT') };
+  const since = Date.now();
   let stage: 'unused' | 'deciding' | 'left' | 'over' = 'unused';
   let isNoted = false;
   let veto: unknown;
@@ -65,13 +65,11 @@ export async function sendOnce<T>(context: LaneContext, sending: Sending<T>): Pr
     sending.onSent?.();
   }
 
-  async function beforeSend(isSlow: boolean): Promise<void> {
+  async function beforeSend(): Promise<void> {
     ensureAt('unused');
     stage = 'deciding';
     for (let saves = 0, decidedAt = -Infinity; saves < MOST_SAVES && Date.now() - decidedAt > FRESH_SAVE_MS; saves++) {
-      const standing = await gather(lane, sending);
-      await lane.arrivals.catchUp();
-      await judge(lane, sending, { ...standing, isSlow: isSlow || standing.isSlow }, note);
+      await judge(lane, sending, { since, go: note });
       decidedAt = Date.now();
       await lane.save();
     }
@@ -81,9 +79,9 @@ export async function sendOnce<T>(context: LaneContext, sending: Sending<T>): Pr
 
   try {
     // Slack may be slow, so it is asked before a connection to Google stands waiting.
-    const { isSlow } = await gather(lane, sending);
+    await denialOf(lane, sending);
     // To the client, a no looks like a broken connection.
-    const permit = issue('write', () => beforeSend(isSlow).catch((error: unknown) => Promise.reject((veto = error))));
+    const permit = issue('write', () => beforeSend().catch((error: unknown) => Promise.reject((veto = error))));
     return { state: 'answered', answer: await sending.call(permit) };
   } catch (error) {
     lane.signal.throwIfAborted();

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import type { Actor } from '../../access/policy.js';
 import { HOUR_MS } from '../../process/timing.js';
-import type { Cause } from '../../runtime/action.js';
+import { handsIn, type Cause } from '../../runtime/action.js';
 import { RecordKind } from '../../runtime/records.js';
 import type { Store } from '../../store/store.js';
 
@@ -12,8 +13,9 @@ export function noteStop({ records }: Store, user: string): Promise<void> {
   return LAST_STOPS.set(records, user, Date.now(), 26 * HOUR_MS);
 }
 
-export async function hasStoppedSince({ records }: Store, { by, at }: Cause): Promise<boolean> {
-  const stoppedAt = await LAST_STOPS.get(records, by.id);
+export async function whoStoppedSince({ records }: Store, cause: Cause): Promise<Actor | undefined> {
+  const people = handsIn(cause);
+  const times = await Promise.all(people.map(({ id }) => LAST_STOPS.get(records, id)));
   // One in the future is from before the clock was set back.
-  return !!stoppedAt && at < stoppedAt && stoppedAt <= Date.now();
+  return people[times.findIndex((at = 0) => cause.at < at && at <= Date.now())];
 }

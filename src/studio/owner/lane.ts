@@ -11,7 +11,7 @@ import { ownerRecord } from './record.js';
 import { tidy } from './tidy.js';
 import { reportUndos } from './undo-report.js';
 import { writeNamed, type WriteKind } from './writes/kind.js';
-import { callOff, jobChores, takeOrder } from './writes/runner.js';
+import { callOff, jobChores, takeOrder, type Heed } from './writes/runner.js';
 
 function duties(owner: Owner): Chore[] {
   const { record } = owner;
@@ -35,7 +35,7 @@ function duties(owner: Owner): Chore[] {
 }
 
 /** `writes` are the kinds of confirmed write that features have declared. */
-export function ownerLane(writes: WriteKind[]): LaneKind {
+export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
   // An order stands for a person's wish, and the gate checks that person as it leaves.
   const entries: EntryKinds<Owner, OwnerEntry> = {
     look: { from: 'bot', apply: planLook },
@@ -47,7 +47,7 @@ export function ownerLane(writes: WriteKind[]): LaneKind {
     class: Owner,
     record: ownerRecord,
     lifeMs: () => OWNER_LIFE_MS,
-    chores: (owner) => [...jobChores(owner, writes), ...duties(owner)],
+    chores: (owner) => [...jobChores(owner, writes, heed), ...duties(owner)],
     entries: [[ownerEntry, entries]],
   });
 }

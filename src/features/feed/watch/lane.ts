@@ -56,7 +56,8 @@ const panels = {
   item: panel({
     render: renderItem,
     keepsButton: () => true,
-    buttons: { why: (watch, item, { visitor }) => ({ may: 'ask', run: () => askWhy(watch, item, visitor) }) },
+    buttons: { why: (watch, item, press) => ({ may: 'ask', run: () => askWhy(watch, item, press) }) },
+    used: (watch, item, { by }) => watch.own.update(item, { askedBy: item.askedBy ?? by.name }),
   }),
   trouble: panel({ render: renderTrouble, isOpen: ({ endedAt, isMoot }) => !endedAt && !isMoot, buttons: {} }),
   digest: panel({ render: renderDigest, buttons: {} }),

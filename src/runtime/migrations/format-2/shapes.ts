@@ -22,7 +22,7 @@ export interface Thread extends LaneRecord {
   queue?: Request[];
   aside?: Request[];
   current?: { request: Request; turn?: { replyId: string } };
-  parts?: { changes?: Changes };
+  parts?: { changes?: Changes; approvals?: Json };
 }
 
 export interface Changes {

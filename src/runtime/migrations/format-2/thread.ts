@@ -36,6 +36,11 @@ function queuedUndos(thread: Thread, lane: string, restore: Changes['restore']):
   });
 }
 
+/** The authors of words that somebody else sent had a list of their own. */
+function migrateApprovals({ involved = [], authors = [], ...state }: Json): Json {
+  return { ...state, involved: [...new Set([involved, authors].flat())] };
+}
+
 export function migrateThread(thread: Thread, lane: string): Thread {
   const { parts = {}, queue = [], current, link } = thread;
   const { works = [], shown = [], orders = [], inherited, restore } = parts.changes ?? {};
@@ -50,6 +55,10 @@ export function migrateThread(thread: Thread, lane: string): Thread {
       lane: owner,
       entry: migrateEntry(entry),
     })),
-    parts: { ...parts, changes: { works: [...works.map(migrateWork), ...inheritedWork(thread, inherited)] } },
+    parts: {
+      ...parts,
+      approvals: migrateApprovals(parts.approvals ?? {}),
+      changes: { works: [...works.map(migrateWork), ...inheritedWork(thread, inherited)] },
+    },
   };
 }

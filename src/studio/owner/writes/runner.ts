@@ -21,6 +21,9 @@ import { endJob, moveOn, noteSent, tellState } from './stages.js';
 
 const VERIFY_TRIES = 4;
 
+/** Whether the thread of a write holds a Stop or a Cancel that it has yet to handle. */
+export type Heed = (owner: Owner, job: Job) => Promise<boolean>;
+
 function outcomeOf(error: unknown, { cause }: Job): CommonOutcome {
   if (isBarred(error, 'NOT_ALLOWED')) return { kind: 'not_allowed' };
   return isBarred(error, 'STOPPED')
@@ -61,7 +64,7 @@ function afterAnswer(
   return moveOn(job, { stage: 'following', operation: name }, waitMs);
 }
 
-async function tryToSend(kind: WriteKind, task: Task<unknown>): Promise<void> {
+async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Promise<void> {
   const { owner, app, job, plan } = task;
   const { record } = owner;
   const isCalledOff = (): boolean => !record.jobs.includes(job);
@@ -72,6 +75,7 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>): Promise<void> {
     effect: 'change',
     isOverridden: isCalledOff,
     awaits: (entry) => entry.kind === 'cancel',
+    awaitsElsewhere: () => heed(owner, job),
   };
   await ensureAllowed(owner, write);
   const obstacle = isRestore(job) ? await obstacleTo(owner, app, job) : undefined;
@@ -109,9 +113,9 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>): Promise<void> {
 }
 
 /** Whatever is thrown here has kept the write from taking effect. */
-function start(kind: WriteKind, task: Task<unknown>): Promise<void> {
+function start(kind: WriteKind, task: Task<unknown>, heed: Heed): Promise<void> {
   const { owner, job } = task;
-  return tryToSend(kind, task).catch((error: unknown) => {
+  return tryToSend(kind, task, heed).catch((error: unknown) => {
     owner.signal.throwIfAborted();
     if (!owner.record.jobs.includes(job)) return;
     if (!(error instanceof Barred))
@@ -144,17 +148,17 @@ async function verify(kind: WriteKind, task: Task<unknown>, isDone: boolean): Pr
   return endJob<AnyOutcome>(owner, kind, job, isDone || outcome.kind === kind.success ? outcome : inDoubt);
 }
 
-function advance(owner: Owner, kind: WriteKind, job: Job): void | Promise<void> {
+function advance(owner: Owner, kind: WriteKind, job: Job, heed: Heed): void | Promise<void> {
   const task = { owner, app: owner.app(job.cause.principal), plan: kind.plan.parse(job.plan), job };
   const { step } = job;
-  if (step.stage === 'waiting') return start(kind, task);
+  if (step.stage === 'waiting') return start(kind, task, heed);
   noteSent(owner, kind, job);
   if (step.stage === 'sent') return afterSilence(task);
   return step.stage === 'following' ? follow(kind, task, step.operation) : verify(kind, task, step.isDone);
 }
 
 /** Writes to single resources go one after another. A restore can wait for minutes, so it goes beside them. */
-export function jobChores(owner: Owner, kinds: WriteKind[]): Chore[] {
+export function jobChores(owner: Owner, kinds: WriteKind[], heed: Heed): Chore[] {
   const { jobs } = owner.record;
   const { lateLookMs, pollMs } = owner.services.timing;
   return [jobs.find(isRestore), jobs.find((job) => !isRestore(job))]
@@ -162,7 +166,7 @@ export function jobChores(owner: Owner, kinds: WriteKind[]): Chore[] {
     .map((job) => ({
       key: `write ${job.id}`,
       dueAt: dueBy(job.dueAt, Math.max(lateLookMs, pollMs)),
-      run: () => advance(owner, writeNamed(kinds, job.write), job),
+      run: () => advance(owner, writeNamed(kinds, job.write), job, heed),
     }));
 }
 
