@@ -26,7 +26,7 @@ export interface Ongoing {
   status?: string;
   work?: Stoppable[];
   /** What Stop leaves standing although it can still change the app. The sentence says so, and how to end it. */
-  outlastsStop?: { owners: string[]; sentence: string };
+  outlastsStop?: { owners: string[]; sentence: string; isRunning?: boolean };
   /** Arc cannot go on until somebody answers. */
   awaitsPerson?: boolean;
   /** The boards that the thread should be on for it. */

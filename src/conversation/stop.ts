@@ -7,7 +7,7 @@ import { isDm } from '../slack/place.js';
 import { ALREADY_ENDED, say } from '../ui/answers.js';
 import { oneLine, plural } from '../ui/blocks.js';
 import { giveBack } from './give-back.js';
-import type { Stoppable } from './hooks.js';
+import type { Ongoing, Stoppable } from './hooks.js';
 import { isStoppable } from './reply/machine.js';
 import type { Request } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
@@ -26,7 +26,7 @@ function workIn(thread: ThreadLane): Stoppable[] {
   return thread.ongoing.flatMap(({ work = [] }) => work);
 }
 
-function outlasting(thread: ThreadLane): { owners: string[]; sentence: string }[] {
+function outlasting(thread: ThreadLane): NonNullable<Ongoing['outlastsStop']>[] {
   return thread.ongoing.flatMap(({ outlastsStop }) => outlastsStop ?? []);
 }
 
@@ -119,7 +119,8 @@ export function stopping(thread: ThreadLane, visitor: Visitor, { panelId, ownOnl
   ];
   const owner = owners.find(mayStop) ?? owners[0];
   const left = (): string[] => (panelId || ownOnly ? [] : outlasting(thread).map(({ sentence }) => sentence));
-  const idle = say(['Nothing is running in this thread.', ...left()].join(' '));
+  const isRunning = outlasting(thread).some((each) => each.isRunning);
+  const idle = say([...(isRunning ? [] : ['Nothing is running in this thread.']), ...left()].join(' '));
   if (!owner) return answering(ownOnly ? undefined : panelId ? ALREADY_ENDED : idle);
 
   function run(): Answer {

@@ -145,7 +145,7 @@ function ownAdvice(reason: OwnReason, app: string): string {
     case 'CARD_GONE':
       return 'Arc did not take the answer, most likely because it no longer waits on that card. Ask for the change again.';
     case 'TOO_LATE':
-      return 'This was held up for over ten minutes, because Slack or the bot was down, so it was not sent. Ask for it again if you still want it.';
+      return 'This was held up for over ten minutes, because Slack or the bot was down, so it was not sent. Ask for it again if you still want it. If the bot was restored from a backup, it may have been sent before: look at /arc changes first.';
     case 'BUSY':
       return 'The session has been busy with earlier work for an hour, so this request was not sent. Try again later, or start a new thread.';
     case 'CANNOT_POST':

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { actorSchema } from '../access/policy.js';
 import { appTitle, type AppLabel } from './app-label.js';
-import { plural } from './blocks.js';
-import { explain, failureSchema } from './failure.js';
+import { plural, utcTime } from './blocks.js';
+import { explain, failureSchema, hasReason } from './failure.js';
 
 /** `failure` is why the lock is not as wanted, where there was a reason. */
 const outcome = z.object({
@@ -15,6 +15,8 @@ const outcome = z.object({
   /** The lock was there before the freeze, so it was left alone. */
   isOthers: z.boolean().optional(),
   failure: failureSchema.optional(),
+  /** The bot was held up between carrying the command out and telling of it. */
+  isOld: z.boolean().optional(),
 });
 
 /** That a freeze began or ended, as the channel and the feed are told. */
@@ -80,6 +82,12 @@ function sentences(news: FreezeNews, title: string): (string | false | undefined
 }
 
 export function freezeNewsText(news: FreezeNews, app: AppLabel): string {
+  const { failure, isOld, at } = news;
   const told = sentences(news, appTitle(app)).filter(Boolean).join(' ');
-  return news.failure ? `${told}\n${explain(news.failure, app.name)}` : told;
+  const why = hasReason(failure, 'TOO_LATE')
+    ? 'The call that lifts the lock was held up for over ten minutes, so it was not sent.'
+    : failure && explain(failure, app.name);
+  return [told, isOld && `That was at ${utcTime(at)}. The bot could not tell of it sooner.`, why]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -29,6 +29,6 @@ export function reasonClause({ reason, added }: Pick<Freeze, 'reason' | 'added'>
 export function frozenSentence(freeze: Freeze): string {
   const effect = isLocked(freeze)
     ? 'so nothing can be approved, undone or rolled back. Questions still work'
-    : 'and Google has not locked it, so the bot takes no requests for it. The console is still open';
+    : 'and the bot takes no requests for it, because it has not seen Google’s lock on. The console may still be open';
   return `🧊 ${freeze.by.name} has frozen this app${reasonClause(freeze)}, ${effect}. An editor can end the freeze with /arc unfreeze.`;
 }

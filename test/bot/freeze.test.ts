@@ -169,7 +169,7 @@ describe('where Google will not lock', () => {
     expect(posts(w).at(-1)).toContain(why);
 
     const thread = w.ask('explain', 'UMEMBER');
-    await w.shown(thread, /Editor has frozen this app.*The console is still open/);
+    await w.shown(thread, /Editor has frozen this app.*The console may still be open/);
     expect(w.google.turns).toEqual([]);
     await unfreeze(w);
     await w.slack.click(await w.offering(thread, 'Retry'), 'Retry', 'UMEMBER');
@@ -233,6 +233,8 @@ describe('a lock from elsewhere', () => {
     w.google.app.setLock(false, 'colleague@example.com');
     await w.slack.command('/arc status', EDITOR);
     await w.told('UEDITOR', 'has been lifted outside Slack');
+    await w.shown(w.ask('change', 'UMEMBER'), /Editor has frozen this app.*takes no requests/);
+    expect(w.google.turns).toEqual([]);
     await w.slack.command('/arc freeze', EDITOR);
     await expect.poll(() => w.google.app.locked).toBe(true);
   });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Turn } from '../../src/sandbox/google/index.js';
 import type { SeenMessage } from '../../src/sandbox/slack/index.js';
+import { loadSqlite } from '../store/released/dump.js';
 import { gate, type World } from '../world.js';
 import { approving } from './approving.js';
 import { changing } from './changing.js';
@@ -74,11 +75,35 @@ test('after the second editor’s reply the next card is theirs, and the first e
   const thread = w.ask('ask first');
   await reply(w, await w.copy(), 'ULEAD');
   const next = await w.shown(thread, 'It follows from the words of Lead. Editor can approve');
+  await w.heard(/Lead asks for approval.*“make it shorter”.*Before that, Editor asked: “ask first”/s);
   await w.slack.click(next, 'Approve', 'ULEAD');
   await w.told('ULEAD', 'You have sent Arc a request or a reply');
   expect(w.answers()).not.toContain(true);
   await w.slack.click(next, 'Approve');
   expect((await w.offering(thread, 'Undo')).text).toContain('Asked by Lead · approved by Editor');
+  expect(w.text(thread)).toContain('@ULEAD Editor approved');
+});
+
+test('whoever has taken a card over can withdraw it', async () => {
+  const w = await approving({}, { google: { script: persistent } });
+  const thread = w.ask('ask first');
+  await reply(w, await w.copy(), 'ULEAD');
+  await w.slack.click(await w.shown(thread, 'It follows from the words of Lead'), 'Withdraw', 'ULEAD');
+  await w.shown(thread, 'Withdrawn by Lead');
+});
+
+test('a thread from format 2, which did not note who spoke last, bars everybody who has spoken', async () => {
+  const w = await approving({}, { google: { script: persistent } });
+  const thread = w.ask('ask first');
+  await reply(w, await w.copy(), 'ULEAD');
+  const card = await w.shown(thread, 'It follows from the words of Lead');
+  await w.stop();
+  loadSqlite(w.env.ARC_DATA_DIR, [
+    `UPDATE records SET value = json_remove(value, '$.value.value.parts.approvals.speaker');`,
+  ]);
+  await w.start();
+  await w.slack.click(card, 'Decline');
+  await w.shown(thread, 'Nobody can approve this');
 });
 
 test('a member’s last words leave out every editor who has sent any, and the card says when that is all', async () => {

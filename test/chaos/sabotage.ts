@@ -21,7 +21,7 @@ export const SABOTAGES: Record<string, Sabotage> = {
   'ignored-freeze': {
     shows: 'writes during a freeze',
     file: 'studio/gate/check.js',
-    edits: [['readFreeze(lane, app),', 'undefined,']],
+    edits: [['freezeFor(lane, write, !moment.go),', 'undefined,']],
   },
   // An editor can approve their own words.
   'own-approval': {

@@ -166,6 +166,22 @@ describe('a Retry that waits behind a turn', () => {
   });
 });
 
+test('an author’s /arc stop covers a press of their words that is still being looked up', async () => {
+  const w = await production();
+  w.google.fault = (call) => (call.body?.message ? { error: 'PERMISSION_DENIED' } : undefined);
+  const thread = w.ask('delete it', 'UMEMBER');
+  const failed = await w.offering(thread, 'Retry');
+  w.google.fault = undefined;
+  const slow = slowLookUp(w, 'ULEAD');
+  await w.slack.click(failed, 'Retry', 'ULEAD');
+  await slow.reached();
+  await w.slack.command('/arc stop', { user: 'UMEMBER' });
+  await w.told('UMEMBER', 'Any open card');
+  slow.open();
+  await w.shown(thread, 'Stopped by Member');
+  expect(w.sent()).toEqual([]);
+});
+
 test('an Undo that was outdated gets its new preview, though the bot restarts in between', async () => {
   const w = await production();
   const { thread, ask } = await WRITES['an Undo'].prepare(w);

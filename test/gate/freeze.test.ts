@@ -219,6 +219,18 @@ describe('who set it, and why', () => {
     await expect.poll(() => w.text(thread) + w.posts('CAPPROVALS').join()).not.toContain('frozen');
   });
 
+  test('comes onto a card that was open before, whose thread then hears of the end', async () => {
+    const w = await team();
+    const thread = w.ask('ask first', 'UMEMBER');
+    await w.copy();
+    await w.freezeFor('bad release');
+    await w.shown(thread, WHO);
+    await w.heard(WHO, 'CAPPROVALS');
+    await w.type('unfreeze');
+    await w.shown(thread, 'Editor ended the freeze');
+    await expect.poll(() => w.posts('CAPPROVALS').join()).not.toContain('frozen');
+  });
+
   test('is not on a card that was being prepared as the freeze ended', async () => {
     const w = await team();
     await w.freezeFor('bad release');

@@ -49,7 +49,8 @@ test('a day-old backup sends nothing again', async () => {
   await w.stop();
   later(DAY_MS);
   await w.start({ ARC_DATA_DIR: `${data}-backup` });
-  await w.shown(thread, LATE);
+  const late = await w.shown(thread, LATE);
+  expect(late.text).toMatch(/restored from a backup.*Not sent: “delete the old agent” from Editor/s);
   expect(w.sent()).toEqual(['slow', 'delete the old agent']);
   await w.stop();
 });

@@ -158,3 +158,17 @@ test.each([
   await expect.poll(() => w.slack.history().at(-1)?.text).toContain(news);
   expect(w.google.calls.filter(write.is)).toEqual([]);
 });
+
+test('a Roll back that a freeze overtakes on its way names that freeze', async () => {
+  const write: Scene = WRITES['a Roll back'];
+  const w = await production();
+  const prepared = await write.prepare(w);
+  const { open, opened } = gate();
+  w.google.fault = (call) => (write.is(call) ? opened.then(() => ({ error: 'FAILED_PRECONDITION' })) : undefined);
+  await prepared.ask();
+  await expect.poll(() => w.google.calls.filter(write.is)).toHaveLength(1);
+  await w.slack.command('/arc freeze', { user: 'ULEAD' });
+  await expect.poll(() => seen(w, prepared)).toContain('Lead froze');
+  open();
+  await expect.poll(() => seen(w, prepared)).toMatch(/Nothing was rolled back.*Lead has frozen this app/);
+});

@@ -81,7 +81,7 @@ export function ongoingWrites(thread: Thread, write: ConfirmedWrite): Ongoing[] 
     if (state.stage !== 'waiting' && state.stage !== 'sent') return [];
     const status = `The ${write.words.noun} that ${state.by.name} confirmed is under way.`;
     if (state.stage === 'sent')
-      return [{ status, outlastsStop: { owners: [state.by.id], sentence: sentSentence(write) } }];
+      return [{ status, outlastsStop: { owners: [state.by.id], sentence: sentSentence(write), isRunning: true } }];
     const stop = ({ name: by }: Actor): void => tellOwner(thread, { kind: 'cancel', id, by, how: 'stopped' });
     return [{ status, work: [{ panelId: id, owner: state.by, stop }] }];
   });

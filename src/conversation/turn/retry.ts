@@ -7,10 +7,13 @@ import type { RunningTurn } from './running-turn.js';
 const MOST_OFFERED = 20;
 
 /** Gives a failed reply its Retry. What people said after the request builds on it, so that does not run either. */
-export function offerRetry({ thread, reply, request, kind }: RunningTurn, failure: Failure): void {
+export function offerRetry(turn: RunningTurn, failure: Failure): void {
+  const { thread, reply, request, kind } = turn;
   // Arc had the request and may well have carried it out.
   if (kind.mayRetry(thread, request.body) && !hasReason(failure, 'LOST_CONTACT'))
     reply.retry = { body: request.body, author: authorOf(request) };
+  // Its message may be days old and far up the thread, and whoever presses Retry must know what that sends.
+  if (reply.retry && hasReason(failure, 'TOO_LATE')) turn.note(`Not sent: ${thread.describe(request)}.`);
   // A reply that nobody can see would name them to nobody, so there each is refused by itself.
   if (!hasReason(failure, 'CANNOT_POST')) {
     const behind = thread.withdraw(

@@ -105,7 +105,9 @@ export class RunningTurn implements Turn {
     const before = look();
     reply.status = next(reply.status, event);
     if (event.kind === 'accepted') reply.wait = undefined;
-    if (endingOf(reply.status)) reply.seconds ??= this.seconds;
+    if (endingOf(reply.status))
+      reply.seconds ??=
+        this.delivery === 'unsent' && this.seconds * 1000 > this.thread.services.timing.staleMs ? 0 : this.seconds;
     if (look() !== before || event.kind === 'settled') this.thread.own.show(reply);
   }
 

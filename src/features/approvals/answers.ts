@@ -12,7 +12,7 @@ import { askForApproval, onlyAsker } from './ask.js';
 import { isExpired, moveCard } from './cards.js';
 import { barredFrom } from './deciders.js';
 import { answerForm } from './form.js';
-import { APPROVALS, guardsAction, isWaiting, type CardPanel, type Decision } from './spec.js';
+import { APPROVALS, guardsAction, isWaiting, ownerOf, type CardPanel, type Decision } from './spec.js';
 import { cardOutcome, decidersSentence, renderCard, renderCopy } from './view.js';
 
 const UNANSWERED = '(skipped)';
@@ -22,8 +22,9 @@ const SKIPS = {
 };
 
 export function whoAnswers(panel: CardPanel): Rule {
-  const isWithdrawn = panel.status.state === 'sending' && panel.status.decision.verb === 'withdrawn';
-  return guardsAction(panel) && !isWithdrawn ? 'decide' : { owner: panel.asker.id };
+  const { status } = panel;
+  if (status.state === 'sending' && status.decision.verb === 'withdrawn') return { owner: status.decision.by.id };
+  return guardsAction(panel) ? 'decide' : { owner: panel.asker.id };
 }
 
 /** `answer` runs only while the card is open. */
@@ -99,14 +100,17 @@ function deciding(verb: 'approved' | 'declined'): Handler {
 }
 
 /** Arc knows only yes and no, so to withdraw is to decline. */
-const withdrawing: Handler = (thread, panel, { visitor }) => ({
-  ...whileOpen(thread, panel, () =>
-    visitor.id === panel.asker.id
-      ? decide(thread, panel, visitor, { verb: 'withdrawn' }, false)
-      : onlyAsker(thread, panel, visitor, 'can withdraw it. You can decline it.'),
-  ),
-  may: { owner: panel.asker.id },
-});
+const withdrawing: Handler = (thread, panel, { visitor }) => {
+  const isTheirs = [panel.asker.id, ownerOf(panel).id].includes(visitor.id);
+  return {
+    ...whileOpen(thread, panel, () =>
+      isTheirs
+        ? decide(thread, panel, visitor, { verb: 'withdrawn' }, false)
+        : onlyAsker(thread, panel, visitor, 'can withdraw it. You can decline it.'),
+    ),
+    may: { owner: isTheirs ? visitor.id : panel.asker.id },
+  };
+};
 
 function skipping(text: string): Handler {
   return (thread, panel, { visitor }) =>

@@ -6,7 +6,7 @@ import { authorOf } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
 import { hasReason } from '../../ui/failure.js';
 import type { Freeze } from '../../ui/freeze.js';
-import { APPROVALS, guardsAction, isWaiting, type CardPanel, type CardStatus, type Decision } from './spec.js';
+import { APPROVALS, guardsAction, isWaiting, ownerOf, type CardPanel, type CardStatus, type Decision } from './spec.js';
 
 // The life of a card, from the turn that raises it to whatever closes it.
 
@@ -48,9 +48,11 @@ export function moveCard(thread: Thread, panel: CardPanel, status: CardStatus): 
   thread.part(APPROVALS).update(panel, { status });
 }
 
-function tellAsker(thread: Thread, { asker }: CardPanel, { by, verb }: Decision): void {
+function tellAsker(thread: Thread, panel: CardPanel, { by, verb }: Decision): void {
   const plainly = verb === 'approved' || verb === 'declined' ? verb : 'replied';
-  if (by.id !== asker.id)
+  const askers = new Map([panel.asker, ownerOf(panel)].map((each) => [each.id, each]));
+  askers.delete(by.id);
+  for (const asker of askers.values())
     thread.part(APPROVALS).show({ type: 'decided', id: thread.newPanelId(), asker, by, verb: plainly });
 }
 
@@ -64,12 +66,12 @@ function endSending(thread: Thread, panel: CardPanel | undefined, state: 'answer
 export function forgetCards(thread: Thread): void {
   const { panels, state } = thread.part(APPROVALS);
   for (const panel of panels('card').filter(isWaiting)) {
-    panel.words = undefined;
+    panel.words = panel.reply = undefined;
     moveCard(thread, panel, { state: 'forgotten' });
   }
   state.involved = [];
   state.speaker = undefined;
-  state.words = undefined;
+  state.words = state.reply = undefined;
   state.facts = {};
 }
 

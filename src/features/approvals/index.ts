@@ -15,7 +15,7 @@ import { ongoingCards } from './waiting.js';
 
 export { showFreeze } from './cards.js';
 export { verdictOf } from './requests.js';
-export { waitingFor, waitingOn } from './waiting.js';
+export { threadsWaitingOn, waitingFor, waitingOn } from './waiting.js';
 
 /** Arc's cards: approvals of an action, and questions. */
 export const approvals = defineFeature(APPROVALS, {

@@ -25,6 +25,6 @@ export function renderDecided({ asker, by, verb }: Decided): Message[] {
 export function reminder(panel: CardPanel, readers: Actor[]): Message {
   return pinging(
     readers,
-    `A card from ${panel.asker.name} has waited for an hour, further up. ${cardTitle(panel)} in ${appTitle(panel.app)}.`,
+    `A card from ${panel.asker.name} has waited for an hour or more, further up. ${cardTitle(panel)} in ${appTitle(panel.app)}.`,
   );
 }

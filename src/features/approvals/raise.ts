@@ -36,8 +36,11 @@ async function isPublic(thread: Thread): Promise<boolean> {
 function noteWords(thread: Thread, { request, delivery }: Turn): void {
   const { state, own } = thread.part(APPROVALS);
   const { body, by, author } = request;
-  const isAnswer = !!own(request) || state.isTypedAnswer;
-  if (isAnswer || body.kind === 'join' || delivery === 'unsent') return;
+  if (body.kind === 'join' || delivery === 'unsent') return;
+  const decision = own(request);
+  if (decision?.kind !== 'decision') state.reply = undefined;
+  else if ('answerText' in decision.answer) state.reply = clip(decision.answer.answerText, MOST_WORDS_CHARS);
+  if (decision || state.isTypedAnswer) return;
   // Any other request, such as the result of long work, need not follow from the latest words.
   const text = messageOf(request)?.content.text ?? escape(textBodyOf(request)?.text ?? '');
   state.words = text ? { by: author ?? by, text: clip(text, MOST_WORDS_CHARS), ts: messageOf(request)?.ts } : undefined;
@@ -69,6 +72,7 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
     deciders,
     freeze: state.facts.freeze,
     words: mayQuote ? words : undefined,
+    reply: isOpenToAll ? state.reply : undefined,
     askedTs: state.words?.ts,
   };
   state.isPublic = isOpenToAll;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { actorSchema } from '../../access/policy.js';
+import { actorSchema, type Actor } from '../../access/policy.js';
 import { threadCard } from '../../conversation/boards.js';
 import { onlyAsks } from '../../conversation/fold/state.js';
 import { rivalSchema } from '../../conversation/ledger/rivals.js';
@@ -44,6 +44,8 @@ const facts = z.object({
   /** It keeps the card from being approved. */
   freeze: freezeSchema.optional(),
   words: z.string().optional(),
+  /** The reply to an earlier card that came after them, in a public channel. */
+  reply: z.string().optional(),
   /** The message that held them. */
   askedTs: z.string().optional(),
 });
@@ -161,6 +163,8 @@ export const APPROVALS = defineSpec({
     facts: facts.default({}),
     /** The latest request in somebody's own words, in Slack's encoding. */
     words: z.object({ by: actorSchema, text: z.string(), ts: z.string().optional() }).optional(),
+    /** The latest reply in words to a card, if no request has come since. */
+    reply: z.string().optional(),
     /** Who has sent the session a request or a reply to a card since its last approval. */
     involved: z.array(z.string()).default([]),
     /** Who did so last. */
@@ -195,6 +199,11 @@ export const WAITING = new BoardKind('approvals', waiting, SESSION_LIFE_MS);
 
 export function guardsAction(panel: CardPanel): panel is CardPanel & { card: Card } {
   return !!panel.card && !onlyAsks(panel.card);
+}
+
+/** Whose request a card is. On a production app a reply in words takes it over from whoever began the work. */
+export function ownerOf({ app, asker, speaker }: CardPanel): Actor {
+  return app.production ? { id: speaker.id, name: speaker.name } : asker;
 }
 
 /** Arc still waits on it, as far as the bot knows. */

@@ -19,7 +19,7 @@ import type { Buttons } from '../../ui/buttons.js';
 import { frozenSentence } from '../../ui/freeze.js';
 import { pack } from '../../ui/pack.js';
 import { evidenceBlocks } from '../evidence/index.js';
-import { guardsAction, type CardPanel, type CardStatus } from './spec.js';
+import { guardsAction, ownerOf, type CardPanel, type CardStatus } from './spec.js';
 
 type CardButtons = Buttons<'approve' | 'decline' | 'form' | 'choose' | 'skip' | 'defaults' | 'share' | 'withdraw'>;
 
@@ -133,7 +133,7 @@ export function decidersSentence({ deciders, app, asker, speaker }: CardPanel): 
   if (deciders.length > 0)
     return `${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(deciders.map(({ name }) => name))} can approve.`;
   return app.production
-    ? `Nobody can approve this: on a production app it takes an editor who has had no hand in it. ${asker.name} can withdraw it, or have an editor added.`
+    ? `Nobody can approve this: on a production app it takes an editor who has had no hand in it. An editor can take it over with Reply…, and another then approves the next card. Or ${asker.name} can withdraw it.`
     : 'Nobody can approve this, because the app has no editor.';
 }
 
@@ -182,7 +182,7 @@ function cardBlocks(
       ? `It follows from the words of ${panel.speaker.name}. `
       : '';
   const who = guardsAction(panel)
-    ? lastWords + decidersSentence(panel)
+    ? lastWords + (panel.freeze ? 'After the freeze: ' : '') + decidersSentence(panel)
     : `${panel.asker.name} or an editor can answer.`;
   return [
     ...facts,
@@ -219,11 +219,16 @@ export function renderCard(panel: CardPanel, button: CardButtons): Message[] {
 }
 
 export function renderCopy(panel: CardPanel, button: CardButtons): Message[] {
-  const { asker, words, status } = panel;
-  const where = panel.link ? `in ${link(panel.link, 'their thread')}` : 'from a private conversation';
+  const { asker, words, reply, status } = panel;
+  const owner = ownerOf(panel);
+  const isTakenOver = owner.id !== asker.id;
+  const thread = isTakenOver ? 'this thread' : 'their thread';
+  const where = panel.link ? `in ${link(panel.link, thread)}` : 'from a private conversation';
+  const [last, first] = isTakenOver || (reply && panel.speaker.id === owner.id) ? [reply, words] : [words];
   const head = [
-    section(markup(`*${escape(asker.name)}* asks for approval ${where}:`)),
-    ...(words ? [section(plain(`“${words}”`))] : []),
+    section(markup(`*${escape(owner.name)}* asks for approval ${where}:`)),
+    ...(last ? [section(plain(`“${last}”`))] : []),
+    ...(first ? [section(plain(`Before that, ${asker.name} asked: “${first}”`))] : []),
   ];
   // A reply that was typed in a private place stays there.
   const shown =
@@ -232,5 +237,5 @@ export function renderCopy(panel: CardPanel, button: CardButtons): Message[] {
     lines: [context(plain('Only these buttons answer it. A message to Arc here starts a session of its own.'))],
     buttons: buttonsOf(panel, button, true),
   });
-  return pack(`${asker.name} asks for approval: ${cardTitle(panel)}`, [], [...head, ...blocks]);
+  return pack(`${owner.name} asks for approval: ${cardTitle(panel)}`, [], [...head, ...blocks]);
 }

@@ -78,6 +78,14 @@ export async function waitingFor(lane: LaneContext, visitor: Visitor): Promise<R
   return (await Promise.all(all.map((waiting) => rowsOf(lane, waiting, visitor)))).flat();
 }
 
+/** The lanes of the threads in which an action on the app waits for approval. */
+export async function threadsWaitingOn(store: Store, app: string): Promise<string[]> {
+  const threads = await WAITING.read(store, '', MOST_READ);
+  return threads
+    .filter((each) => each.app === app && each.cards.some((card) => card.guardsAction))
+    .map(({ lane }) => lane);
+}
+
 /** An action that waits for approval. Its title names the action, never the asker's words. */
 export interface WaitingAction extends Pick<Waiting, 'channel' | 'root' | 'at' | 'isPublic'> {
   asker: string;

@@ -22,7 +22,8 @@ export function tell(
   const { by, principal, channel: own } = order.cause;
   const id = told === 'nothing' ? order.id : `${order.id}-tried`;
   const tried = { event: 'tried', by, at: Date.now(), wasToLock: order.kind === 'freeze' } as const;
-  const news = { ...(told === 'nothing' ? job.news : tried), ...lock };
+  const event = told === 'nothing' ? job.news : tried;
+  const news = { ...event, ...lock, isOld: Date.now() - event.at > lane.services.timing.staleMs };
   const app = lane.labelOf(lane.id, principal);
   lane.record.deskId ??= order.id;
   job.told = lock.isTrying ? 'trying' : 'all';

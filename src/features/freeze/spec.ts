@@ -37,6 +37,8 @@ export const FREEZE = defineSpec({
   entry: z.discriminatedUnion('kind', [
     /** The freezer's Stop of one turn. */
     originSchema.extend({ kind: z.literal('frozen'), reference: z.string() }),
+    /** For a thread whose card was open before. */
+    z.object({ kind: z.literal('freeze-began') }),
     z.object({ kind: z.literal('unfrozen'), id: z.string(), by: actorSchema }),
   ]),
   deskPanel: z.discriminatedUnion('type', [offer, lockOffer]),

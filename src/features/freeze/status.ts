@@ -11,11 +11,12 @@ import { FREEZE } from './spec.js';
 /** `locked` is Google's lock as it is now, if that could be read. */
 function effectOf(freeze: Freeze, locked: boolean | undefined): string {
   if (!isLocked(freeze)) {
-    const elsewhere = locked ? '`/arc freeze` checks Google’s lock again.' : 'The console is still open.';
+    const open = locked === false ? 'The console is still open.' : 'The bot could not check Google’s lock.';
+    const elsewhere = locked ? '`/arc freeze` checks Google’s lock again.' : open;
     return `The bot refuses every request for it. ${elsewhere}`;
   }
   return locked === false
-    ? '⚠️ Google’s lock has been lifted outside Slack, so the console and Arc can change it. `/arc freeze` locks it again.'
+    ? '⚠️ Google’s lock has been lifted outside Slack, so the console can change it, and the bot refuses every request. `/arc freeze` locks it again.'
     : 'Questions still work.';
 }
 

@@ -11,6 +11,7 @@ import { say } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { explainError } from '../../ui/failure.js';
 import type { Freeze } from '../../ui/freeze.js';
+import { threadsWaitingOn } from '../approvals/index.js';
 import { tell } from './announce.js';
 import { keepFreeze, lockChores } from './lock-job.js';
 import { writeOf } from './lock.js';
@@ -71,6 +72,8 @@ async function freeze(
   await keepFreeze(lane, frozen);
   // Under Google's lock, the turns that run are only questions.
   const turns = isRepeat ? 0 : await stopTurns(lane, order);
+  for (const thread of await lane.persist(() => threadsWaitingOn(lane.services.store, lane.id)))
+    lane.post(FREEZE.entry, thread, { kind: 'freeze-began' }, { id: order.id });
   // Whoever was promised news of the lock gets this job's.
   const waiting = lane.record.job?.told === 'trying' ? lane.record.job.channels : [];
   const channels = [...new Set([channel, ...waiting])];
@@ -113,7 +116,11 @@ async function unfreeze(
 }
 
 function whisper(lane: Switch, { cause }: Order, message: Message): void {
-  lane.spawn('answer', () => lane.whisper({ user: cause.by.id, channel: cause.channel }, message));
+  lane.spawn('answer', async () => {
+    // The command's own answer, that it is under way, should come first.
+    await lane.pause(0);
+    await lane.whisper({ user: cause.by.id, channel: cause.channel }, message);
+  });
 }
 
 /** The command that was typed last wins, however long an earlier one took to get here. */

@@ -26,7 +26,7 @@ export async function stoppingTurn(thread: Thread, reference: string, visitor: V
 }
 
 /** Reads the freeze so that the thread is sure to hear of its end, and puts it on the cards. */
-async function hearOfFreeze(thread: Thread, overId?: string): Promise<Freeze | undefined> {
+export async function hearOfFreeze(thread: Thread, overId?: string): Promise<Freeze | undefined> {
   let freeze = await readFreeze(thread, thread.link.app);
   for (let noted: string | undefined; freeze && freeze.id !== noted;) {
     noted = freeze.id;

@@ -5,7 +5,7 @@ import type { Lane } from '../../runtime/lane.js';
 import { denialMessage, standingOf, type Denial } from '../../runtime/look-up.js';
 import type { Message } from '../../slack/message.js';
 import { OwnFailure } from '../../ui/failure.js';
-import type { Freeze } from '../../ui/freeze.js';
+import { isLocked, type Freeze } from '../../ui/freeze.js';
 import { readFreeze } from '../freeze.js';
 import { decide, type Effect, type Reason } from './decide.js';
 import { wasDownSince } from './downtime.js';
@@ -68,6 +68,23 @@ export async function denialOf(lane: Lane, write: Write): Promise<Denial | undef
   return people.flatMap((each) => (typeof each === 'string' ? each : policy.refusal(each, may)) ?? [])[0];
 }
 
+/** Only Google's lock makes a request safe in a freeze, and somebody may have lifted that in the console. */
+async function freezeFor(
+  lane: Lane,
+  { app, cause, effect }: Write,
+  mayAskGoogle: boolean,
+): Promise<Freeze | undefined> {
+  const freeze = await readFreeze(lane, app);
+  if (!freeze || !isLocked(freeze) || effect !== 'request' || !mayAskGoogle) return freeze;
+  const signal = AbortSignal.any([lane.signal, AbortSignal.timeout(lane.services.timing.lockCallMs)]);
+  const seen = await lane
+    .google(cause.principal)
+    .lock.read(app, signal)
+    .catch(() => undefined);
+  const current = await readFreeze(lane, app);
+  return current && seen?.locked === false ? { ...current, lock: 'none' } : current;
+}
+
 function isHeld({ arrivals }: Lane, write: Write, isHeldElsewhere: boolean | undefined): boolean {
   const isAwaited = !arrivals.isCalm || arrivals.has((entry) => !!write.awaits?.(entry));
   return isAwaited || (!!isHeldElsewhere && !write.isOverridden?.());
@@ -95,7 +112,7 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
   const isHeldElsewhere = await write.awaitsElsewhere?.();
   if (moment.go) await lane.arrivals.catchUp();
   const [freeze, stoppedBy, wasDown] = await Promise.all([
-    readFreeze(lane, app),
+    freezeFor(lane, write, !moment.go),
     lane.persist(() => whoStoppedSince(services.store, cause)),
     lane.persist(() => wasDownSince(services, cause.at)),
   ]);

@@ -1,10 +1,11 @@
-import { GoogleError } from '../../../google/error.js';
+import { GoogleError, hasStatus } from '../../../google/error.js';
 import { ownName } from '../../../google/names.js';
 import type { Operation } from '../../../google/studio.js';
 import { HOUR_MS } from '../../../process/timing.js';
 import { backoffMs, dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
 import { failureOf } from '../../../ui/failure.js';
+import { readFreeze } from '../../freeze.js';
 import { Barred, isBarred, type Write } from '../../gate/check.js';
 import { ensureAllowed, sendOnce } from '../../gate/gate.js';
 import { personFor } from '../../ledger/credit.js';
@@ -105,8 +106,10 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Prom
   if (sent.state === 'unsent') {
     if (!isCalledOff()) record.ledger.writes = record.ledger.writes.filter(({ id }) => id !== job.id);
     const outcome = kind.refusal?.(sent.error);
-    if (!outcome) throw sent.error;
-    return endJob<AnyOutcome>(owner, kind, job, outcome);
+    if (outcome) return endJob<AnyOutcome>(owner, kind, job, outcome);
+    // A freeze can overtake a call that has left, and Google then only says that the app is locked.
+    const freeze = hasStatus(sent.error, 'FAILED_PRECONDITION') ? await readFreeze(owner, app.name) : undefined;
+    throw freeze ? new Barred('FROZEN', { freeze }) : sent.error;
   }
   owner.log.error({ err: sent.error, app: app.name, write: job.write }, 'a confirmed write is in doubt');
   return afterSilence(task);
