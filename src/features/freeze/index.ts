@@ -6,7 +6,7 @@ import { announce } from './announce.js';
 import { freezeApp, freezeCommands, unfreezeApp } from './commands.js';
 import { FREEZE } from './spec.js';
 import { switchLane } from './switch.js';
-import { explainFreeze, hearOfFreeze, showEnd, stoppingTurn } from './threads.js';
+import { explainFreeze, showEnd, showStart, stoppingTurn } from './threads.js';
 import { renderLockOffer, renderOffer } from './view.js';
 
 export { freezeBlocks } from './status.js';
@@ -17,7 +17,7 @@ export const freeze = defineFeature(FREEZE, {
   commands: freezeCommands,
   steps: { beforeEnd: explainFreeze },
   entries: {
-    'freeze-began': { from: 'bot', apply: async (thread) => void (await hearOfFreeze(thread)) },
+    'freeze-began': { from: 'bot', apply: showStart },
     unfrozen: { from: 'bot', apply: showEnd },
     frozen: {
       from: 'person',

@@ -26,7 +26,7 @@ export async function stoppingTurn(thread: Thread, reference: string, visitor: V
 }
 
 /** Reads the freeze so that the thread is sure to hear of its end, and puts it on the cards. */
-export async function hearOfFreeze(thread: Thread, overId?: string): Promise<Freeze | undefined> {
+async function hearOfFreeze(thread: Thread, overId?: string): Promise<Freeze | undefined> {
   let freeze = await readFreeze(thread, thread.link.app);
   for (let noted: string | undefined; freeze && freeze.id !== noted;) {
     noted = freeze.id;
@@ -51,6 +51,10 @@ export async function explainFreeze(thread: Thread, turn: Turn): Promise<void> {
   if (!isTold && (state.heard !== freeze.id || said.tools.some(({ name }) => mayChange(name))))
     turn.note(frozenSentence(freeze));
   state.heard = freeze.id;
+}
+
+export async function showStart(thread: Thread): Promise<void> {
+  await hearOfFreeze(thread);
 }
 
 export async function showEnd(thread: Thread, { id, by }: { id: string; by: Actor }): Promise<void> {
