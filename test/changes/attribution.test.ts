@@ -29,8 +29,8 @@ function row(sequence: number, at: number, more: object = {}): Row {
   return rowSchema.parse({ ...change, sequence, at, source: { kind: 'pending', seenAt: at }, ...more });
 }
 
-async function verdicts(works: Work[], rows: Row[], readAt = NOW, now = NOW) {
-  await decideAll(rows, { works, rows, writes: [], identities: [BOT], arcAuthors: [], readAt, now, timing: TIMING });
+async function verdicts(works: Work[], rows: Row[], readAt = NOW, now = NOW, writes = []) {
+  await decideAll(rows, { works, rows, writes, identities: [BOT], arcAuthors: [], readAt, now, timing: TIMING });
   return rows.map((each) => [each.source.kind, ...makersOf(each).map(({ id }) => id)].join(' '));
 }
 
@@ -116,4 +116,28 @@ test('nor does it when nothing else runs', async () => {
 test('a change just after a turn waits for running work, whose calls may not have been heard yet', async () => {
   const works = [work('a', 0, 900, edits), work('unheard', 2_000, undefined)];
   expect(await verdicts(works, [row(1, 2_400)], 3_000)).toEqual(['pending']);
+});
+
+const sent = { id: 'w', mark: 0, sentAt: 400, endedAt: 600 };
+
+test('a change just after an Undo waits for the turn that was running then, which may not have been heard yet', async () => {
+  const undo = [{ ...sent, kind: 'undo', fingerprints: { 'agents/a': 'old' } }];
+  const rows = () => [row(1, 500, { fingerprint: 'old' }), row(2, 1_700, { fingerprint: 'new' })];
+  const running = [work('a', 1_400, undefined)];
+  expect(await verdicts(running, rows(), 4_000, NOW, undo)).toEqual(['undo', 'pending']);
+  expect(await verdicts([work('a', 1_400, 4_000, edits)], rows(), NOW, NOW, undo)).toEqual(['undo', 'turn a']);
+  // Google's clock may be ahead, so where no turn claims the change, it is the Undo's.
+  expect(await verdicts([work('a', 1_400, 4_000)], rows(), NOW, NOW, undo)).toEqual(['undo', 'undo']);
+  expect(await verdicts(running, rows(), NOW, NOW, undo)).toEqual(['undo', 'undo']);
+});
+
+test('a Roll back keeps its own entry while a turn moves the same deployment', async () => {
+  const path = 'deployments/phone';
+  const rollback = [{ ...sent, kind: 'write', path, to: 'v1' }];
+  const release = work('a', 0, 2_000, { calls: ['update_deployment'], named: [path] });
+  const move = (sequence, at, from, to) =>
+    row(sequence, at, { type: 'Deployment', path, inDraft: false, move: { from, to } });
+  const moves = [move(1, 500, 'v2', 'v1'), move(2, 504, 'v1', 'v3')];
+  expect(await verdicts([release], moves, NOW, NOW, rollback)).toEqual(['write', 'turn a']);
+  expect(await verdicts([release], [move(1, 1_500, 'v2', 'v1')], NOW, NOW, rollback)).toEqual(['turn a']);
 });

@@ -192,7 +192,7 @@ export class Visit {
     } else if (hint.text.includes('held up for over') && this.#lastClick) {
       work.add('stale clicks repeated');
       await this.click(...this.#lastClick);
-    } else if (hint.text.startsWith('Undo needs the changelog') && this.#lastClick?.[1] === 'Undo') {
+    } else if (hint.text.startsWith('Undo has to read the app first') && this.#lastClick?.[1] === 'Undo') {
       work.add('Undos pressed again after an outage');
       await this.stage.eventually(() => this.stage.outages === 0);
       await this.click(...this.#lastClick);

@@ -133,14 +133,16 @@ function isMadeBy(write: OwnWrite, row: Row, suspects: Suspect[], evidence: Evid
   if (row.sequence <= write.mark || off > evidence.timing.lastLookMs + CLOCK_SLACK_MS || !mayBeOurs) return false;
   const isClaimed = suspects.some((each) => each.claim === 'named' && each.offMs <= off);
   const isClosest = off <= CLOCK_SLACK_MS && !suspects.some((each) => each.claim && each.offMs <= off);
+  // A change that leaves what the write wanted is the write's, unless a turn names it and the write's time does not fit.
+  const contentDecides = off === 0 || !isClaimed;
   if (write.kind === 'write') {
-    if (row.path !== write.path || isClaimed) return false;
-    return typeof row.move === 'object' && write.to ? row.move.to === write.to : isClosest;
+    if (row.path !== write.path) return false;
+    return typeof row.move === 'object' && write.to ? row.move.to === write.to && contentDecides : isClosest;
   }
   if (!row.inDraft) return false;
   const wanted = write.fingerprints?.[row.path];
   const leavesVersion = row.action === 'Delete' ? !wanted : !row.fingerprint || row.fingerprint === wanted;
-  return (!!write.fingerprints && leavesVersion && (off === 0 || !isClaimed)) || isClosest;
+  return (!!write.fingerprints && leavesVersion && contentDecides) || isClosest;
 }
 
 /** A change under a name that is not known to be Arc's. */
@@ -218,7 +220,12 @@ function attribute(row: Row, evidence: Evidence): Verdict {
   const suspects = suspectsOf(row, evidence);
   const write = evidence.writes.findLast((each) => isMadeBy(each, row, suspects, evidence));
   if (write) {
-    const isOver = write.endedAt !== undefined || evidence.readAt === Infinity;
+    // Running work that was closer in time may have called a tool that we have not heard of yet, as after a restart.
+    const off = offMs(row.at, write.sentAt, write.endedAt);
+    const mayLearnMore =
+      suspects.some((each) => isRunning(each) && each.offMs < off) &&
+      !hasWaited(evidence.timing.lastLookMs, row, [], evidence);
+    const isOver = (write.endedAt !== undefined && !mayLearnMore) || evidence.readAt === Infinity;
     return isOver ? { source: { kind: write.kind, id: write.id } } : undefined;
   }
   const isArcsAccount =
