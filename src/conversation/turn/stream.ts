@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { EventStream } from '../../google/arc.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
 import type { Permit } from '../../google/permit.js';
@@ -13,6 +14,8 @@ const QUICK_HANDOFFS = 10;
 const REPLAY_ATTEMPTS = 4;
 /** Re-attachments in a row that fail while the session says that the turn runs. */
 const MOST_FRUITLESS = 60;
+/** Thousands of events can arrive in one piece, and other threads must not wait for them all. */
+const EVENTS_IN_A_ROW = 100;
 
 const END_UNSEEN =
   'The bot missed the end of this turn, so this is from the session. If it breaks off, ask Arc to continue.';
@@ -34,9 +37,11 @@ async function consume(turn: RunningTurn, stream: EventStream, isAttached: boole
   turn.signal.addEventListener('abort', hangUp);
   // Without a snapshot, an attached stream may be about no turn at all.
   let isOurs = !isAttached;
+  let count = 0;
   try {
     turn.signal.throwIfAborted();
     for await (const event of stream.events) {
+      if (++count % EVENTS_IN_A_ROW === 0) await setImmediate();
       isOurs ||= event.kind === 'snapshot';
       if (event.kind === 'handoff') return 'handoff';
       if (event.kind === 'error' && !isOurs) continue;
