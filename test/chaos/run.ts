@@ -158,7 +158,9 @@ export async function run(plan: Plan): Promise<Result> {
     await stage.eventually(() => accounts().every(({ kind }) => kind !== 'changes not accounted for once'));
     await stage.eventually(() => checkFeed(stage, arc).next().done);
     await stage.eventually(() => findUntoldEnds(stage).next().done);
-    await stage.eventually(() => Date.now() - slack.calls.at(-1)!.at > QUIET_MS);
+    // Where a budget is spent, the bot is silent until Slack's rolling minute has room again.
+    const quietMs = QUIET_MS + (plan.rateFactor === 1 ? 60_000 : 0);
+    await stage.eventually(() => Date.now() - slack.calls.at(-1)!.at > quietMs);
     isOver = true;
     await Promise.all(signing);
 
