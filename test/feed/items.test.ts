@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { RecordKind } from '../../src/runtime/records.js';
 import { seal } from '../../src/runtime/stored.js';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { openStore } from '../../src/store/open.js';
@@ -138,6 +139,28 @@ describe('a burst', () => {
     await w.shown(post, '+ Second.');
     expect(items(w).map(({ text }) => text)).toEqual([expect.stringMatching(/Deleted guardrail.*\n.*\(2 times\)/)]);
     expect(w.text(post).match(/\+ First\./g)).toHaveLength(1);
+  });
+
+  test('that grows while its first diffs are on their way loses neither a line nor a diff', async () => {
+    const w = await watching();
+    const store = gate();
+    const get = RecordKind.prototype.get;
+    const slow = vi.spyOn(RecordKind.prototype, 'get').mockImplementation(async function (records, id) {
+      if (this.name === 'diff') await store.opened;
+      return get.call(this, records, id);
+    });
+    onTestFinished(() => slow.mockRestore());
+    w.google.change(AGENT, addLine('First.'));
+    const post = await item(w, 'Front Desk');
+    await looked(w);
+    w.google.change(GUARDRAIL, null);
+    await item(w, 'Deleted guardrail');
+    await looked(w);
+    store.open();
+    await w.shown(post, '+ First.');
+    await w.shown(post, 'Deleted guardrail');
+    await looked(w);
+    expect(items(w).map(({ text }) => text)).toEqual([expect.stringContaining('Deleted guardrail')]);
   });
 
   test('that has grown since a crash does not repeat the diffs that were already sent', async () => {

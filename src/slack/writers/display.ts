@@ -92,7 +92,7 @@ export class Display {
     return Object.values(this.host.postings).map((posting) => posting.panel);
   }
 
-  /** Any panel of this thread, from the record or the archive. */
+  /** Any panel of this thread. One from the archive is a fresh copy, so find it again after a wait. */
   async find(id: string): Promise<Panel | undefined> {
     const inRecord = (): Posting | undefined =>
       Object.hasOwn(this.host.postings, id) ? this.host.postings[id] : undefined;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { bindThread } from '../../../conversation/channel-app.js';
 import { personOf } from '../../../google/accounts.js';
 import { needsSignIn } from '../../../google/error.js';
@@ -97,7 +98,9 @@ async function setUpThread(watch: Watch, setter: Cause, panel: ItemPanel, root: 
   const lines = news.kind === 'changes' ? news.lines.filter(({ sequence }) => !threaded.includes(sequence)) : [];
   if (lines.length === 0 || root === DELETED) return;
   await sendDiffs(reach(watch, watch.id, setter.principal), root, lines);
-  watch.own.update(panel, { threaded: [...threaded, ...lines.map(({ sequence }) => sequence)] });
+  // A burst may have lengthened the item meanwhile, in another copy of its panel.
+  const latest = (await watch.own.find('item', panel.id)) ?? panel;
+  watch.own.update(latest, { threaded: [...threaded, ...lines.map(({ sequence }) => sequence)] });
 }
 
 async function setUpThreads(watch: Watch, setter: Cause): Promise<void> {
@@ -109,8 +112,8 @@ async function setUpThreads(watch: Watch, setter: Cause): Promise<void> {
   if (root) await setUpThread(watch, setter, panel, root);
   else if (watch.panels.display.isShutOut) return noteShutOut(watch, setter);
   record.isWarned = false;
-  // A burst may have lengthened it meanwhile.
-  if (panel?.news === news) record.unthreaded = record.unthreaded.filter((each) => each !== id);
+  const isUpToDate = isDeepStrictEqual((await own.find('item', id))?.news, news);
+  if (isUpToDate) record.unthreaded = record.unthreaded.filter((each) => each !== id);
   return undefined;
 }
 
