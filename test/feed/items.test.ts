@@ -144,7 +144,7 @@ describe('a burst', () => {
   test('that grows while its first diffs are on their way loses neither a line nor a diff', async () => {
     const w = await watching();
     const store = gate();
-    const get = RecordKind.prototype.get;
+    const get = Reflect.get(RecordKind.prototype, 'get');
     const slow = vi.spyOn(RecordKind.prototype, 'get').mockImplementation(async function (records, id) {
       if (this.name === 'diff') await store.opened;
       return get.call(this, records, id);
