@@ -42,6 +42,10 @@ export const TIMING = {
   changelogGapMs: 400,
   /** How long a turn waits for its restore point. */
   restorePointMs: 4_000,
+  /** How long after an edit the draft's sessions may still get the agent as it was. */
+  draftLagMs: 180_000,
+  /** The window in which Google counts a project's reads. */
+  quotaWindowMs: 60_000,
   /** How long facts about people, groups and channels are trusted. */
   lookupCacheMs: 60_000,
   /** A lane whose next chore is due this soon is held until then, which costs less than waking it. */

@@ -73,6 +73,12 @@ export interface Behaviour {
   spentCall: 'restarts' | 'error' | 'silent';
   /** If set, JSON answers spell the default app's project by this number. Streams keep its id. */
   projectNumber: string | undefined;
+  /** False: answers hold every field, whatever `fields` asks for. */
+  honourFields: boolean;
+  /** How far Google's clock is ahead of this machine's (0). It shows in every answer's times and `Date` header. */
+  clockOffsetMs: number;
+  /** How late an edit reaches the draft's sessions (0). */
+  draftDelayMs: number;
   /** The longest page of any list (100). */
   maxPageSize: number;
   /** Calls a minute for each project and location (no limit). */
@@ -119,6 +125,9 @@ export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
   listResults: true,
   spentCall: 'restarts',
   projectNumber: undefined,
+  honourFields: true,
+  clockOffsetMs: 0,
+  draftDelayMs: 0,
   maxPageSize: 100,
   logCalls: true,
 };
