@@ -82,7 +82,7 @@ export async function withRig<T>(options: Options, run: (rig: Rig) => Promise<T>
     ...sandboxSettings(slack, google),
     ARC_APP: DEFAULT_APP,
     PORT: '0',
-    ...(lifted && { SLACK_RATE_FACTOR: '10000', ARC_MAX_TURNS: '10000' }),
+    ...(lifted && { SLACK_RATE_FACTOR: '10000', ARC_READS_PER_MINUTE: '10000000', ARC_MAX_TURNS: '10000' }),
     ...options.env,
   };
   try {

@@ -43,6 +43,7 @@ export function settingsFor(slack: SlackSandbox, google: GoogleSandbox, dataDir:
     ARC_EDITORS: 'UEDITOR',
     ARC_DATA_DIR: dataDir,
     SLACK_RATE_FACTOR: '1000',
+    ARC_READS_PER_MINUTE: '1000000',
     PORT: '0',
   };
 }

@@ -76,6 +76,7 @@ const settings = z.object({
   ARC_SECRET_KEY: secretKeys.optional(),
   ARC_PUBLIC_URL: publicUrl(endpoint).optional(),
   GOOGLE_OAUTH_URL: endpoint.optional(),
+  ARC_READS_PER_MINUTE: number(10, 10_000_000, 1).default(600),
   SLACK_RATE_FACTOR: number(0.1, 10_000, 0.01).default(1),
   SLACK_API_URL: endpoint.default('https://slack.com/api'),
   ARC_API_URL: endpoint.default('https://ces.googleapis.com'),

@@ -1,14 +1,17 @@
 import type { Timing } from '../process/timing.js';
 import { AppNames } from './app-names.js';
 import { ChangeFeed } from './change-feed.js';
-import type { Google } from './connect.js';
+import { GoogleClock } from './clock.js';
+import type { Common, Google } from './connect.js';
 import type { Credentials } from './credentials.js';
 import { GoogleError } from './error.js';
 import { personOf, type Principal } from './principal.js';
+import type { ReadBudget, Urgency } from './read-budget.js';
 import type { Grants } from './sign-in/grants.js';
 import { People } from './sign-in/people.js';
 import { personCredentials } from './sign-in/person-credentials.js';
 
+export type { Urgency } from './read-budget.js';
 export { personOf, principalSchema, type Principal } from './principal.js';
 
 /** Google's clients for one principal, with the caches of what that principal has read. */
@@ -33,14 +36,16 @@ export class GoogleAccounts {
   /** Set only if everybody signs in. */
   readonly grants: Grants | undefined;
   readonly people: People;
-  readonly #clients = new Map<Principal, GoogleClients>();
+  readonly clock = new GoogleClock();
+  readonly #clients = new Map<string, GoogleClients>();
   readonly #credentials = new Map<Principal, Credentials>();
 
   constructor(
     private readonly identities: Identities,
-    private readonly connect: (credentials: Credentials) => Google,
+    private readonly connect: (credentials: Credentials, common: Partial<Common>) => Google,
     private readonly timing: Timing,
     private readonly signal: AbortSignal,
+    private readonly budget?: ReadBudget,
   ) {
     this.grants = identities.mode === 'personal' ? identities.grants : undefined;
     this.people = new People(this.grants?.store);
@@ -50,9 +55,11 @@ export class GoogleAccounts {
     return this.grants ? `person:${user}` : 'shared';
   }
 
-  as(principal: Principal): GoogleClients {
-    const clients = this.#clients.get(principal) ?? this.#open(principal);
-    this.#clients.set(principal, clients);
+  /** Reads that nobody waits for say so, and then leave room in the budget for those that somebody does. */
+  as(principal: Principal, urgency: Urgency = 'person'): GoogleClients {
+    const key = `${principal} ${urgency}`;
+    const clients = this.#clients.get(key) ?? this.#open(principal, urgency);
+    this.#clients.set(key, clients);
     return clients;
   }
 
@@ -66,8 +73,9 @@ export class GoogleAccounts {
       .catch(() => undefined);
   }
 
-  #open(principal: Principal): GoogleClients {
-    const { credentials, ...google } = this.connect(this.#credentialsOf(principal));
+  #open(principal: Principal, urgency: Urgency): GoogleClients {
+    const known = this.#credentials.get(principal) ?? this.#credentialsOf(principal);
+    const { credentials, ...google } = this.connect(known, { clock: this.clock, budget: this.budget, urgency });
     this.#credentials.set(principal, credentials);
     const changes = new ChangeFeed(google.studio, this.timing.changelogGapMs, this.signal);
     return { ...google, changes, appNames: new AppNames(google.studio, this.signal) };

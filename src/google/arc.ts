@@ -34,7 +34,6 @@ export interface EventStream {
   close(): void;
 }
 
-const sessionPage = z.object({ assistantSessions: list(sessionSchema), nextPageToken: maybeText });
 const onboarding = z.object({
   suggestions: list(z.object({ label: text, icon: text, seedPrompt: maybeText, sendMessage: maybeText })),
 });
@@ -70,14 +69,20 @@ export class Arc {
     return sessionSchema.parse(await this.ces.get(session, { signal }));
   }
 
-  async *list(app: string, signal?: AbortSignal): AsyncGenerator<Session> {
-    let pageToken: string | undefined;
-    do {
-      const query = { pageSize: 100, pageToken };
-      const page = sessionPage.parse(await this.ces.get(`${app}/assistantSessions`, { query, signal }));
-      yield* page.assistantSessions;
-      pageToken = page.nextPageToken;
-    } while (pageToken);
+  /** Without their messages. */
+  list(app: string, signal?: AbortSignal): AsyncGenerator<Session> {
+    const path = `${app}/assistantSessions`;
+    const fields = [
+      'name',
+      'requestor',
+      'displayName',
+      'state',
+      'createTime',
+      'updateTime',
+      'sessionCheckpoint',
+      'activeTurn',
+    ];
+    return this.ces.lists.items({ path, key: 'assistantSessions', item: sessionSchema, fields, size: 100 }, { signal });
   }
 
   async delete(session: string, permit: Housekeeping, signal?: AbortSignal): Promise<void> {

@@ -3,6 +3,7 @@ import { request, type Dispatcher } from 'undici';
 import { networkFault, type Network } from '../process/network.js';
 import type { Timing } from '../process/timing.js';
 import { backoffMs, sleep } from '../process/wait.js';
+import type { GoogleClock } from './clock.js';
 import type { Credentials } from './credentials.js';
 import { GoogleError, httpError, tooLarge } from './error.js';
 import { isJson, tryJson, type Json } from './json.js';
@@ -23,14 +24,25 @@ export type Method =
 
 export type Call = Method & CallDetails;
 
+export type Query = Record<string, string | number | string[] | undefined>;
+
 export interface CallDetails {
   url: string;
   project: string;
-  query?: Record<string, string | number | string[] | undefined>;
+  query?: Query;
   body?: object;
   upload?: { bytes: Readable; contentType: string };
   signal?: AbortSignal;
   silenceMs?: number;
+  /** The answer is given up past this. */
+  mostBytes?: number;
+  /** Each try waits for this. */
+  admit?: () => Promise<void>;
+}
+
+export interface Sized {
+  body: Json;
+  bytes: number;
 }
 
 /** The one place where calls to Google leave. Every failure is a GoogleError, unless the caller's signal aborted. */
@@ -39,6 +51,7 @@ export class GoogleClient {
     private readonly credentials: Credentials,
     private readonly network: Network,
     private readonly timing: Timing,
+    private readonly clock?: GoogleClock,
   ) {}
 
   async open(call: Call): Promise<Dispatcher.ResponseData> {
@@ -52,6 +65,7 @@ export class GoogleClient {
     const held = permit?.kind === 'write' ? heldBody(text, permit) : undefined;
     if (!held) await permit?.beforeSend();
     try {
+      const sentAt = Date.now();
       const response = await request(call.url, {
         method: call.method,
         query: call.query && Object.fromEntries(Object.entries(call.query).filter(([, value]) => value)),
@@ -63,8 +77,12 @@ export class GoogleClient {
         bodyTimeout: call.silenceMs ?? CALL_TIMEOUT_MS,
       });
       if (response.statusCode !== 401) this.credentials.person?.accepted();
-      if (response.statusCode < 300) return response;
-      const body = tryJson((await readText(response.body, MOST_ERROR_BYTES)) ?? '');
+      if (response.statusCode < 300) {
+        // An error may be a proxy's, with a clock of its own.
+        this.clock?.observe(String(response.headers.date), sentAt, Date.now());
+        return response;
+      }
+      const body = tryJson((await readBytes(response.body, MOST_ERROR_BYTES))?.toString() ?? '');
       const failure = httpError(response.statusCode, body, [response.headers['retry-after']].flat()[0]);
       throw await this.#forPerson(failure, headers);
     } catch (error) {
@@ -72,14 +90,19 @@ export class GoogleClient {
     }
   }
 
-  /** Reads and deletes are retried after a passing fault; posts and patches never are. */
   async json(call: Call): Promise<Json> {
+    return (await this.sized(call)).body;
+  }
+
+  /** Reads and deletes are retried after a passing fault; posts and patches never are. */
+  async sized(call: Call): Promise<Sized> {
     for (let attempt = 0; ; attempt++) {
+      await call.admit?.();
       try {
-        const text = await readText((await this.open(call)).body, MOST_JSON_BYTES);
-        if (text === undefined) break;
-        const body = tryJson(text || '{}');
-        if (isJson(body)) return body;
+        const bytes = await readBytes((await this.open(call)).body, call.mostBytes ?? MOST_JSON_BYTES);
+        if (bytes === undefined) break;
+        const body = tryJson(new TextDecoder().decode(bytes) || '{}');
+        if (isJson(body)) return { body, bytes: bytes.length };
         throw new GoogleError('unknown', { status: 'UNKNOWN', reason: 'not_json' });
       } catch (error) {
         const failure = asGoogleError(error, call.signal);
@@ -90,7 +113,7 @@ export class GoogleClient {
         await sleep(pauseMs, call.signal);
       }
     }
-    throw tooLarge();
+    throw tooLarge(call.method === 'GET' ? 'refused' : 'unknown');
   }
 
   /** A call whose token was rejected had no effect, so with a new token it counts as not yet sent. */
@@ -121,16 +144,15 @@ function hasBody({ method }: Call): boolean {
 }
 
 /** Undefined for a body of more than `mostBytes`, whose connection is then closed. */
-async function readText(body: AsyncIterable<Uint8Array>, mostBytes: number): Promise<string | undefined> {
-  const decoder = new TextDecoder();
-  let text = '';
+async function readBytes(body: AsyncIterable<Uint8Array>, mostBytes: number): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
     if (bytes > mostBytes) return undefined;
-    text += decoder.decode(chunk, { stream: true });
+    chunks.push(chunk);
   }
-  return text + decoder.decode();
+  return Buffer.concat(chunks);
 }
 
 export function asGoogleError(error: unknown, signal?: AbortSignal): unknown {

@@ -2,8 +2,9 @@ import type { Network } from '../process/network.js';
 import type { Timing } from '../process/timing.js';
 import { AppLock } from './app-lock.js';
 import { Arc } from './arc.js';
-import { Ces } from './ces.js';
+import { Ces, type Reading } from './ces.js';
 import { GoogleClient } from './client.js';
+import type { GoogleClock } from './clock.js';
 import { Conversations } from './conversations.js';
 import { defaultCredentials, tokenCredentials, type Credentials } from './credentials.js';
 import { Evaluations } from './evaluations.js';
@@ -27,6 +28,11 @@ export interface Google {
   storage: Storage;
 }
 
+/** What the clients of a running bot have in common, whoever's they are. */
+export interface Common extends Reading {
+  clock: GoogleClock;
+}
+
 /** The bot's own identity. */
 export function sharedCredentials({ GOOGLE_ACCESS_TOKEN: token }: GoogleSettings, network: Network): Credentials {
   return token ? tokenCredentials(token) : defaultCredentials(network.pooled);
@@ -37,9 +43,10 @@ export function connectGoogle(
   network: Network,
   timing: Timing,
   credentials = sharedCredentials(config, network),
+  { clock, budget, urgency = 'person' }: Partial<Common> = {},
 ): Google {
-  const client = new GoogleClient(credentials, network, timing);
-  const ces = new Ces(client, config.ARC_API_URL);
+  const client = new GoogleClient(credentials, network, timing, clock);
+  const ces = new Ces(client, config.ARC_API_URL, timing, budget && { budget, urgency });
   return {
     credentials,
     arc: new Arc(ces, timing.silenceMs),

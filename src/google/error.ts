@@ -130,7 +130,11 @@ export function streamError(raw: unknown): GoogleError {
   return new GoogleError('unknown', parseFault(raw), waitOf(raw));
 }
 
-/** For an answer that we stopped reading. The call itself may well have taken effect. */
-export function tooLarge(): GoogleError {
-  return new GoogleError('unknown', { status: 'UNKNOWN', reason: 'too_large' });
+/** For an answer that we stopped reading. A write may well have taken effect, and a read would only fail again. */
+export function tooLarge(outcome: Outcome = 'unknown'): GoogleError {
+  return new GoogleError(outcome, { status: 'UNKNOWN', reason: 'too_large' });
+}
+
+export function isTooLarge(error: unknown): boolean {
+  return faultOf(error).reason === 'too_large';
 }

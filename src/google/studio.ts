@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Ces } from './ces.js';
 import { count, json, list, maybe, maybeText, text } from './json.js';
 import type { VersionLabels } from './own-versions.js';
+import { fieldsOf, type Listing, type Page, type Paging } from './pages.js';
 import type { Housekeeping, Permit } from './permit.js';
 
 const operation = z.object({
@@ -34,6 +35,7 @@ const evaluationRun = z.object({
 const changelog = z.object({
   author: text,
   displayName: text,
+  description: text,
   resource: text,
   resourceType: text,
   action: text,
@@ -67,16 +69,13 @@ export const deployment = z.object({
   experimentConfig: maybe(z.object({ versionRelease: maybe(z.object({ trafficAllocations: list(allocation) })) })),
 });
 
-// These two lists decide what may be deleted, so an item that cannot be read fails the whole page.
-const versionPage = z.object({ appVersions: z.array(versionSummary).default([]), nextPageToken: maybeText });
-const deploymentPage = z.object({ deployments: z.array(deployment).default([]), nextPageToken: maybeText });
-const runPage = z.object({ evaluationRuns: list(evaluationRun), nextPageToken: maybeText });
-const changelogPage = z.object({ changelogs: list(changelog), nextPageToken: maybeText });
-
 export type Operation = z.output<typeof operation>;
 export type EvaluationRun = z.output<typeof evaluationRun>;
 export type Changelog = z.output<typeof changelog>;
-export type ChangelogPage = z.output<typeof changelogPage>;
+export interface ChangelogPage {
+  changelogs: Changelog[];
+  nextPageToken?: string;
+}
 export type VersionSummary = z.output<typeof versionSummary>;
 export type Version = z.output<typeof version>;
 export type Deployment = z.output<typeof deployment>;
@@ -86,12 +85,23 @@ export const DRAFT = '-';
 
 const RUNS_PER_PAGE = 50;
 
-/** Asks Google to leave the snapshots out. It may not, so pages stay small. */
-const SUMMARY_FIELDS = `appVersions(${Object.keys(versionSummary.shape).join(',')}),nextPageToken`;
+/** What a caller may choose about a list. Fields that are left out read as their defaults. */
+type Choice<T> = Partial<Pick<Listing<T>, 'fields' | 'size'>> & { filter?: string };
+
+/** Asks Google to leave the snapshots out. This list decides what may be deleted, so it is strict. */
+function versionList(app: string, orderBy: string, size: number): Listing<VersionSummary> {
+  const [path, fields] = [`${app}/versions`, fieldsOf(versionSummary)];
+  return { path, key: 'appVersions', item: versionSummary, fields, size, query: { orderBy }, isStrict: true };
+}
+
+function runList(app: string): Listing<EvaluationRun> {
+  const [path, fields, query] = [`${app}/evaluationRuns`, fieldsOf(evaluationRun), { orderBy: 'create_time' }];
+  return { path, key: 'evaluationRuns', item: evaluationRun, fields, size: RUNS_PER_PAGE, query };
+}
 
 /** The parts of CX Agent Studio around Arc: apps, operations, evaluations, changelogs, versions and deployments. */
 export class Studio {
-  constructor(private readonly ces: Ces) {}
+  constructor(readonly ces: Ces) {}
 
   /** An app or an evaluation. */
   async describe(name: string, signal?: AbortSignal): Promise<z.output<typeof named>> {
@@ -107,47 +117,37 @@ export class Studio {
   }
 
   /** Newest first. */
-  async *evaluationRuns(app: string, signal?: AbortSignal): AsyncGenerator<EvaluationRun> {
-    let pageToken: string | undefined;
-    do {
-      const query = { pageSize: RUNS_PER_PAGE, orderBy: 'create_time', pageToken };
-      const page = runPage.parse(await this.ces.get(`${app}/evaluationRuns`, { query, signal }));
-      yield* page.evaluationRuns;
-      pageToken = page.nextPageToken;
-    } while (pageToken);
+  evaluationRuns(app: string, signal?: AbortSignal): AsyncGenerator<EvaluationRun> {
+    return this.ces.lists.items(runList(app), { signal });
   }
 
   /** A page's worth, newest first. */
-  async recentRuns(app: string, signal?: AbortSignal): Promise<EvaluationRun[]> {
-    const runs: EvaluationRun[] = [];
-    for await (const run of this.evaluationRuns(app, signal)) if (runs.push(run) === RUNS_PER_PAGE) break;
-    return runs;
+  recentRuns(app: string, signal?: AbortSignal): Promise<EvaluationRun[]> {
+    return this.ces.lists.all(runList(app), { signal }, RUNS_PER_PAGE);
   }
 
-  /** Newest first, from `upTo` (a time) back. Pages are small because each entry holds its resource twice. */
-  async changelogs(app: string, pageToken?: string, signal?: AbortSignal, upTo?: string): Promise<ChangelogPage> {
+  /** Newest first. Each entry holds its resource twice, unless `fields` leaves that out. */
+  changelogPages(app: string, paging: Paging, choice: Choice<Changelog> = {}): AsyncGenerator<Page<Changelog>, void> {
+    const { fields = fieldsOf(changelog), size = 20, filter } = choice;
+    const [path, query] = [`${app}/changelogs`, { orderBy: 'create_time desc', filter }];
+    return this.ces.lists.pages({ path, key: 'changelogs', item: changelog, fields, size, query }, paging);
+  }
+
+  async changelogs(app: string, from?: string, signal?: AbortSignal, upTo?: string): Promise<ChangelogPage> {
     const filter = upTo && `create_time <= "${upTo}"`;
-    const query = { pageSize: 20, orderBy: 'create_time desc', filter, pageToken };
-    return changelogPage.parse(await this.ces.get(`${app}/changelogs`, { query, signal }));
+    const { value } = await this.changelogPages(app, { from, signal }, { filter }).next();
+    return { changelogs: value?.items ?? [], nextPageToken: value?.next };
   }
 
   /** All of them, oldest first. */
   async versions(app: string, signal?: AbortSignal): Promise<VersionSummary[]> {
-    const all: VersionSummary[] = [];
-    let pageToken: string | undefined;
-    do {
-      const query = { pageSize: 25, orderBy: 'create_time', fields: SUMMARY_FIELDS, pageToken };
-      const page = versionPage.parse(await this.ces.get(`${app}/versions`, { query, signal }));
-      all.push(...page.appVersions);
-      pageToken = page.nextPageToken;
-    } while (pageToken);
+    const all = await this.ces.lists.all(versionList(app, 'create_time', 200), { signal });
     return all.toSorted((a, b) => Date.parse(a.createTime) - Date.parse(b.createTime));
   }
 
   /** Without its snapshot. */
   async lastVersion(app: string, signal?: AbortSignal): Promise<Version | undefined> {
-    const query = { pageSize: 1, orderBy: 'create_time desc', fields: SUMMARY_FIELDS };
-    const [last] = versionPage.parse(await this.ces.get(`${app}/versions`, { query, signal })).appVersions;
+    const [last] = await this.ces.lists.all(versionList(app, 'create_time desc', 1), { signal }, 1);
     return last && { ...last, snapshot: {} };
   }
 
@@ -176,16 +176,13 @@ export class Studio {
     return operation.parse(await this.ces.write('POST', path, permit, { body: {}, signal }));
   }
 
-  async deployments(app: string, signal?: AbortSignal): Promise<Deployment[]> {
-    const all: Deployment[] = [];
-    let pageToken: string | undefined;
-    do {
-      const query = { pageSize: 200, pageToken };
-      const page = deploymentPage.parse(await this.ces.get(`${app}/deployments`, { query, signal }));
-      all.push(...page.deployments);
-      pageToken = page.nextPageToken;
-    } while (pageToken);
-    return all;
+  /** This list decides which versions may be deleted, so it is strict. */
+  deployments(app: string, signal?: AbortSignal): Promise<Deployment[]> {
+    const [path, fields] = [`${app}/deployments`, fieldsOf(deployment)];
+    return this.ces.lists.all(
+      { path, key: 'deployments', item: deployment, fields, size: 200, isStrict: true },
+      { signal },
+    );
   }
 
   async deployment(app: string, id: string, signal?: AbortSignal): Promise<Deployment> {

@@ -62,9 +62,15 @@ export class Bell {
 /** Runs pieces of work one after another, in the order in which they were given. */
 export class Serial {
   #last: Promise<unknown> = Promise.resolve();
+  #unfinished = 0;
+
+  get isIdle(): boolean {
+    return this.#unfinished === 0;
+  }
 
   run<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(work);
+    this.#unfinished++;
+    const result = this.#last.then(work).finally(() => this.#unfinished--);
     this.#last = result.catch(() => undefined);
     return result;
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { AuditRecord } from '../access/audit.js';
-import type { GoogleClients, Principal } from '../google/accounts.js';
+import type { GoogleClients, Principal, Urgency } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
 import type { Audience } from '../slack/chat.js';
 import type { Message } from '../slack/message.js';
@@ -48,7 +48,7 @@ export interface LaneContext {
   readonly log: Log;
   readonly copies: Copies;
   part<S extends Spec>(spec: S): Part<S>;
-  google(principal: Principal): GoogleClients;
+  google(principal: Principal, urgency?: Urgency): GoogleClients;
   labelOf(app: string, principal: Principal): AppLabel;
   newPanelId(): string;
   /** Says something that never changes and has no buttons. */

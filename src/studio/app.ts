@@ -1,4 +1,4 @@
-import type { GoogleClients, Principal } from '../google/accounts.js';
+import type { GoogleClients, Principal, Urgency } from '../google/accounts.js';
 import type { LaneContext } from '../runtime/context.js';
 import type { Services } from '../runtime/services.js';
 import { defineSpec } from '../runtime/spec.js';
@@ -12,6 +12,7 @@ export const OWNER_KIND = 'app';
 export interface App extends Pick<Services, (typeof USES)[number]>, Pick<GoogleClients, 'studio' | 'changes'> {
   name: string;
   principal: Principal;
+  urgency: Urgency;
   lane: LaneContext;
   /** The name of the lane that owns the app. */
   owner: string;
@@ -25,7 +26,7 @@ export function appOwnerOf(lane: LaneContext, app: string): string {
   return servicesOf(lane).mail.lane({ kind: OWNER_KIND, channel: '', id: app });
 }
 
-export function reach(lane: LaneContext, name: string, principal: Principal): App {
-  const { studio, changes } = lane.google(principal);
-  return { ...servicesOf(lane), studio, changes, name, principal, lane, owner: appOwnerOf(lane, name) };
+export function reach(lane: LaneContext, name: string, principal: Principal, urgency: Urgency = 'person'): App {
+  const { studio, changes } = lane.google(principal, urgency);
+  return { ...servicesOf(lane), studio, changes, name, principal, urgency, lane, owner: appOwnerOf(lane, name) };
 }

@@ -27,6 +27,7 @@ export class Fleet {
       ...(this.mode === 'socket' ? { SLACK_APP_TOKEN: slack.appToken } : { SLACK_SIGNING_SECRET: slack.signingSecret }),
       SLACK_API_URL: slack.apiUrl,
       SLACK_RATE_FACTOR: String(plan.rateFactor),
+      ARC_READS_PER_MINUTE: String(600 * plan.rateFactor),
       CHAOS_SPEED: String(plan.speed),
       GOOGLE_ACCESS_TOKEN: google.token,
       ARC_API_URL: google.url,

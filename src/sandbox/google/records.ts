@@ -35,6 +35,8 @@ export interface Call {
   atMs: number;
   /** Missing until it is answered, and if it was dropped. */
   httpStatus?: number;
+  /** The size of a good answer in JSON. */
+  answerBytes?: number;
 }
 
 export interface Fault {

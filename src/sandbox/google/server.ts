@@ -2,8 +2,10 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { appRoutes } from './app-routes.js';
 import { callerRoutes } from './caller-routes.js';
 import { callerOf } from './caller.js';
+import { byGooglesClock, byOwnClock } from './clock.js';
 import { deploymentRoutes } from './deployment-routes.js';
 import { ApiError, invalid } from './errors.js';
+import { onlyFields } from './fields.js';
 import { Gate } from './gate.js';
 import { byId, byNumber } from './project-number.js';
 import type { Call, Fault } from './records.js';
@@ -87,9 +89,15 @@ async function apply(gate: Gate, route: Route, request: Request, call: Call): Pr
       if (!isJson) throw invalid('Invalid JSON payload received. Send an object as application/json.');
     }
     const result = await route.handle(request);
-    return typeof result === 'function'
-      ? result
-      : json(200, omitDefaults(result), (text) => byNumber(request.google, text));
+    if (typeof result === 'function') return result;
+    const { google, query } = request;
+    const { honourFields, clockOffsetMs } = google.behaviour;
+    const answer = omitDefaults(onlyFields(result, honourFields ? query.get('fields') : null));
+    return json(200, answer, (text) => {
+      const sent = byGooglesClock(byNumber(google, text), clockOffsetMs);
+      call.answerBytes = Buffer.byteLength(sent);
+      return sent;
+    });
   } catch (error) {
     if (error instanceof ApiError) return refusal(error, call);
     throw error;
@@ -128,11 +136,14 @@ async function serve(google: Service, gate: Gate, incoming: IncomingMessage, res
     const { delayMs } = fault;
     if (delayMs) await new Promise<void>((resolve) => google.timers.after(delayMs, resolve));
   };
+  const filter = query.get('filter');
+  if (filter) query.set('filter', byOwnClock(filter, google.behaviour.clockOffsetMs));
   const request: Request = { google, caller, name, query, headers, body, bytes };
   const applied = fault.after ? await apply(gate, route, request, call) : undefined;
   await delay();
   const respond = faulty(fault, call) ?? applied ?? (await apply(gate, route, request, call));
   if (fault.retryAfter !== undefined) response.setHeader('retry-after', fault.retryAfter);
+  response.setHeader('date', new Date(Date.now() + google.behaviour.clockOffsetMs).toUTCString());
   const responding = respond(response);
   if (response.headersSent || !fault.drop) call.httpStatus = response.statusCode;
   await responding;
