@@ -5,6 +5,8 @@ import { GoogleError } from './error.js';
 /** The headers that authorise a call about `project`. */
 export interface Credentials {
   (project: string): Promise<Record<string, string>>;
+  /** Google has answered a call with 401. */
+  refused?(): void;
   /** Set for somebody who has signed in. They are told what became of each token. */
   person?: {
     accepted(): void;
@@ -39,7 +41,7 @@ export function defaultCredentials(dispatcher: Dispatcher): Credentials {
     return { client, isPerson: client instanceof UserRefreshClient };
   }
 
-  return async (project) => {
+  const credentials: Credentials = async (project) => {
     try {
       const { client, isPerson } = await (found ??= find(project));
       const headers = Object.fromEntries(await client.getRequestHeaders());
@@ -50,4 +52,7 @@ export function defaultCredentials(dispatcher: Dispatcher): Credentials {
       throw new GoogleError('unsent', { status: 'CREDENTIALS', detail: error instanceof Error ? error.message : '' });
     }
   };
+  // The library would keep a dead token for the rest of its hour, and never read a key file that has been replaced.
+  credentials.refused = () => (found = undefined);
+  return credentials;
 }
