@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import type { AuditRecord } from '../access/audit.js';
 import type { Actor } from '../access/policy.js';
-import type { GoogleClients, Principal } from '../google/accounts.js';
+import type { GoogleClients, Principal, Urgency } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import type { Audience } from '../slack/chat.js';
@@ -139,8 +139,8 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
     return this.persist(() => this.#storage.records.get(this.services.store.records, lane));
   }
 
-  google(principal: Principal): GoogleClients {
-    return this.services.google.as(principal);
+  google(principal: Principal, urgency?: Urgency): GoogleClients {
+    return this.services.google.as(principal, urgency);
   }
 
   labelOf(app: string, principal: Principal): AppLabel {
