@@ -7,6 +7,7 @@ import { FEATURES } from '../features/index.js';
 import { askToSignIn, callbackRoute, checkStillHere } from '../features/sign-in/index.js';
 import { GoogleAccounts } from '../google/accounts.js';
 import { connectGoogle, sharedCredentials } from '../google/connect.js';
+import { ReadBudget } from '../google/read-budget.js';
 import { createLog, type Log } from '../process/log.js';
 import { Metrics } from '../process/metrics.js';
 import { Network } from '../process/network.js';
@@ -75,9 +76,10 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
     grants
       ? { mode: 'personal', grants, beforeRefresh: (user) => checkStillHere(services, user) }
       : { mode: 'shared', credentials: sharedCredentials(config, network) },
-    (credentials) => connectGoogle(config, network, timing, credentials),
+    (credentials, common) => connectGoogle(config, network, timing, credentials, common),
     timing,
     life.signal,
+    new ReadBudget(store.ledger, config.ARC_READS_PER_MINUTE, timing, life.signal),
   );
   const services: Services = {
     settings: {
