@@ -1,8 +1,12 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_APP, GoogleSandbox } from '../src/sandbox/google/index.js';
 import { sandboxSettings } from '../src/sandbox/settings.js';
 import { SlackSandbox, type MessageRef } from '../src/sandbox/slack/index.js';
 import { buildManifest } from '../src/slack/manifest.js';
+import { figure, type Figure } from './figure.js';
 import { Program, type Subject } from './program.js';
 
 const PEOPLE = 40;
@@ -14,6 +18,8 @@ interface Options {
   lifted?: boolean;
   replicas?: number;
   env?: Record<string, string>;
+  /** Notes the bot's stalls, for `footprint`. */
+  probed?: boolean;
 }
 
 /** `channel` is five threads to a channel. An object names the person too, and without a channel means their DM. */
@@ -32,6 +38,7 @@ export class Rig {
   constructor(
     readonly slack: SlackSandbox,
     readonly google: GoogleSandbox,
+    private readonly stallsFile: string,
   ) {
     for (let index = 0; index < PEOPLE; index++) slack.addPerson({ id: personOf(index), name: `Person${index}` });
     slack.events.on('call', ({ outcome }) => {
@@ -60,6 +67,20 @@ export class Rig {
     return condition();
   }
 
+  /** Stalls before this, such as those of the start, do not count. */
+  forgetStalls(): void {
+    writeFileSync(this.stallsFile, '');
+  }
+
+  /** Peak memory and the longest stall, of a rig that is `probed`. */
+  async footprint(name: string): Promise<Figure[]> {
+    const stalls = readFileSync(this.stallsFile, 'utf8').split('\n').map(Number);
+    return [
+      figure(`${name}: peak memory`, 'MB', (await this.usage()).peakMb, { most: 300 }),
+      figure(`${name}: longest stall`, 'ms', Math.max(...stalls), { most: 200 }),
+    ];
+  }
+
   /** Summed over the replicas. */
   async usage(collect = false): ReturnType<Program['usage']> {
     const all = await Promise.all(this.programs.map((program) => program.usage(collect)));
@@ -77,12 +98,16 @@ export async function withRig<T>(options: Options, run: (rig: Rig) => Promise<T>
   const events = buildManifest().settings.event_subscriptions.bot_events;
   const slack = await SlackSandbox.start({ rateLimits: lifted ? false : 1, log: false, events });
   const google = await GoogleSandbox.start({ logCalls: false });
-  const rig = new Rig(slack, google);
+  const folder = mkdtempSync(join(tmpdir(), 'arc-slack-stalls-'));
+  const stallsFile = join(folder, 'stalls');
+  const probe = new URL('scenarios/stall-probe.js', import.meta.url).href;
+  const rig = new Rig(slack, google, stallsFile);
   const env = {
     ...sandboxSettings(slack, google),
     ARC_APP: DEFAULT_APP,
     PORT: '0',
     ...(lifted && { SLACK_RATE_FACTOR: '10000', ARC_READS_PER_MINUTE: '10000000', ARC_MAX_TURNS: '10000' }),
+    ...(options.probed && { NODE_OPTIONS: `--import=${probe}`, BENCH_STALLS_FILE: stallsFile }),
     ...options.env,
   };
   try {
@@ -92,11 +117,13 @@ export async function withRig<T>(options: Options, run: (rig: Rig) => Promise<T>
       throw new Error(`${subject} did not start`);
     rig.readyMs = performance.now() - startedAt;
     await sleep(500);
+    rig.forgetStalls();
     const result = await run(rig);
     if (google.errors.length > 0) throw new AggregateError(google.errors, "Arc's script failed");
     return result;
   } finally {
     await Promise.all(rig.programs.map((program) => program.stop()));
     await Promise.all([slack.close(), google.close()]);
+    rmSync(folder, { recursive: true });
   }
 }

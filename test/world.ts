@@ -19,6 +19,7 @@ const QUICK: Partial<Timing> = {
   recheckMs: 50,
   lateLookMs: 100,
   lingerMs: 5,
+  draftLagMs: 0,
   changelogGapMs: 5,
   suggestionsMs: 2_000,
   // Or a busy machine would show a status line that a quick one does not.

@@ -1,6 +1,3 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { alone, figure, type Figure, type Result } from '../figure.js';
 import { personOf, withRig } from '../rig.js';
 
@@ -23,17 +20,13 @@ const EDITS: Record<string, (index: number) => string> = {
 
 /** One turn makes all the changes. Then an editor opens the preview of its Undo, and restores. */
 function measure(name: string, instructionOf: (index: number) => string): Promise<Figure[]> {
-  const folder = mkdtempSync(join(tmpdir(), 'arc-slack-stalls-'));
-  const file = join(folder, 'stalls');
   const user = personOf(0);
-  const probe = new URL('stall-probe.js', import.meta.url).href;
-  const env = { NODE_OPTIONS: `--import=${probe}`, BENCH_STALLS_FILE: file, ARC_EDITORS: user };
-  return withRig({ lifted: true, env }, async (rig) => {
+  return withRig({ lifted: true, probed: true, env: { ARC_EDITORS: user } }, async (rig) => {
     const instructions = Array.from({ length: ENTRIES }, (_, index) => instructionOf(index));
     rig.google.script = (turn) => {
       for (const instruction of instructions) turn.change('agents/front-desk', { instruction });
     };
-    writeFileSync(file, '');
+    rig.forgetStalls();
     const startedAt = performance.now();
     const thread = rig.ask(0, 'channel');
     const press = async (label: string): Promise<number> => {
@@ -48,14 +41,8 @@ function measure(name: string, instructionOf: (index: number) => string): Promis
     const isRestored = () =>
       rig.slack.replies(thread).some(({ text }) => text.includes(`(${ENTRIES} times)`) && text.includes('Restored by'));
     if (!(await rig.until(isRestored, LONGEST_MS, 200))) throw new Error('the Undo did not list every change');
-    return [
-      figure(`${name}: until the receipt`, 's', untilReceipt),
-      figure(`${name}: peak memory`, 'MB', (await rig.usage()).peakMb, { most: 300 }),
-      figure(`${name}: longest stall`, 'ms', Math.max(...readFileSync(file, 'utf8').split('\n').map(Number)), {
-        most: 200,
-      }),
-    ];
-  }).finally(() => rmSync(folder, { recursive: true }));
+    return [figure(`${name}: until the receipt`, 's', untilReceipt), ...(await rig.footprint(name))];
+  });
 }
 
 export async function changelog(): Promise<Result> {

@@ -76,7 +76,8 @@ export class GoogleClient {
         headersTimeout: call.silenceMs ?? CALL_TIMEOUT_MS,
         bodyTimeout: call.silenceMs ?? CALL_TIMEOUT_MS,
       });
-      if (response.statusCode !== 401) this.credentials.person?.accepted();
+      if (response.statusCode === 401) this.credentials.refused?.();
+      else this.credentials.person?.accepted();
       if (response.statusCode < 300) {
         // An error may be a proxy's, with a clock of its own.
         this.clock?.observe(String(response.headers.date), sentAt, Date.now());

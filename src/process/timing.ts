@@ -46,6 +46,8 @@ export const TIMING = {
   draftLagMs: 180_000,
   /** The window in which Google counts a project's reads. */
   quotaWindowMs: 60_000,
+  /** Between checks that Google takes the bot's own credentials. While it does not, they come ten times as often. */
+  credentialsMs: 5 * 60_000,
   /** How long facts about people, groups and channels are trusted. */
   lookupCacheMs: 60_000,
   /** A lane whose next chore is due this soon is held until then, which costs less than waking it. */

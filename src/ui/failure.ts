@@ -22,6 +22,7 @@ const ownReason = z.enum([
   'ABANDONED',
   'TOO_LATE',
   'NO_SESSION',
+  'SESSION_TOO_LARGE',
   'NOT_ALLOWED',
   'AWAITS_SIGN_IN',
   'SIGNED_OUT_MIDWAY',
@@ -100,6 +101,7 @@ function deniedAdvice(fault: Fault, app: string): string {
 }
 
 function advice(fault: Fault, app: string): string {
+  if (fault.reason === 'too_large') return 'Google’s answer is too large for the bot to read. Look in the console.';
   switch (fault.status) {
     case 'PERMISSION_DENIED':
       return deniedAdvice(fault, app);
@@ -158,6 +160,8 @@ function ownAdvice(reason: OwnReason, app: string): string {
       return advice({ status: 'CANCELLED' }, app);
     case 'NO_SESSION':
       return advice({ status: 'NOT_FOUND' }, app);
+    case 'SESSION_TOO_LARGE':
+      return 'This thread’s session has grown past 32 MB, which is too large for the bot to read. A fresh session gets the latest messages of this thread as a recap. The old one stays in the console.';
     case 'UNDO_IN_THE_WAY':
       return 'This request was not sent to Arc: an Undo has been restoring the app for two minutes, and would discard what Arc changed meanwhile. Retry when it is done.';
     case 'AWAITS_SIGN_IN':
