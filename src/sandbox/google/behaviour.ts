@@ -59,6 +59,10 @@ export interface Behaviour {
   deploymentPatch: 'applies' | 'nothing';
   /** A PATCH of an app's lock takes effect, does nothing, or is itself refused once the app is locked. */
   lockPatch: 'applies' | 'nothing' | 'onlyLocks';
+  /** A PATCH of a locked app's `metadata`: refused unless the same call unlocks it, always refused, or accepted. */
+  lockedMetadata: 'withUnlock' | 'refuse' | 'accept';
+  /** An app's `metadata`: a restore overwrites it though it never counts as a change, it counts too, or a restore keeps it. */
+  versionMetadata: 'restored' | 'counted' | 'kept';
   /** What a change of the lock logs: an entry with the app before and after, one without them, or none. */
   lockLog: 'full' | 'bare' | 'none';
   /** False: a deployment's changelog entry holds neither the old resource nor the new one. */
@@ -118,6 +122,8 @@ export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
   deployDraft: 'accept',
   deploymentPatch: 'applies',
   lockPatch: 'applies',
+  lockedMetadata: 'withUnlock',
+  versionMetadata: 'restored',
   lockLog: 'full',
   logDeploymentBodies: true,
   changelogOrder: true,
