@@ -11,26 +11,50 @@ import { within } from './process/wait.js';
 /** Cloud Run and Docker kill a process ten seconds after SIGTERM. */
 const SHUTDOWN_MS = 8_500;
 
-function stopOnSignal(running: { stop(): Promise<void> }): void {
-  const stop = (): void => void within(SHUTDOWN_MS, running.stop()).finally(() => process.exit(0));
+/** Ends the process outright: a handle that some library left open would keep it alive and deaf. */
+function exitAfter(stopping: Promise<void>, code: number): void {
+  void within(SHUTDOWN_MS, stopping).finally(() => process.exit(code));
+}
+
+function onSignal(stop: () => void): void {
   process.once('SIGTERM', stop).once('SIGINT', stop);
+}
+
+function isAboutSetup(error: unknown): error is Error {
+  return error instanceof SetupError || error instanceof StoreSetupError;
 }
 
 // Each command loads only its own modules, so that none pays for another's start-up.
 async function start(): Promise<void> {
   keepHeapSmall();
   const config = parseConfig(process.env);
-  const log = createLog(config.LOG_LEVEL);
+  const [{ createBot }, { LogOutput }, { Metrics }] = await Promise.all([
+    import('./app/bot.js'),
+    import('./process/log-output.js'),
+    import('./process/metrics.js'),
+  ]);
+  const metrics = new Metrics();
+  const output = new LogOutput(config.LOG_LEVEL, process.stdout, metrics);
+  const { log } = output;
   // One thread's fault must not take down the others.
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));
-  const { startBot } = await import('./app/bot.js');
-  stopOnSignal(await startBot(config, { log }));
+  const bot = createBot(config, { log, metrics, onDeaf: end });
+  let isEnding = false;
+  function end(error?: unknown): void {
+    if (isEnding) return;
+    isEnding = true;
+    if (error) console.error(isAboutSetup(error) ? error.message : error);
+    const stopping = bot.stop().finally(() => output.flush());
+    exitAfter(stopping, error ? 1 : 0);
+  }
+  onSignal(() => end());
+  await bot.start().catch(end);
 }
 
 async function demo({ poll, personal }: { poll?: boolean; personal?: boolean }): Promise<void> {
   const { startDemo } = await import('./app/demo.js');
   const running = await startDemo(parsePort(process.env), poll ? 'poll' : 'stream', personal);
-  stopOnSignal(running);
+  onSignal(() => exitAfter(running.stop(), 0));
   console.log(
     `The demo is at ${running.url}\nIt runs the real bot on a local Slack and a scripted Arc. Ctrl+C ends it.` +
       (personal ? '\nAsk Arc something as Editor or Member to sign in. Lead is signed in already.' : ''),
@@ -94,7 +118,7 @@ try {
   findAppFile('.', process.env);
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof SetupError || error instanceof StoreSetupError)) throw error;
+  if (!isAboutSetup(error)) throw error;
   console.error(error.message);
   process.exitCode = 1;
 }

@@ -7,11 +7,13 @@ import { FEATURES } from '../features/index.js';
 import { askToSignIn, callbackRoute, checkStillHere } from '../features/sign-in/index.js';
 import { GoogleAccounts } from '../google/accounts.js';
 import { connectGoogle, sharedCredentials } from '../google/connect.js';
+import { CredentialCheck, verdictOf, type Verdict } from '../google/credential-check.js';
 import { ReadBudget } from '../google/read-budget.js';
-import { createLog, type Log } from '../process/log.js';
+import type { Log } from '../process/log.js';
 import { Metrics } from '../process/metrics.js';
 import { Network } from '../process/network.js';
 import { TIMING, type Timing } from '../process/timing.js';
+import { abortable, within } from '../process/wait.js';
 import { Admission } from '../runtime/admission.js';
 import { Mail } from '../runtime/mail.js';
 import type { Services } from '../runtime/services.js';
@@ -21,32 +23,43 @@ import { Chat } from '../slack/chat.js';
 import { SlackDirectory } from '../slack/directory.js';
 import { createInlet } from '../slack/events/receiver.js';
 import { SlackFiles } from '../slack/files.js';
-import { identify } from '../slack/identity.js';
+import { awaitIdentity } from '../slack/identity.js';
 import { createWebClient } from '../slack/web-client.js';
 import { openStore } from '../store/open.js';
 import { keepPulse } from '../studio/gate/downtime.js';
 import { rulesOf } from './config-access.js';
 import type { Config } from './config.js';
 import { grantsOf, useKeys } from './identities.js';
-import { serve } from './server.js';
+import { serve, whileStarting } from './server.js';
+
+/** A platform may take an open port for a good start. So it opens after Slack's word on the token, if that comes soon. */
+const FIRST_ANSWER_MS = 1_000;
 
 export interface Bot {
-  port: number;
-  /** Stops taking events, and leaves running turns to the next process. */
+  /** Resolves to the port once the bot is ready, however long Slack is unwell. Whatever comes of it, call `stop`. */
+  start(): Promise<number>;
+  /** Stops taking events, or gives up starting, and leaves running turns to the next process. */
   stop(): Promise<void>;
 }
 
 export interface BotOptions {
-  log?: Log;
+  log: Log;
+  metrics?: Metrics;
   timing?: Partial<Timing>;
   /** The address to listen on; all of them by default. */
   host?: string;
+  /** Slack has refused the socket for good, after the start. The bot hears nothing more. */
+  onDeaf?: (error: unknown) => void;
 }
 
-async function start(config: Config, options: BotOptions, onStop: (step: () => unknown) => void): Promise<number> {
-  const log = options.log ?? createLog(config.LOG_LEVEL);
+async function start(
+  config: Config,
+  options: BotOptions,
+  stopping: AbortSignal,
+  onStop: (step: () => unknown) => void,
+): Promise<number> {
+  const { log, metrics = new Metrics() } = options;
   const timing = { ...TIMING, ...options.timing };
-  const metrics = new Metrics();
   const network = new Network();
   onStop(() => network.close());
   const life = new AbortController();
@@ -61,7 +74,12 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
   onStop(() => store.close());
 
   const client = createWebClient(config.SLACK_BOT_TOKEN, config.SLACK_API_URL, network.pooled, log);
-  const identity = await identify(client);
+  const identifying = awaitIdentity(client, timing, log, stopping);
+  await within(FIRST_ANSWER_MS, identifying);
+  let routes = whileStarting('the bot is starting, and waits for Slack to answer', () => metrics.render());
+  const server = await serve(config.PORT, options.host, () => routes);
+  onStop(() => server.close().closeIdleConnections());
+  const identity = await identifying;
   const api = new SlackApi(
     client,
     new Budget(store.ledger, identity.team, config.SLACK_RATE_FACTOR),
@@ -72,11 +90,12 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
   const directory = new SlackDirectory(api, identity, life.signal);
   const grants = grantsOf(config, store, network);
   if (grants) await useKeys(grants, log);
+  const credentialCheck = new CredentialCheck(timing, metrics, log);
   const google: GoogleAccounts = new GoogleAccounts(
     grants
       ? { mode: 'personal', grants, beforeRefresh: (user) => checkStillHere(services, user) }
       : { mode: 'shared', credentials: sharedCredentials(config, network) },
-    (credentials, common) => connectGoogle(config, network, timing, credentials, common),
+    (credentials, common) => connectGoogle(config, network, timing, credentialCheck.watch(credentials), common),
     timing,
     life.signal,
     new ReadBudget(store.ledger, config.ARC_READS_PER_MINUTE, timing, life.signal),
@@ -104,7 +123,13 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
     log,
   };
   const { intake, work } = register(FEATURES, services);
-  if (!grants) void google.as('shared').appNames.load(config.ARC_APP);
+  // The first call shows whether the credentials work. With personal sign-in the bot's own are its OAuth client.
+  if (grants) credentialCheck.doubt();
+  else void google.as('shared').appNames.load(config.ARC_APP);
+  const checkCredentials = grants
+    ? async (): Promise<Verdict> => (await grants.oauth.checkClient()).verdict
+    : (): Promise<Verdict> => verdictOf(google.as('shared').studio.describe(config.ARC_APP, life.signal));
+  credentialCheck.keepChecking(checkCredentials, life.signal).catch(() => undefined);
 
   const { socket, requests } = createInlet(config, timing, identity, intake, network.pooled, log);
   const problems = async (): Promise<string[]> => {
@@ -117,20 +142,21 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
     return [
       socket && !socket.isOpen && 'the socket to Slack is not open',
       api.tokenIsDead && 'Slack refuses SLACK_BOT_TOKEN',
+      credentialCheck.areDead && 'the Google credentials do not work',
       !storeIsUp && 'the store does not answer',
     ].filter((problem) => typeof problem === 'string');
   };
-  const server = await serve(config.PORT, options.host, {
+  stopping.throwIfAborted();
+  await store.work(work);
+  routes = {
     slackEvents: requests,
     googleCallback: grants && callbackRoute(services, grants),
     problems,
     metrics: () => metrics.render(),
-  });
-  onStop(() => server.close().closeIdleConnections());
-  await store.work(work);
+  };
   void keepPulse(services, life.signal);
   onStop(() => socket?.close());
-  await socket?.open();
+  if (socket) await abortable(socket.open(options.onDeaf), stopping);
 
   const { port } = server.address() as AddressInfo;
   log.info({ port, mode: socket ? 'socket' : 'http', store: config.REDIS_URL ? 'redis' : 'sqlite' }, 'ready');
@@ -140,15 +166,27 @@ async function start(config: Config, options: BotOptions, onStop: (step: () => u
 }
 
 /** The one place that builds and wires everything. */
-export async function startBot(config: Config, options: BotOptions = {}): Promise<Bot> {
+export function createBot(config: Config, options: BotOptions): Bot {
   const steps: (() => unknown)[] = [];
-  const stop = async (): Promise<void> => {
-    for (const step of steps.splice(0).toReversed()) await step();
+  const stopping = new AbortController();
+  let started: Promise<number> | undefined;
+  return {
+    start: () => (started ??= start(config, options, stopping.signal, (step) => steps.push(step))),
+    async stop() {
+      stopping.abort();
+      await started?.catch(() => undefined);
+      for (const step of steps.splice(0).toReversed()) await step();
+    },
   };
+}
+
+/** For a bot that shares its process: a start that fails leaves nothing behind. */
+export async function startBot(config: Config, options: BotOptions): Promise<Pick<Bot, 'stop'> & { port: number }> {
+  const bot = createBot(config, options);
   try {
-    return { port: await start(config, options, (step) => steps.push(step)), stop };
+    return { port: await bot.start(), stop: () => bot.stop() };
   } catch (error) {
-    await stop();
+    await bot.stop();
     throw error;
   }
 }

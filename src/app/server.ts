@@ -25,8 +25,18 @@ function send(response: ServerResponse, [status, body]: [number, string]): void 
   response.writeHead(status, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' }).end(body);
 }
 
-export async function serve(port: number, host: string | undefined, routes: Routes): Promise<Server> {
+/** For a bot that cannot take work yet. Slack sends an event again that is answered so. */
+export function whileStarting(problem: string, metrics: Routes['metrics']): Routes {
+  const later: RequestListener = (request, response) => {
+    request.resume();
+    send(response, [503, 'The bot is starting. Try again in a moment.\n']);
+  };
+  return { slackEvents: later, googleCallback: later, problems: () => Promise.resolve([problem]), metrics };
+}
+
+export async function serve(port: number, host: string | undefined, current: () => Routes): Promise<Server> {
   const server = createServer((request, response) => {
+    const routes = current();
     const [path = ''] = (request.url ?? '').split('?');
     if (routes.slackEvents && path === '/slack/events' && request.method === 'POST')
       return routes.slackEvents(request, response);

@@ -16,7 +16,7 @@ function describeError(error: unknown): object {
 }
 
 /** JSON lines that Cloud Logging understands. */
-export function createLog(level: string, destination?: DestinationStream): Log {
+export function createLog(level: string, destination: DestinationStream = process.stdout): Log {
   return pino(
     {
       level,

@@ -7,6 +7,12 @@ export class Metrics {
   readonly slackCalls = this.#counter('slack_calls', 'Calls to Slack', ['method', 'outcome']);
   readonly slackRateLimits = this.#counter('slack_rate_limited', 'Calls that Slack answered with 429', ['method']);
   readonly unapproved = this.#counter('unapproved_changes', 'Changes from Slack with no approval', ['app', 'certain']);
+  readonly lostLogLines = this.#counter('lost_log_lines', 'Lines that standard output did not take', ['kind']);
+  readonly deadCredentials = this.#gauge('google_credentials_dead', "1 while the bot's own do not work");
+  readonly damaged = this.#counter('damaged_values', 'Stored values that could not be read and were set aside', [
+    'kind',
+  ]);
+  readonly storeLost = this.#gauge('store_lost_timestamp_seconds', 'When the store was last found empty; 0 if never');
   readonly waiting = this.#gauge('waiting_requests', 'Requests that wait for their thread or for admission');
   readonly running = this.#gauge('running_turns', 'Turns that this process runs');
   readonly firstText = new Histogram({

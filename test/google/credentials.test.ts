@@ -55,6 +55,20 @@ test.each([
   expect(await credentials('p')).toEqual({ authorization: 'Bearer fresh', 'x-goog-user-project': billed });
 });
 
+test('once Google has refused a token, the key file is read again', async () => {
+  const credentials = credentialsFrom({
+    type: 'authorized_user',
+    client_id: 'a',
+    client_secret: 'b',
+    refresh_token: 'c',
+  });
+  await credentials('p');
+  writeFileSync(process.env.GOOGLE_APPLICATION_CREDENTIALS!, 'no key');
+  expect(await credentials('p')).toMatchObject({ authorization: 'Bearer fresh' });
+  credentials.refused?.();
+  await expect(credentials('p')).rejects.toMatchObject({ fault: { status: 'CREDENTIALS' } });
+});
+
 test('a missing key is a failure from before anything was sent', async () => {
   await expect(credentialsFrom(undefined)('p')).rejects.toMatchObject({
     outcome: 'unsent',

@@ -1,4 +1,4 @@
-import { API_SCOPES, OAuthError, type OAuth } from '../../google/sign-in/oauth.js';
+import { API_SCOPES, type OAuth } from '../../google/sign-in/oauth.js';
 import type { Network } from '../../process/network.js';
 import type { Store } from '../../store/store.js';
 import { plural } from '../../ui/blocks.js';
@@ -7,13 +7,9 @@ import type { Config } from '../config.js';
 import { grantsOf, wrongKey } from '../identities.js';
 import { fail, note, ok, type Finding } from './finding.js';
 
-/** Google checks the client before the token, so a token that is none tells whether the client is right. */
 export async function* checkClient(oauth: OAuth, config: Config): AsyncGenerator<Finding> {
-  const code = await oauth.refresh('arc-slack-doctor').then(
-    () => 'accepted',
-    (error: unknown) => (error instanceof OAuthError ? error.code : 'unreachable'),
-  );
-  if (code === 'invalid_grant') yield ok('Google accepts GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET');
+  const { verdict, code } = await oauth.checkClient();
+  if (verdict === 'accepted') yield ok('Google accepts GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET');
   else if (code === 'unreachable')
     yield fail('Google’s sign-in cannot be reached', 'Check the network, HTTPS_PROXY and GOOGLE_OAUTH_URL.');
   else

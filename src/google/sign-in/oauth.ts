@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { CodeChallengeMethod, OAuth2Client } from 'google-auth-library';
 import { fetch, type Dispatcher, type RequestInit } from 'undici';
 import { z } from 'zod';
+import type { Verdict } from '../credential-check.js';
 
 /** Not `cloud-platform`: it grants far more, and an organisation's session control ends its tokens within a day. */
 export const API_SCOPES = {
@@ -129,6 +130,17 @@ export class OAuth {
     client.setCredentials({ refresh_token: refreshToken });
     const { token } = await client.getAccessToken().catch(fail);
     return { token: token ?? '', expiresAt: client.credentials.expiry_date ?? 0, replacement };
+  }
+
+  /** Google checks the client before the token, so a token that is none tells whether the client is right. */
+  async checkClient(): Promise<{ verdict: Verdict; code: string }> {
+    const code = await this.refresh('arc-slack-check').then(
+      () => 'accepted',
+      (error: unknown) => (error instanceof OAuthError ? error.code : 'unreachable'),
+    );
+    if (code === 'invalid_grant') return { verdict: 'accepted', code };
+    // Such as invalid_client, deleted_client and disabled_client.
+    return { verdict: code.endsWith('_client') ? 'dead' : 'unknown', code };
   }
 
   /** Ends all of that person's tokens for this client, on every machine. */

@@ -1,14 +1,5 @@
-import type { IncomingMessage, RequestListener } from 'node:http';
-import {
-  App,
-  defaultBodyLimit,
-  HTTPModuleFunctions,
-  HTTPReceiver,
-  isRawBodyError,
-  SocketModeReceiver,
-  type Receiver,
-  type ReceiverEvent,
-} from '@slack/bolt';
+import type { RequestListener } from 'node:http';
+import { App, HTTPReceiver, SocketModeReceiver, type Receiver, type ReceiverEvent } from '@slack/bolt';
 import type { Dispatcher } from 'undici';
 import type { Log } from '../../process/log.js';
 import type { Timing } from '../../process/timing.js';
@@ -17,6 +8,7 @@ import { clientOptions, sdkLogger } from '../web-client.js';
 import type { ClientMaker } from './connection.js';
 import type { Intake } from './intake.js';
 import { listen } from './listeners.js';
+import { refusalOf } from './signature.js';
 import { Socket } from './socket.js';
 
 /** Bolt acknowledges an event before its listeners run, so a crash would lose it. This one does so afterwards. */
@@ -34,21 +26,6 @@ interface InletSettings {
   SLACK_SIGNING_SECRET?: string;
   /** With Redis there may be replicas, so other sockets on the same token are expected. */
   REDIS_URL?: string;
-}
-
-/** The status that refuses a request, if one does. Bolt throws on a body of `null`, and then never answers. */
-async function refusalOf(request: IncomingMessage, signingSecret: string): Promise<number | undefined> {
-  const { parseAndVerifyHTTPRequest, parseHTTPRequestBody } = HTTPModuleFunctions;
-  let isSigned = false;
-  try {
-    const buffered = await parseAndVerifyHTTPRequest({ signingSecret, bodyLimit: defaultBodyLimit }, request);
-    isSigned = true;
-    const body: unknown = parseHTTPRequestBody(buffered);
-    return typeof body === 'object' && body !== null && !Array.isArray(body) ? undefined : 400;
-  } catch (error) {
-    if (isRawBodyError(error)) return error.statusCode;
-    return isSigned ? 400 : 401;
-  }
 }
 
 /** The way in from Slack: a socket, or a listener for `/slack/events`. */
@@ -86,10 +63,10 @@ export function createInlet(
     const receiver = new HTTPReceiver({ signingSecret, logger });
     connect(receiver);
     const requests: RequestListener = (request, response) =>
-      void refusalOf(request, signingSecret).then((status) => {
-        if (!status) return receiver.requestListener(request, response);
-        const why = status === 401 ? 'is not signed with SLACK_SIGNING_SECRET' : 'is malformed or too large';
-        log.warn({ status }, `a request to /slack/events ${why}`);
+      void refusalOf(request, signingSecret).then((refusal) => {
+        if (!refusal) return receiver.requestListener(request, response);
+        const { status, why, aheadSeconds } = refusal;
+        log.warn({ status, aheadSeconds }, `a request to /slack/events ${why}`);
         // What is left unread of a body would hold up the connection's next request.
         request.resume();
         return void response.writeHead(status).end();

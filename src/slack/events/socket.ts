@@ -15,12 +15,19 @@ function failureOf(cause: unknown): SlackError {
   return cause instanceof SlackError ? cause : asSlackError('apps.connections.open', cause);
 }
 
-function adviceFor({ outcome, code }: SlackError): string {
-  if (code === 'too_many_websockets')
+const NO_FREE_SOCKET = 'too_many_websockets';
+
+/** `link_disabled` is what a socket is told when Socket Mode has been turned off. */
+function isRefusal({ outcome, code }: SlackError): boolean {
+  return outcome === 'refused' || code === 'link_disabled';
+}
+
+function adviceFor(error: SlackError): string {
+  if (error.code === NO_FREE_SOCKET)
     return 'SLACK_APP_TOKEN already has the ten sockets that Slack allows. Stop the other processes that use it.';
-  return outcome === 'refused'
-    ? `Slack refused SLACK_APP_TOKEN (${code}). Turn Socket Mode on, and make an app-level token with connections:write.`
-    : `Slack's socket could not be opened (${code}). Check the network and HTTPS_PROXY.`;
+  return isRefusal(error)
+    ? `Slack refused SLACK_APP_TOKEN (${error.code}). Turn Socket Mode on, and make an app-level token with connections:write.`
+    : `Slack's socket could not be opened (${error.code}). Check the network and HTTPS_PROXY.`;
 }
 
 /**
@@ -44,13 +51,14 @@ export class Socket {
     return [...this.#connections].some((connection) => connection.isServing);
   }
 
-  /** Resolves once the first connection is open. */
-  async open(): Promise<void> {
-    const first = await this.#connect().catch((cause: unknown) => {
-      throw new SetupError(adviceFor(failureOf(cause)));
-    });
-    // It ends only by being closed.
-    this.#keepOpen(first).catch(() => undefined);
+  /**
+   * Resolves once the first connection is open, however long Slack is unwell. A lasting refusal rejects with a
+   * SetupError, or goes to `onRefused` if it comes later. Either way there are no more tries.
+   */
+  async open(onRefused?: (error: unknown) => void): Promise<void> {
+    // An eleventh process has no place. A running one waits for its own: a renewal takes two for a moment.
+    const first = await this.#connectPatiently(0, (error) => isRefusal(error) || error.code === NO_FREE_SOCKET);
+    this.#keepOpen(first).catch((error: unknown) => this.#closing.signal.aborted || onRefused?.(error));
   }
 
   async close(): Promise<void> {
@@ -81,26 +89,27 @@ export class Socket {
       await this.#changed.until(() => old.state !== 'open', signal);
       // A socket that closes as soon as it opens counts as a failure too.
       failures = performance.now() - openedAt > this.timing.retryMs * 20 ? 0 : failures + 1;
-      current = await this.#reconnect(failures);
+      this.log.info('reopening the socket to Slack');
+      current = await this.#connectPatiently(failures, isRefusal);
       // What Slack has just sent on the old one may still be on its way, and is acknowledged there.
       if (old.isServing) await this.#changed.wait(signal, this.timing.socketOverlapMs);
       await old.close();
     }
   }
 
-  async #reconnect(failuresBefore: number): Promise<Connection> {
+  async #connectPatiently(failuresBefore: number, isFinal: (error: SlackError) => boolean): Promise<Connection> {
     const { signal } = this.#closing;
     const { retryMs } = this.timing;
     for (let failures = failuresBefore, leastMs = 0; ; failures++) {
       if (failures > 0) await sleep(Math.max(leastMs, backoffMs(failures - 1, retryMs, retryMs * 60)), signal);
       signal.throwIfAborted();
-      this.log.info('reopening the socket to Slack');
       try {
         return await this.#connect();
       } catch (cause) {
         signal.throwIfAborted();
         const error = failureOf(cause);
-        this.log.error({ err: error }, 'the socket could not be reopened');
+        if (isFinal(error)) throw new SetupError(adviceFor(error));
+        this.log.error({ err: error }, `${adviceFor(error)} The bot keeps trying.`);
         leastMs = error.retryAfterMs;
       }
     }
