@@ -55,9 +55,16 @@ export interface Version {
   position: number;
 }
 
+export interface AppFields {
+  locked?: boolean;
+  metadata?: Record<string, string>;
+  description?: string;
+}
+
 export const VERSIONED = ['agents', 'tools', 'toolsets', 'examples', 'guardrails'];
 
 const SYSTEM = 'system@google.com';
+const NOT_THE_AGENT = ['locked', 'metadata'];
 
 const collectionOf = (path: string): string => path.split('/')[0] ?? '';
 const isVersioned = (path: string): boolean => path === 'app' || VERSIONED.includes(collectionOf(path));
@@ -66,6 +73,20 @@ export function typeOf(path: string): string {
   const collection = collectionOf(path);
   if (collection === 'versions') return 'AppVersion';
   return collection.charAt(0).toUpperCase() + collection.slice(1).replace(/s$/, '');
+}
+
+function withFields(resource: Resource, fields: Json): Resource {
+  const kept = Object.entries({ ...resource, ...fields }).filter(([, value]) => value !== undefined);
+  return { ...Object.fromEntries(kept), name: resource.name, displayName: resource.displayName };
+}
+
+function changedFields(before: Json, after: Json): string[] {
+  return Object.keys({ ...before, ...after }).filter((field) => !isDeepStrictEqual(before[field], after[field]));
+}
+
+function appUpdate(before: Json, after: Json): string {
+  const names = changedFields(before, after).map((field) => field.replace(/[A-Z]/g, '_$&').toLowerCase());
+  return `Update app fields: ${names.join(', ')}`;
 }
 
 /** One app. A path is `app` for its settings, or relative to it, such as `agents/front-desk`. */
@@ -85,9 +106,11 @@ export class App {
   readonly results = new Map<string, EvaluationResult>();
   /** A locked app refuses every change. */
   locked = false;
+  createTime = timestamp(-30 * 86_400_000);
 
   // Resources are replaced, never mutated, so versions and changelogs can share them.
   readonly #resources = new Map<string, Resource>();
+  readonly #first: ReadonlyMap<string, Resource>;
   readonly #visibleAtMs = new Map<Changelog, number>();
 
   constructor(
@@ -105,6 +128,11 @@ export class App {
     for (const [path, fields] of Object.entries({ ...resources, app: { displayName, ...resources.app } })) {
       this.#resources.set(path, { ...this.#blank(path), ...fields });
     }
+    this.#first = new Map(this.#resources);
+  }
+
+  get metadata(): Record<string, string> {
+    return Object.fromEntries(Object.entries(this.#settings().metadata ?? {}));
   }
 
   get displayName(): string {
@@ -137,7 +165,9 @@ export class App {
   /** The last version, if the draft still equals it. */
   get savedDraft(): Version | undefined {
     const last = [...this.versions.values()].at(-1);
-    return last && isDeepStrictEqual(last.resources, this.#draft()) ? last : undefined;
+    if (!last) return undefined;
+    const saved = this.behaviour.versionMetadata === 'counted' ? last.resources : this.#withOwnMetadata(last);
+    return isDeepStrictEqual(saved, this.#draft()) ? last : undefined;
   }
 
   saveVersion(
@@ -146,6 +176,7 @@ export class App {
     cause: Cause = { kind: 'console' },
     id: string = randomUUID(),
   ): Version {
+    this.assertUnlocked();
     const name = `${this.name}/versions/${id}`;
     const position = this.history.length;
     const version: Version = { name, ...labels, creator, createTime: timestamp(), resources: this.#draft(), position };
@@ -160,18 +191,19 @@ export class App {
   }
 
   restore(version: Version, author: string): void {
-    const { restoreEffect, restoreLog, maxVersions } = this.behaviour;
+    const { restoreEffect, restoreLog, maxVersions, versionMetadata } = this.behaviour;
     const cause: Cause = { kind: 'restore', version: version.name };
     const isSaved = !!this.savedDraft;
     if (restoreEffect === 'nothing' || (restoreEffect === 'nothingIfSaved' && isSaved)) return;
     if (!isSaved && this.versions.size < maxVersions)
-      this.saveVersion(SYSTEM, { displayName: 'Draft before a restore' }, cause);
+      this.throughLock(() => this.saveVersion(SYSTEM, { displayName: 'Draft before a restore' }, cause));
     for (const happening of this.history.slice(version.position)) {
       const path = happening.entry.resource.slice(this.name.length + 1) || 'app';
       if (happening.isChange && isVersioned(path)) happening.discardedBy ??= version.name;
     }
-    for (const path of new Set([...this.#draft().keys(), ...version.resources.keys()])) {
-      const [before, wanted] = [this.get(path), version.resources.get(path)];
+    const resources = versionMetadata === 'kept' ? this.#withOwnMetadata(version) : version.resources;
+    for (const path of new Set([...this.#draft().keys(), ...resources.keys()])) {
+      const [before, wanted] = [this.get(path), resources.get(path)];
       if (isDeepStrictEqual(before, wanted)) continue;
       this.#put(path, wanted);
       if (restoreLog === 'each') this.log(path, before, wanted, author, cause);
@@ -184,18 +216,43 @@ export class App {
 
   /** Locks or unlocks the app, and logs it under `author`. */
   setLock(locked: boolean, author: string, cause: Cause = { kind: 'console' }): void {
-    if (locked === this.locked) return;
+    this.update({ locked }, author, cause);
+  }
+
+  /** Sets the app's own fields and its lock in one step, whether or not it is locked. Undefined clears a field. */
+  update({ locked = this.locked, ...fields }: AppFields, author: string, cause: Cause = { kind: 'console' }): void {
     // Google leaves a field out while it is false.
-    const fields = (): Resource => ({
-      ...this.#blank('app'),
-      ...this.get('app'),
-      ...(this.locked && { locked: true }),
-    });
-    const before = fields();
+    const whole = (): Resource => ({ ...this.#settings(), ...(this.locked && { locked: true }) });
+    const before = whole();
     this.locked = locked;
-    if (this.behaviour.lockLog === 'none') return;
-    const entry = this.log('app', before, fields(), author, cause);
-    if (this.behaviour.lockLog === 'bare') entry.originalResource = entry.newResource = undefined;
+    this.#put('app', withFields(this.#settings(), fields));
+    const changed = changedFields(before, whole());
+    const form = changed.every((field) => NOT_THE_AGENT.includes(field)) ? this.behaviour.lockLog : 'full';
+    if (changed.length === 0 || form === 'none') return;
+    const entry = this.log('app', before, whole(), author, cause);
+    if (form === 'bare') entry.originalResource = entry.newResource = undefined;
+  }
+
+  /** Does what an import with `ignoreAppLock` may. */
+  throughLock<T>(work: () => T): T {
+    const { locked } = this;
+    this.locked = false;
+    try {
+      return work();
+    } finally {
+      this.locked = locked;
+    }
+  }
+
+  /** Deletes the app and makes it again under its id, as it first was. Its changelog starts again at 1. */
+  remake(): void {
+    for (const session of this.sessions.values()) session.running?.finish('ABANDONED');
+    for (const map of [this.sessions, this.versions, this.runs, this.results, this.#resources, this.#visibleAtMs])
+      map.clear();
+    this.changelogs.length = this.history.length = 0;
+    this.locked = false;
+    this.createTime = timestamp();
+    for (const [path, resource] of this.#first) this.#resources.set(path, resource);
   }
 
   assertUnlocked(): void {
@@ -215,7 +272,8 @@ export class App {
       name: `${this.name}/changelogs/${randomUUID()}`,
       author,
       displayName,
-      description: `${action} ${typeOf(path)} ${displayName}`,
+      description:
+        path === 'app' && before && after ? appUpdate(before, after) : `${action} ${typeOf(path)} ${displayName}`,
       resource,
       resourceType: typeOf(path),
       action,
@@ -243,6 +301,16 @@ export class App {
 
   #blank(path: string): Resource {
     return { name: path === 'app' ? this.name : `${this.name}/${path}`, displayName: path.split('/').at(-1) ?? '' };
+  }
+
+  #settings(): Resource {
+    return this.get('app') ?? this.#blank('app');
+  }
+
+  /** The version's resources, but with the metadata that the app has now. */
+  #withOwnMetadata({ resources }: Version): Map<string, Resource> {
+    const { metadata } = this.#settings();
+    return new Map(resources).set('app', withFields(resources.get('app') ?? this.#blank('app'), { metadata }));
   }
 
   #draft(): Map<string, Resource> {
