@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isJson, type Json } from '../../google/json.js';
+import { withoutMark } from '../../google/restore-mark.js';
 
 /** Google sets these itself, or they are no part of what callers meet, so a restore need not bring them back. */
 const UNRESTORED = new Set(['@type', 'etag', 'createTime', 'updateTime']);
@@ -9,6 +10,7 @@ const UNRESTORED_ON_TOP = new Set([
   'predefinedVariableDeclarations',
   'generatedSummary',
   'locked',
+  'metadata',
   'pinned',
 ]);
 
@@ -28,7 +30,9 @@ function canonical(value: unknown): unknown {
 
 /** Equal for two states of a resource that have the same content, however the project is spelt in them. */
 export function fingerprintOf(resource: Json): string {
-  const content = Object.fromEntries(Object.entries(resource).filter(([key]) => !UNRESTORED_ON_TOP.has(key)));
+  const content = Object.fromEntries(
+    Object.entries(withoutMark(resource)).filter(([key]) => !UNRESTORED_ON_TOP.has(key)),
+  );
   const text = JSON.stringify(canonical(content)).replace(APP_PREFIX, '');
   return createHash('sha256').update(text).digest('base64url').slice(0, 12);
 }
