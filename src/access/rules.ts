@@ -1,3 +1,6 @@
+/** Stands for an app where the bot has lost its record of which one is meant. Like one that has left the settings, it takes no action. */
+export const UNKNOWN_APP = 'unknown';
+
 /** What the settings say of one app. Lists of people hold user ids, user-group ids and `*`. */
 export interface AppRules {
   /** Its resource name. */
@@ -11,6 +14,8 @@ export interface AppRules {
   users?: string[];
   /** Where, out of the places where the bot answers. Absent, in all of those. */
   channels?: string[];
+  /** The channels whose new threads use it. */
+  home?: string[];
   /** The channel where its editors decide. */
   approvals?: string;
 }

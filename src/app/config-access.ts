@@ -54,6 +54,21 @@ function peopleMissing(rules: Rules, { shortName, users }: AppRules): string {
   return `${start} and no users. ${fix}.`;
 }
 
+/** A home in which the app could not be asked, or which another app has too. */
+function homeProblems({ apps, channels }: Rules, app: AppRules): string[] {
+  const { shortName, home = [] } = app;
+  return home.flatMap((id) => {
+    const first = apps.find((each) => each.home?.includes(id));
+    if (first !== app)
+      return `${id} is the home of both ${first?.shortName} and ${shortName}. New threads there can use only one app, so remove it from one.`;
+    if (app.channels && !holds(app.channels, id))
+      return `${id} is a home of ${shortName}, but not one of its channels. Add it to its channels, or remove it from home.`;
+    return holds(channels, id)
+      ? []
+      : `${id} is a home of ${shortName}, but not in ARC_CHANNELS. Add it there, or remove it from home.`;
+  });
+}
+
 /** The apps on which nobody could ask, each with its fix, by where the fix belongs. */
 export function closedApps(rules: Rules): { ofSettings: string[]; ofFile: string[] } {
   const closed = rules.apps.filter((app) => admitsNobody(rules, app));
@@ -62,6 +77,7 @@ export function closedApps(rules: Rules): { ofSettings: string[]; ofFile: string
     ofSettings: closed.some(({ shortName }) => !shortName) ? [editorsMissing(rules)] : [],
     ofFile: [
       ...closed.filter(({ shortName }) => shortName).map((app) => peopleMissing(rules, app)),
+      ...rules.apps.flatMap((app) => homeProblems(rules, app)),
       ...nowhere.map(
         ({ shortName }) =>
           `Nobody may ask on ${shortName}: none of its channels is in ARC_CHANNELS. Add one of them there, or change its channels.`,

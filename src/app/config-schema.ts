@@ -51,6 +51,8 @@ function list(item: z.ZodType<string[], string>): z.ZodType<string[]> {
     .transform((lists) => [...new Set(lists.flat())]);
 }
 
+const channelIds = list(ids(/^[CG][A-Z0-9]{2,}$/, "Use a channel's id (channel details > Channel ID)."));
+
 const appShape = {
   app,
   production: z.stringbool({ error: 'must be true or false.' }).optional(),
@@ -59,7 +61,8 @@ const appShape = {
   channels: list(places)
     .refine((channels) => channels.length > 0, 'is empty, so the app could be used nowhere. Name one, or remove it.')
     .optional(),
-  approvals: list(ids(/^[CG][A-Z0-9]{2,}$/, "Use a channel's id (channel details > Channel ID)."))
+  home: channelIds.optional(),
+  approvals: channelIds
     .refine((channels) => channels.length === 1, 'must be one channel.')
     .transform(([channel]) => channel)
     .optional(),
@@ -117,15 +120,18 @@ export const fileSchema = z
   .looseObject(fileShape, 'must begin with "apps:".')
   .check(onlyKeys(fileShape, 'the file', ' If it belongs to the lines above, indent it.'))
   .transform(({ apps, accounts }) => ({
-    apps: Object.entries(apps).map(([shortName, { app: name, production, editors, users, channels, approvals }]) => ({
-      name,
-      shortName,
-      production,
-      editors,
-      users,
-      channels,
-      approvals,
-    })),
+    apps: Object.entries(apps).map(
+      ([shortName, { app: name, production, editors, users, channels, home, approvals }]) => ({
+        name,
+        shortName,
+        production,
+        editors,
+        users,
+        channels,
+        home,
+        approvals,
+      }),
+    ),
     accounts,
   }));
 

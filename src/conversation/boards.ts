@@ -22,10 +22,10 @@ export const THREADS = new BoardKind('threads', threadCard, SESSION_LIFE_MS);
 export const RUNNING = new BoardKind('running', runningCard, 24 * HOUR_MS);
 
 /** By person: the threads with something of theirs that Stop leaves standing, such as a card. */
-export const OUTLASTING = new BoardKind('outlasting', z.object({}), SESSION_LIFE_MS);
+export const OUTLASTING = new BoardKind('outlasting', z.object({}), SESSION_LIFE_MS, { reads: () => ({}) });
 
 /** By channel: the threads that must hear at once if the bot is put out of it, or let back in. */
-export const ATTENDED = new BoardKind('attended', z.object({}), SESSION_LIFE_MS);
+export const ATTENDED = new BoardKind('attended', z.object({}), SESSION_LIFE_MS, { reads: () => ({}) });
 
 /** The thread that a session belongs to, by the session's name. */
 export const SESSION_HOMES = new RecordKind(

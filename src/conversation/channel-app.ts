@@ -1,21 +1,39 @@
 import { z } from 'zod';
+import { UNKNOWN_APP, type AppRules, type Rules } from '../access/rules.js';
 import { SESSION_LIFE_MS } from '../process/timing.js';
 import type { LaneContext } from '../runtime/context.js';
 import { RecordKind } from '../runtime/records.js';
+import type { Services } from '../runtime/services.js';
 import { defineSpec } from '../runtime/spec.js';
+import { readLife } from '../runtime/store-life.js';
 import type { Store } from '../store/store.js';
 import { threadLane } from './entries.js';
 
-const BINDINGS = new RecordKind('binding', z.string());
+const BINDINGS = new RecordKind('binding', z.string()).whenDamaged({ reads: () => UNKNOWN_APP });
 /** The ids that a channel had before, latest first. Slack gives a private channel a new one when it is shared. */
 const FORMER_IDS = new RecordKind('channel-was', z.array(z.string()));
 const LINKS = new RecordKind('lane', z.object({ link: z.object({ app: z.string() }).optional() }), 'thread');
-const SPEC = defineSpec({ name: 'channel-app', uses: ['store', 'settings', 'mail'] });
+const SPEC = defineSpec({ name: 'channel-app', uses: ['store', 'settings', 'mail', 'policy', 'metrics', 'log'] });
 
-/** The app of new threads in the lane's channel. One that has left the settings stays bound, and the router refuses it. */
+/** The app whose home the channel is. */
+export function appAtHome({ apps }: Rules, channel: string): AppRules | undefined {
+  return apps.find(({ home }) => home?.includes(channel));
+}
+
+/**
+ * The app of new threads in the lane's channel. Its home outranks a choice, or losing the store would change it. One
+ * that has left the settings stays bound, and the router refuses it, as it does `UNKNOWN_APP`.
+ */
 export async function channelApp(lane: LaneContext): Promise<string> {
-  const { store, settings } = lane.part(SPEC).services;
-  return (await lane.persist(() => BINDINGS.get(store.records, lane.place.channel))) ?? settings.apps[0];
+  const { services } = lane.part(SPEC);
+  const { store, settings, policy } = services;
+  const { channel } = lane.place;
+  const chosen =
+    appAtHome(policy.rules, channel)?.name ?? (await lane.persist(() => BINDINGS.get(store.records, channel)));
+  if (chosen) return chosen;
+  // App Home is in no channel, so it never had a choice to lose.
+  const mayBeLost = !!channel && settings.apps.length > 1 && (await lane.persist(() => readLife(services))).followsLoss;
+  return mayBeLost ? UNKNOWN_APP : settings.apps[0];
 }
 
 /** The app of a thread in the lane's channel, if it has a session. */
@@ -50,8 +68,8 @@ export async function formerIds({ records }: Store, channel: string): Promise<st
 }
 
 /** The channel keeps its app, and its threads can find their sessions. */
-export async function noteNewId(store: Store, from: string, to: string): Promise<void> {
-  const app = await BINDINGS.get(store.records, from);
+export async function noteNewId({ store, policy }: Services, from: string, to: string): Promise<void> {
+  const app = appAtHome(policy.rules, from)?.name ?? (await BINDINGS.get(store.records, from));
   if (app && !(await BINDINGS.has(store.records, to))) await BINDINGS.set(store.records, to, app);
   await FORMER_IDS.set(store.records, to, [from, ...(await formerIds(store, from))]);
 }

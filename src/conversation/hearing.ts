@@ -4,6 +4,7 @@ import { isDm } from '../slack/place.js';
 import { noticeCrowd } from './crowd.js';
 import type { Said } from './entries.js';
 import { inheritSession } from './moved-thread.js';
+import { isOlderThanStore, recall } from './recall.js';
 import { hasWork } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 import { STOP_WORD, wordIn } from './words.js';
@@ -17,8 +18,8 @@ async function isPerson(thread: ThreadLane, user: string): Promise<boolean> {
 }
 
 /** The starter, before anybody else has spoken or been spoken to. Slack may deliver a message after a later one. */
-export function isAlone({ record: { talk, link } }: ThreadLane, { user, ts }: Said): boolean {
-  return user === link?.starter && (!talk.crowded || ts < (talk.crowdedTs ?? ''));
+export function isAlone({ record: { talk, link, lost } }: ThreadLane, { user, ts }: Said): boolean {
+  return user === (link ?? lost)?.starter && (!talk.crowded || ts < (talk.crowdedTs ?? ''));
 }
 
 function whyNot(thread: ThreadLane, said: Said): string | undefined {
@@ -41,9 +42,22 @@ export function noteChatter({ record: { talk } }: ThreadLane, ts: string): void 
   if (ts > talk.chatterTs) talk.chatterTs = ts;
 }
 
+/** A reply with no mention is for the bot in a thread of its own, even one that it has lost. */
+async function recallForReply(thread: ThreadLane, { content, user, channel, ts }: Said): Promise<void> {
+  const { record, services } = thread;
+  if (record.link || isDm(channel) || addresseeOf(content.text, user, services.chat.identity) === 'bot') return;
+  // People's own threads are read once, not for every reply.
+  if (!record.lost && (record.isRecalled || !(await thread.persist(() => isOlderThanStore(services, thread.root)))))
+    return;
+  record.isRecalled = !!(await recall(thread, ts));
+}
+
 export async function isForBot(thread: ThreadLane, said: Said): Promise<boolean> {
   const { ts } = said;
-  if (!thread.record.link && ts !== thread.root) await inheritSession(thread);
+  if (!thread.record.link && ts !== thread.root) {
+    await inheritSession(thread);
+    await recallForReply(thread, said);
+  }
   const isApp = said.viaApp && !(await isPerson(thread, said.user));
   const why = isApp ? 'sent by an app' : whyNot(thread, said);
   if (!why) return true;

@@ -6,6 +6,7 @@ import { SLACK_ITSELF, type IncomingMessage } from '../slack/events/intake.js';
 import { isDm } from '../slack/place.js';
 import { formerIds } from './channel-app.js';
 import { threadEntry, threadLane, type Said } from './entries.js';
+import { isOlderThanStore } from './recall.js';
 import { noteStopEverywhere } from './stop-everywhere.js';
 
 /** Every other subtype is an app's post, or a notice from Slack. */
@@ -48,7 +49,9 @@ async function receiveNew(services: Services, message: IncomingMessage, shared: 
   const { mail } = services;
   const { channel, ts, type, thread_ts: root = ts } = message;
   const said = saidBy(services, message, shared);
-  const isOurs = (said && isDirect(services, message)) || (root !== ts && (await isKnown(services, message)));
+  const isOurs =
+    (said && isDirect(services, message)) ||
+    (root !== ts && ((await isKnown(services, message)) || (said && (await isOlderThanStore(services, root)))));
   if (!said) {
     if (isOurs) await mail.send(threadEntry, laneOf(services, message), ts, { kind: 'chatter', ts });
     return mail.ignore('sent by an app', { channel, ts, type });

@@ -32,7 +32,7 @@ export async function receive(services: Services, event: Incoming): Promise<unkn
     case 'membership':
       return receiveMembership(services, event.id, event.channel, event.isIn);
     case 'newChannelId':
-      return noteNewId(services.store, event.from, event.to);
+      return noteNewId(services, event.from, event.to);
     // These are for panels and for features.
     case 'click':
     case 'form':

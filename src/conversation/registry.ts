@@ -1,15 +1,19 @@
 import type { z } from 'zod';
+import { UNKNOWN_APP } from '../access/rules.js';
 import { HOUR_MS } from '../process/timing.js';
 import { receiveForPanel } from '../runtime/common-entries.js';
 import { copyLane } from '../runtime/copy-lane.js';
+import { setAside } from '../runtime/damage.js';
 import type { EntryKinds } from '../runtime/entries.js';
 import { defineLane, workOn, type Handled, type LaneKind } from '../runtime/lane-kind.js';
+import { onDamage } from '../runtime/records.js';
 import type { Services } from '../runtime/services.js';
 import { anyOf, kindsOf } from '../runtime/stored.js';
+import { tidingsLane } from '../runtime/tidings-lane.js';
 import type { Intake } from '../slack/events/intake.js';
 import type { Message } from '../slack/message.js';
 import type { Lease } from '../store/store.js';
-import { writeNews, type WriteNews } from '../studio/news.js';
+import { lostWrite, writeNews, type WriteNews } from '../studio/news.js';
 import { ownerLane } from '../studio/owner/lane.js';
 import { isBeingCalledOff } from './confirmed/calling-off.js';
 import { writeNamed } from '../studio/owner/writes/kind.js';
@@ -18,6 +22,7 @@ import { Backlog } from './backlog.js';
 import { channelApp, firstApp } from './channel-app.js';
 import type { Command } from './command.js';
 import { ongoingWrites, showWriteState, writePanelKind } from './confirmed/decisions.js';
+import { awaitedWrites, showLost } from './confirmed/lost.js';
 import { writePanelSchema, type ConfirmedWrite } from './confirmed/write.js';
 import { DeskLane, deskRecord } from './desk.js';
 import { deskEntry, threadEntry } from './entries.js';
@@ -30,6 +35,7 @@ import { ownRequestKinds } from './own-requests.js';
 import { presenceChores } from './presence.js';
 import { queueChores } from './queue.js';
 import { receive } from './receive.js';
+import { recoverDesk, recoverThread } from './recover.js';
 import { replyKind } from './reply-buttons.js';
 import type { RequestKind } from './request-kind.js';
 import { ownBody, type Body } from './request.js';
@@ -39,6 +45,8 @@ import { stopping } from './stop.js';
 import { threadEntryKinds } from './thread-entries.js';
 import { CONVERSATION, ThreadLane, type Registry } from './thread-lane.js';
 import { threadLifeMs, threadRecord } from './thread-record.js';
+import { whichAppKind } from './which-app-buttons.js';
+import { WHICH_APP } from './which-app.js';
 import { HELP_WORD, STOP_WORD } from './words.js';
 
 function threadKind(features: Feature[], listed: Command[], help: Message, writes: ConfirmedWrite[]): LaneKind {
@@ -50,6 +58,7 @@ function threadKind(features: Feature[], listed: Command[], help: Message, write
     writes,
     hooks: [
       { ongoing: (thread) => writes.flatMap((write) => ongoingWrites(thread, write)) },
+      { ongoing: (thread) => awaitedWrites(thread, writes) },
       ...features.flatMap((each) => each.hooks ?? []),
     ],
     steps: features.flatMap((each) => each.steps ?? []),
@@ -66,6 +75,9 @@ function threadKind(features: Feature[], listed: Command[], help: Message, write
       apply: (thread, news) => showWriteState(thread, writeNamed(writes, news.write), news),
     },
   };
+  const lossEntries: EntryKinds<ThreadLane, z.output<typeof lostWrite>> = {
+    'write-lost': { from: 'bot', apply: (thread, news) => showLost(thread, writes, news) },
+  };
   return defineLane({
     name: 'thread',
     class: class extends ThreadLane {
@@ -73,8 +85,11 @@ function threadKind(features: Feature[], listed: Command[], help: Message, write
     },
     isInThread: true,
     lifeMs: ({ record }) => threadLifeMs(record),
-    appInUse: async (thread) =>
-      thread.record.link ? { app: thread.link.app, of: 'thread' } : firstApp(thread, thread.root),
+    async appInUse(thread) {
+      const { link, lost } = thread.record;
+      return link || lost ? { app: link?.app ?? UNKNOWN_APP, of: 'thread' } : firstApp(thread, thread.root);
+    },
+    recover: recoverThread,
     chores: (thread) => [
       ...queueChores(thread),
       ...listingChores(thread),
@@ -87,10 +102,12 @@ function threadKind(features: Feature[], listed: Command[], help: Message, write
     entries: [
       [threadEntry, threadEntryKinds],
       [writeNews, writeEntries],
+      [lostWrite, lossEntries],
       ...features.map((each): Handled => [each.spec.entry, each.entries]),
     ],
     panels: [
       [CONVERSATION.panel, { reply: replyKind, hint: threadHintKind }],
+      [WHICH_APP.panel, { 'which-app': whichAppKind }],
       ...writes.map((write): Handled => [writePanelSchema(write), { [write.name]: writePanelKind(write) }]),
       ...features.map((each): Handled => [each.spec.panel, each.panels]),
     ],
@@ -105,6 +122,7 @@ function deskKind(features: Feature[], commands: Handled): LaneKind {
     record: deskRecord,
     lifeMs: ({ record }) => (record.hasPosted ? HOUR_MS : 0),
     appInUse: async (desk) => ({ app: await channelApp(desk), of: 'channel' }),
+    recover: recoverDesk,
     entries: [commands, ...features.map((each): Handled => [each.spec.deskEntry, each.deskEntries])],
     panels: [
       [hintSchema, { hint: deskHintKind }],
@@ -128,9 +146,11 @@ export function register(
     threadKind(features, listed, help, writes),
     ownerLane(writes, isBeingCalledOff),
     copyLane,
+    tidingsLane,
     deskKind(features, [deskEntry, commandKinds(commands, words, help)]),
     ...features.flatMap((each) => each.lanes ?? []),
   ];
+  onDamage(services.store.records, (damage) => setAside(services, damage));
   return {
     async intake(event) {
       const { mail } = services;

@@ -1,3 +1,4 @@
+import { UNKNOWN_APP } from '../access/rules.js';
 import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
 import type { EntryKinds } from '../runtime/entries.js';
 import { panelMaker } from '../runtime/panels.js';
@@ -38,22 +39,24 @@ export function helpFor(commands: Command[], words: string[]): Message {
 }
 
 /** Starts a thread with a question. `text` is in Slack's encoding. */
-export function askingInNewThread(desk: Desk, text: string, { id: user, name, cause: { at } }: Visitor): Action {
+export function askingInNewThread(desk: Desk, text: string, visitor: Visitor, app = visitor.app.name): Action {
+  const { id: user, name, cause } = visitor;
   async function run(): Promise<void> {
     const root = await desk.postRoot(`${name} asked: ${await namedText(desk, text)}`);
     await desk.handOver(root, threadEntry, {
       kind: 'ask',
       user,
       channel: desk.place.channel,
-      receivedAt: at,
+      receivedAt: cause.at,
       content: textContent(text),
     });
   }
-  return { may: 'ask', run };
+  // The thread asks which app is meant.
+  return app === UNKNOWN_APP ? { may: 'use', anyApp: true, run } : { may: 'ask', app, run };
 }
 
 async function askingByLink(desk: Desk, text: string, visitor: Visitor): Promise<Action> {
-  return { ...askingInNewThread(desk, text, visitor), app: await linkedApp(desk, textContent(text), visitor.app.name) };
+  return askingInNewThread(desk, text, visitor, await linkedApp(desk, textContent(text), visitor.app.name));
 }
 
 export const deskHintKind = panelMaker<DeskLane>()({

@@ -1,12 +1,14 @@
 import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
 import type { EntryKinds } from '../runtime/entries.js';
-import { say } from '../ui/answers.js';
+import { say, THREAD_UNKNOWN } from '../ui/answers.js';
 import { asking, askingByLink } from './asking.js';
 import type { Word } from './command.js';
-import type { Said, ThreadEntry } from './entries.js';
+import type { EntryOf, Said, ThreadEntry } from './entries.js';
 import { withFirstSign } from './first-sign.js';
 import { isForBot, noteChatter } from './hearing.js';
 import { nearestWord } from './near-miss.js';
+import { recall } from './recall.js';
+import type { MessageBody } from './request.js';
 import { applyDeletion, isNewMessage } from './revisions.js';
 import { applyMembership } from './shut-out.js';
 import { isStopWithReason, stoppingEverywhere } from './stop-everywhere.js';
@@ -14,6 +16,7 @@ import { isStopWithMore } from './stop-words.js';
 import { stopping } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 import { typedText } from './typed-text.js';
+import { askedTs } from './which-app.js';
 import { bareMessage, hasOnlyText, mentionedWordIn, STOP_WORD, withRestUnsent, wordIn } from './words.js';
 
 const ADDRESSED_KEPT = 100;
@@ -43,7 +46,7 @@ function obeying(
 ): Action | Promise<Action> {
   if (thread.record.link) return word.action(thread, visitor);
   const nothing = say(`This thread has no session with Arc, so there is nothing to ${word.verb ?? word.word}.`);
-  return word.withoutSession?.(thread, visitor, isAtTop) ?? answering(nothing);
+  return word.withoutSession?.(thread, visitor, isAtTop) ?? answering(thread.record.lost ? THREAD_UNKNOWN : nothing);
 }
 
 async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Action> {
@@ -53,13 +56,25 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   const isAtTop = ts === thread.root;
   const word = wordIn(thread, content);
   if (word === STOP_WORD) thread.record.talk.stoppedTs[visitor.id] = ts;
+  const first = word === STOP_WORD ? undefined : await recall(thread, ts);
   const text = typedText(thread, content.text);
   const action = word && (await obeying(thread, word, visitor, isAtTop));
   if (action) return isStopWithMore(text) ? withRestUnsent(action) : action;
   if (isAtTop && (await isStopWithReason(thread, visitor.id, text)))
     return withRestUnsent(stoppingEverywhere(thread, visitor.id));
   if (isAtTop && hasOnlyText(content) && !text.trim()) return answering(thread.registry.help);
-  return hinting(thread, said) ?? askingByLink(thread, { kind: 'message', content, ts }, visitor);
+  return hinting(thread, said) ?? askingByLink(thread, { kind: 'message', content, ts }, visitor, first);
+}
+
+async function routeAsk(
+  thread: ThreadLane,
+  { content, upTo, app, button }: EntryOf<'ask'>,
+  visitor: Visitor,
+): Promise<Action> {
+  const body: MessageBody = { kind: 'message', content, upTo, button };
+  // A command's thread is new. The shortcut's may not be, whichever message it picked.
+  const first = upTo || thread.record.lost ? await recall(thread, askedTs(body, visitor)) : undefined;
+  return app ? asking(thread, body, visitor, app) : askingByLink(thread, body, visitor, first);
 }
 
 /** It is noted only at the end, so that a crash before then has the entry handled afresh. */
@@ -88,11 +103,7 @@ export const threadEntryKinds: EntryKinds<ThreadLane, ThreadEntry> = {
   },
   deleted: { from: 'bot', apply: applyDeletion },
   chatter: { from: 'bot', apply: (thread, { ts }) => noteChatter(thread, ts) },
-  ask: {
-    from: 'person',
-    route: (thread, { content, upTo, app, button }, visitor) =>
-      (app ? asking : askingByLink)(thread, { kind: 'message', content, upTo, button }, visitor, app),
-  },
+  ask: { from: 'person', route: routeAsk },
   stop: {
     from: 'person',
     isUrgent: () => true,

@@ -68,9 +68,24 @@ const published = z.object({
   boards: z.record(z.string(), z.string()).default({}),
 });
 
+/** What Slack shows of a thread that the bot has worked in, and has no record of. */
+const lost = z.object({
+  why: z.enum(['damaged', 'forgotten']),
+  /** Whoever first spoke to the bot. */
+  starter: z.string().optional(),
+  /** The bot's last message from before. Unset if there is none, or Slack has not said. */
+  postedTs: z.string().optional(),
+  /** Arc has answered in it. */
+  isAnswered: z.boolean().optional(),
+});
+
 const fixed = z.object({
   /** Absent until the first request is accepted. */
   link: z.object({ starter: z.string(), app: z.string(), session: z.string() }).optional(),
+  /** Set until it has a link again. Meanwhile its app is unknown. */
+  lost: lost.optional(),
+  /** Slack has been asked whether the bot has worked in it before. */
+  isRecalled: z.boolean().optional(),
   /** How often the session was forgotten. */
   generation: z.number().default(0),
   memory: memorySchema.prefault({}),
@@ -111,7 +126,8 @@ export function threadRecord(body: z.ZodType<Body>): z.ZodType<Own> {
   });
 }
 
-export function threadLifeMs({ link, talk }: ThreadRecord): number {
+export function threadLifeMs({ link, talk, lost: isLost, isRecalled, postings }: ThreadRecord): number {
+  if (link || isLost || Object.values(postings).some(({ panel }) => panel.type === 'which-app')) return SESSION_LIFE_MS;
   // Slack may redeliver, for a day, a message that has been stopped or deleted.
-  return link ? SESSION_LIFE_MS : talk.superseded.length + Object.keys(talk.stoppedTs).length > 0 ? 26 * HOUR_MS : 0;
+  return isRecalled || talk.superseded.length + Object.keys(talk.stoppedTs).length > 0 ? 26 * HOUR_MS : 0;
 }

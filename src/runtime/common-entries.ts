@@ -56,5 +56,6 @@ export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
     },
   },
   'copy-refused': { from: 'bot', apply: (lane, { key, code }) => lane.panels.copies.noteRefusal(key, code) },
+  rewrite: { from: 'bot', apply: (lane) => lane.recover('published') },
   wake: { from: 'bot', apply: (lane) => void (lane.record.wakes += 1) },
 };

@@ -1,16 +1,15 @@
-import { z } from 'zod';
-import { HOUR_MS, SESSION_LIFE_MS } from '../process/timing.js';
+import type { z } from 'zod';
+import { HOUR_MS } from '../process/timing.js';
 import type { Stored } from '../store/store.js';
 import type { Answer } from './action.js';
 import { Discarded, type Arrival } from './arrivals.js';
+import { setAside } from './damage.js';
 import { commonEntry, type AnyEntry, type AnyEntryKind } from './entries.js';
 import type { Lane } from './lane.js';
-import { RecordKind } from './records.js';
 import { route } from './router.js';
 import { Unreadable, unseal, type Kinds } from './stored.js';
 
 const HANDLED_KEPT = 100;
-const DAMAGED = new RecordKind('damaged', z.unknown());
 
 export interface Entries<L> {
   kinds: Kinds<AnyEntryKind<L>>;
@@ -41,13 +40,14 @@ async function finish(lane: Lane, id: string, entry: AnyEntry, answer: Answer): 
   await lane.persist(() => lane.lease.remove(id));
 }
 
-/** A damaged entry must not hold up its lane. It is kept as it was, for whoever looks into it. */
-async function setAside(lane: Lane, id: string, value: unknown, error: Unreadable): Promise<void> {
-  const { lease } = lane;
+/** A damaged entry must not hold up its lane. */
+async function passOver(lane: Lane, id: string, stored: unknown, error: Unreadable): Promise<void> {
   const key = `${lane.name}:${id}`;
-  lane.log.error({ err: error, key: DAMAGED.key(key) }, 'a damaged entry was set aside');
-  await lane.persist(() => DAMAGED.set(lease.records, key, value, SESSION_LIFE_MS));
-  await lane.persist(() => lease.remove(id));
+  await lane.persist(() => setAside(lane.services, { kind: 'entry', key, id, stored, error, news: false }));
+  await lane.recover('entry');
+  noteHandled(lane, id);
+  await lane.save();
+  await lane.persist(() => lane.lease.remove(id));
 }
 
 /** Lets go of a lane whose next chore is not yet due. An entry with that due time brings it back. */
@@ -98,7 +98,7 @@ export async function drain<L extends Lane>(lane: L, { kinds, schema }: Entries<
       return handle(id, unseal('entry', schema, value));
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
-      return lane.spawn('entry', () => setAside(lane, id, value, error));
+      return lane.spawn('entry', () => passOver(lane, id, value, error));
     }
   }
 
@@ -109,6 +109,7 @@ export async function drain<L extends Lane>(lane: L, { kinds, schema }: Entries<
   lane.arrivals.catchUp = takeNew;
 
   try {
+    if (lane.record.owesRecovery) await lane.recover('record');
     for (;;) {
       lane.signal.throwIfAborted();
       const dueAt = tasks.start(lane.chores());

@@ -50,6 +50,8 @@ export const commonEntry = z.discriminatedUnion('kind', [
   /** A process that lost the lane may have written over this panel. */
   z.object({ kind: z.literal('repair'), panelId: z.string() }),
   z.object({ kind: z.literal('copy-refused'), key: z.string(), code: z.string() }),
+  /** Something that the lane keeps on a board or in another record is damaged. */
+  z.object({ kind: z.literal('rewrite') }),
   /** A chore has fallen due. */
   z.object({ kind: z.literal('wake') }),
 ]);

@@ -2,12 +2,14 @@ import { setMaxListeners } from 'node:events';
 import type { z } from 'zod';
 import type { Lease } from '../store/store.js';
 import { commonEntryKinds } from './common-entries.js';
+import { setAside } from './damage.js';
 import { drain } from './drain.js';
 import { commonEntry, type AnyEntry, type AnyEntryKind } from './entries.js';
 import { laneStorage, type LaneRecord } from './lane-record.js';
 import { Lane, type Habits, type Opening } from './lane.js';
 import { addressOf } from './mail.js';
 import { noticeKind, noticeSchema, type PanelKind } from './panels.js';
+import { onDamage } from './records.js';
 import type { Services } from './services.js';
 import type { Spec } from './spec.js';
 import { anyOf, kindsOf } from './stored.js';
@@ -49,7 +51,7 @@ export function defineLane<Own extends object, L extends Lane = Lane<Own & LaneR
   return {
     name: definition.name,
     async work(services, lease) {
-      const record = (await storage.records.get(lease.records, lease.lane)) ?? storage.schema.parse({});
+      const record = (await storage.records.get(lease.records, lease.lane)) ?? storage.empty();
       const { channel, id } = addressOf(lease.lane);
       const place = definition.isInThread ? { channel, root: id } : { channel };
       const opening = { services, lease, record, storage, panelKinds, place, habits: definition };
@@ -63,6 +65,7 @@ export function defineLane<Own extends object, L extends Lane = Lane<Own & LaneR
 /** Takes up a lane from its stored record, wherever an earlier process left it, and works until it is idle. */
 export async function workOn(kinds: LaneKind[], services: Services, lease: Lease): Promise<void> {
   setMaxListeners(0, lease.signal);
+  onDamage(lease.records, (damage) => setAside(services, damage));
   const name = addressOf(lease.lane).kind;
   const kind = kinds.find((each) => each.name === name);
   if (!kind) throw new Error(`there is no kind of lane named ${name}`);

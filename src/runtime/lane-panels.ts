@@ -109,7 +109,10 @@ export class LanePanels {
   async pressed(id: string, { user, channel }: Recipient): Promise<Panel | undefined> {
     const { lane } = this;
     if (!id.startsWith(`${addressOf(lane.name).id}/`)) return undefined;
-    const reader = lane.record.postings[id] ? undefined : (await lane.persist(() => this.#archived(id)))?.reader;
+    const archived = lane.record.postings[id] ? undefined : await lane.persist(() => this.#archived(id));
+    // What it rests on went with the lane's damaged record.
+    if (archived && archived.createdAt < (lane.record.replacedAt ?? 0)) return undefined;
+    const reader = archived?.reader;
     const wasShown = reader
       ? reader.user === user && reader.channel === channel
       : [lane.place.channel, this.copies.channelOf(id)].includes(channel);
@@ -123,7 +126,15 @@ export class LanePanels {
 
   async #privately(panel: Panel, { user, channel }: Recipient): Promise<Message> {
     const reader = { user, channel };
-    const posting: Archived = { panel, reader, slots: [], leftovers: [], form: 'rich', createdAt: 0, clean: true };
+    const posting: Archived = {
+      panel,
+      reader,
+      slots: [],
+      leftovers: [],
+      form: 'rich',
+      createdAt: Date.now(),
+      clean: true,
+    };
     await this.lane.persist(() => this.#keep(posting, PRIVATE_LIFE_MS));
     const [message] = viewOf(this.kindOf(panel), panel, valueFor(this.lane.name, panel.id)).messages('rich');
     if (!message) throw new Error(`the panel ${panel.type} shows nothing`);

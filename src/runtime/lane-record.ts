@@ -20,13 +20,16 @@ export interface LaneRecord {
   sent: string[];
   /** Each feature's state, by the feature's name. */
   parts: Record<string, unknown>;
+  /** When this record took the place of a damaged one. The buttons from before then no longer work. */
+  replacedAt?: number;
+  owesRecovery?: boolean;
 }
 
 /** A panel that has left its lane's record. One with a `reader` was only ever shown to that person. */
 export type Archived = Posting & { reader?: { user: string; channel: string } };
 
 export interface LaneStorage<R> {
-  schema: z.ZodType<R>;
+  empty(): R;
   records: RecordKind<R>;
   archive: RecordKind<Archived>;
 }
@@ -43,19 +46,25 @@ export function laneStorage<Own extends object>(
   const posting = postedSchema.extend({ panel: anyOf<Panel>(panels, 'type') });
   const states = specs.flatMap(({ name, state }) => (state ? [[name, state.optional()] as const] : []));
   const common = z.object({
-    handled: z.array(z.string()).default([]),
+    // The one field with no default, or any object at all would pass for an empty record.
+    handled: z.array(z.string()),
     wakes: z.number().default(0),
     postings: z.record(z.string(), posting).default({}),
     copies: copiesSchema.default({}),
     outbox: z.array(letterSchema).default([]),
     sent: z.array(z.string()).default([]),
     parts: z.object(Object.fromEntries(states)).default({}),
+    replacedAt: z.number().optional(),
+    owesRecovery: z.boolean().optional(),
   });
   const schema = z.intersection(own, common);
   const reader = z.object({ user: z.string(), channel: z.string() }).optional();
+  const empty = (): Own & LaneRecord => schema.parse({ handled: [] });
   return {
-    schema,
-    records: new RecordKind('lane', schema, kind),
-    archive: new RecordKind('panel', posting.extend({ reader })),
+    empty,
+    records: new RecordKind<Own & LaneRecord>('lane', schema, kind).whenDamaged({
+      reads: () => ({ ...empty(), replacedAt: Date.now(), owesRecovery: true }),
+    }),
+    archive: new RecordKind('panel', posting.extend({ reader })).whenDamaged({ news: false }),
   };
 }

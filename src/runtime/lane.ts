@@ -12,6 +12,7 @@ import type { Lease } from '../store/store.js';
 import type { AppLabel } from '../ui/app-label.js';
 import { Arrivals } from './arrivals.js';
 import type { Chore, Copies, Envelope, LaneContext } from './context.js';
+import { plainName } from './damage.js';
 import { LanePanels } from './lane-panels.js';
 import type { LaneRecord, LaneStorage } from './lane-record.js';
 import { LaneTasks } from './lane-tasks.js';
@@ -21,7 +22,8 @@ import type { Notice, PanelKind } from './panels.js';
 import { park } from './parking.js';
 import type { Services } from './services.js';
 import type { Part, Spec } from './spec.js';
-import { Unreadable, type Kinds } from './stored.js';
+import type { Kinds } from './stored.js';
+import { sendTidings } from './tidings.js';
 
 /** What the runtime hands to a kind of lane, to make a lane from. */
 export interface Opening<R> {
@@ -34,11 +36,14 @@ export interface Opening<R> {
   habits: Habits<never>;
 }
 
-/** The app that an action in a lane would reach, and whose app that is. It may have left the settings. */
+/** The app that an action in a lane would reach, and whose app that is. It may be unknown, or have left the settings. */
 export interface AppInUse {
   app: string;
   of: 'thread' | 'channel';
 }
+
+/** What of a lane's was damaged: its record, which is now an empty one, an entry, or something that it has published. */
+export type Loss = 'record' | 'entry' | 'published';
 
 /** What each kind of lane declares about its lanes. */
 export interface Habits<L> {
@@ -48,6 +53,8 @@ export interface Habits<L> {
   appInUse?(lane: L): Promise<AppInUse>;
   /** The work that the record calls for. */
   chores?(lane: L): Chore[];
+  /** Goes on safely from damage, and tells whom it concerns. A lane without this has nothing to make up for. */
+  recover?(lane: L, loss: Loss): void | Promise<void>;
 }
 
 /**
@@ -91,6 +98,20 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
 
   chores(): Chore[] {
     return [...(this.#habits.chores?.(this) ?? []), ...outboxChores(this)];
+  }
+
+  async recover(loss: Loss): Promise<void> {
+    await this.#habits.recover?.(this, loss);
+    if (loss !== 'record') return;
+    this.record.owesRecovery = undefined;
+    if (this.#habits.lifeMs(this) > 0) await this.save();
+    else await this.persist(() => this.#storage.records.delete(this.lease.records, this.name));
+  }
+
+  /** For a lane whose id is an app: has that app's editors told. `news` is given the app's name. */
+  tellEditors(news: (app: string) => string): Promise<void> {
+    const { services, id } = this;
+    return this.persist(() => sendTidings(services.mail, news(plainName(services, id)), { apps: [id] }));
   }
 
   /** For whatever must outlast a crash. On a lane that stores nothing, it would be lost or done twice. */
@@ -214,7 +235,6 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
         return await call();
       } catch (error) {
         this.signal.throwIfAborted();
-        if (error instanceof Unreadable) throw error;
         this.log.warn({ err: error }, 'the store failed; trying again');
         await this.pause(attempt);
       }

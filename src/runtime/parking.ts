@@ -10,7 +10,7 @@ import type { Services } from './services.js';
 const MOST_LANES = 10_000;
 
 /** By person: the lanes that wait for their sign-in. */
-const PARKED = new BoardKind('parked', z.object({}), SESSION_LIFE_MS);
+const PARKED = new BoardKind('parked', z.object({}), SESSION_LIFE_MS, { reads: () => ({}), news: false });
 
 /** Resolves to false if the person has signed in meanwhile, in which case nothing would wake the lane. */
 export async function park(services: Services, lane: string, user: string): Promise<boolean> {

@@ -1,4 +1,5 @@
 import type { Actor, Admitted, Rule } from '../access/policy.js';
+import { UNKNOWN_APP } from '../access/rules.js';
 import { GoogleError } from '../google/error.js';
 import { within } from '../process/wait.js';
 import { appRemoved, BOT_ERROR, say } from '../ui/answers.js';
@@ -117,6 +118,8 @@ async function carryOut<L extends Lane>(lane: L, kind: FromPerson<L>, arrival: A
   const visitor = await (owner ? admitOwner(lane, entry, own, owner) : admit(lane, entry, own, isNowhere, signal));
   const action = await explaining(lane, own, undefined, () => kind.route(lane, entry, visitor));
   const { app = own, may, anyApp, author, ifRefused } = action;
+  // An unknown app has no rules to be refused by.
+  if (!anyApp && app === UNKNOWN_APP) throw new Refused(appRemoved(app, of));
   permit(lane, entry, app === own ? visitor : await admit(lane, entry, app, isNowhere, signal), may, anyApp);
   if (!anyApp) ensureApp(lane, entry, app, app === own ? of : 'thread');
   if (author && author.id !== visitor.id) await admitAuthor(lane, visitor, author, action, app, signal);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Garbled } from '../store/garbled.js';
 import { FORMAT_VERSION } from '../store/store.js';
 import { migrate, unwrap } from './migrations/index.js';
 
@@ -12,10 +13,21 @@ export function seal(value: unknown): { format: number; value: unknown } {
   return { format: FORMAT_VERSION, value };
 }
 
+function migrated(name: string, stored: unknown, id: string): unknown {
+  if (stored instanceof Garbled) throw new Unreadable(`this ${name} is not JSON`);
+  const { format, value } = unwrap(stored);
+  // It is whole, and a later release needs it as it is.
+  if (format > FORMAT_VERSION) throw new Error(`this ${name} is in format ${format}, which needs a later release`);
+  try {
+    return migrate(name, value, format, id);
+  } catch {
+    throw new Unreadable(`this ${name} does not have the shape of format ${format}`);
+  }
+}
+
 /** A value as it comes out: migrated to today's format, and parsed. `name` says what kind of thing it is. */
 export function unseal<T>(name: string, schema: z.ZodType<T>, stored: unknown, id = ''): T {
-  const { format, value } = unwrap(stored);
-  const parsed = schema.safeParse(migrate(name, value, format, id));
+  const parsed = schema.safeParse(migrated(name, stored, id));
   if (parsed.success) return parsed.data;
   // Only the places are named, because the values may be what people wrote.
   const places = parsed.error.issues.slice(0, 5).map((issue) => issue.path.join('.'));

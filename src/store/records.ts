@@ -1,4 +1,5 @@
 import Keyv, { type KeyvStoreAdapter, type StoredData } from 'keyv';
+import { Garbled } from './garbled.js';
 
 /** What an engine provides for Keyv to stand on. */
 export interface RecordTable {
@@ -14,6 +15,19 @@ function serialize(data: unknown): string {
   );
 }
 
+/** Keyv itself would throw on text that is not JSON, and take any JSON without a `value` for a missing key. */
+function deserialize<Value>(text: string): { value: Value } {
+  try {
+    const data: unknown = JSON.parse(text, (_key, value: unknown) =>
+      typeof value === 'string' && value.startsWith(':') ? value.slice(1) : value,
+    );
+    if (data instanceof Object && 'value' in data) return data as { value: Value };
+  } catch {
+    // The parser's error quotes the text, which may be what people wrote.
+  }
+  return { value: new Garbled(text) as Value };
+}
+
 export function createRecords(table: RecordTable): Keyv {
   const adapter: KeyvStoreAdapter = {
     opts: {},
@@ -25,5 +39,5 @@ export function createRecords(table: RecordTable): Keyv {
     delete: (key: string) => table.delete(key),
     clear: () => Promise.reject(new Error('Records are deleted by key or by expiry, never all at once')),
   };
-  return new Keyv(adapter, { throwOnErrors: true, useKeyPrefix: false, serialize });
+  return new Keyv(adapter, { throwOnErrors: true, useKeyPrefix: false, serialize, deserialize });
 }

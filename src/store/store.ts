@@ -29,6 +29,7 @@ export interface Store {
 
 export interface Stored {
   id: string;
+  /** `Garbled` if its bytes are not JSON, as is a record's. */
   value: unknown;
 }
 

@@ -10,8 +10,22 @@ import { freezeSchema, type Freeze } from '../ui/freeze.js';
 
 const SPEC = defineSpec({ name: 'freezes', uses: ['store'] });
 
+export const UNKNOWN_FREEZER = { id: '', name: 'An editor' };
+
 /** By app, for as long as it is frozen. */
-export const FREEZES = new RecordKind('freeze', freezeSchema);
+export const FREEZES = new RecordKind('freeze', freezeSchema).whenDamaged({
+  // Only a frozen app has a record. Whether Google's lock is on is not known, so questions are refused too.
+  reads: (app, at) => ({
+    id: `damaged:${app}`,
+    by: UNKNOWN_FREEZER,
+    at,
+    reason: 'the bot’s record of who and why is damaged',
+    added: [],
+    lock: 'none',
+  }),
+  news: (app) =>
+    `⚠️ The bot’s record of the freeze of ${app} is damaged, so it no longer knows who set it or why. The app still counts as frozen. /arc unfreeze ends that, and /arc freeze sets it anew.`,
+});
 
 const lockCall = z.object({ by: actorSchema, locked: z.boolean(), sentAt: z.number(), endedAt: z.number().optional() });
 export type LockCall = z.output<typeof lockCall>;
@@ -20,7 +34,10 @@ export type LockCall = z.output<typeof lockCall>;
 export const LOCK_CALLS = new RecordKind('lock-calls', z.array(lockCall));
 
 /** By freeze: the threads and channels that have heard of it, and so are to hear of its end. */
-const HEARERS = new BoardKind('freeze-hearers', z.object({ channel: z.string().optional() }), SESSION_LIFE_MS);
+const HEARERS = new BoardKind('freeze-hearers', z.object({ channel: z.string().optional() }), SESSION_LIFE_MS, {
+  reads: (id) => ({ channel: id.includes(':') ? undefined : id }),
+  news: false,
+});
 const MOST_HEARERS = 10_000;
 
 /** The lane's own thread has been told of a freeze or, with `channel`, that channel at large. */

@@ -23,3 +23,6 @@ export const writeNews = z.object({
   principal: principalSchema,
 });
 export type WriteNews = z.output<typeof writeNews>;
+
+/** The owner knows nothing of a write that the thread waits for. */
+export const lostWrite = z.object({ kind: z.literal('write-lost'), id: z.string(), write: z.string() });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { RecordKind } from '../runtime/records.js';
-import type { App } from './app.js';
+import { OWNER_KIND, type App } from './app.js';
 
 /** The little that every turn needs to know of its app. Only the app's owner writes it. */
 export const statusSchema = z.object({
@@ -15,7 +15,12 @@ export const statusSchema = z.object({
 });
 export type Status = z.output<typeof statusSchema>;
 
-export const STATUSES = new RecordKind('app-status', statusSchema);
+export const STATUSES = new RecordKind('app-status', statusSchema).whenDamaged({
+  // An Undo may be running, so turns wait the moment that it takes the owner to write the status anew.
+  reads: () => ({ closedBy: 'somebody', undos: 0 }),
+  writer: (id) => ({ kind: OWNER_KIND, channel: '', id }),
+  news: false,
+});
 
 export async function readStatus({ lane, store, name }: App): Promise<Status> {
   return (await lane.persist(() => STATUSES.get(store.records, name))) ?? { undos: 0 };

@@ -1,6 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import type { Refusal } from '../access/policy.js';
-import type { AppRules, Rules } from '../access/rules.js';
+import { UNKNOWN_APP, type AppRules, type Rules } from '../access/rules.js';
 import { isDm } from '../slack/place.js';
 import { escape, markup, notification, plain, section, type Message } from './blocks.js';
 import { explain } from './failure.js';
@@ -33,7 +33,16 @@ export const LOOKUP_FAILED = say(
 );
 export const BOT_ERROR = say('The bot ran into an error and did not carry this out. Try again.');
 
+export const THREAD_UNKNOWN = say(
+  'The bot has lost its record of this thread, so nothing was done. Mention Arc with a request first, and the thread goes on from there.',
+);
+const CHANNEL_UNKNOWN = say(
+  'The bot has lost its record of which app this conversation uses, and does not guess. Name the app in the command, or choose one with /arc use <app>; /arc apps lists them.',
+);
+
+/** For an app that is not one of the bot's. */
 export function appRemoved(app: string, of: 'thread' | 'channel'): Message {
+  if (app === UNKNOWN_APP) return of === 'thread' ? THREAD_UNKNOWN : CHANNEL_UNKNOWN;
   if (of === 'thread') return say(explain({ source: 'bot', reason: 'APP_REMOVED' }, app));
   return say(
     `The app chosen for this conversation, ${app}, is no longer one of the bot's apps, so Arc takes no new requests here. An editor can choose another with /arc use <app>; /arc apps lists them.`,

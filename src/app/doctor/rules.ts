@@ -57,15 +57,27 @@ function* checkEditors(app: AppRules, people: Map<string, string[]>): Generator<
   }
 }
 
-async function checkApprovals(client: WebClient, id: string, shortName = ''): Promise<Finding> {
-  const title = `The approvals channel of ${shortName}, ${id},`;
-  const invite = 'Write /invite @Arc there, or correct approvals in arc.yml.';
+/** The channels that an app names in arc.yml, by their key: what one is called, and what sharing it would mean. */
+const CHANNEL_KEYS = {
+  approvals: { noun: 'approvals channel', ifShared: 'which will read every request for approval' },
+  home: { noun: 'home channel', ifShared: 'so the bot answers there only if ARC_CHANNELS names it' },
+};
+
+async function checkChannel(
+  client: WebClient,
+  key: keyof typeof CHANNEL_KEYS,
+  id: string,
+  shortName = '',
+): Promise<Finding> {
+  const { noun, ifShared } = CHANNEL_KEYS[key];
+  const title = `The ${noun} of ${shortName}, ${id},`;
+  const invite = `Write /invite @Arc there, or correct ${key} in arc.yml.`;
   try {
     const { channel } = await client.conversations.info({ channel: id });
-    if (channel?.is_archived) return fail(`${title} is archived`, 'Unarchive it, or correct approvals in arc.yml.');
+    if (channel?.is_archived) return fail(`${title} is archived`, `Unarchive it, or correct ${key} in arc.yml.`);
     if (!channel?.is_member) return fail(`${title} does not have the bot in it`, invite);
     if (channel.is_ext_shared || channel.is_pending_ext_shared)
-      return note(`${title} is shared with another organisation, which will read every request for approval`);
+      return note(`${title} is shared with another organisation, ${ifShared}`);
     return ok(`${title} has the bot in it`);
   } catch (error) {
     return fail(`${title} cannot be looked up (${asSlackError('look-up', error).code})`, invite);
@@ -89,7 +101,8 @@ export async function* checkRules(client: WebClient, config: Config): AsyncGener
   for (const app of apps) {
     yield* checkAskers(rules, app, people);
     yield* checkEditors(app, people);
-    if (app.approvals) yield await checkApprovals(client, app.approvals, app.shortName);
+    if (app.approvals) yield await checkChannel(client, 'approvals', app.approvals, app.shortName);
+    for (const id of app.home ?? []) yield await checkChannel(client, 'home', id, app.shortName);
     const closed = app.channels?.filter((id) => id !== '*' && !ARC_CHANNELS.some((open) => [id, '*'].includes(open)));
     if (closed?.length)
       yield note(`${app.shortName} lists ${closed.join(', ')}, where the bot does not answer`, 'See ARC_CHANNELS.');

@@ -1,5 +1,5 @@
 import type { AppRules } from '../../access/rules.js';
-import { bindChannel } from '../../conversation/channel-app.js';
+import { appAtHome, bindChannel } from '../../conversation/channel-app.js';
 import type { Access, Call } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { lastSegment } from '../../google/names.js';
@@ -44,7 +44,13 @@ export async function useApp(desk: Desk, call: Call): Promise<Message> {
   const { visitor } = call;
   // Only the app that the router has checked is bound: a name may fit another by now.
   if (!call.app) return whichApp(desk, call, await meantApps(desk, call));
-  await loadNames(desk, [desk.part(APPS).services.policy.app(call.app)], visitor.cause.principal);
+  const { policy } = desk.part(APPS).services;
+  const home = appAtHome(policy.rules, desk.place.channel);
+  if (home && home.name !== call.app)
+    return say(
+      `This channel is the home of ${home.shortName}, so its new threads use that app. Whoever runs the bot can change that under home in arc.yml.`,
+    );
+  await loadNames(desk, [policy.app(call.app)], visitor.cause.principal);
   await bindChannel(desk, call.app);
   desk.audit({ kind: 'rebind', user: visitor.id, app: call.app, outcome: 'bound' });
   const title = appTitle(desk.labelOf(call.app, visitor.cause.principal));

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { principalSchema } from '../../google/accounts.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
 import { causeSchema } from '../../runtime/action.js';
-import type { Mail } from '../../runtime/mail.js';
+import { addressOf, type Mail } from '../../runtime/mail.js';
 import { BoardKind } from '../../runtime/records.js';
 import { failureSchema } from '../../ui/failure.js';
 import { itemSchema, lineSchema } from './news.js';
@@ -18,7 +18,13 @@ export const DIFFS_KIND = 'feed-diffs';
 export const WATCH_LIFE_MS = 2 * SESSION_LIFE_MS;
 
 /** By channel: the apps that it watches. */
-export const WATCHES = new BoardKind('watches', z.object({ app: z.string() }), WATCH_LIFE_MS);
+export const WATCHES = new BoardKind('watches', z.object({ app: z.string() }), WATCH_LIFE_MS, {
+  reads: (lane) => ({ app: addressOf(lane).id }),
+  news: false,
+});
+
+/** By app: its watches, so that a reader whose record is damaged can find them again. */
+export const WATCHERS = new BoardKind('watchers', z.object({}), WATCH_LIFE_MS, { reads: () => ({}), news: false });
 
 export function readerOf(mail: Mail, app: string): string {
   return mail.lane({ kind: READER_KIND, channel: '', id: app });
@@ -53,6 +59,8 @@ export const watchEntry = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('watch'), cause: causeSchema, mark: z.number() }),
   z.object({ kind: z.literal('unwatch'), cause: causeSchema }),
   z.object({ kind: z.literal('item'), item: itemSchema }),
+  /** The reader may have forgotten the watch. */
+  z.object({ kind: z.literal('rejoin') }),
   z.object({ kind: z.literal('troubles'), troubles: troublesSchema }),
 ]);
 export type WatchEntry = z.output<typeof watchEntry>;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { UNKNOWN_APP } from '../../access/rules.js';
 import { channelApp } from '../../conversation/channel-app.js';
 import type { Access, Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
@@ -83,7 +84,7 @@ async function offerChoice(desk: Desk, call: Call): Promise<Answer> {
   const named = services.policy.rules.apps.find(({ shortName }) => shortName?.toLowerCase() === first.toLowerCase());
   const meant = named ? [named.name] : await appsMeantIn(desk);
   const editable = (await services.policy.appsFor(visitor.id, 'decide', visitor.cause)).map(({ name }) => name);
-  const apps = meant.filter((app) => editable.includes(app));
+  const apps = meant.includes(UNKNOWN_APP) ? editable : meant.filter((app) => editable.includes(app));
   const offer: Offer = {
     type: 'freeze-offer',
     id: desk.newPanelId(),

@@ -3,7 +3,7 @@ import type { EntryKinds } from '../../runtime/entries.js';
 import { defineLane } from '../../runtime/lane-kind.js';
 import type { Mail } from '../../runtime/mail.js';
 import type { Message } from '../../slack/message.js';
-import { FREEZES, noteHeard, readFreeze, readHearers } from '../../studio/freeze.js';
+import { FREEZES, noteHeard, readFreeze, readHearers, UNKNOWN_FREEZER } from '../../studio/freeze.js';
 import { Barred } from '../../studio/gate/check.js';
 import { ensureAllowed } from '../../studio/gate/gate.js';
 import { runningTurns } from '../../studio/ledger/boards.js';
@@ -53,7 +53,8 @@ function withOrder(
   mayHoldLock: boolean,
 ): Freeze {
   const lock = mayHoldLock ? 'asked' : 'none';
-  if (!earlier) return { id, by: cause.by, at: cause.at, reason, added: [], lock };
+  if (!earlier || earlier.by.id === UNKNOWN_FREEZER.id)
+    return { id: earlier?.id ?? id, by: cause.by, at: cause.at, reason, added: [], lock };
   const isNew = reason && ![earlier, ...earlier.added].some((each) => each.reason === reason);
   const added = isNew ? [...earlier.added, { by: cause.by, reason }].slice(-MOST_REASONS) : earlier.added;
   return { ...earlier, added, lock: sawOpen ? lock : earlier.lock };
@@ -186,4 +187,10 @@ export const switchLane = defineLane({
     ...lockChores(lane),
   ],
   entries: [[switchEntry, entries]],
+  // The freeze itself has a record of its own, and stands.
+  recover: (lane) =>
+    lane.tellEditors(
+      (app) =>
+        `⚠️ The bot’s record of the commands to freeze and unfreeze ${app} was damaged. Any freeze still stands, but a command that was under way may be half done. /arc status shows how things are; repeat the command if need be.`,
+    ),
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { UNKNOWN_APP } from '../../access/rules.js';
 import { channelApp } from '../../conversation/channel-app.js';
 import type { Desk } from '../../conversation/desk.js';
 import type { Principal } from '../../google/accounts.js';
@@ -12,7 +13,7 @@ const prompts = z.array(z.object({ title: z.string(), message: z.string() }));
 type Prompts = z.output<typeof prompts>;
 
 /** By app, and by person where they sign in: Arc suggests from what its caller may read and has done. */
-const PROMPTS = new RecordKind('prompts', prompts);
+const PROMPTS = new RecordKind('prompts', prompts).whenDamaged({ news: false });
 
 const FIXED_PROMPTS: Prompts = [
   { title: 'Explain this app', message: 'Explain this app: its agents, tools and guardrails.' },
@@ -22,6 +23,7 @@ const FIXED_PROMPTS: Prompts = [
 
 async function promptsFor(desk: Desk, app: string, principal: Principal): Promise<Prompts> {
   const { records } = desk.part(HOME).services.store;
+  if (app === UNKNOWN_APP) return FIXED_PROMPTS;
   const key = principal === 'shared' ? app : `${app}:${principal}`;
   const known = await PROMPTS.get(records, key);
   if (known) return known;

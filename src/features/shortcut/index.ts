@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { UNKNOWN_APP } from '../../access/rules.js';
 import { threadApp } from '../../conversation/channel-app.js';
 import type { Desk } from '../../conversation/desk.js';
 import { deskLane, threadEntry } from '../../conversation/entries.js';
@@ -84,12 +85,10 @@ export const shortcut = defineFeature(SHORTCUT, {
     // The message may be in a thread that has an app of its own. It is that thread which checks the question.
     shortcut: {
       from: 'person',
-      route: async (desk, entry) => ({
-        may: 'ask',
-        app: await threadApp(desk, entry.root),
-        anyApp: true,
-        run: () => openForm(desk, entry),
-      }),
+      async route(desk, entry, visitor) {
+        const app = (await threadApp(desk, entry.root)) ?? visitor.app.name;
+        return { may: app === UNKNOWN_APP ? 'use' : 'ask', app, anyApp: true, run: () => openForm(desk, entry) };
+      },
     },
     question: {
       from: 'person',

@@ -9,13 +9,16 @@ const FOR_GOOD_MS = 100 * 365 * 24 * HOUR_MS;
 const MOST_PEOPLE = 1_000_000;
 
 /** By Slack id. */
-const ACCOUNTS = new RecordKind('account', z.object({ email: z.string(), grant: z.string() }));
+const ACCOUNTS = new RecordKind('account', z.object({ email: z.string(), grant: z.string() })).whenDamaged({
+  personalNews:
+    '⚠️ The bot’s record of your Google sign-in was damaged, so you are signed out. Sign in again with /arc login.',
+});
 /** Slack ids, by Google address. */
 const USERS = new RecordKind('account-user', z.string());
 /** Encrypted refresh tokens, by grant. */
-const TOKENS = new RecordKind('token', z.string());
+const TOKENS = new RecordKind('token', z.string()).whenDamaged({ isSecret: true });
 /** Everybody who has an account, for checking and changing the key. */
-const SIGNED_IN = new BoardKind('signed-in', z.object({}), FOR_GOOD_MS);
+const SIGNED_IN = new BoardKind('signed-in', z.object({}), FOR_GOOD_MS, { reads: () => ({}) });
 
 /** By `state`. The challenge is encrypted. */
 export const LINKS = new RecordKind(

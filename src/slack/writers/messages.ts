@@ -27,6 +27,11 @@ function stampOf(message: PastMessage): string[] {
   return (inBlock ?? stampedMetadata.safeParse(message.metadata).data?.event_payload.stamp ?? '').split(':');
 }
 
+/** The reference of the panel that a message of the bot's shows. */
+export function referenceIn(message: PastMessage): string | undefined {
+  return stampOf(message)[1];
+}
+
 /** Single writes to a panel's messages, kept so that one whose answer was lost can be found again. */
 export class Messages {
   constructor(

@@ -1,3 +1,4 @@
+import { parseText } from '../garbled.js';
 import type { Stored } from '../store.js';
 
 /** Starts a script that deals in time. Replicas' clocks differ, so the only one used is Redis's. */
@@ -19,7 +20,7 @@ export const RETURN_STORED = `
 export type StoredRow = [id: string, text: string | null];
 
 export function parseStored(rows: StoredRow[]): Stored[] {
-  return rows.flatMap(([id, text]) => (text === null ? [] : [{ id, value: JSON.parse(text) as unknown }]));
+  return rows.flatMap(([id, text]) => (text === null ? [] : [{ id, value: parseText(text) }]));
 }
 
 /** Redis takes only whole, positive lifetimes. */

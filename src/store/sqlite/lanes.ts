@@ -1,10 +1,12 @@
 import { wholeDelay } from '../delay.js';
 import type { ErrorListener } from '../errors.js';
+import { parseText } from '../garbled.js';
 import { LaneLease, RETRY_PAUSE_MS, windDown, type Drain, type RunningDrain } from '../lane-lease.js';
 import type { RecordTable } from '../records.js';
 import { DEDUPLICATION_MS, type Inbox, type Stored } from '../store.js';
 import type { Database } from './database.js';
 import { DueTimer } from './due-timer.js';
+import { textOf, VALUE, type ValueRow } from './value.js';
 
 /** The inbox and its drains. A lane has a row in `lanes` from its first due entry until a drain leaves none. */
 export class SqliteLanes implements Inbox {
@@ -53,10 +55,10 @@ export class SqliteLanes implements Inbox {
     // A reply that arrives together with its thread's first message must find that message.
     await this.#adding.get(lane)?.catch(() => undefined);
     this.database.upgrade();
-    const sql = 'SELECT id, value FROM entries WHERE lane = ? AND (due_at IS NULL OR due_at <= ?) ORDER BY seq';
+    const sql = `SELECT id, ${VALUE} FROM entries WHERE lane = ? AND (due_at IS NULL OR due_at <= ?) ORDER BY seq`;
     return this.database
-      .all<{ id: string; value: string }>(sql, lane, Date.now())
-      .map(({ id, value }) => ({ id, value: JSON.parse(value) as unknown }));
+      .all<ValueRow>(sql, lane, Date.now())
+      .map((row) => ({ id: row.id, value: parseText(textOf(row)) }));
   }
 
   work(drain: Drain): void {

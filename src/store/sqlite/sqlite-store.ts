@@ -1,9 +1,11 @@
 import type { ErrorListener } from '../errors.js';
+import { parseText } from '../garbled.js';
 import { createRecords, type RecordTable } from '../records.js';
 import type { Boards, Store } from '../store.js';
 import { Database } from './database.js';
 import { SqliteLanes } from './lanes.js';
 import { MemoryLedger } from './memory-ledger.js';
+import { textOf, VALUE, type ValueRow } from './value.js';
 
 const SWEEP_INTERVAL_MS = 10 * 60_000;
 const EXPIRING_TABLES = ['records', 'claims', 'boards', 'seen'];
@@ -61,8 +63,8 @@ export function openSqliteStore(dataDir: string, onError: ErrorListener): Store 
 function recordTable(database: Database): RecordTable {
   return {
     async get(key) {
-      const sql = 'SELECT value FROM records WHERE key = ? AND (expires_at IS NULL OR expires_at > ?)';
-      return database.all<{ value: string }>(sql, key, Date.now())[0]?.value;
+      const sql = `SELECT ${VALUE} FROM records WHERE key = ? AND (expires_at IS NULL OR expires_at > ?)`;
+      return database.all<Pick<ValueRow, 'bytes'>>(sql, key, Date.now()).map(textOf)[0];
     },
     async set(key, text, ttlMs) {
       const expiresAt = ttlMs === undefined ? null : Date.now() + ttlMs;
@@ -84,10 +86,10 @@ function boards(database: Database): Boards {
       await database.write(() => database.run('DELETE FROM boards WHERE board = ? AND id = ?', board, id));
     },
     async list(board, limit) {
-      const sql = 'SELECT id, value FROM boards WHERE board = ? AND expires_at > ? ORDER BY expires_at DESC LIMIT ?';
+      const sql = `SELECT id, ${VALUE} FROM boards WHERE board = ? AND expires_at > ? ORDER BY expires_at DESC LIMIT ?`;
       return database
-        .all<{ id: string; value: string }>(sql, board, Date.now(), Math.min(limit, Number.MAX_SAFE_INTEGER))
-        .map(({ id, value }) => ({ id, value: JSON.parse(value) as unknown }));
+        .all<ValueRow>(sql, board, Date.now(), Math.min(limit, Number.MAX_SAFE_INTEGER))
+        .map((row) => ({ id: row.id, value: parseText(textOf(row)) }));
     },
   };
 }

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { sleep } from '../../process/wait.js';
 import { RecordKind } from '../../runtime/records.js';
 import type { Services } from '../../runtime/services.js';
-import { Unreadable } from '../../runtime/stored.js';
 
 // A long wait is no reason to drop a write: it may have been behind a long turn, in plain view and with a Stop button.
 // A wait in which the bot was down is. So every process notes now and then that it runs, and a gap in that is downtime.
@@ -20,10 +19,7 @@ type Needs = Pick<Services, 'store' | 'timing'>;
 
 /** A gap may last until now: the first beat comes after the first work. With no beat at all, nothing is vouched for. */
 async function readPulse({ store, timing }: Needs): Promise<Pulse> {
-  const last = await PULSE.get(store.records, '').catch((error: unknown) => {
-    if (error instanceof Unreadable) return undefined;
-    throw error;
-  });
+  const last = await PULSE.get(store.records, '');
   const [from, at] = [last?.at ?? 0, Date.now()];
   return { at, down: at - from > timing.staleMs ? { from, until: at } : last?.down };
 }

@@ -6,7 +6,11 @@ import { RecordKind } from '../../runtime/records.js';
 import type { Store } from '../../store/store.js';
 
 /** When a person last said stop outside any thread, by person. */
-const LAST_STOPS = new RecordKind('stopped', z.number());
+const LAST_STOPS = new RecordKind('stopped', z.number()).whenDamaged({
+  reads: (_, foundAt) => foundAt,
+  personalNews:
+    '⚠️ The bot’s record of when you last said stop was damaged. To be safe it has stopped what you had asked for and was not yet sent. Ask again if you still want it.',
+});
 
 /** What is still on its way to a thread is on no board, so such a stop is noted, and each write looks before it leaves. */
 export function noteStop({ records }: Store, user: string): Promise<void> {

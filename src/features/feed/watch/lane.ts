@@ -7,6 +7,7 @@ import { renderDigest } from '../digest/view.js';
 import { WATCH_KIND, WATCH_LIFE_MS, watchEntry, type WatchEntry } from '../mail.js';
 import { watchPanel } from './panels.js';
 import { postingChores, showTroubles, takeItem } from './posting.js';
+import { recoverWatch, rejoinChores } from './recover.js';
 import { renderItem, renderTrouble } from './view.js';
 import { accountOf, Watch, watchRecord } from './watch.js';
 import { digestChores, nextDigestAt } from './weekly.js';
@@ -41,6 +42,7 @@ const entries: EntryKinds<Watch, WatchEntry> = {
     },
   },
   item: { from: 'bot', apply: (watch, { item }) => takeItem(watch, item) },
+  rejoin: { from: 'bot', apply: ({ record }) => void (record.owesJoin = !!record.setter) },
   troubles: {
     from: 'bot',
     apply(watch, { troubles }) {
@@ -70,8 +72,11 @@ export const watchLane = defineLane({
   entries: [[watchEntry, entries]],
   panels: [[watchPanel, panels]],
   lifeMs: () => WATCH_LIFE_MS,
+  recover: recoverWatch,
   chores(watch) {
     const { setter } = watch.record;
-    return setter ? [...postingChores(watch, setter), ...digestChores(watch, setter)] : [];
+    return setter
+      ? [...postingChores(watch, setter), ...digestChores(watch, setter), ...rejoinChores(watch, setter)]
+      : [];
   },
 });

@@ -3,12 +3,12 @@ import { personOf } from '../../../google/accounts.js';
 import { causeSchema, type Cause } from '../../../runtime/action.js';
 import type { LaneRecord } from '../../../runtime/lane-record.js';
 import { Lane } from '../../../runtime/lane.js';
-import { putListing } from '../../../runtime/records.js';
+import { putListing, type Listing } from '../../../runtime/records.js';
 import { defineSpec } from '../../../runtime/spec.js';
 import { noteHeard, readFreeze } from '../../../studio/freeze.js';
 import { appTitle } from '../../../ui/app-label.js';
 import { failureSchema } from '../../../ui/failure.js';
-import { readerEntry, readerOf, troublesSchema, WATCHES, type ReaderEntry } from '../mail.js';
+import { readerEntry, readerOf, troublesSchema, WATCHERS, WATCHES, type ReaderEntry } from '../mail.js';
 import { itemSchema } from '../news.js';
 import { watchPanel } from './panels.js';
 
@@ -25,6 +25,8 @@ export const watchRecord = z.object({
   troubles: troublesSchema.default({}),
   /** The panels of items whose threads have yet to be set up. */
   unthreaded: z.array(z.string()).default([]),
+  /** The app's reader may have forgotten this watch. */
+  owesJoin: z.boolean().optional(),
   /** The setter has been told that the bot cannot post here. */
   isWarned: z.boolean().default(false),
 });
@@ -40,10 +42,13 @@ export class Watch extends Lane<WatchRecord> {
     return appTitle(this.labelOf(this.id, principal));
   }
 
-  /** Puts the watch on its channel's board, or renews it there. */
-  list(): Promise<void> {
-    const listing = WATCHES.listing(this.place.channel, { app: this.id });
-    return this.persist(() => putListing(this.services.store, this.name, listing));
+  /** Puts the watch on the boards of its channel and its app, or renews it there. */
+  async list(): Promise<void> {
+    for (const listing of this.#listings) await this.persist(() => putListing(this.services.store, this.name, listing));
+  }
+
+  get #listings(): Listing[] {
+    return [WATCHES.listing(this.place.channel, { app: this.id }), WATCHERS.listing(this.id, {})];
   }
 
   tellReader(entry: ReaderEntry): void {
@@ -52,8 +57,8 @@ export class Watch extends Lane<WatchRecord> {
 
   async end(user: string, outcome: string): Promise<void> {
     const { record, place, id: app } = this;
-    const { board } = WATCHES.listing(place.channel, { app });
-    await this.persist(() => this.services.store.boards.remove(board, this.name));
+    for (const { board } of this.#listings)
+      await this.persist(() => this.services.store.boards.remove(board, this.name));
     // The feed may have told the channel of a freeze, and will not be there to tell of its end.
     const freeze = await readFreeze(this, app);
     if (freeze) await noteHeard(this, freeze, place.channel);

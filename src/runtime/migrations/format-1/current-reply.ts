@@ -25,7 +25,8 @@ function standIn({ link, lastAskedAt }: Thread, { request }: Current, id: string
  * still at work. Format 2 keeps the turn's state in the reply, so the reply has to come back before both are migrated.
  */
 export async function withCurrentReply(old: Thread, channel: string, read: ReadRecord): Promise<Thread> {
-  const { current, postings = {} } = old;
+  const { current } = old;
+  const postings = old.postings ?? {};
   const id = current?.replyId;
   if (!current || !id || postings[id]) return old;
   const archived = (await read(`panel:${channel}:${id}`)) as Posting | undefined;

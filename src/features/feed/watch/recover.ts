@@ -1,0 +1,33 @@
+import type { Cause } from '../../../runtime/action.js';
+import type { Chore } from '../../../runtime/context.js';
+import { plainName } from '../../../runtime/damage.js';
+import type { Loss } from '../../../runtime/lane.js';
+import { markOf } from '../../../studio/ledger/changelog.js';
+import type { Watch } from './watch.js';
+
+function mayHaveGap(watch: Watch): string {
+  const app = plainName(watch.services, watch.id);
+  return `⚠️ Something that the bot had stored for this feed of ${app} was damaged, so an item may be missing. /arc changes lists every change.`;
+}
+
+/** A watch rests on its setter's rights, so one whose setter is no longer known ends. */
+export async function recoverWatch(watch: Watch, loss: Loss): Promise<void> {
+  if (loss === 'published') return watch.record.setter && watch.list();
+  if (loss === 'entry') return watch.notice(mayHaveGap(watch));
+  await watch.end('', 'damaged');
+  return watch.notice(
+    `⚠️ The bot’s record of this channel’s feed of ${plainName(watch.services, watch.id)} was damaged, so the feed has ended. An editor can start it again with /arc watch.`,
+  );
+}
+
+/** The feed goes on from the changelog's newest entry, so that nothing comes twice. */
+export function rejoinChores(watch: Watch, { principal }: Cause): Chore[] {
+  async function run(): Promise<void> {
+    const mark = markOf(await watch.google(principal).changes.newest(watch.id));
+    watch.record.owesJoin = undefined;
+    if (!watch.record.setter) return;
+    watch.tellReader({ kind: 'join', channel: watch.place.channel, principal, mark, at: Date.now() });
+    watch.notice(mayHaveGap(watch));
+  }
+  return watch.record.owesJoin ? [{ key: 'rejoin', run }] : [];
+}
