@@ -111,6 +111,7 @@ export class App {
   // Resources are replaced, never mutated, so versions and changelogs can share them.
   readonly #resources = new Map<string, Resource>();
   readonly #first: ReadonlyMap<string, Resource>;
+  readonly #overwritten: { atMs: number; path: string; was: Resource | undefined }[] = [];
   readonly #visibleAtMs = new Map<Changelog, number>();
 
   constructor(
@@ -160,6 +161,12 @@ export class App {
     if (collectionOf(path) === 'deployments' && !this.behaviour.logDeploymentBodies)
       entry.originalResource = entry.newResource = undefined;
     return entry;
+  }
+
+  /** The draft as its sessions get it, which is without the edits of the last `draftDelayMs`. */
+  servedDraft(): Map<string, Resource | undefined> {
+    const late = this.#overwritten.filter(({ atMs }) => atMs > Date.now() - this.behaviour.draftDelayMs);
+    return new Map([...this.#resources, ...late.toReversed().map(({ path, was }) => [path, was] as const)]);
   }
 
   /** The last version, if the draft still equals it. */
@@ -249,7 +256,7 @@ export class App {
     for (const session of this.sessions.values()) session.running?.finish('ABANDONED');
     for (const map of [this.sessions, this.versions, this.runs, this.results, this.#resources, this.#visibleAtMs])
       map.clear();
-    this.changelogs.length = this.history.length = 0;
+    this.changelogs.length = this.history.length = this.#overwritten.length = 0;
     this.locked = false;
     this.createTime = timestamp();
     for (const [path, resource] of this.#first) this.#resources.set(path, resource);
@@ -318,6 +325,7 @@ export class App {
   }
 
   #put(path: string, resource: Resource | undefined): void {
+    if (this.behaviour.draftDelayMs > 0) this.#overwritten.push({ atMs: Date.now(), path, was: this.get(path) });
     if (resource) this.#resources.set(path, resource);
     else this.#resources.delete(path);
   }
