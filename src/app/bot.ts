@@ -17,6 +17,7 @@ import { abortable, within } from '../process/wait.js';
 import { Admission } from '../runtime/admission.js';
 import { Mail } from '../runtime/mail.js';
 import type { Services } from '../runtime/services.js';
+import { watchStore } from '../runtime/store-life.js';
 import { SlackApi } from '../slack/api.js';
 import { Budget } from '../slack/budget.js';
 import { Chat } from '../slack/chat.js';
@@ -147,6 +148,7 @@ async function start(
     ].filter((problem) => typeof problem === 'string');
   };
   stopping.throwIfAborted();
+  await watchStore(services, config.ARC_DATA_DIR, life.signal);
   await store.work(work);
   routes = {
     slackEvents: requests,
