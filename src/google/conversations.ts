@@ -3,9 +3,15 @@ import type { Ces } from './ces.js';
 import { count, json, list, maybe, maybeText, text, type Json } from './json.js';
 import { appMessage, toolCall } from './messages.js';
 import type { Permit } from './permit.js';
+import { traceOf } from './spans.js';
 
 /** As long as Google's own libraries wait for an agent's answer. */
 const ANSWER_MS = 220_000;
+
+const turn = z
+  .object({ messages: list(appMessage), rootSpan: json })
+  .transform(({ messages, rootSpan }) => ({ messages, trace: traceOf(rootSpan, messages) }));
+export type CallTurn = z.output<typeof turn>;
 
 const conversation = z
   .object({
@@ -13,13 +19,13 @@ const conversation = z
     source: maybeText,
     deployment: maybeText,
     appVersion: maybeText,
-    turns: list(z.object({ messages: list(appMessage) })),
+    turns: list(turn),
     /** Deprecated, and all that an old conversation may have. */
     messages: list(appMessage),
   })
   .transform(({ turns, messages, ...facts }) => ({
     ...facts,
-    messages: turns.length > 0 ? turns.flatMap((turn) => turn.messages) : messages,
+    turns: turns.length > 0 ? turns : [{ messages, trace: traceOf({}, messages) }],
   }));
 export type Conversation = z.output<typeof conversation>;
 
@@ -30,7 +36,7 @@ const output = z.object({
   /** Tools that the caller's side is asked to run. */
   toolCalls: maybe(z.object({ toolCalls: list(toolCall) })),
   endSession: maybe(z.object({ metadata: json })),
-  diagnosticInfo: maybe(z.object({ messages: list(appMessage) })),
+  diagnosticInfo: maybe(turn),
 });
 export type SessionOutput = z.output<typeof output>;
 

@@ -7,16 +7,30 @@ import { lastSegment } from './names.js';
 const toolFields = {
   displayName: maybeText,
   tool: text,
-  toolsetTool: maybe(z.object({ toolId: maybeText })),
+  toolsetTool: maybe(z.object({ toolId: maybeText, toolset: text })),
 };
 
-function toolName(use: { displayName?: string; tool: string; toolsetTool?: { toolId?: string } }): string {
-  return use.displayName ?? use.toolsetTool?.toolId ?? (lastSegment(use.tool) || 'a tool');
+interface ToolUse {
+  displayName?: string;
+  tool: string;
+  toolsetTool?: { toolId?: string; toolset: string };
+}
+
+/** For a toolset's tool, `displayName` can be the toolset's. */
+function toolName({ displayName, tool, toolsetTool }: ToolUse): string {
+  return toolsetTool?.toolId ?? displayName ?? (lastSegment(tool) || 'a tool');
+}
+
+function toolsetName({ displayName, toolsetTool }: ToolUse): string | undefined {
+  if (!toolsetTool?.toolId) return undefined;
+  return displayName && displayName !== toolsetTool.toolId
+    ? displayName
+    : lastSegment(toolsetTool.toolset) || undefined;
 }
 
 export const toolCall = z
   .object({ ...toolFields, args: json })
-  .transform((call) => ({ name: toolName(call), args: call.args }));
+  .transform((call) => ({ name: toolName(call), toolset: toolsetName(call), args: call.args }));
 
 export const toolResponse = z
   .object({ ...toolFields, response: json })

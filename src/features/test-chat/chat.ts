@@ -2,13 +2,15 @@ import type { Stoppable } from '../../conversation/hooks.js';
 import type { Request } from '../../conversation/request.js';
 import { revisionOf } from '../../conversation/revisions.js';
 import type { Thread } from '../../conversation/thread.js';
-import { Refused, type Cause } from '../../runtime/action.js';
+import { authorOf, Refused, type Cause } from '../../runtime/action.js';
 import { say } from '../../ui/answers.js';
 import { newSessionId, speak, stopperOf } from './speak.js';
 import {
   isUnderWay,
+  mayBeOutdated,
   MOST_MESSAGE_CHARS,
   MOST_TURNS,
+  recencyIn,
   STOPPED_UNSENT,
   TEST_CHAT,
   type Attempt,
@@ -47,6 +49,8 @@ function expiryIn({ turns }: Session, attempt: Attempt): Exchange['expiry'] {
   if (turns === 0) return undefined;
   if (attempt.state === 'answered')
     return attempt.turn === 1 ? 'replaced' : attempt.turn === 0 && !attempt.text ? 'refused' : undefined;
+  // The same refusal can follow an edit, and then the session goes on.
+  if (recencyIn(attempt)?.kind === 'arriving') return undefined;
   const status = attempt.state === 'refused' && attempt.failure.source === 'google' && attempt.failure.fault.status;
   return status === 'NOT_FOUND' || status === 'FAILED_PRECONDITION' ? 'refused' : undefined;
 }
@@ -55,7 +59,7 @@ function conclude(thread: Thread, chat: Chat, panel: Exchange, caller: string, a
   const expiry = expiryIn(chat.session, attempt);
   if (expiry === 'refused') chat.session = newSession();
   // Google began afresh under the same id, and so has lost the variables.
-  if (expiry === 'replaced') chat.session = { ...chat.session, turns: 0, lines: [] };
+  if (expiry === 'replaced') chat.session = { ...chat.session, turns: 0, startedAt: Date.now(), lines: [] };
   if (expiry) chat.hasNewVariables = true;
   const { session } = chat;
   if (attempt.state !== 'refused' && expiry !== 'refused') {
@@ -71,9 +75,11 @@ function conclude(thread: Thread, chat: Chat, panel: Exchange, caller: string, a
   thread.part(TEST_CHAT).update(panel, { attempt, expiry: expiry ?? panel.expiry, offers: 'chat' });
 }
 
-function begin(thread: Thread, chat: Chat, { panelId, text, hadFiles, isOpening }: Saying, request: Request): Exchange {
+function begin(thread: Thread, chat: Chat, message: Saying, request: Request): Exchange {
+  const { panelId, text, hadFiles, isOpening, isRepeat } = message;
   const { show, update, panels } = thread.part(TEST_CHAT);
-  for (const earlier of panels('test-answer')) if (earlier.offers) update(earlier, { offers: undefined }, 'tidy');
+  for (const earlier of panels('test-answer'))
+    if (earlier.offers) update(earlier, { offers: undefined, again: undefined }, 'tidy');
   const hasExpired = Date.now() - (chat.session.lastAt ?? Infinity) > SESSION_LIFE_MS;
   if (hasExpired) chat.session = newSession();
   const panel: Exchange = {
@@ -85,6 +91,7 @@ function begin(thread: Thread, chat: Chat, { panelId, text, hadFiles, isOpening 
     opening: isOpening ? text : undefined,
     expiry: hasExpired ? 'replaced' : undefined,
     hadFiles,
+    repeated: isRepeat ? text : undefined,
   };
   show(panel);
   return panel;
@@ -109,18 +116,24 @@ export async function runMessage(thread: Thread, message: Saying, request: Reque
   const { session, hasNewVariables } = chat;
   const variables = hasNewVariables || session.lines.length === 0 ? chat.variables : undefined;
   const turn = { sessionId: session.id, text: message.text, variables };
-  const onSent = (): void => void (panel.attempt = { state: 'sent' });
+  const startedAt = session.turns > 0 ? session.startedAt : undefined;
+  function onSent(): void {
+    panel.attempt = { state: 'sent' };
+    panel.repeated &&= message.text;
+    session.startedAt = startedAt ?? Date.now();
+  }
   const isEdited = (): boolean => request.body !== message;
   const attempt = await speak(thread, request, turn, {
     id: panel.id,
     onSent,
     panel,
+    startedAt,
     isOverridden: isEdited,
     awaits: revisionOf(message.ts),
   });
-  return isEdited() && panel.attempt.state === 'waiting'
-    ? runMessage(thread, request.body as Saying, request)
-    : conclude(thread, chat, panel, message.text, attempt);
+  if (isEdited() && panel.attempt.state === 'waiting') return runMessage(thread, request.body as Saying, request);
+  if (mayBeOutdated(attempt)) panel.again = { text: message.text, ts: message.ts, author: authorOf(request) };
+  return conclude(thread, chat, panel, message.text, attempt);
 }
 
 export function awaitedAnswers(thread: Thread): Stoppable[] {

@@ -6,7 +6,7 @@ import type { FormAnswer } from '../../slack/events/intake.js';
 import { FORM_TOO_LATE, say } from '../../ui/answers.js';
 import { clip, oneLine } from '../../ui/blocks.js';
 import { newSession } from './chat.js';
-import { ruleFor, TEST_CHAT, type Chat, type Exchange, type Session } from './spec.js';
+import { mayBeOutdated, ruleFor, TEST_CHAT, type Chat, type Exchange, type Session } from './spec.js';
 import { parseVariables, variablesForm } from './variables.js';
 import { closingSentence, stepsOf } from './wording.js';
 
@@ -17,7 +17,7 @@ const OUTDATED = say('The test chat has moved on. Use the buttons under its late
 const BUSY = say('Wait for the answer that is on its way, and then press this again.');
 
 /** Runs only on the latest answer of a chat that is at rest. */
-function control(
+export function control(
   thread: Thread,
   panel: Exchange,
   may: Action['may'],
@@ -71,6 +71,7 @@ function transcriptOf({ lines }: Session): string {
       `Caller: ${oneLine(caller, MOST_LINE_CHARS)}`,
       answer.steps.length > 0 && `(${stepsOf(answer)})`,
       answer.text && `${answer.agent ?? 'Agent'}: ${oneLine(answer.text, MOST_LINE_CHARS)}`,
+      mayBeOutdated(answer) && '(This answer may come from the agent as it was before the last edit.)',
       answer.closing && `(${closingSentence(answer.closing)})`,
     ])
     .filter(Boolean)

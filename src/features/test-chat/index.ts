@@ -1,12 +1,13 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { excerpt } from '../../conversation/own-requests.js';
+import { askAgain } from './ask-again.js';
 import { awaitedAnswers, exchangeOf, newSession, runMessage } from './chat.js';
 import { askForVariables, askInstead, handedOver, handToArc, restart, setVariables } from './controls.js';
 import { stopperOf } from './speak.js';
-import { isUnderWay, ruleFor, STOPPED_UNSENT, TEST_CHAT } from './spec.js';
+import { canAskAgain, isUnderWay, ruleFor, STOPPED_UNSENT, TEST_CHAT } from './spec.js';
 import { asEdited, callerListener, starting, tryCommand } from './start.js';
 import { renderTrial } from './trial-view.js';
-import { awaitedTrials, compareWith, isRunning, markCompared, trialChores } from './trial.js';
+import { awaitedTrials, compareWith, isRunning, markCompared, trialChores, tryAgain } from './trial.js';
 import { renderExchange } from './view.js';
 
 export { askWhatToTry, tryIt } from './trial.js';
@@ -39,15 +40,15 @@ export const testChat = defineFeature(TEST_CHAT, {
       render: renderExchange,
       isOpen: ({ attempt, offers }) => isUnderWay(attempt) || !!offers,
       person: ({ asker }) => asker.id,
-      buttons: { review: handToArc, variables: askForVariables, restart, meant: askInstead },
+      buttons: { again: askAgain, review: handToArc, variables: askForVariables, restart, meant: askInstead },
       form: setVariables,
       used: handedOver,
     }),
     trial: threadPanel({
       render: renderTrial,
       isOpen: isRunning,
-      keepsButton: ({ others }) => others.length > 0,
-      buttons: { compare: compareWith },
+      keepsButton: (trial) => trial.others.length > 0 || canAskAgain(trial),
+      buttons: { again: tryAgain, compare: compareWith },
       used: markCompared,
     }),
   },

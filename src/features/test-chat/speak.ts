@@ -1,12 +1,15 @@
 import type { Thread } from '../../conversation/thread.js';
-import type { CallerTurn, SessionOutput } from '../../google/conversations.js';
+import type { CallerTurn, CallTurn, SessionOutput } from '../../google/conversations.js';
 import { maybeText } from '../../google/json.js';
 import { wordsOf } from '../../google/messages.js';
+import { within } from '../../process/wait.js';
 import { authorOf, type Cause } from '../../runtime/action.js';
 import { sendOnce, type Sending, type Sent } from '../../studio/gate/gate.js';
 import { clip, oneLine } from '../../ui/blocks.js';
 import { failureOf } from '../../ui/failure.js';
+import { recencyOf } from './recency.js';
 import {
+  isBadRequest,
   ruleFor,
   STOPPED_UNSENT,
   TEST_CHAT,
@@ -14,11 +17,15 @@ import {
   type Attempt,
   type Closing,
   type Exchange,
+  type Recency,
+  type Step,
   type Trial,
 } from './spec.js';
 
 const MOST_ANSWER_CHARS = 6_000;
 const MOST_STEPS = 20;
+/** How long an answer is held back for the time of the last edit. */
+const RECENCY_MS = 5_000;
 
 /** Google allows letters, digits, `-` and `_`. The console lists the conversation under this id. */
 export function newSessionId(): string {
@@ -42,14 +49,25 @@ function closingIn(outputs: SessionOutput[]): Closing | undefined {
   return tools.length > 0 ? { kind: 'clientTool', tools: tools.slice(0, MOST_STEPS) } : undefined;
 }
 
-function answerIn(outputs: SessionOutput[], ms: number): Answered {
-  const messages = outputs.flatMap((output) => output.diagnosticInfo?.messages ?? []);
-  const steps = messages
+/** Guardrails come first, so that no number of tools can crowd one out. */
+function stepsIn({ messages, trace }: CallTurn): Step[] {
+  const own = messages
     .flatMap((message) => message.chunks)
-    .flatMap(({ toolCall, agentTransfer }): Answered['steps'] => {
-      if (toolCall) return [{ kind: 'tool', name: oneLine(toolCall.name, 50) }];
-      return agentTransfer ? [{ kind: 'transfer', name: oneLine(agentTransfer, 50) }] : [];
+    .flatMap(({ toolCall, agentTransfer }): Step[] => {
+      if (toolCall) return [{ kind: 'tool', name: toolCall.name, isFake: trace.faked.includes(toolCall.name) }];
+      return agentTransfer ? [{ kind: 'transfer', name: agentTransfer }] : [];
     });
+  return [
+    ...trace.guardrails.map(({ name = '' }): Step => ({ kind: 'guardrail', name })),
+    ...own,
+    ...trace.callbackTools.map(({ name = '', isFake }): Step => ({ kind: 'callbackTool', name, isFake })),
+  ].map((step) => ({ ...step, name: oneLine(step.name, 50) }));
+}
+
+function answerIn(outputs: SessionOutput[], ms: number): Answered {
+  const turns = outputs.flatMap((output) => output.diagnosticInfo ?? []);
+  const messages = turns.flatMap((turn) => turn.messages);
+  const steps = turns.flatMap(stepsIn);
   if (outputs.some((output) => output.payload)) steps.push({ kind: 'payload', name: '' });
   const speaker = messages.findLast((message) => message.role.toLowerCase() !== 'user' && wordsOf(message))?.role;
   return {
@@ -69,10 +87,17 @@ function attemptOf(sent: Sent<SessionOutput[]>, isStopped: boolean, ms: number):
   return isStopped ? STOPPED_UNSENT : { state: 'refused', failure: failureOf(sent.error) };
 }
 
+function withRecency(attempt: Attempt, recency: Recency): Attempt {
+  if (attempt.state === 'answered') return { ...attempt, recency };
+  return attempt.state === 'refused' && recency.kind !== 'olderSession' ? { ...attempt, recency } : attempt;
+}
+
 interface Speaking extends Pick<Sending<unknown>, 'id' | 'isOverridden' | 'awaits'> {
   /** Notes in the panel that it is sent. */
   onSent: () => void;
   panel: Exchange | Trial;
+  /** When the session began, unless it begins now. */
+  startedAt?: number;
 }
 
 /** Says one sentence to the agent, at most once for each `id`. */
@@ -80,12 +105,13 @@ export async function speak(
   thread: Thread,
   cause: Cause,
   turn: CallerTurn,
-  { onSent, panel, ...write }: Speaking,
+  { onSent, panel, startedAt, ...write }: Speaking,
 ): Promise<Attempt> {
   const { app } = thread.link;
   const may = ruleFor(thread.part(TEST_CHAT).services.policy.app(app));
   const signal = AbortSignal.any([thread.signal, stopperOf(panel).signal]);
   let sentAt = 0;
+  let recency: Promise<Recency> | undefined;
   const sent = await sendOnce(thread, {
     ...write,
     app,
@@ -96,6 +122,8 @@ export async function speak(
     onSent() {
       onSent();
       sentAt = performance.now();
+      // Read while the agent thinks, so that it costs no time.
+      if (!turn.deployment) recency = recencyOf(thread, cause.principal, startedAt ?? Date.now());
     },
     call: (permit) => thread.google(cause.principal).conversations.say(app, turn, permit, signal),
   });
@@ -112,5 +140,6 @@ export async function speak(
     outcome: attempt.state,
     resources,
   });
-  return attempt;
+  if (!recency || (attempt.state !== 'answered' && !isBadRequest(attempt))) return attempt;
+  return withRecency(attempt, (await within(RECENCY_MS, recency)) ?? { kind: 'unknown' });
 }

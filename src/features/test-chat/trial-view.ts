@@ -4,8 +4,8 @@ import { actions, clip, context, markup, plain, section, type Message } from '..
 import type { Buttons } from '../../ui/buttons.js';
 import { explain } from '../../ui/failure.js';
 import { pack } from '../../ui/pack.js';
-import type { Attempt, Trial } from './spec.js';
-import { closingSentence, silenceSentence, stepsAndTime } from './wording.js';
+import { canAskAgain, recencyIn, type Attempt, type Trial } from './spec.js';
+import { closingSentence, doubtBlocks, silenceSentence, stepsAndTime } from './wording.js';
 
 /** Slack allows 2,000 in a field. */
 const FIELD_CHARS = 2_000;
@@ -33,18 +33,29 @@ function liveText({ live, app }: Trial): string {
   }
 }
 
-export function renderTrial(trial: Trial, button: Buttons<'compare'>): Message[] {
-  const { cause, sentence, draft, app, others } = trial;
+function draftTitle(draft: Attempt): string {
+  const kind = draft.state === 'answered' ? recencyIn(draft)?.kind : undefined;
+  if (kind === 'arriving') return 'The draft, perhaps without the last edit';
+  return kind === 'current' ? 'The draft, as it is now' : 'The draft';
+}
+
+export function renderTrial(trial: Trial, button: Buttons<'again' | 'compare'>): Message[] {
+  const { cause, sentence, draft, app, others, repeats } = trial;
   const heading = `${authorOf(cause).name} tried, as a caller: “${sentence}”`;
-  const sides = [`🎧 The draft, as it is now\n${answerText(draft, app.name)}`, liveText(trial)];
+  const sides = [`🎧 ${draftTitle(draft)}\n${answerText(draft, app.name)}`, liveText(trial)];
+  const repeat = repeats
+    ? [plain(`${cause.by.name} asked the draft again${repeats > 1 ? ` (try ${repeats + 1})` : ''}`)]
+    : [];
   return pack(
     heading,
     [],
     [
       section(plain(heading)),
       { type: 'section', fields: sides.map((side) => plain(side, FIELD_CHARS)) },
-      context(plain('These are your agent’s answers, not Arc’s'), markup(appLink(app))),
+      ...doubtBlocks(draft),
+      context(plain('These are your agent’s answers, not Arc’s'), markup(appLink(app)), ...repeat),
       ...actions(
+        ...(canAskAgain(trial) ? [button('again', 'Ask again')] : []),
         ...others.flatMap(({ name, wasTried }, index) =>
           wasTried ? [] : button('compare', `Compare with ${name}`, { index }),
         ),

@@ -13,7 +13,7 @@ import { failureOf } from '../../ui/failure.js';
 import { modal, wordsInput } from '../../ui/forms.js';
 import { ensureFits } from './chat.js';
 import { newSessionId, speak, stopperOf } from './speak.js';
-import { isUnderWay, ruleFor, STOPPED_UNSENT, TEST_CHAT, type Attempt, type Trial } from './spec.js';
+import { canAskAgain, isUnderWay, ruleFor, STOPPED_UNSENT, TEST_CHAT, type Attempt, type Trial } from './spec.js';
 import { NO_GUARANTEE } from './wording.js';
 
 // "Try it": one sentence goes to the draft and to a deployment, each in a session of its own.
@@ -76,6 +76,17 @@ export function compareWith(thread: Thread, trial: Trial, { visitor, button, ind
   return { ...trying(thread, button, trial.sentence, visitor, live), author: authorOf(trial.cause) };
 }
 
+/** Asks only the draft, whose new answer takes the place of the old one. */
+export function tryAgain(thread: Thread, trial: Trial, { visitor }: Press): Action {
+  function run(): Answer {
+    const { panels, update } = thread.part(TEST_CHAT);
+    if (panels('trial').some(isRunning)) return say('A sentence is being tried here already. Wait for its answer.');
+    if (!canAskAgain(trial)) return STALE;
+    return update(trial, { cause: visitor.cause, draft: { state: 'waiting' }, repeats: (trial.repeats ?? 0) + 1 });
+  }
+  return { may: ruleFor(visitor.app), author: authorOf(trial.cause), run };
+}
+
 export function markCompared(thread: Thread, trial: Trial, { index }: Use): void {
   const others = trial.others.map((other, at) => (at === index ? { ...other, wasTried: true } : other));
   thread.part(TEST_CHAT).update(trial, { others });
@@ -115,7 +126,8 @@ async function settle(
   const { cause, sentence: text } = trial;
   if (attempt.state === 'sent') set({ state: 'doubtful' });
   if (attempt.state !== 'waiting') return;
-  const sending = { id: `${trial.id}:${deployment ?? DRAFT}`, onSent: () => set({ state: 'sent' }), panel: trial };
+  const id = `${trial.id}:${deployment ?? DRAFT}${trial.repeats ?? ''}`;
+  const sending = { id, onSent: () => set({ state: 'sent' }), panel: trial };
   set(await speak(thread, cause, { sessionId: newSessionId(), text, deployment }, sending));
 }
 
@@ -128,7 +140,7 @@ async function runTrial(thread: Thread, trial: Trial): Promise<void> {
     live.kind === 'deployment' && settle(thread, trial, live.attempt, (next) => void (live.attempt = next), live.id),
   ]);
   const isSent = live.kind === 'deployment' && live.attempt.state !== 'refused';
-  if (isSent && trial.from?.verb === 'compare')
+  if (isSent && !trial.repeats && trial.from?.verb === 'compare')
     await thread.use(trial.from, { by: trial.cause.by, resultId: trial.id });
   show(trial);
 }

@@ -1,24 +1,25 @@
 import type { KnownBlock } from '@slack/types';
 import { appLink } from '../../ui/app-label.js';
-import { actions, context, markup, plain, section, type Message } from '../../ui/blocks.js';
+import { actions, context, markup, oneLine, plain, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import type { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
 import type { Exchange } from './spec.js';
-import { closingSentence, NO_GUARANTEE, silenceSentence, stepsAndTime } from './wording.js';
+import { closingSentence, doubtBlocks, NO_GUARANTEE, silenceSentence, stepsAndTime } from './wording.js';
 
-type ChatButtons = Buttons<'review' | 'variables' | 'restart' | 'meant'>;
+type ChatButtons = Buttons<'again' | 'review' | 'variables' | 'restart' | 'meant'>;
 
 const EXPIRY = {
   replaced: 'The session had expired, as it does after 30 minutes, so the agent remembers nothing from before.',
   refused: 'The agent did not answer, most likely because the session has expired. Your next message starts a new one.',
 };
 
-function offersOf({ offers, opening, app }: Exchange, button: ChatButtons): KnownBlock[] {
+function offersOf({ offers, opening, again, app }: Exchange, button: ChatButtons): KnownBlock[] {
   if (!offers) return [];
   if (offers === 'resume') return actions(button('restart', 'Restart the test chat'));
   return [
     ...actions(
+      ...(again ? [button('again', 'Ask again')] : []),
       button('review', 'Hand to Arc'),
       button('variables', 'Set variables'),
       button('restart', 'Restart'),
@@ -32,6 +33,7 @@ export function renderExchange(panel: Exchange, button: ChatButtons, pager: Page
   const { attempt, app, expiry } = panel;
   const answer = attempt.state === 'answered' ? attempt : undefined;
   const head = [context(plain(`🎧 ${answer?.agent ?? 'Your agent'}, not Arc`), markup(`Draft of ${appLink(app)}`))];
+  if (panel.repeated) head.push(context(plain(`Asked again, in a new session: “${oneLine(panel.repeated, 200)}”`)));
   const silence = attempt.state === 'answered' ? 'The agent said nothing.' : silenceSentence(attempt, app.name);
   const sentences = [
     expiry && EXPIRY[expiry],
@@ -48,6 +50,7 @@ export function renderExchange(panel: Exchange, button: ChatButtons, pager: Page
     pager.pages(answer?.text ?? ''),
     [
       ...sentences.map((sentence) => section(plain(sentence))),
+      ...doubtBlocks(attempt),
       ...notes.map((note) => context(plain(note))),
       ...offersOf(panel, button),
     ],

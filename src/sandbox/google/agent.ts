@@ -21,6 +21,11 @@ export interface AgentTurn {
   chunks?: Json[];
   /** An output besides the text, such as `endSession` or `toolCalls`. */
   output?: Json;
+  /** These four show only in the turn's spans. `faked` names the tools whose fake answered. */
+  guardrails?: { name: string; triggered: boolean | string; reason?: string }[];
+  callbackTools?: { name: string; args: Json }[];
+  faked?: string[];
+  latencyMs?: number;
 }
 
 export type AgentScript = (said: string, state: CallState, resources: Resources) => AgentTurn;

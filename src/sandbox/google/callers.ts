@@ -2,6 +2,7 @@ import { instructedAgent, ROOT_AGENT, type AgentScript, type CallState, type Res
 import type { App } from './app.js';
 import type { Behaviour } from './behaviour.js';
 import { ApiError, notFound } from './errors.js';
+import { rootSpanOf, withoutAttributes } from './spans.js';
 import { timestamp, type Json } from './wire.js';
 
 const STATE_LIFE_MS = 30 * 60_000;
@@ -9,7 +10,7 @@ const STATE_LIFE_MS = 30 * 60_000;
 export interface Conversation extends Json {
   name: string;
   startTime: string;
-  turns: { messages: Json[] }[];
+  turns: { messages: Json[]; rootSpan?: Json }[];
 }
 
 export interface CallerInput {
@@ -22,6 +23,8 @@ export interface CallerInput {
 interface Session extends CallState {
   lastAtMs: number;
   isOver: boolean;
+  /** What answered its last turn. */
+  resources?: Resources;
 }
 
 /** The version that a deployment serves, or undefined for the draft. Of a split, the first share answers. */
@@ -37,6 +40,14 @@ function servedBy(app: App, name: string | undefined): string | undefined {
 export class Callers {
   /** Answers every caller from now on. */
   agent: AgentScript = instructedAgent;
+  /** Whether a running session gets an edit of the draft, or keeps the agent that it began with. */
+  followsEdits = true;
+  /** For so long after an agent is patched, the draft answers with this status, which is a 400. */
+  afterPatch: { ms: number; status: 'INVALID_ARGUMENT' | 'FAILED_PRECONDITION' } | undefined;
+  /** Whether the spans of a stored conversation have their attributes. */
+  keepsAttributes = true;
+  /** Whether the tools that a callback calls lie inside its span, or beside it. */
+  nestsCallbackTools = true;
   /** By full name. */
   readonly conversations = new Map<string, Conversation>();
   readonly #sessions = new Map<string, Session>();
@@ -59,15 +70,20 @@ export class Callers {
   say(app: App, id: string, { text, variables, deployment }: CallerInput): Json[] {
     const name = `${app.name}/conversations/${id}`;
     const appVersion = servedBy(app, deployment);
-    const resources: Resources = app.versions.get(appVersion ?? '')?.resources ?? app;
+    const version = app.versions.get(appVersion ?? '');
+    if (!version) this.#refuseAfterPatch(app);
     const session = this.#open(name);
     if (!session) return [];
+    if (this.followsEdits) session.resources = undefined;
+    const resources = version?.resources ?? (session.resources ??= app.servedDraft());
     session.turns++;
     session.lastAtMs = Date.now();
     session.variables = { ...session.variables, ...variables };
     const role = (): string => resources.get(session.agent)?.displayName ?? 'agent';
     const before = role();
-    const { text: answer, chunks = [], output } = this.agent(text, session, resources);
+    const turn = this.agent(text, session, resources);
+    const { text: answer, chunks = [], output } = turn;
+    const rootSpan = rootSpanOf(turn, this.nestsCallbackTools);
     session.isOver = !!output?.endSession;
     const eventTime = timestamp();
     const messages = [
@@ -76,7 +92,10 @@ export class Callers {
       ...(answer ? [{ role: role(), eventTime, chunks: [{ text: answer }] }] : []),
     ];
     const known = this.conversations.get(name) ?? { name, startTime: eventTime, source: 'LIVE', turns: [] };
-    const turns = [...known.turns, { messages }];
+    const turns = [
+      ...known.turns,
+      { messages, rootSpan: this.keepsAttributes ? rootSpan : withoutAttributes(rootSpan) },
+    ];
     this.conversations.set(name, {
       ...known,
       deployment,
@@ -86,8 +105,15 @@ export class Callers {
       turns,
     });
     const outputs: Json[] = [...(answer ? [{ text: answer }] : []), ...(output ? [output] : [])];
-    const last = { ...outputs.pop(), turnCompleted: true, diagnosticInfo: { messages } };
+    const last = { ...outputs.pop(), turnCompleted: true, diagnosticInfo: { messages, rootSpan } };
     return [...outputs, last].map((each) => ({ ...each, turnIndex: session.turns }));
+  }
+
+  #refuseAfterPatch(app: App): void {
+    if (!this.afterPatch) return;
+    const patch = app.changelogs.findLast(({ resource }) => resource.startsWith(`${app.name}/agents/`));
+    if (patch && Date.now() - Date.parse(patch.createTime) < this.afterPatch.ms)
+      throw new ApiError(this.afterPatch.status, 'The request cannot be served.');
   }
 
   /** Undefined for a session that takes no more input, and says nothing. */

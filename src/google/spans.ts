@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { isJson, json, list, maybeText, text, type Json } from './json.js';
+import type { AppMessage } from './messages.js';
+
+// A turn's spans tell what its messages do not. Whether a stored span keeps its attributes is not published.
+
+/** Children stay unparsed, so that no depth of nesting can exhaust the stack. */
+const span = z.object({ name: text, attributes: json, childSpans: list(z.custom<Json>(isJson)) });
+const latency = z.union([z.number(), z.string().min(1)]).pipe(z.coerce.number<string | number>().nonnegative());
+
+export interface ToolRun {
+  name: string | undefined;
+  /** Its fake answered in its place. */
+  isFake: boolean;
+  /** The span's other attributes. Their names are not published. */
+  details: Json;
+}
+
+export interface Trace {
+  /** How long the caller waited. The span's `duration` is not that: it includes the speech. */
+  latencyMs: number | undefined;
+  /** Those that fired. */
+  guardrails: { name: string | undefined; reason: string | undefined }[];
+  /** Checks of guardrails whose outcome Google did not keep. */
+  unknownGuardrails: number;
+  /** The tools that callbacks called. */
+  callbackTools: ToolRun[];
+  /** The names of the agent's own tools for which a fake answered. */
+  faked: string[];
+}
+
+/** Every span in its order, with whether it lies inside a callback. */
+function* walk(root: Json): Generator<z.output<typeof span> & { inCallback: boolean }> {
+  const stack = [{ raw: root, inCallback: false }];
+  for (let next; (next = stack.pop());) {
+    const each = span.parse(next.raw);
+    yield { ...each, inCallback: next.inCallback };
+    const inCallback = next.inCallback || each.name === 'Callback';
+    for (const raw of each.childSpans.toReversed()) stack.push({ raw, inCallback });
+  }
+}
+
+/**
+ * A callback's tool may not be nested in the callback's span, but it is never in the messages. So each of the agent's
+ * own calls takes one run, by name or else in order, and what is left is the callbacks'.
+ */
+function split(runs: ToolRun[], messages: AppMessage[]): { faked: string[]; left: ToolRun[] } {
+  const left = [...runs];
+  const faked: string[] = [];
+  let unmatched = 0;
+  for (const { name } of messages.flatMap(({ chunks }) => chunks.flatMap(({ toolCall }) => toolCall ?? []))) {
+    const at = left.findIndex((run) => run.name === name);
+    if (at < 0) unmatched++;
+    else if (left.splice(at, 1)[0]?.isFake) faked.push(name);
+  }
+  return { faked, left: left.slice(unmatched) };
+}
+
+export function traceOf(rootSpan: Json, messages: AppMessage[]): Trace {
+  const spans = [...walk(rootSpan)];
+  const runs = (inCallback: boolean): ToolRun[] =>
+    spans
+      .filter((each) => ['Tool', 'Fake Tool'].includes(each.name) && each.inCallback === inCallback)
+      .map(({ name: kind, attributes: { name, ...details } }) => ({
+        name: maybeText.parse(name),
+        isFake: kind === 'Fake Tool',
+        details,
+      }));
+  const { faked, left } = split(runs(false), messages);
+  const checks = spans.filter(({ name }) => name === 'Guardrail').map(({ attributes }) => attributes);
+  return {
+    latencyMs: latency.safeParse(spans[0]?.attributes['perceived latency (ms)']).data,
+    guardrails: checks
+      .filter(({ triggered }) => /^true$/i.test(String(triggered)))
+      .map(({ name, reason }) => ({ name: maybeText.parse(name), reason: maybeText.parse(reason) })),
+    unknownGuardrails: checks.filter((attributes) => Object.keys(attributes).length === 0).length,
+    callbackTools: [...runs(true), ...left],
+    faked,
+  };
+}
