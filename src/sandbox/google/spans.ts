@@ -30,6 +30,6 @@ export function rootSpanOf(turn: AgentTurn, nestsCallbackTools: boolean): Json {
   };
 }
 
-export function withoutAttributes({ attributes: _, childSpans, ...span }: Json): Json {
-  return { ...span, childSpans: (childSpans as Json[] | undefined)?.map(withoutAttributes) };
+export function withoutAttributes({ name, duration, childSpans }: Json): Json {
+  return { name, duration, childSpans: (childSpans as Json[] | undefined)?.map(withoutAttributes) };
 }
