@@ -8,6 +8,7 @@ import { ownerEntry, type OwnerEntry } from './entries.js';
 import { lookNow, planLook } from './look.js';
 import { Owner, OWNER_LIFE_MS } from './owner.js';
 import { ownerRecord } from './record.js';
+import { recoverOwner } from './recover.js';
 import { tidy } from './tidy.js';
 import { reportUndos } from './undo-report.js';
 import { writeNamed, type WriteKind } from './writes/kind.js';
@@ -45,7 +46,11 @@ export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
   return defineLane({
     name: OWNER_KIND,
     class: Owner,
-    record: ownerRecord,
+    // A job whose plan cannot be parsed would never end.
+    record: ownerRecord.refine(({ jobs }) =>
+      jobs.every((job) => writes.find(({ name }) => name === job.write)?.plan.safeParse(job.plan).success),
+    ),
+    recover: recoverOwner,
     lifeMs: () => OWNER_LIFE_MS,
     chores: (owner) => [...jobChores(owner, writes, heed), ...duties(owner)],
     entries: [[ownerEntry, entries]],

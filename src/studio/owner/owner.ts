@@ -1,5 +1,5 @@
 import type { AuditRecord } from '../../access/audit.js';
-import type { Principal } from '../../google/principal.js';
+import type { Principal, Urgency } from '../../google/accounts.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
 import { Serial } from '../../process/wait.js';
 import type { LaneRecord } from '../../runtime/lane-record.js';
@@ -20,8 +20,8 @@ export class Owner extends Lane<OwnerRecord & LaneRecord> {
   readonly #ledgerWork = new Serial();
   readonly #publishing = new Serial();
 
-  app(principal: Principal): App {
-    return reach(this, this.id, principal);
+  app(principal: Principal, urgency?: Urgency): App {
+    return reach(this, this.id, principal, urgency);
   }
 
   /** Work on the ledger waits between its steps, so only one piece runs at a time. */

@@ -3,6 +3,7 @@ import { defineLane } from '../../../runtime/lane-kind.js';
 import { READER_KIND, readerEntry, WATCH_LIFE_MS, type ReaderEntry } from '../mail.js';
 import { changesChore } from './changes.js';
 import { FeedReader, readerRecord } from './feed-reader.js';
+import { recoverReader } from './recover.js';
 import { runsChore } from './runs.js';
 
 /** A channel that is watching already keeps its place, so a feed that could not read still catches up. */
@@ -34,6 +35,7 @@ export const readerLane = defineLane({
   name: READER_KIND,
   class: FeedReader,
   record: readerRecord,
+  recover: recoverReader,
   entries: [[readerEntry, entries]],
   // An app that nobody has watched leaves no record.
   lifeMs: ({ record }) => (record.since > 0 ? WATCH_LIFE_MS : 0),
