@@ -36,6 +36,12 @@ export async function recoverThread(thread: ThreadLane, loss: Loss): Promise<voi
         thread,
         '⚠️ The bot’s record of this thread was damaged, and has been set aside. Whatever waited or ran here is no longer followed, and the buttons above no longer work. New requests do.',
       );
+    case 'store':
+      if (!record.link) record.lost ??= { why: 'forgotten' };
+      return tell(
+        thread,
+        '⚠️ The bot’s store has vanished, so the reply above will not be finished, and whatever waited behind it was not sent. Arc may still be at work, and Stop no longer reaches it. Mention Arc to ask what it has done.',
+      );
     case 'entry':
       // It may have been the end of a write that the thread waits for.
       if (record.link) thread.post(commonEntry, appOwnerOf(thread, record.link.app), { kind: 'rewrite' });

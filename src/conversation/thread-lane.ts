@@ -9,6 +9,7 @@ import { commonEntry } from '../runtime/entries.js';
 import { Lane, type Opening } from '../runtime/lane.js';
 import type { ButtonRef, Use } from '../runtime/panels.js';
 import { defineSpec, type Spec } from '../runtime/spec.js';
+import { noteInterrupted } from '../runtime/store-life.js';
 import type { Kinds } from '../runtime/stored.js';
 import type { Message } from '../slack/message.js';
 import { say } from '../ui/answers.js';
@@ -141,6 +142,7 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
 
   override released(): void {
     this.#countWaiting(false);
+    if (this.signal.aborted && (this.isBusy || this.queue.length > 0)) noteInterrupted(this.services.store, this.name);
   }
 
   override audit(record: AuditRecord): void {

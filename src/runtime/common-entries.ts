@@ -57,5 +57,6 @@ export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
   },
   'copy-refused': { from: 'bot', apply: (lane, { key, code }) => lane.panels.copies.noteRefusal(key, code) },
   rewrite: { from: 'bot', apply: (lane) => lane.recover('published') },
+  vanished: { from: 'bot', apply: (lane) => lane.recover('store') },
   wake: { from: 'bot', apply: (lane) => void (lane.record.wakes += 1) },
 };

@@ -19,7 +19,7 @@ export function plainName({ policy }: Pick<Services, 'policy'>, app: string): st
   return policy.app(app).shortName ?? app;
 }
 
-async function tell(services: Services, { kind, key, id, news, personalNews }: Damage): Promise<void> {
+async function tell(services: Services, { kind, key, id, news, personalNews }: Damage): Promise<unknown> {
   const { mail, settings } = services;
   if (personalNews) return sendTidings(mail, personalNews, { users: [id] });
   const app = settings.apps.find((each) => `${key}:`.includes(`:${each}:`));

@@ -52,6 +52,8 @@ export const commonEntry = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('copy-refused'), key: z.string(), code: z.string() }),
   /** Something that the lane keeps on a board or in another record is damaged. */
   z.object({ kind: z.literal('rewrite') }),
+  /** The store has vanished under the lane's work. */
+  z.object({ kind: z.literal('vanished') }),
   /** A chore has fallen due. */
   z.object({ kind: z.literal('wake') }),
 ]);

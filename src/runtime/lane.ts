@@ -42,8 +42,11 @@ export interface AppInUse {
   of: 'thread' | 'channel';
 }
 
-/** What of a lane's was damaged: its record, which is now an empty one, an entry, or something that it has published. */
-export type Loss = 'record' | 'entry' | 'published';
+/**
+ * What a lane has lost: its record, which is now an empty one, an entry, something that it has published, or the whole
+ * store while it was at work.
+ */
+export type Loss = 'record' | 'entry' | 'published' | 'store';
 
 /** What each kind of lane declares about its lanes. */
 export interface Habits<L> {
@@ -109,9 +112,9 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
   }
 
   /** For a lane whose id is an app: has that app's editors told. `news` is given the app's name. */
-  tellEditors(news: (app: string) => string): Promise<void> {
+  async tellEditors(news: (app: string) => string): Promise<void> {
     const { services, id } = this;
-    return this.persist(() => sendTidings(services.mail, news(plainName(services, id)), { apps: [id] }));
+    await this.persist(() => sendTidings(services.mail, news(plainName(services, id)), { apps: [id] }));
   }
 
   /** For whatever must outlast a crash. On a lane that stores nothing, it would be lost or done twice. */

@@ -4,6 +4,8 @@ import { z } from 'zod';
 import { HOUR_MS } from '../process/timing.js';
 import { sleep } from '../process/wait.js';
 import type { Store } from '../store/store.js';
+import { commonEntry } from './entries.js';
+import { LANE_RECORDS } from './lane-record.js';
 import { RecordKind } from './records.js';
 import type { Services } from './services.js';
 import { sendTidings } from './tidings.js';
@@ -20,6 +22,9 @@ const LOSS = new RecordKind('store-lost', z.object({})).whenDamaged({ reads: () 
 
 /** When the store began, as this process last saw it. */
 const KNOWN = new WeakMap<Store, number>();
+
+/** The lanes that this process has lost, since its last look, while somebody waited for them. */
+const INTERRUPTED = new WeakMap<Store, Set<string>>();
 
 type Needs = Pick<Services, 'store' | 'mail' | 'settings' | 'metrics' | 'log'>;
 
@@ -47,9 +52,10 @@ function newsOfLoss({ settings }: Needs): string {
 export async function noteLoss(services: Needs, witness: 'process' | 'thread'): Promise<void> {
   const { store, mail, settings, log } = services;
   if (await LOSS.has(store.records, '')) return;
-  await sendTidings(mail, newsOfLoss(services), { apps: settings.apps });
+  const isFirst = await sendTidings(mail, newsOfLoss(services), { apps: settings.apps });
+  if (isFirst)
+    log.error({ witness }, 'the store has vanished: threads, freezes, watches, sign-ins and choices of app are lost');
   await LOSS.set(store.records, '', {});
-  log.error({ witness }, 'the store has vanished: threads, freezes, watches, sign-ins and choices of app are lost');
 }
 
 /** Also notices that the store is another than this process knew, so nothing is decided from an empty one unawares. */
@@ -65,15 +71,32 @@ export async function readLife(services: Needs): Promise<StoreLife> {
   return { beganAt, followsLoss };
 }
 
+/** If the lane's record turns out to have vanished, no process will take its work up, and the lane is told so. */
+export function noteInterrupted(store: Store, lane: string): void {
+  INTERRUPTED.get(store)?.add(lane);
+}
+
+async function tellInterrupted({ store, mail }: Needs, lanes: Set<string>, life: StoreLife): Promise<void> {
+  for (const lane of lanes) {
+    if (life.followsLoss && !(await mail.hasEntries(lane)) && !(await LANE_RECORDS.has(store.records, lane)))
+      await mail.send(commonEntry, lane, `vanished:${life.beganAt}`, { kind: 'vanished' });
+    lanes.delete(lane);
+  }
+}
+
 /** Resolves after a first look, and looks on until `signal` aborts. A file in `dataDir` carries it over to the next run. */
 export async function watchStore(services: Needs, dataDir: string, signal: AbortSignal): Promise<void> {
   const { store, log } = services;
   const path = join(dataDir, BIRTH);
   let noted = Number(await readFile(path, 'utf8').catch(() => '')) || undefined;
   if (noted) KNOWN.set(store, noted);
+  const interrupted = new Set<string>();
+  INTERRUPTED.set(store, interrupted);
 
   async function look(): Promise<void> {
-    const { beganAt } = await readLife(services);
+    const life = await readLife(services);
+    const { beganAt } = life;
+    await tellInterrupted(services, interrupted, life);
     if (beganAt === noted) return;
     noted = beganAt;
     await mkdir(dataDir, { recursive: true, mode: 0o700 })

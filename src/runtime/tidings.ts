@@ -12,17 +12,17 @@ export const tidingsEntry = z.object({
   users: z.array(z.string()).default([]),
 });
 
-/** The same words reach the same people once in a day, however many values are damaged. */
+/** The same words reach the same people once in a day, however many values are damaged. Resolves to whether they are new. */
 export function sendTidings(
   mail: Mail,
   text: string,
   { apps = [], users = [] }: Partial<Record<'apps' | 'users', string[]>>,
-): Promise<void> {
+): Promise<boolean> {
   const id = createHash('sha256')
     .update(JSON.stringify([text, apps, users]))
     .digest('hex')
     .slice(0, 20);
-  return mail.send(tidingsEntry, mail.lane({ kind: TIDINGS_KIND, channel: '', id }), id, {
+  return mail.sendOnce(tidingsEntry, mail.lane({ kind: TIDINGS_KIND, channel: '', id }), id, {
     kind: 'tidings',
     text,
     apps,

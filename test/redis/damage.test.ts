@@ -1,0 +1,4 @@
+import { damageSuite } from '../store/damage.js';
+import { redis } from './engine.js';
+
+damageSuite(redis);
