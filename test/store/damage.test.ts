@@ -101,7 +101,7 @@ test('an Undo that the damaged owner had is in doubt, and its thread takes turns
   w.ask('slow');
   await expect.poll(w.sent).toHaveLength(2);
   await w.slack.click(preview, 'Restore');
-  await w.shown(thread, /Waiting for/i);
+  await w.shown(thread, 'It waits');
   await restartWithTorn(w, `lane:${OWNER}`);
   end.open();
   await w.shown(thread, 'not known whether');
@@ -119,7 +119,7 @@ test('an order that a crash left in the inbox of a damaged owner is not sent', a
   w.ask('slow');
   await expect.poll(w.sent).toHaveLength(2);
   await w.slack.click(preview, 'Restore');
-  await w.shown(thread, /Waiting for/i);
+  await w.shown(thread, 'It waits');
   await w.stop();
   await w.inStore(async ({ records, inbox }) => {
     const [job] = (await records.get(`lane:${OWNER}`)).value.jobs;
