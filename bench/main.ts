@@ -8,6 +8,7 @@ import { distance } from './scenarios/distance.js';
 import { flood } from './scenarios/flood.js';
 import { endurance, hundredth, length } from './scenarios/growth.js';
 import { inputs } from './scenarios/inputs.js';
+import { longSession } from './scenarios/long-session.js';
 import { idle, start } from './scenarios/rest.js';
 import { CROWDS, measureRow, rowResult, ROWS } from './scenarios/rows.js';
 import { scale } from './scenarios/scale.js';
@@ -19,7 +20,8 @@ const BUSY_MS = 30_000;
 
 const BESIDE_PEERS = { flood, 'steady-channels': steadyInChannels, distance };
 const ALONE = { steady, stop, start, idle, length, hundredth, inputs, changelog, endurance };
-const OTHERS = { ...BESIDE_PEERS, ...ALONE, scale };
+const LARGE = { 'long-session': longSession };
+const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, scale };
 const NAMES = Object.keys({ ...ROWS, ...CROWDS, ...OTHERS });
 
 const { values: flags } = parseArgs({
@@ -77,7 +79,7 @@ for (const { name, row, runs } of rows) {
 }
 await run('hundredth', 'length');
 await Promise.all(waits);
-await run('inputs', 'changelog', 'endurance', 'scale');
+await run('inputs', 'changelog', ...(Object.keys(LARGE) as (keyof typeof LARGE)[]), 'endurance', 'scale');
 
 // The page holds the figures of one whole run.
 if (flags.write && peers.length > 0 && !flags.only && failed.length === 0) {
@@ -85,6 +87,7 @@ if (flags.write && peers.length > 0 && !flags.only && failed.length === 0) {
     rows: Object.keys(ROWS),
     crowds: Object.keys({ ...CROWDS, ...BESIDE_PEERS }),
     bot: Object.keys(ALONE),
+    large: Object.keys(LARGE),
     scale: ['scale'],
   });
 }

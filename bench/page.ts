@@ -14,7 +14,7 @@ function machine(): string {
 /** Rewrites the marked parts of the page, and the chart. */
 export function publish(
   results: Record<string, Result>,
-  tables: Record<'rows' | 'crowds' | 'bot' | 'scale', string[]>,
+  tables: Record<'rows' | 'crowds' | 'bot' | 'large' | 'scale', string[]>,
 ): void {
   const pick = (names: string[]): Result[] => names.flatMap((name) => results[name] ?? []);
   const parts = Object.entries(tables).map(([part, names]) => [part, table(pick(names))]);

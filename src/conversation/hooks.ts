@@ -1,6 +1,6 @@
 import type { Actor } from '../access/policy.js';
 import type { Principal } from '../google/accounts.js';
-import type { Session } from '../google/session.js';
+import type { Outline } from '../google/session.js';
 import type { Action, Visitor } from '../runtime/action.js';
 import type { Chore } from '../runtime/context.js';
 import type { Listing } from '../runtime/records.js';
@@ -51,7 +51,7 @@ export interface Hooks {
   turnProgressed?(thread: Thread, turn: Turn): void;
   turnEnded?(thread: Thread, turn: Turn, end: TurnEnd): void;
   /** The thread has all of something that Arc made: an answer, just before `turnEnded`, or the session as read after it. */
-  outputSeen?(thread: Thread, output: { said: TurnState } | { session: Session }, principal: Principal): void;
+  outputSeen?(thread: Thread, output: { said: TurnState } | { session: Outline }, principal: Principal): void;
   /** A turn has failed. A feature that sees to its request gives the reason to show; there is then no Retry, and the queue goes on. */
   takesOver?(thread: Thread, turn: Turn, failure: Failure): Failure | undefined;
   /** Its author has deleted a message, or edited one that was for the bot. */

@@ -3,11 +3,27 @@ import type { Ces } from './ces.js';
 import type { Method } from './client.js';
 import type { ArcEvent } from './events.js';
 import { list, maybeText, text, type Json } from './json.js';
+import { fieldsOf } from './pages.js';
 import type { Housekeeping, Permit } from './permit.js';
 import { readStream } from './read-stream.js';
-import { runResultSchema, sessionSchema, type RunResult, type Session } from './session.js';
+import {
+  JOB_STATUS,
+  outlineSchema,
+  runResultSchema,
+  sessionSchema,
+  type Outline,
+  type RunResult,
+  type Session,
+  type TypedPayload,
+} from './session.js';
 
 const CAPABILITIES = ['CONFIRMATION_CARDS', 'CLIENT_MANAGED_LRO'];
+
+/** All of a session but its messages. */
+const FACTS = fieldsOf(sessionSchema).filter((field) => field !== 'messages');
+
+/** Whether a job's new status moves its session's `updateTime` is not published. */
+const JOBS_TRUSTED_MS = 60_000;
 
 export type CardAnswer = { confirmationId: string } & ({ confirmed: boolean } | { answerText: string });
 
@@ -40,6 +56,8 @@ const onboarding = z.object({
 
 /** Arc's assistant methods. */
 export class Arc {
+  readonly #jobs = new Map<string, { stamp: string; at: number; statuses: TypedPayload[] }>();
+
   constructor(
     private readonly ces: Ces,
     private readonly silenceMs: number,
@@ -65,23 +83,40 @@ export class Arc {
     return sessionSchema.parse(await this.ces.write('POST', `${app}/assistantSessions`, permit, { body, signal }));
   }
 
+  /**
+   * What a turn needs to know of its session. No field selects the latest messages or counts them, so this asks for
+   * each one's role, and `withKinds` for what tells `hasPayloads`.
+   */
+  async outline(session: string, signal?: AbortSignal, withKinds = false): Promise<Outline> {
+    const messages = withKinds ? 'messages(role,chunks(payload,typedPayload(type)))' : 'messages(role)';
+    return outlineSchema.parse(await this.ces.get(session, { fields: [...FACTS, messages], signal }));
+  }
+
+  /** With all that was ever said in it, which can be megabytes. */
   async get(session: string, signal?: AbortSignal): Promise<Session> {
     return sessionSchema.parse(await this.ces.get(session, { signal }));
+  }
+
+  /** What the session says of its detached jobs, oldest first. That takes all of it, so it is read only when it may have changed. */
+  async jobStatuses(session: string, signal?: AbortSignal): Promise<TypedPayload[]> {
+    const { updateTime, messages } = await this.outline(session, signal, true);
+    const count = messages
+      .flatMap((said) => said.chunks)
+      .filter((each) => each.typedPayload?.type === JOB_STATUS).length;
+    if (count === 0) return [];
+    for (const [name, { at }] of this.#jobs) if (performance.now() - at > JOBS_TRUSTED_MS) this.#jobs.delete(name);
+    const [stamp, known] = [`${updateTime} ${count}`, this.#jobs.get(session)];
+    if (known?.stamp === stamp) return known.statuses;
+    const chunks = (await this.get(session, signal)).messages.flatMap((said) => said.chunks);
+    const statuses = chunks.flatMap(({ typedPayload }) => (typedPayload?.type === JOB_STATUS ? [typedPayload] : []));
+    this.#jobs.set(session, { stamp, at: performance.now(), statuses });
+    return statuses;
   }
 
   /** Without their messages. */
   list(app: string, signal?: AbortSignal): AsyncGenerator<Session> {
     const path = `${app}/assistantSessions`;
-    const fields = [
-      'name',
-      'requestor',
-      'displayName',
-      'state',
-      'createTime',
-      'updateTime',
-      'sessionCheckpoint',
-      'activeTurn',
-    ];
+    const fields = FACTS.filter((field) => field !== 'artifacts');
     return this.ces.lists.items({ path, key: 'assistantSessions', item: sessionSchema, fields, size: 100 }, { signal });
   }
 

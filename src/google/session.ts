@@ -41,27 +41,51 @@ export const sessionSchema = z.object({
   activeTurn: maybe(z.object({ status: text })),
 });
 
+/** A session with no more of its messages than their roles, and what kinds of data they carry. */
+export const outlineSchema = sessionSchema.extend({
+  messages: list(
+    z.object({
+      role: text,
+      chunks: list(z.object({ payload: z.unknown().optional(), typedPayload: maybe(z.object({ type: text })) })),
+    }),
+  ),
+});
+
 export const runResultSchema = z.object({
   state,
   output: maybe(z.object({ message: maybe(message), userResponseSuggestions: suggestions })),
 });
 
 export type Session = z.output<typeof sessionSchema>;
+export type Outline = z.output<typeof outlineSchema>;
 export type SessionMessage = z.output<typeof message>;
 export type Chunk = z.output<typeof chunk>;
+export type TypedPayload = NonNullable<Chunk['typedPayload']>;
 export type RunResult = z.output<typeof runResultSchema>;
 
 /** An abandoned turn is over: it can be neither joined nor waited for. */
-export function isBusy(session: Session): boolean {
+export function isBusy(session: Outline): boolean {
   return session.state === 'PROCESSING' || (!!session.activeTurn && session.activeTurn.status !== 'ABANDONED');
 }
 
-export function titleOf(session: Session): string | undefined {
+export function titleOf(session: Outline): string | undefined {
   return session.sessionCheckpoint?.userIntent ?? session.displayName;
 }
 
 export function textOf(said: SessionMessage): string {
   return said.chunks.map((each) => each.text ?? '').join('');
+}
+
+export const JOB_STATUS = 'detached_assistant_status';
+/** The typed payloads that a stream or a progress message shows in a way of its own. */
+const SHOWN_OTHERWISE = ['tool_call', 'confirmation_request', JOB_STATUS];
+
+/** Whether the messages after `baseline` hold structured data, which only the whole session gives. */
+export function hasPayloads({ messages }: Outline, baseline: number): boolean {
+  const chunks = messages.slice(baseline).flatMap((said) => said.chunks);
+  return chunks.some(
+    ({ payload, typedPayload }) => payload || (typedPayload && !SHOWN_OTHERWISE.includes(typedPayload.type)),
+  );
 }
 
 /** What a stream would have said for a stored chunk, so that both feed one turn state. */
@@ -83,7 +107,7 @@ export function eventsOfChunk(stored: Chunk, index: number): ArcEvent[] {
     return card ? [{ kind: 'card', card }] : [];
   }
   // A detached job's status belongs to its progress message.
-  if (type === 'detached_assistant_status') return [];
+  if (type === JOB_STATUS) return [];
   return [{ kind: 'payload', payload: { title: displayName || type || 'Details', value } }];
 }
 
@@ -108,7 +132,7 @@ export function answerEvents(session: Session, baseline: number): ArcEvent[] {
 }
 
 /** The baseline of the session's latest turn. */
-export function latestBaseline(session: Session): number {
+export function latestBaseline(session: Outline): number {
   return Math.max(
     0,
     session.messages.findLastIndex((said) => said.role === 'user'),
@@ -116,7 +140,7 @@ export function latestBaseline(session: Session): number {
 }
 
 /** Whether another request has followed the answer that began at `baseline`. */
-export function hasMovedOn({ messages }: Session, baseline: number): boolean {
+export function hasMovedOn({ messages }: Outline, baseline: number): boolean {
   return messages.some(
     (said, index) => index > baseline && said.role === 'user' && messages[index - 1]?.role !== 'user',
   );

@@ -42,7 +42,7 @@ export const replySchema = z.object({
   choice: z
     .discriminatedUnion('kind', [
       z.object({ kind: z.literal('suggestion'), by: actorSchema, text: z.string() }),
-      z.object({ kind: z.enum(['retry', 'rest', 'dismiss']), by: actorSchema }),
+      z.object({ kind: z.enum(['retry', 'rest', 'dismiss', 'afresh']), by: actorSchema }),
     ])
     .optional(),
 });

@@ -14,16 +14,16 @@ import {
 } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { chartBlocks } from '../../ui/chart.js';
-import { explain } from '../../ui/failure.js';
+import { explain, hasReason } from '../../ui/failure.js';
 import { LIMITS } from '../../ui/limits.js';
 import { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
 import { hasActed, type ToolUse } from '../fold/state.js';
-import { endingOf, type Ending, type Stop } from './machine.js';
+import { deliveryOf, endingOf, type Ending, type Stop } from './machine.js';
 import { consoleCardsMarkdown, payloadBlock } from './extras.js';
 import { isLive, type Reply } from './panel.js';
 
-export type ReplyButtons = Buttons<'stop' | 'suggest' | 'retry' | 'rest' | 'dismiss'>;
+export type ReplyButtons = Buttons<'stop' | 'suggest' | 'retry' | 'rest' | 'dismiss' | 'afresh'>;
 
 const TOOLS_SHOWN = 6;
 const TOOL_MARKS = { running: '…', done: ' ✓', failed: ' ✗' };
@@ -91,9 +91,11 @@ function stoppedSentence({ cause }: Stop): string {
   }
 }
 
-function setAsideSentence({ setAside, retry }: Reply): string {
+function setAsideSentence(reply: Reply): string {
+  const { setAside, retry } = reply;
+  const way = offersFreshSession(reply) ? 'The fresh session gets' : 'Retry sends';
   const what = `${plural(setAside.length, 'request')} that waited behind this one`;
-  return `Set aside and not sent: ${what}: ${setAside.map(({ label }) => label).join('; ')}.${retry ? ' Retry sends this one first, and then the rest.' : ''}`;
+  return `Set aside and not sent: ${what}: ${setAside.map(({ label }) => label).join('; ')}.${retry && (deliveryOf(reply.status) === 'unsent' || !offersFreshSession(reply)) ? ` ${way} this one first, and then the rest.` : ''}`;
 }
 
 function droppedSentence(dropped: string[]): string {
@@ -108,6 +110,8 @@ export function choiceSentence(choice: NonNullable<Reply['choice']>): string {
       return `Retried by ${choice.by.name}.`;
     case 'rest':
       return `${choice.by.name} sent the requests that waited behind this one.`;
+    case 'afresh':
+      return `${choice.by.name} started a fresh session.`;
     case 'dismiss':
       return `Dismissed by ${choice.by.name}.`;
   }
@@ -131,16 +135,24 @@ function lastWord(reply: Reply, ending: Ending): string | undefined {
   return hasOther ? undefined : 'Arc finished without a written answer.';
 }
 
+/** Its session is too large to read, so a Retry would fail again. */
+export function offersFreshSession({ status, choice }: Reply): boolean {
+  const ending = endingOf(status);
+  return !choice && ending?.kind === 'failed' && hasReason(ending.failure, 'SESSION_TOO_LARGE');
+}
+
 function offers(reply: Reply, button: ReplyButtons): KnownBlock[] {
   // A button clips its label, and people should see what they are about to send.
   const long = reply.suggestions.filter((text) => text.length > LIMITS.buttonChars);
+  const isStuck = offersFreshSession(reply);
   return [
     ...long.map((text) => context(plain(`↳ ${text}`, 500))),
     ...(reply.setAside.length > 0 ? [section(plain(setAsideSentence(reply)))] : []),
     ...actions(
       ...reply.suggestions.map((text, index) => button('suggest', text, { index })),
-      ...(reply.retry ? [button('retry', 'Retry')] : []),
-      ...(reply.setAside.length > 0 ? [button('rest', 'Send only the rest')] : []),
+      ...(isStuck ? [button('afresh', 'Start a fresh session', { style: 'primary' })] : []),
+      ...(reply.retry && !isStuck ? [button('retry', 'Retry')] : []),
+      ...(reply.setAside.length > 0 && !isStuck ? [button('rest', 'Send only the rest')] : []),
       ...(reply.dismissable ? [button('dismiss', 'Dismiss')] : []),
     ),
     ...(reply.isPersonal && (reply.retry || reply.suggestions.length > 0)

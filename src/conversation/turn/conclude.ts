@@ -1,5 +1,5 @@
 import { lastSegment } from '../../google/names.js';
-import { answerEvents, titleOf, type Session } from '../../google/session.js';
+import { answerEvents, hasPayloads, titleOf, type Outline } from '../../google/session.js';
 import { within } from '../../process/wait.js';
 import { authorOf, type Cause } from '../../runtime/action.js';
 import { hasReason, isInDoubt, type Failure } from '../../ui/failure.js';
@@ -17,7 +17,7 @@ import type { RunningTurn } from './running-turn.js';
 import { untilIdle } from './session.js';
 
 /** Waits for a stopped turn to end at Arc too. The first cancel can come before the turn does, so it is repeated. */
-async function outlastStopped(turn: RunningTurn): Promise<Session | undefined> {
+async function outlastStopped(turn: RunningTurn): Promise<Outline | undefined> {
   const session = await untilIdle(turn, turn.thread.signal, () => turn.cancel());
   await turn.cancelling;
   return session;
@@ -28,7 +28,7 @@ function isAnswered(turn: RunningTurn): boolean {
 }
 
 /** Returns whether that changed the reply. */
-function offerSuggestions(turn: RunningTurn, session: Session | undefined): boolean {
+function offerSuggestions(turn: RunningTurn, session: Outline | undefined): boolean {
   const { reply, said, thread } = turn;
   const asks = said.cards.length > 0 || said.questions.length > 0;
   // After a turn that did not finish, the session may still hold those of the turn before.
@@ -41,9 +41,18 @@ function offerSuggestions(turn: RunningTurn, session: Session | undefined): bool
 }
 
 /** No stream event carries structured data: only the session has it. */
-function showStoredPayloads(turn: RunningTurn, session: Session): void {
+async function showStoredPayloads(turn: RunningTurn, outline: Outline): Promise<void> {
   const { thread, reply, said } = turn;
-  if (!isAnswered(turn) || said.payloads.length > 0) return;
+  if (!isAnswered(turn) || said.payloads.length > 0 || !hasPayloads(outline, turn.baseline)) return;
+  const session = await turn.arc.get(turn.session, thread.signal).catch((error: unknown) => {
+    thread.signal.throwIfAborted();
+    thread.log.warn({ err: error }, "an answer's data could not be read");
+  });
+  if (!session) {
+    turn.note('This answer came with data that the bot could not read. The console shows it.');
+    thread.own.show(reply);
+    return;
+  }
   const { payloads } = foldAll(answerEvents(session, turn.baseline).filter(({ kind }) => kind === 'payload'));
   if (payloads.length === 0) return;
   thread.own.update(reply, { said: { ...said, payloads } });
@@ -131,8 +140,8 @@ export async function conclude(turn: RunningTurn): Promise<void> {
   const { thread, reply, request } = turn;
   const { registry, services } = thread;
   const wasSent = turn.delivery !== 'unsent';
-  const read = (): Promise<Session | undefined> =>
-    turn.isStopped ? outlastStopped(turn) : turn.arc.get(turn.session, thread.signal);
+  const read = (): Promise<Outline | undefined> =>
+    turn.isStopped ? outlastStopped(turn) : turn.arc.outline(turn.session, thread.signal, true);
   const reading = (wasSent ? read() : Promise.resolve(undefined)).catch((error: unknown) => {
     if (!thread.signal.aborted) thread.log.info({ err: error }, 'the session could not be read after a turn');
     return undefined;
@@ -145,13 +154,12 @@ export async function conclude(turn: RunningTurn): Promise<void> {
     settle(turn);
   }
   if (wasSent && offerSuggestions(turn, early)) thread.own.show(reply);
-  if (early) showStoredPayloads(turn, early);
 
   const session = await reading;
   thread.signal.throwIfAborted();
   if (!session) return;
   if (!early && offerSuggestions(turn, session)) thread.own.show(reply, 'live');
-  if (!early) showStoredPayloads(turn, session);
+  await showStoredPayloads(turn, session);
   const { memory } = thread.record;
   memory.seen = session.messages.length;
   if (lastSegment(turn.session).startsWith(SESSION_PREFIX)) memory.requestor = session.requestor;

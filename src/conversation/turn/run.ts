@@ -1,6 +1,6 @@
 import type { ArcRequest } from '../../google/arc.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
-import { answerEvents, isBusy, latestBaseline, type Session } from '../../google/session.js';
+import { answerEvents, isBusy, latestBaseline, type Outline } from '../../google/session.js';
 import { within } from '../../process/wait.js';
 import { isDm } from '../../slack/place.js';
 import { Barred, isBarred } from '../../studio/gate/check.js';
@@ -21,7 +21,7 @@ import { conclude } from './conclude.js';
 import { Patience } from './patience.js';
 import { followPoll, pollTurn } from './poll.js';
 import { RunningTurn } from './running-turn.js';
-import { adoptStored, confirmDelivery, readSession, untilIdle } from './session.js';
+import { adoptStored, confirmDelivery, readOutline, readSession, untilIdle } from './session.js';
 import { followStream, streamTurn } from './stream.js';
 
 const TAIL_CHARS = 200;
@@ -51,10 +51,11 @@ function newReply(thread: ThreadLane, request: Request): Reply {
 }
 
 /** A result that awaits review blocks the session: it is shown if the thread has not seen it, and then dismissed. */
-async function clearReview(turn: RunningTurn, session: Session): Promise<void> {
+async function clearReview(turn: RunningTurn, outline: Outline): Promise<void> {
   const { thread } = turn;
   const { memory } = thread.record;
-  if (session.messages.length > memory.seen) {
+  const session = outline.messages.length > memory.seen && (await readSession(turn));
+  if (session) {
     const earlier = foldAll(answerEvents(session, latestBaseline(session)));
     thread.own.show({
       ...newReply(thread, turn.request),
@@ -155,7 +156,7 @@ async function join(turn: RunningTurn): Promise<void> {
     turn.move({ kind: 'sending' });
     await confirmDelivery(turn);
   }
-  const session = await readSession(turn);
+  const session = await readOutline(turn);
   if (!session) throw new OwnFailure('NO_SESSION');
   turn.progress.baseline = baseline ?? Math.max(latestBaseline(session), thread.record.memory.seen);
   if (isBusy(session) && isNew) await prepareTurn(thread, turn, true);
@@ -164,7 +165,8 @@ async function join(turn: RunningTurn): Promise<void> {
   // A replay holds more than the session does, such as the long work that the turn began.
   const mayReplay = baseline !== undefined && thread.services.settings.transport === 'stream';
   if ((session.activeTurn || mayReplay) && session.state !== 'PROCESSING') return followStream(turn);
-  const idle = isBusy(session) ? await untilIdle(turn, turn.signal) : session;
+  if (isBusy(session)) await untilIdle(turn, turn.signal);
+  const idle = await readSession(turn);
   if (idle) adoptStored(turn, idle);
   return undefined;
 }

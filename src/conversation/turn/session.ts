@@ -1,5 +1,5 @@
-import { hasStatus, needsSignIn } from '../../google/error.js';
-import { answerEvents, isBusy, textOf, type Session } from '../../google/session.js';
+import { hasStatus, isTooLarge, needsSignIn } from '../../google/error.js';
+import { answerEvents, isBusy, textOf, type Outline, type Session } from '../../google/session.js';
 import { HOUR_MS } from '../../process/timing.js';
 import { backoffMs, sleep } from '../../process/wait.js';
 import { OwnFailure } from '../../ui/failure.js';
@@ -11,14 +11,15 @@ import type { RunningTurn } from './running-turn.js';
 const LEAST_DOUBT_LOOKS = 3;
 
 /** Undefined if there is no such session. */
-export async function readSession(turn: RunningTurn, signal = turn.signal): Promise<Session | undefined> {
+async function patiently<T>(turn: RunningTurn, signal: AbortSignal, read: () => Promise<T>): Promise<T | undefined> {
   const patience = new Patience(turn);
   try {
     for (;;) {
       try {
-        return await turn.arc.get(turn.session, signal);
+        return await read();
       } catch (error) {
         if (hasStatus(error, 'NOT_FOUND')) return undefined;
+        if (isTooLarge(error)) throw new OwnFailure('SESSION_TOO_LARGE');
         // Before sending, a quick answer with Retry is better than a long wait.
         if (turn.delivery === 'unsent' || !isOutage(error) || !(await patience.outlast(error, signal))) throw error;
       }
@@ -28,17 +29,26 @@ export async function readSession(turn: RunningTurn, signal = turn.signal): Prom
   }
 }
 
+export function readOutline(turn: RunningTurn, signal = turn.signal): Promise<Outline | undefined> {
+  return patiently(turn, signal, () => turn.arc.outline(turn.session, signal));
+}
+
+/** Only for what the stream did not bring: this read grows with all that was said. */
+export function readSession(turn: RunningTurn): Promise<Session | undefined> {
+  return patiently(turn, turn.signal, () => turn.arc.get(turn.session, turn.signal));
+}
+
 /** The session, once it runs nothing. What a second request does to a running turn is unknown, so none is sent. */
 export async function untilIdle(
   turn: RunningTurn,
   signal: AbortSignal,
   whileBusy?: () => void,
-): Promise<Session | undefined> {
+): Promise<Outline | undefined> {
   const { arc } = turn;
   const { timing } = turn.thread.services;
   const deadline = Date.now() + HOUR_MS;
   for (let looks = 0; Date.now() < deadline; looks++) {
-    const session = await readSession(turn, signal);
+    const session = await readOutline(turn, signal);
     if (!session || !isBusy(session)) return session;
     whileBusy?.();
     // A turn that is RESUMING moves only when somebody attaches.
@@ -49,10 +59,14 @@ export async function untilIdle(
   throw new OwnFailure('BUSY');
 }
 
-function showsRequest(turn: RunningTurn, session: Session): boolean {
+async function showsRequest(turn: RunningTurn): Promise<boolean> {
   const { baseline, sentTail } = turn.progress;
+  const session = await readOutline(turn);
+  if (!session) return false;
   const added = session.messages.slice(baseline);
-  const asked = added
+  const whole = sentTail && added.some((said) => said.role === 'user') ? await readSession(turn) : undefined;
+  const asked = (whole?.messages ?? [])
+    .slice(baseline)
     .filter((said) => said.role === 'user')
     .map(textOf)
     .filter(Boolean);
@@ -66,12 +80,12 @@ export async function confirmDelivery(turn: RunningTurn, detail?: string): Promi
   const deadline = performance.now() + turn.thread.services.timing.doubtMs;
   for (let looks = 1; ; looks++) {
     const isLast = looks >= LEAST_DOUBT_LOOKS && performance.now() >= deadline;
-    const session = await readSession(turn).catch((error: unknown) => {
+    const isShown = await showsRequest(turn).catch((error: unknown) => {
       turn.signal.throwIfAborted();
       // After the sign-in the session can still tell, whereas a Retry now could make Arc act twice.
       throw needsSignIn(error) ? error : new OwnFailure('IN_DOUBT', detail);
     });
-    if (session && showsRequest(turn, session)) {
+    if (isShown) {
       turn.move({ kind: 'accepted' });
       return;
     }

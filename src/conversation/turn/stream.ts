@@ -2,13 +2,13 @@ import { setImmediate } from 'node:timers/promises';
 import type { EventStream } from '../../google/arc.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
 import type { Permit } from '../../google/permit.js';
-import { hasMovedOn, isBusy, type Session } from '../../google/session.js';
+import { hasMovedOn, isBusy, type Outline } from '../../google/session.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { hasActed } from '../fold/state.js';
 import { deliver, type Composed } from './deliver.js';
 import { isOutage } from './patience.js';
 import type { RunningTurn } from './running-turn.js';
-import { adoptStored, readSession, untilIdle } from './session.js';
+import { adoptStored, readOutline, readSession, untilIdle } from './session.js';
 
 const QUICK_HANDOFFS = 10;
 const REPLAY_ATTEMPTS = 4;
@@ -67,14 +67,20 @@ function afterBreak(after: Break, fruitless: number): Following {
   return { state: isQuick ? 'attaching' : 'checking', after, fruitless };
 }
 
+function lostContact(error: unknown): never {
+  throw isOutage(error) ? new OwnFailure('LOST_CONTACT') : error;
+}
+
 /** The turn is over and the stream did not bring all of it. */
-function finishFromSession(turn: RunningTurn, session: Session | undefined): Following {
+async function finishFromSession(turn: RunningTurn, outline: Outline | undefined): Promise<Following> {
+  const session = outline && (await readSession(turn).catch(lostContact));
   turn.replace({ ...turn.said, missed: true });
   if (!session) throw new OwnFailure('NO_SESSION');
   const hasAnswer = adoptStored(turn, session);
   const { end } = turn.said;
   const isWhole = hasAnswer || (end === 'COMPLETED' && hasActed(turn.said));
-  if (!isWhole || end === 'ABANDONED' || (session.activeTurn && !hasMovedOn(session, turn.progress.baseline)))
+  // Google may show an abandoned turn to one read only.
+  if (!isWhole || end === 'ABANDONED' || (outline.activeTurn && !hasMovedOn(session, turn.progress.baseline)))
     throw new OwnFailure('ABANDONED');
   // The session keeps the output of an abandoned turn just as it keeps a whole one.
   if (end !== 'COMPLETED') turn.note(END_UNSEEN);
@@ -84,7 +90,7 @@ function finishFromSession(turn: RunningTurn, session: Session | undefined): Fol
 /** An attach would show whichever turn is the latest, and somebody may have gone on in the console. */
 async function takeOver(turn: RunningTurn): Promise<Following> {
   if (turn.said.end !== undefined) return { state: 'completed', isFirstStream: false };
-  const session = await turn.arc.get(turn.session, turn.signal).catch(() => turn.signal.throwIfAborted());
+  const session = await turn.arc.outline(turn.session, turn.signal).catch(() => turn.signal.throwIfAborted());
   if (session && hasMovedOn(session, turn.progress.baseline)) return finishFromSession(turn, session);
   return { state: 'attaching', after: 'takeover', fruitless: 0 };
 }
@@ -121,15 +127,14 @@ async function replaysWhole(turn: RunningTurn): Promise<boolean> {
 }
 
 async function check(turn: RunningTurn, after: Break, fruitless: number): Promise<Following> {
-  const session = await readSession(turn).catch((error: unknown) => {
-    throw isOutage(error) ? new OwnFailure('LOST_CONTACT') : error;
-  });
+  const session = await readOutline(turn).catch(lostContact);
   // A replay of a finished turn holds more than the session does, such as the long work that it began.
   const mayReplay = after === 'unanswered' && fruitless < REPLAY_ATTEMPTS;
   if (!session || !(isBusy(session) || mayReplay) || hasMovedOn(session, turn.progress.baseline)) {
     if (!(after instanceof GoogleError)) return finishFromSession(turn, session);
-    const hasAnswer = session && adoptStored(turn, session);
-    const mayHaveOutlived = hasAnswer && isOutage(after) && !hasMovedOn(session, turn.progress.baseline);
+    const whole = session && (await readSession(turn).catch(lostContact));
+    const hasAnswer = whole && adoptStored(turn, whole);
+    const mayHaveOutlived = hasAnswer && isOutage(after) && !hasMovedOn(whole, turn.progress.baseline);
     if (mayHaveOutlived && (await replaysWhole(turn))) return { state: 'done' };
     throw after;
   }

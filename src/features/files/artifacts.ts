@@ -3,7 +3,7 @@ import { isSmall } from '../../conversation/reply/extras.js';
 import { shownPart } from '../../conversation/reply/view.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Principal } from '../../google/accounts.js';
-import type { Session } from '../../google/session.js';
+import type { Outline } from '../../google/session.js';
 import { explain, fileName, sendFile } from './deliveries.js';
 import { FILES } from './spec.js';
 
@@ -26,7 +26,7 @@ function sendArtifacts(thread: Thread, turn: TurnState, principal: Principal): v
 }
 
 /** The session's documents that no stream brought. */
-export function sendStoredArtifacts(thread: Thread, session: Session, principal: Principal): void {
+export function sendStoredArtifacts(thread: Thread, session: Outline, principal: Principal): void {
   const { state: files } = thread.part(FILES);
   const latest = new Map(session.artifacts.map((artifact) => [artifact.gcsUri, artifact]));
   for (const { id, displayName, gcsUri: uri, mimeType, createTime } of latest.values()) {

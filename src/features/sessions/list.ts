@@ -4,7 +4,7 @@ import type { Desk } from '../../conversation/desk.js';
 import { SESSION_PREFIX } from '../../conversation/thread-lane.js';
 import { threadRow } from '../../conversation/thread-row.js';
 import { lastSegment } from '../../google/names.js';
-import { titleOf, type Session } from '../../google/session.js';
+import { titleOf, type Outline } from '../../google/session.js';
 import type { Visitor } from '../../runtime/action.js';
 import { say, sayBlocks } from '../../ui/answers.js';
 import { context, plain, type Message } from '../../ui/blocks.js';
@@ -18,7 +18,7 @@ const MOST_SESSIONS = 1_000;
 export type Listed = Row & { id: string };
 
 /** How Google writes a `requestor` is not published, so a prefix such as `user:` is allowed for. */
-export function isBegunBy({ requestor }: Session, email: string | undefined): boolean {
+export function isBegunBy({ requestor }: Outline, email: string | undefined): boolean {
   return !!email && requestor?.toLowerCase().split(/[:/]/).at(-1) === email;
 }
 

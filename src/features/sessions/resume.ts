@@ -85,7 +85,7 @@ async function resumeById(desk: Desk, { visitor }: Call, argument: string): Prom
   let title: string | undefined;
   let isOwn = false;
   try {
-    const read = await desk.google(principal).arc.get(session, desk.signal);
+    const read = await desk.google(principal).arc.outline(session, desk.signal);
     title = titleOf(read);
     isOwn = isBegunBy(read, await google.people.emailOf(principal));
   } catch (error) {

@@ -28,7 +28,7 @@ export const lateCancel: JobKind<{ kind: 'lateCancel'; baseline: number }> = {
     const { session: name } = thread.link;
     for (let attempt = 1; ; attempt++) {
       try {
-        const session = await arc.get(name, thread.signal);
+        const session = await arc.outline(name, thread.signal);
         if (isBusy(session) && !hasMovedOn(session, body.baseline))
           await arc.cancel(name, housekeeping(thread), thread.signal);
         return;

@@ -1,0 +1,53 @@
+import { alone, figure, type Figure, type Result } from '../figure.js';
+import { filler, largeApp } from '../large-app.js';
+import { personOf, withRig } from '../rig.js';
+import type { Call } from '../../src/sandbox/google/records.js';
+
+const TURNS = 300;
+const FRESH = 'Start a fresh session';
+
+/** One thread of 300 turns, each with a tool's answer of this size. */
+function measure(kilobytes: number, honourFields: boolean): Promise<Figure[]> {
+  const name = `${kilobytes} KB a turn, fields ${honourFields ? 'honoured' : 'ignored'}`;
+  return withRig({ lifted: true, probed: true }, async (rig) => {
+    largeApp(rig.google.app);
+    rig.google.behaviour.honourFields = honourFields;
+    const output = filler(0, kilobytes * 1_000);
+    let answered = 0;
+    rig.google.script = (turn) => {
+      turn.tool('get_app', { response: { output } });
+      turn.text(`Answer ${++answered}.`);
+    };
+    const reads: Call[] = [];
+    rig.google.on('call', (call: Call) => void (call.method === 'sessions.get' && reads.push(call)));
+    const read = (): number => reads.reduce((sum, { answerBytes = 0 }) => sum + answerBytes, 0);
+    const thread = rig.ask(0, 'dm');
+    let [offers, beforeLast] = [0, 0];
+    for (let turn = 1; turn <= TURNS; turn++) {
+      const last = () => rig.slack.replies(thread).at(-1);
+      const isOffered = () => !!last()?.buttons.some(({ label }) => label === FRESH);
+      const isAnswered = () => !!last()?.text.match(new RegExp(`Answer ${turn}\\.[^]*Worked for`));
+      await rig.until(() => isAnswered() || isOffered(), 30_000, 20);
+      if (isOffered()) {
+        offers++;
+        await rig.slack.click(last()!, FRESH, personOf(0));
+      }
+      if (!(await rig.until(isAnswered, 30_000, 20))) throw new Error(`turn ${turn} got no answer`);
+      if (turn === TURNS) break;
+      beforeLast = read();
+      rig.ask(0, 'dm', thread);
+    }
+    return [
+      figure(`${name}: read in all`, 'MB', read() / 1e6),
+      ...(honourFields
+        ? [figure(`${name}: read for the last turn, in KB`, '', Math.round((read() - beforeLast) / 1e3))]
+        : [figure(`${name}: fresh sessions offered`, '', offers, { least: 1 })]),
+      ...(await rig.footprint(name)),
+    ];
+  });
+}
+
+export async function longSession(): Promise<Result> {
+  const figures = [...(await measure(10, true)), ...(await measure(110, true)), ...(await measure(120, false))];
+  return alone('A session of 300 turns', figures);
+}

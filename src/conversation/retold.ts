@@ -1,0 +1,25 @@
+import type { Services } from '../runtime/services.js';
+import { contentOf } from '../slack/events/content.js';
+import { clip, oneLine } from '../ui/blocks.js';
+import type { Thread } from './thread.js';
+import { namedText } from './typed-text.js';
+
+const MOST_MESSAGES = 30;
+const MOST_MESSAGE_CHARS = 2_000;
+const MOST_CHARS = 12_000;
+
+/** The thread's latest messages as its readers see them, Arc's answers included. Words that must not reach Arc are left out. */
+export async function retold(thread: Thread, { chat, policy }: Pick<Services, 'chat' | 'policy'>): Promise<string> {
+  const history = await chat.history(thread.place, {}, thread.signal);
+  const lines = await Promise.all(
+    history.slice(-MOST_MESSAGES).map(async ({ user, ...message }) => {
+      const name = user === chat.identity.botUserId ? 'Arc' : user && (await policy.quotable(user));
+      const words = name && clip(await namedText(thread, contentOf(message).text), MOST_MESSAGE_CHARS);
+      // Only a sender's name stands at the start of a line, so nobody can write a line in another's name.
+      return words ? [`${oneLine(name, 80)}: ${words.replace(/\r\n?|[\n\u2028\u2029]/g, '\n    ')}`] : [];
+    }),
+  );
+  const kept = lines.flat();
+  while (kept.join('\n').length > MOST_CHARS) kept.shift();
+  return kept.join('\n');
+}
