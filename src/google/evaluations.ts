@@ -4,6 +4,8 @@ import { hasStatus } from './error.js';
 import { count, list, maybe, maybeText, text } from './json.js';
 import { agentTransfer, appMessage, toolCall } from './messages.js';
 import { lastSegment, pathInApp } from './names.js';
+import { fieldsOf } from './pages.js';
+import { Runs } from './runs.js';
 import type { EvaluationRun } from './studio.js';
 
 /** An app holds 1,000 evaluations at most, and a scenario runs five times. */
@@ -60,8 +62,7 @@ const result = z.object({
 });
 export type EvaluationResult = z.output<typeof result>;
 
-const resultPage = z.object({ evaluationResults: list(result), nextPageToken: maybeText });
-const namePage = z.object({ evaluations: list(z.object({ name: text, displayName: text })), nextPageToken: maybeText });
+const named = z.object({ name: text, displayName: text });
 
 /** The id of the evaluation that a result belongs to. */
 export function evaluationOf(resultName: string): string {
@@ -70,19 +71,23 @@ export function evaluationOf(resultName: string): string {
 
 /** An app's evaluations and their results. */
 export class Evaluations {
-  constructor(private readonly ces: Ces) {}
+  readonly runs: Runs;
+
+  constructor(private readonly ces: Ces) {
+    this.runs = new Runs(ces);
+  }
 
   /** Display names by id. */
   async names(app: string, signal?: AbortSignal): Promise<Map<string, string>> {
-    const names = new Map<string, string>();
-    let pageToken: string | undefined;
-    do {
-      const query = { pageSize: 100, fields: 'evaluations(name,displayName),nextPageToken', pageToken };
-      const page = namePage.parse(await this.ces.get(`${app}/evaluations`, { query, signal }));
-      for (const { name, displayName } of page.evaluations) names.set(lastSegment(name), displayName);
-      pageToken = page.nextPageToken;
-    } while (pageToken);
-    return names;
+    const listing = {
+      path: `${app}/evaluations`,
+      key: 'evaluations',
+      item: named,
+      fields: fieldsOf(named),
+      size: 1_000,
+    };
+    const all = await this.ces.lists.all(listing, { signal });
+    return new Map(all.map(({ name, displayName }) => [lastSegment(name), displayName]));
   }
 
   /** A run's results. Google's clients differ on whether they can be listed, so those that `matter` are else read singly. */
@@ -92,21 +97,24 @@ export class Evaluations {
     matters: (evaluation: string) => boolean,
     signal?: AbortSignal,
   ): AsyncGenerator<EvaluationResult> {
-    let [read, pageToken] = [0, undefined as string | undefined];
+    const [path, fields, query] = [
+      `${app}/evaluations/-/results`,
+      fieldsOf(result),
+      { filter: `evaluation_run:"${run.name}"` },
+    ];
+    let read = 0;
     try {
-      do {
-        const query = { pageSize: 50, filter: `evaluation_run:"${run.name}"`, pageToken };
-        const page = resultPage.parse(await this.ces.get(`${app}/evaluations/-/results`, { query, signal }));
-        read += page.evaluationResults.length;
-        yield* page.evaluationResults.filter(({ name }) => matters(evaluationOf(name)));
-        pageToken = page.nextPageToken;
-      } while (pageToken && read < MOST_RESULTS);
+      const listing = { path, key: 'evaluationResults', item: result, fields, size: 200, query };
+      for await (const each of this.ces.lists.items(listing, { signal })) {
+        if (matters(evaluationOf(each.name))) yield each;
+        if (++read === MOST_RESULTS) break;
+      }
     } catch (error) {
       if (read > 0 || !hasStatus(error, 'INVALID_ARGUMENT', 'NOT_FOUND', 'UNIMPLEMENTED')) throw error;
     }
     if (read > 0) return;
     const paths = run.evaluationResults.flatMap((name) => (matters(evaluationOf(name)) && pathInApp(app, name)) || []);
-    for (const path of paths.slice(0, MOST_SINGLE_READS))
-      yield result.parse(await this.ces.get(`${app}/${path}`, { signal }));
+    for (const single of paths.slice(0, MOST_SINGLE_READS))
+      yield result.parse(await this.ces.get(`${app}/${single}`, { fields, signal }));
   }
 }

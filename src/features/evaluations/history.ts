@@ -1,4 +1,5 @@
 import { lastSegment } from '../../google/names.js';
+import type { Run } from '../../google/runs.js';
 import type { EvaluationRun } from '../../google/studio.js';
 import type { Chart } from '../../ui/chart.js';
 
@@ -47,23 +48,23 @@ export function newlyFailing(run: EvaluationRun, runs: EvaluationRun[]): string[
   return [...verdictsOf(run)].flatMap(([id, now]) => (now === 'fail' && earlier.get(id)?.verdict === 'pass' ? id : []));
 }
 
-export function scoreOf({ progress }: EvaluationRun): { passed: number; total: number } {
+export function scoreOf({ progress }: Run): { passed: number; total: number } {
   return { passed: progress?.passedCount ?? 0, total: progress?.totalCount ?? 0 };
 }
 
-function judgedIn({ progress }: EvaluationRun): number {
+function judgedIn({ progress }: Run): number {
   return (progress?.passedCount ?? 0) + (progress?.failedCount ?? 0);
 }
 
 /** Completed runs, less those of under half as many results as the largest: a re-run of the failures is no pass rate. */
-export function fullRuns(runs: EvaluationRun[]): EvaluationRun[] {
+export function fullRuns(runs: Run[]): Run[] {
   const completed = runs.filter((run) => run.state === 'COMPLETED' && judgedIn(run) > 0);
   const largest = Math.max(...completed.slice(0, 2 * CHARTED_RUNS).map(judgedIn));
   return completed.filter((run) => 2 * judgedIn(run) >= largest);
 }
 
 /** The day alone, unless two runs share one. */
-function labelsOf(runs: EvaluationRun[]): string[] {
+function labelsOf(runs: Run[]): string[] {
   const labelled = (more: Intl.DateTimeFormatOptions): string[] =>
     runs.map(({ createTime }) =>
       new Date(createTime).toLocaleString('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC', ...more }),
@@ -73,7 +74,7 @@ function labelsOf(runs: EvaluationRun[]): string[] {
 }
 
 /** The share of judged results that passed, in the latest runs. Undefined with fewer than two. */
-export function passRateChart(runs: EvaluationRun[]): Chart | undefined {
+export function passRateChart(runs: Run[]): Chart | undefined {
   const dated = runs.filter((run) => !Number.isNaN(Date.parse(run.createTime)));
   const charted = fullRuns(dated).slice(0, CHARTED_RUNS).toReversed();
   if (charted.length < 2) return undefined;

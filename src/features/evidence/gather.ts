@@ -1,5 +1,6 @@
 import type { Principal } from '../../google/accounts.js';
 import { deploymentTitle, servedBy } from '../../google/deployments.js';
+import type { Evaluations } from '../../google/evaluations.js';
 import type { Card } from '../../google/events.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment, type Studio } from '../../google/studio.js';
@@ -13,12 +14,22 @@ import type { Edits, Evidence, Served, TestedBy } from './spec.js';
 /** For each of the two rounds of reading. The card is not shown until both are over. */
 const PATIENCE_MS = 4_000;
 const MOST_DEPLOYMENTS = 4;
-/** Of 20 entries. */
-const MOST_PAGES = 5;
+const MOST_ENTRIES = 100;
+/** Without the resources, which can be megabytes. */
+const ENTRY_FIELDS = [
+  'resource',
+  'resourceType',
+  'displayName',
+  'description',
+  'action',
+  'createTime',
+  'sequenceNumber',
+];
 const MOST_NAMES = 6;
 
 interface Sources {
   studio: Studio;
+  evaluations: Evaluations;
   app: string;
   signal: AbortSignal;
 }
@@ -62,8 +73,8 @@ async function readLive(
   return { served: await Promise.all(served), more: Math.max(0, meant.length - MOST_DEPLOYMENTS) };
 }
 
-async function readRuns({ studio, app, signal }: Sources): Promise<Dated<TestedBy>[]> {
-  const runs = await studio.recentRuns(app, signal);
+async function readRuns({ evaluations, app, signal }: Sources): Promise<Dated<TestedBy>[]> {
+  const runs = await evaluations.runs.recent(app, signal);
   const [latest, full] = [runs.find(({ state }) => state === 'COMPLETED'), fullRuns(runs)[0]];
   return [...new Set([latest, full])].flatMap((run) => {
     if (!run) return [];
@@ -84,9 +95,9 @@ async function readRuns({ studio, app, signal }: Sources): Promise<Dated<TestedB
 
 async function readHistory({ studio, app, signal }: Sources, from: number): Promise<History | undefined> {
   const history: History = { edits: [], reaches: Infinity };
-  let pageToken: string | undefined;
-  for (let pages = 0; pages < MOST_PAGES && history.reaches >= from; pages++) {
-    const { changelogs, nextPageToken } = await studio.changelogs(app, pageToken, signal);
+  let read = 0;
+  const choice = { fields: ENTRY_FIELDS, size: MOST_ENTRIES / 2 };
+  for await (const { items: changelogs, next } of studio.changelogPages(app, { signal }, choice)) {
     // Oldest first, these pages would say nothing of what is recent.
     if ((changelogs[0]?.sequenceNumber ?? 0) < (changelogs.at(-1)?.sequenceNumber ?? 0)) return undefined;
     for (const entry of changelogs) {
@@ -94,8 +105,8 @@ async function readHistory({ studio, app, signal }: Sources, from: number): Prom
       const name = oneLine(entry.displayName || lastSegment(entry.resource), 40);
       if (changesDraft(entry)) history.edits.push({ at: history.reaches, name });
     }
-    pageToken = nextPageToken;
-    if (!pageToken) return { ...history, reaches: -Infinity };
+    if (!next) return { ...history, reaches: -Infinity };
+    if ((read += changelogs.length) >= MOST_ENTRIES || history.reaches < from) break;
   }
   return history;
 }
@@ -120,7 +131,8 @@ export async function gatherEvidence(
 ): Promise<Evidence> {
   const at = Date.now();
   const over = new AbortController();
-  const reader = { studio: lane.google(principal).studio, app, signal: AbortSignal.any([lane.signal, over.signal]) };
+  const { studio, evaluations } = lane.google(principal);
+  const reader = { studio, evaluations, app, signal: AbortSignal.any([lane.signal, over.signal]) };
   const tried = <T>(reading: Promise<T>): Promise<T | undefined> =>
     within(
       PATIENCE_MS,

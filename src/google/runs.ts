@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import type { Ces } from './ces.js';
+import { count, json, list, maybe, maybeText, text } from './json.js';
+import { lastSegment } from './names.js';
+import { fieldsOf, type Listing } from './pages.js';
+
+// A run names each of its evaluations twice and each result once, which can come to a megabyte. So its outline, its
+// tallies and the names of its results are asked for apart.
+
+const RECENT_RUNS = 50;
+/** Ten runs of 1,000 evaluations, three times each. It bounds what is read where Google sends every field. */
+const RECENT_RESULTS = 30_000;
+
+const tally = z.object({ passedCount: count, failedCount: count, errorCount: count });
+export type Tally = z.output<typeof tally>;
+
+const run = z.object({
+  name: text,
+  displayName: maybeText,
+  state: text,
+  createTime: text,
+  scheduledEvaluationRun: maybeText,
+  /** Absent if it tested the draft. */
+  appVersion: maybeText,
+  appVersionDisplayName: maybeText,
+  progress: maybe(tally.extend({ totalCount: count, completedCount: count, cancelledCount: count })),
+  errorInfo: maybe(z.object({ errorMessage: maybeText, userFacingErrorMessage: maybeText })),
+});
+export type Run = z.output<typeof run>;
+
+const summarised = run.extend({ evaluationRunSummaries: json });
+const tallied = summarised.transform(({ evaluationRunSummaries, ...outline }) => {
+  const entries = Object.entries(evaluationRunSummaries);
+  /** By evaluation id, which is the same however the project is spelt. */
+  const tallies = new Map(entries.map(([name, each]) => [lastSegment(name), tally.parse(json.parse(each))]));
+  return { ...outline, tallies };
+});
+export type TalliedRun = z.output<typeof tallied>;
+
+const withResults = z.object({ evaluationResults: list(z.string()) });
+
+function listing<T>(app: string, item: z.ZodType<T>, fields: string[], size: number): Listing<T> {
+  return {
+    path: `${app}/evaluationRuns`,
+    key: 'evaluationRuns',
+    item,
+    fields,
+    size,
+    query: { orderBy: 'create_time' },
+  };
+}
+
+/** An app's evaluation runs. Every list is newest first. */
+export class Runs {
+  constructor(private readonly ces: Ces) {}
+
+  async get(name: string, signal?: AbortSignal): Promise<Run> {
+    return run.parse(await this.ces.get(name, { fields: fieldsOf(run), signal }));
+  }
+
+  async tallied(name: string, signal?: AbortSignal): Promise<TalliedRun> {
+    return tallied.parse(await this.ces.get(name, { fields: fieldsOf(summarised), signal }));
+  }
+
+  async resultNames(name: string, signal?: AbortSignal): Promise<string[]> {
+    return withResults.parse(await this.ces.get(name, { fields: fieldsOf(withResults), signal })).evaluationResults;
+  }
+
+  list(app: string, pageSize: number, signal?: AbortSignal): AsyncGenerator<Run, void> {
+    return this.ces.lists.items(listing(app, run, fieldsOf(run), pageSize), { signal });
+  }
+
+  listTallied(app: string, pageSize: number, signal?: AbortSignal): AsyncGenerator<TalliedRun, void> {
+    return this.ces.lists.items(listing(app, tallied, fieldsOf(summarised), pageSize), { signal });
+  }
+
+  /** Enough for a pass rate. */
+  async recent(app: string, signal?: AbortSignal): Promise<Run[]> {
+    const runs: Run[] = [];
+    for await (const { items } of this.ces.lists.pages(listing(app, run, fieldsOf(run), RECENT_RUNS), { signal })) {
+      runs.push(...items);
+      const results = runs.reduce((sum, { progress }) => sum + (progress?.totalCount ?? 0), 0);
+      if (runs.length >= RECENT_RUNS || results >= RECENT_RESULTS) break;
+    }
+    return runs;
+  }
+}
