@@ -40,6 +40,8 @@ export interface AuditRecord {
   resources?: string[];
   /** The sequence numbers of the changelog entries that it accounts for. */
   entries?: number[];
+  /** Those among them that a card is known to have covered. */
+  approvedEntries?: number[];
   /** The Google account that the changelog names, where no single request made the change. */
   author?: string;
   /** The references of the requests that could have made an uncertain change. */

@@ -2,7 +2,7 @@ import type { ArcEvent, ArtifactChunk } from '../../google/events.js';
 import type { Json } from '../../google/json.js';
 import { parseConsoleCard } from './console-card.js';
 import { findPendingWork } from './pending-work.js';
-import { emptyTurn, mayChange, type Artifact, type TurnState } from './state.js';
+import { emptyTurn, mayChange, type Artifact, type ToolUse, type TurnState } from './state.js';
 
 /** Streamed documents are stored with the turn; a longer one is fetched from Cloud Storage instead. */
 const MOST_ARTIFACT_CHARS = 10_000_000;
@@ -65,8 +65,18 @@ function headingOf(thought: string): string {
   return (/^\s*\*\*(.+?)\*\*/.exec(thought)?.[1] ?? thought.trim().split('\n', 1)[0] ?? '').trim();
 }
 
-function withResources(touched: string[], data: Json): string[] {
-  return [...new Set([...touched, ...(JSON.stringify(data).match(/projects\/[\w.:/-]+/g) ?? [])])];
+type Touched = Pick<TurnState, 'touched' | 'touchedFirst'>;
+
+/** Notes the resources in the arguments or the response of a call that can change things. */
+function withResources(turn: TurnState, call: ToolUse, data: Json): Touched {
+  const names = new Set(JSON.stringify(data).match(/projects\/[\w.:/-]+/g));
+  const touched = [...new Set([...turn.touched, ...names])];
+  const first = turn.tools.find(({ name }) => mayChange(name));
+  if (!first) return { touched, touchedFirst: touched };
+  if (first === call)
+    return { touched, touchedFirst: turn.touchedFirst && [...new Set([...turn.touchedFirst, ...names])] };
+  const touchedFirst = first.state === 'running' ? undefined : turn.touchedFirst?.filter((name) => !names.has(name));
+  return { touched, touchedFirst };
 }
 
 function withToolCall(turn: TurnState, id: string, tool: string, args: Json): TurnState {
@@ -74,10 +84,11 @@ function withToolCall(turn: TurnState, id: string, tool: string, args: Json): Tu
   const real = tool === 'call_kestrel_tool' && typeof args.tool_name === 'string' ? args.tool_name : undefined;
   const name = real ?? tool.slice(tool.lastIndexOf('/') + 1);
   const card = name === 'render_console_card' ? parseConsoleCard(real ? args.arguments : args) : undefined;
+  const call: ToolUse = { id, name, state: 'running' };
   return {
     ...turn,
-    tools: [...turn.tools, { id, name, state: 'running' }],
-    touched: mayChange(name) ? withResources(turn.touched, args) : turn.touched,
+    tools: [...turn.tools, call],
+    ...(mayChange(name) && withResources(turn, call, args)),
     consoleCards: card ? [...turn.consoleCards, card] : turn.consoleCards,
   };
 }
@@ -88,7 +99,7 @@ function withToolResponse(turn: TurnState, id: string, response: Json): TurnStat
   return {
     ...turn,
     tools: turn.tools.map((tool) => (tool === call ? { ...tool, state } : tool)),
-    touched: call && mayChange(call.name) ? withResources(turn.touched, response) : turn.touched,
+    ...(call && mayChange(call.name) && withResources(turn, call, response)),
     pending: [...turn.pending, ...findPendingWork(response, call?.name)],
   };
 }

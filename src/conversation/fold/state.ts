@@ -46,6 +46,8 @@ export const turnStateSchema = z.object({
   tools: z.array(toolUse),
   /** Resources named in calls of tools that can change things. */
   touched: z.array(z.string()),
+  /** Those that only the first such call named. Absent if another began before that one was over. */
+  touchedFirst: z.array(z.string()).optional(),
   artifacts: z.array(artifact),
   cards: z.array(cardSchema),
   questions: z.array(questionSchema),

@@ -1,10 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { lastSegment, pathInApp } from '../../google/names.js';
 import type { Chore } from '../../runtime/context.js';
-import { reach } from '../../studio/app.js';
+import { reach, servicesOf } from '../../studio/app.js';
 import { addressOf } from '../../studio/ledger/attribution.js';
 import { putWork, removeWork } from '../../studio/ledger/boards.js';
 import { isEditingTool } from '../../studio/ledger/claims.js';
+import { shiftsAtEnd, shiftsAtStart } from '../../studio/ledger/span.js';
 import { mayHaveWritten, workSchema, type Work } from '../../studio/ledger/work.js';
 import { ownerEntry } from '../../studio/owner/entries.js';
 import { dropPoint } from '../../studio/restore-point.js';
@@ -35,6 +36,14 @@ export function untrack(thread: Thread, work: Tracked): void {
   state.works = state.works.filter((each) => each !== work);
 }
 
+function started(thread: Thread): Pick<Work, 'startedAt' | 'startShiftMs' | 'endShiftMs'> {
+  return { startedAt: Date.now(), ...shiftsAtStart(servicesOf(thread).google.clock) };
+}
+
+function withEnd(thread: Thread, work: Tracked): Tracked {
+  return { ...work, endedAt: Date.now(), ...shiftsAtEnd(servicesOf(thread).google.clock, work), isPublished: false };
+}
+
 export function begin(thread: Thread, turn: Turn, guard: Guard = {}): Tracked {
   const { reference, asker, approval, principal } = turn;
   const targets = (approval?.targets ?? []).map((name) => pathInApp(thread.link.app, name) ?? lastSegment(name));
@@ -46,7 +55,7 @@ export function begin(thread: Thread, turn: Turn, guard: Guard = {}): Tracked {
     approver: approval?.by,
     card: approval && { tool: approval.tool, targets },
     principal,
-    startedAt: Date.now(),
+    ...started(thread),
     calls: [],
     named: [],
     isBackground: false,
@@ -57,6 +66,19 @@ export function begin(thread: Thread, turn: Turn, guard: Guard = {}): Tracked {
   };
 }
 
+function pathsOf(thread: Thread, names: string[]): string[] {
+  const paths = names.slice(0, MOST_CALLS).map((name) => pathInApp(thread.link.app, name.replace(/[./]+$/, '')));
+  return paths.filter((path) => path !== undefined);
+}
+
+/** An approval lets the paused call run before Arc can think of another, so it is the turn's first that can write. */
+function withApprovedCall(thread: Thread, { said }: Turn, { card, isUnseen }: Tracked): Work['card'] {
+  const first = said.tools.find(({ name }) => mayChange(name));
+  if (!card || !first || first.name !== card.tool || !said.touchedFirst || isUnseen || said.missed)
+    return card && { ...card, call: undefined };
+  return { ...card, call: { named: pathsOf(thread, said.touchedFirst), hasFailed: first.state === 'failed' } };
+}
+
 /** The turn's work, with all that Arc has been seen to call. Undefined until the turn has been prepared. */
 function progressOf(thread: Thread, turn: Turn): Tracked | undefined {
   const work = find(thread, turn.reference);
@@ -64,15 +86,12 @@ function progressOf(thread: Thread, turn: Turn): Tracked | undefined {
     .map((tool) => tool.name)
     .filter(mayChange)
     .slice(0, MOST_CALLS);
-  const paths = turn.said.touched
-    .slice(0, MOST_CALLS)
-    .map((name) => pathInApp(thread.link.app, name.replace(/[./]+$/, '')));
-  const named = paths.filter((path) => path !== undefined);
+  const named = pathsOf(thread, turn.said.touched);
   // A snapshot can take back calls that did happen.
   if (!work || calls.length < work.calls.length) return work;
   return calls.length === work.calls.length && named.length <= work.named.length
     ? work
-    : { ...work, calls, named, isPublished: false };
+    : { ...work, calls, named, card: withApprovedCall(thread, turn, work), isPublished: false };
 }
 
 /** Turns whose progress is about to be noted. A burst of tool calls is noted once. */
@@ -92,25 +111,25 @@ export function noteProgress(thread: Thread, turn: Turn): void {
 export function noteEnd(thread: Thread, turn: Turn, { ending, mayHaveArrived }: TurnEnd): void {
   const work = progressOf(thread, turn);
   if (!work) return;
-  const ended = { ...work, endedAt: Date.now(), isPublished: false };
+  const ended = withEnd(thread, work);
   if (!mayHaveArrived)
     return void track(thread, { ...ended, card: undefined, calls: [], isUnseen: false, isUnsent: true });
   const mayGoOn = ending.kind === 'failed' && (hasReason(ending.failure, 'LOST_CONTACT') || isInDoubt(ending.failure));
   const isUnseen = work.isUnseen || turn.said.missed || ending.kind !== 'answered';
-  return void track(thread, { ...ended, isUnseen, mayGoOn });
+  return void track(thread, { ...ended, card: withApprovedCall(thread, turn, work), isUnseen, mayGoOn });
 }
 
 /** Long work that a turn began can change the app after that turn. Call this from `turnEnded`. */
 export function workStarted(thread: Thread, turn: Turn, id: string): void {
   const work = find(thread, turn.reference);
-  const fresh = { key: id, startedAt: Date.now(), endedAt: undefined, undos: undefined, named: [], isPublished: false };
+  const fresh = { key: id, ...started(thread), endedAt: undefined, undos: undefined, named: [], isPublished: false };
   if (work) track(thread, { ...work, ...fresh, isBackground: true });
 }
 
 /** The long work is over, or no longer followed, so what it changed gets a receipt. */
 export function workEnded(thread: Thread, id: string): void {
   const work = find(thread, id);
-  if (work) track(thread, { ...work, endedAt: Date.now(), isPublished: false });
+  if (work) track(thread, withEnd(thread, work));
 }
 
 export function asWork(thread: Thread, tracked: Tracked): Work {

@@ -1,16 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Timing } from '../../process/timing.js';
 import type { LockCall } from '../freeze.js';
-import { callsFor, claimOf, isApproved, type Claim } from './claims.js';
+import { approvalOf } from './approval.js';
+import { isLock } from './change.js';
+import { callsFor, claimOf, type Claim } from './claims.js';
 import type { OwnWrite } from './own-writes.js';
 import { isPending, type Maker, type Row, type Source } from './row.js';
+import { CLOCK_SLACK_MS, offMs, spanOf, type Span } from './span.js';
 import { signatureSchema, type Work } from './work.js';
 
 // The changelog names no session, so whose change an entry is has to be inferred: from its author, its time, and what
 // each piece of work was seen to call. Where that leaves a doubt, the answer says so.
 
-/** Google's clock and ours may differ by this much without anybody noticing. */
-export const CLOCK_SLACK_MS = 2_000;
+export { CLOCK_SLACK_MS };
+
 const MOST_MAKERS = 50;
 const MOST_AUTHORS = 20;
 /** Which author Arc's changes carry is not published: the caller, or else the service's own agent. */
@@ -59,13 +62,15 @@ function isOurs(author: string, { identities, arcAuthors, works }: Evidence): bo
   return !address || identities.includes(address) || arcAuthors.includes(address) || SERVICE_AGENT.test(address);
 }
 
-function offMs(at: number, from: number, until = Infinity): number {
-  return Math.max(0, from - at, at - until);
-}
-
 /** How long before the read something happened. One that lies in the future shows that the clock was set back. */
 export function ageOf(time: number, readAt: number, now: number): number {
   return time > now + CLOCK_SLACK_MS ? Infinity : readAt - time;
+}
+
+/** When the work could have changed the app. */
+function reachOf(work: Work, { lastLookMs }: Evidence['timing']): Span {
+  const { from, until } = spanOf(work);
+  return { from, until: until + (work.mayGoOn ? lastLookMs : 0) };
 }
 
 function suspectsOf(row: Row, evidence: Evidence): Suspect[] {
@@ -84,7 +89,7 @@ function suspectsOf(row: Row, evidence: Evidence): Suspect[] {
     .map((work) => ({
       work,
       claim: claimOf(work, row, given.get(work.id) ?? []),
-      offMs: offMs(row.at, work.startedAt, work.endedAt && work.endedAt + (work.mayGoOn ? timing.lastLookMs : 0)),
+      offMs: offMs(row, reachOf(work, timing)),
     }))
     .filter(
       (suspect) =>
@@ -111,12 +116,22 @@ function likeliest(suspects: Suspect[]): Suspect[] {
   return best ? suspects.filter(best) : [];
 }
 
-function makerOf(work: Work, row: Row): Maker {
-  return { ...signatureSchema.parse(work), isApproved: isApproved(work, row) };
+function makerOf(work: Work, row: Row, { rows }: Evidence): Maker {
+  const approval = approvalOf(work, row, rows);
+  return {
+    ...signatureSchema.parse(work),
+    isApproved: approval === 'approved',
+    ...(approval === 'unclear' && { mayBeApproved: true }),
+  };
 }
 
-function uncertain(why: 'turns' | 'author' | 'unseen', suspects: Suspect[], row: Row): NonNullable<Verdict> {
-  const makers = suspects.slice(0, MOST_MAKERS).map(({ work }) => makerOf(work, row));
+function uncertain(
+  why: 'turns' | 'author' | 'unseen',
+  suspects: Suspect[],
+  row: Row,
+  evidence: Evidence,
+): NonNullable<Verdict> {
+  const makers = suspects.slice(0, MOST_MAKERS).map(({ work }) => makerOf(work, row, evidence));
   return { source: { kind: 'uncertain', why, makers } };
 }
 
@@ -128,7 +143,7 @@ function hasWaited(ms: number, row: Row, suspects: Suspect[], { readAt, now }: E
 }
 
 function isMadeBy(write: OwnWrite, row: Row, suspects: Suspect[], evidence: Evidence): boolean {
-  const off = offMs(row.at, write.sentAt, write.endedAt);
+  const off = offMs(row, spanOf(write));
   const mayBeOurs = isOurs(row.author, evidence) || row.author === SYSTEM || evidence.identities.length === 0;
   if (row.sequence <= write.mark || off > evidence.timing.lastLookMs + CLOCK_SLACK_MS || !mayBeOurs) return false;
   const isClaimed = suspects.some((each) => each.claim === 'named' && each.offMs <= off);
@@ -155,7 +170,9 @@ function judgeStranger(row: Row, suspects: Suspect[], evidence: Evidence): Verdi
   if (awaited.some(isRunning) && evidence.readAt !== Infinity) return undefined;
   if (likely.length === 0) return { source: { kind: 'elsewhere' } };
   // The turn's own entry may be on its way, and would show this one to be a colleague's.
-  return hasWaited(evidence.timing.lateLookMs, row, likely, evidence) ? uncertain('author', likely, row) : undefined;
+  return hasWaited(evidence.timing.lateLookMs, row, likely, evidence)
+    ? uncertain('author', likely, row, evidence)
+    : undefined;
 }
 
 /** A change under a name that Arc writes under. */
@@ -173,13 +190,13 @@ function judgeOurs(row: Row, suspects: Suspect[], evidence: Evidence): Verdict {
   // Nobody waits for a receipt before their work ends, and by then more is known.
   if (involved.every(isRunning) && !mustAnswer) return undefined;
 
-  const { startedAt, endedAt } = first.work;
+  const span = spanOf(first.work);
   const onResource = evidence.rows.filter(
     (each) =>
       each.path === row.path &&
       each.author === row.author &&
       each.sequence > (first.work.mark ?? 0) &&
-      offMs(each.at, startedAt, endedAt) === 0,
+      offMs(each, span) === 0,
   );
   // A change from just outside the work's time must not use up the call that explains one from inside it.
   if (first.offMs > 0 && !mustAnswer && onResource.some((each) => isPending(each) && each.action === row.action))
@@ -192,23 +209,23 @@ function judgeOurs(row: Row, suspects: Suspect[], evidence: Evidence): Verdict {
   if (mayLearnMore && !hasWaited(patienceMs, row, involved, evidence)) return undefined;
 
   if (likely.length > 1 || (rivals.length > 0 && (onResource.length > 1 || isRunning(first))))
-    return { ...uncertain('turns', involved, row), isProof: isNamed };
+    return { ...uncertain('turns', involved, row, evidence), isProof: isNamed };
   // A person whose account the bot uses can edit in the console meanwhile.
   const mayBeByHand = first.claim === 'remote' && !isServiceAccount(row.author);
-  if (mayBeByHand || (!isNamed && !isNear(first))) return uncertain('unseen', likely, row);
-  return { source: { kind: 'turn', makers: [makerOf(first.work, row)] }, isProof: isNamed };
+  if (mayBeByHand || (!isNamed && !isNear(first))) return uncertain('unseen', likely, row, evidence);
+  return { source: { kind: 'turn', makers: [makerOf(first.work, row, evidence)] }, isProof: isNamed };
 }
 
-/** Whether the lock's entry holds the app's fields is not published. Without them, only its time tells it. */
+/** Whether the lock's entry holds the app's fields is not published. Without them, only its time tells it. A lock call's times are by Google's clock. */
 export function lockCallOf(
   row: Row,
   { lockCalls, rows, timing }: Pick<Evidence, 'lockCalls' | 'rows' | 'timing'>,
 ): LockCall | undefined {
   const isBare = row.path === '' && row.action === 'Update' && !row.fingerprint;
-  if (!isBare && row.locked === undefined) return undefined;
+  if (!isBare && !isLock(row)) return undefined;
   const explained = new Set(rows.map(({ source }) => source.kind === 'freeze' && source.sentAt));
   return lockCalls.find(({ locked, sentAt, endedAt = sentAt + timing.lockCallMs }) => {
-    const isThen = offMs(row.at, sentAt, endedAt) <= CLOCK_SLACK_MS;
+    const isThen = offMs(row, { from: sentAt, until: endedAt }) <= CLOCK_SLACK_MS;
     return isThen && (isBare || row.locked === locked) && !explained.has(sentAt);
   });
 }
@@ -221,7 +238,7 @@ function attribute(row: Row, evidence: Evidence): Verdict {
   const write = evidence.writes.findLast((each) => isMadeBy(each, row, suspects, evidence));
   if (write) {
     // Running work that was closer in time may have called a tool that we have not heard of yet, as after a restart.
-    const off = offMs(row.at, write.sentAt, write.endedAt);
+    const off = offMs(row, spanOf(write));
     const mayLearnMore =
       suspects.some((each) => isRunning(each) && each.offMs < off) &&
       !hasWaited(evidence.timing.lastLookMs, row, [], evidence);
@@ -259,5 +276,5 @@ export async function decideAll(rows: Row[], evidence: Evidence): Promise<Row[]>
 
 /** Whether a pending row could still turn out to be this work's, so that its receipt had better wait. */
 export function mayBeOf(work: Work, row: Row): boolean {
-  return row.sequence > (work.mark ?? 0) && offMs(row.at, work.startedAt, work.endedAt) <= CLOCK_SLACK_MS;
+  return row.sequence > (work.mark ?? 0) && offMs(row, spanOf(work)) <= CLOCK_SLACK_MS;
 }

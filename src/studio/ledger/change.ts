@@ -3,13 +3,17 @@ import { z } from 'zod';
 import { sharesOf } from '../../google/deployments.js';
 import { isJson, type Json } from '../../google/json.js';
 import { lastSegment, pathInApp } from '../../google/names.js';
+import { withoutMark } from '../../google/restore-mark.js';
 import { deployment, type Changelog } from '../../google/studio.js';
 import { oneLine } from '../../ui/blocks.js';
 import { resourceDiff } from '../diff/diff.js';
 import { fingerprintOf } from '../versions/fingerprint.js';
+import { kindOf, typeOf } from './entry-kind.js';
 
 const MOST_NAME_CHARS = 200;
 const MOST_DEPENDENTS = 100;
+/** The type of a change that only locked or unlocked the app. */
+const LOCK = 'App lock';
 
 /** A changelog entry that changed something, without its resources, which can be large. */
 export const changeSchema = z.object({
@@ -17,7 +21,7 @@ export const changeSchema = z.object({
   /** By Google's clock. */
   at: z.number(),
   author: z.string(),
-  /** Google's words, such as `Update` and `Agent`. */
+  /** Such as `Update` and `Agent`. */
   action: z.string(),
   type: z.string(),
   name: z.string(),
@@ -29,29 +33,30 @@ export const changeSchema = z.object({
   fingerprint: z.string().optional(),
   /** Other resources that changed with it, such as the agents that lost a deleted tool. */
   dependents: z.array(z.object({ path: z.string(), name: z.string() })).default([]),
-  /** Set if it did nothing but lock or unlock the app. */
+  /** Set if it did nothing but lock or unlock the app, and it is known which. */
   locked: z.boolean().optional(),
   /** The ids of the versions between which a deployment moved, or that a traffic split was involved. */
   move: z.union([z.object({ from: z.string(), to: z.string() }), z.literal('split')]).optional(),
 });
 export type Change = z.output<typeof changeSchema>;
 
-/** Saving a version or running an evaluation is logged, but changes nothing. */
-const BOOKKEEPING = /^(App)?Version$|^Evaluation(Run|Result)$/i;
-const OUTSIDE_VERSIONS = /Deployment|Evaluation/i;
-
-export function changesDraft({ resourceType }: Changelog): boolean {
-  return !BOOKKEEPING.test(resourceType) && !OUTSIDE_VERSIONS.test(resourceType);
+export function changesDraft(entry: Changelog): boolean {
+  return kindOf(entry) === 'edit';
 }
 
 /** 1 if the entry added a version to the app, -1 if it removed one. */
-export function versionsAddedBy({ resourceType, action }: Changelog): number {
-  if (!/^(App)?Version$/i.test(resourceType)) return 0;
-  return /^create/i.test(action) ? 1 : /^delete/i.test(action) ? -1 : 0;
+export function versionsAddedBy(entry: Changelog): number {
+  if (typeOf(entry) !== 'Version') return 0;
+  return /^create/i.test(entry.action) ? 1 : /^delete/i.test(entry.action) ? -1 : 0;
 }
 
 export function isDeployment({ type }: Pick<Change, 'type'>): boolean {
   return /^Deployment$/i.test(type);
+}
+
+/** It only locked or unlocked the app, which is shown but never counted as an edit. */
+export function isLock({ type, locked }: Pick<Change, 'type' | 'locked'>): boolean {
+  return type === LOCK || locked !== undefined;
 }
 
 /** The resource's full name, with the project as the settings spell it. */
@@ -86,20 +91,16 @@ function evaluationDiff(before: unknown, after: unknown): string {
   return [diff, hasNewScript && '@@ conversation text left out @@'].filter(Boolean).join('\n');
 }
 
-function lockOf(before: unknown, after: unknown): boolean | undefined {
-  if (!isJson(before) || !isJson(after) || !before.locked === !after.locked) return undefined;
-  return resourceDiff({ ...before, locked: null }, { ...after, locked: null }) ? undefined : !!after.locked;
-}
-
 /** Undefined for an entry that changed nothing. */
 export function describeEntry(app: string, entry: Changelog): { change: Change; diff: string } | undefined {
-  if (BOOKKEEPING.test(entry.resourceType)) return undefined;
-  const { originalResource: before, newResource: after, action } = entry;
-  const diff = /^Evaluation$/i.test(entry.resourceType) ? evaluationDiff(before, after) : resourceDiff(before, after);
+  const kind = kindOf(entry);
+  if (kind === 'bookkeeping') return undefined;
+  const { action } = entry;
+  const [before, after] = [withoutMark(entry.originalResource), withoutMark(entry.newResource)];
+  const type = kind === 'lock' ? LOCK : typeOf(entry);
+  const diff = type === 'Evaluation' ? evaluationDiff(before, after) : resourceDiff(before, after);
   const dependents = entry.dependentResources.slice(0, MOST_DEPENDENTS).flatMap((each) => dependentOf(app, each));
   if (before && after && !diff && dependents.length === 0) return undefined;
-  const type = entry.resourceType || 'resource';
-  const locked = lockOf(before, after);
   const change: Change = {
     sequence: entry.sequenceNumber,
     at: Date.parse(entry.createTime) || Date.now(),
@@ -108,8 +109,8 @@ export function describeEntry(app: string, entry: Changelog): { change: Change; 
     type,
     name: oneLine(entry.displayName || lastSegment(entry.resource), MOST_NAME_CHARS),
     path: pathInApp(app, entry.resource) ?? entry.resource,
-    inDraft: changesDraft(entry) && locked === undefined,
-    locked,
+    inDraft: kind === 'edit',
+    locked: kind === 'lock' && isJson(after) ? !!after.locked : undefined,
     fingerprint: isJson(after) ? fingerprintOf(after) : undefined,
     dependents,
     move: isDeployment({ type }) && isJson(before) && isJson(after) ? moveOf(before, after) : undefined,

@@ -1,9 +1,8 @@
-import { lastSegment } from '../../google/names.js';
-import type { Change } from './change.js';
+import { isLock, type Change } from './change.js';
 import type { Row } from './row.js';
 import { mayHaveWritten, type Work } from './work.js';
 
-// What a piece of work's tool calls and its card say about one change.
+// What a piece of work's tool calls say about one change.
 
 const TYPES = [
   'app',
@@ -45,10 +44,20 @@ function effectsOf(work: Work): Effect[] {
 
 function fits(effect: Effect, change: Change): boolean {
   const action = change.action.toLowerCase();
-  return effect?.type === change.type.toLowerCase() && (action === effect.verb || action === 'change');
+  const type = isLock(change) ? 'app' : change.type.toLowerCase();
+  return effect?.type === type && (action === effect.verb || action === 'change');
 }
 
 const collectionOf = (path: string): string => path.split('/', 1)[0] ?? '';
+
+export function couldMake(tool: string, change: Change): boolean {
+  return fits(effectOf(tool), change);
+}
+
+/** Whether any of these paths is that of a resource of the change's kind. */
+export function namesAnother(named: string[], change: Change): boolean {
+  return named.some((path) => collectionOf(path) === collectionOf(change.path));
+}
 
 /**
  * `named`: it called a fitting tool on this very resource, and that call has no entry yet. `possible`: it did something
@@ -72,21 +81,10 @@ export function claimOf(work: Work, change: Change, given: Row[]): Claim | undef
   // Nearly every call names the app, so that says nothing unless the tool is about the app.
   const isNamed = work.named.includes(change.path);
   if (isNamed && (hasCallLeft || (calls === 0 && change.path !== '' && couldDoAnything))) return 'named';
-  const namedAnother = work.named.some((path) => collectionOf(path) === collectionOf(change.path));
-  return couldDoAnything || (hasCallLeft && !namedAnother) ? 'possible' : 'remote';
+  return couldDoAnything || (hasCallLeft && !namesAnother(work.named, change)) ? 'possible' : 'remote';
 }
 
 /** Whether a call that named a resource may still be waiting for its entry in the changelog. */
 export function expectsMore(work: Work, given: Row[]): boolean {
   return work.calls.filter(isEditingTool).length > given.length;
-}
-
-/** An approval of update_agent covers no deletion, no tool, and no agent but those that its card named. */
-export function isApproved({ card, calls }: Work, change: Change): boolean {
-  if (!card) return false;
-  const { tool = '', targets } = card;
-  const isTarget = targets.some((target) => target === change.path || target === lastSegment(change.path));
-  // What is still to be created has no name that a card could give.
-  if (targets.length > 0 && !isTarget && change.action !== 'Create') return false;
-  return effectOf(tool) ? fits(effectOf(tool), change) : isTarget || calls.every((each) => each === tool);
 }

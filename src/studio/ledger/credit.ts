@@ -16,7 +16,11 @@ export const personSchema = z.object({
 });
 export type Person = z.output<typeof personSchema>;
 
-const asker = personSchema.extend({ approver: z.string().optional() });
+const asker = personSchema.extend({
+  approver: z.string().optional(),
+  /** The approved call may have made the change, but so may another. */
+  mayBeApproved: z.boolean().optional(),
+});
 
 /** Whom a reader is told that a change is from. */
 export const creditSchema = z.discriminatedUnion('kind', [

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { actorSchema } from '../../access/policy.js';
 import { pointSchema, type Point } from '../versions/point.js';
+import { isLock } from './change.js';
 import { makersOf, type Row } from './row.js';
+import { shiftsSchema, spanOf } from './span.js';
 import { whereSchema } from './work.js';
 
 const sent = z.object({
@@ -13,6 +15,7 @@ const sent = z.object({
   mark: z.number(),
   sentAt: z.number(),
   endedAt: z.number().optional(),
+  ...shiftsSchema.shape,
 });
 
 const undoSchema = sent.extend({
@@ -64,7 +67,7 @@ function cameBefore(row: Row, undo: Undo): boolean {
   if (row.sequence <= undo.mark) return true;
   if (undo.firstEntry !== undefined) return row.sequence < undo.firstEntry;
   const beganAfterwards = row.source.kind === 'turn' && makersOf(row).some(({ undos = 0 }) => undos > undo.number);
-  return !beganAfterwards && row.at <= (undo.endedAt ?? Infinity);
+  return !beganAfterwards && row.at <= spanOf(undo).until;
 }
 
 /** The Undo that took a change out of the draft, if any did. */
@@ -92,7 +95,6 @@ export function isOvertaken(point: Point, writes: OwnWrite[]): boolean {
 
 /** What still stands of all that came after a point. Restoring it discards the part that is in the draft. */
 export function standingSince(point: Point, rows: Row[], writes: OwnWrite[]): Row[] {
-  const isEdit = ({ source, locked }: Row): boolean =>
-    !['undo', 'freeze'].includes(source.kind) && locked === undefined;
+  const isEdit = (row: Row): boolean => !['undo', 'freeze'].includes(row.source.kind) && !isLock(row);
   return rows.filter((row) => cameAfter(row, point) && isEdit(row) && !discardedBy(row, writes));
 }

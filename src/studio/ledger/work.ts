@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { actorSchema } from '../../access/policy.js';
 import { principalSchema } from '../../google/accounts.js';
 import { noUndoSchema, pointSchema } from '../versions/point.js';
+import { shiftsSchema } from './span.js';
 
 /** A thread. */
 export const whereSchema = z.object({
@@ -35,6 +36,7 @@ export const workSchema = signatureSchema.extend({
   mark: z.number().optional(),
   startedAt: z.number(),
   endedAt: z.number().optional(),
+  ...shiftsSchema.shape,
   /** One name for each call of a tool that can change the app. */
   calls: z.array(z.string()).default([]),
   /** The paths of the resources that those calls named. */
@@ -44,7 +46,14 @@ export const workSchema = signatureSchema.extend({
   /** We stopped listening, but Arc may not have stopped working. */
   mayGoOn: z.boolean().default(false),
   /** What the approved card said. */
-  card: z.object({ tool: z.string().optional(), targets: z.array(z.string()).default([]) }).optional(),
+  card: z
+    .object({
+      tool: z.string().optional(),
+      targets: z.array(z.string()).default([]),
+      /** The call that it let run, if that can be told. `named` are the paths that no later call named too. */
+      call: z.object({ named: z.array(z.string()), hasFailed: z.boolean() }).optional(),
+    })
+    .optional(),
   point: pointSchema.optional(),
   noUndo: noUndoSchema.optional(),
 });

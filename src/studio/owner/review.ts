@@ -7,6 +7,7 @@ import { expectsMore, isEditingTool } from '../ledger/claims.js';
 import { archive } from '../ledger/ledger.js';
 import { undosAmong } from '../ledger/own-writes.js';
 import { isPending, makersOf, rowsByMaker, type Row } from '../ledger/row.js';
+import { shiftsAtEnd } from '../ledger/span.js';
 import type { Work } from '../ledger/work.js';
 import { attestDecided, countUnapproved } from './audit.js';
 import type { Owner } from './owner.js';
@@ -82,6 +83,8 @@ export async function review(owner: Owner, app: App, readAt: number): Promise<vo
   look.reviewAt = undefined;
 
   const [works, lockCalls] = await Promise.all([allWork(app), readLockCalls(owner, app.name)]);
+  // Work may have ended before Google had given its process any answer.
+  for (const work of works) Object.assign(work, shiftsAtEnd(app.google.clock, work));
   // Deciding pauses now and then, so it works on copies, and the record changes in one step.
   const rows = ledger.rows.map((row) => ({ ...row }));
   const evidence = { ...ledger, works, lockCalls, rows, readAt, now: Date.now(), timing };
