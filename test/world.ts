@@ -24,6 +24,7 @@ const QUICK: Partial<Timing> = {
   suggestionsMs: 2_000,
   // Or a busy machine would show a status line that a quick one does not.
   firstSignMs: 60_000,
+  saveNoticeMs: 60_000,
 };
 
 export interface WorldOptions {

@@ -3,11 +3,10 @@ import { filler, largeApp } from '../large-app.js';
 import { personOf, withRig } from '../rig.js';
 import type { Call } from '../../src/sandbox/google/records.js';
 
-const TURNS = 300;
 const FRESH = 'Start a fresh session';
 
-/** One thread of 300 turns, each with a tool's answer of this size. */
-function measure(kilobytes: number, honourFields: boolean): Promise<Figure[]> {
+/** One thread whose turns each hold a tool call of this size. Those before `from` are put straight into its session. */
+function measure(kilobytes: number, honourFields: boolean, from: number, to: number): Promise<Figure[]> {
   const name = `${kilobytes} KB a turn, fields ${honourFields ? 'honoured' : 'ignored'}`;
   return withRig({ lifted: true, probed: true }, async (rig) => {
     largeApp(rig.google.app);
@@ -15,7 +14,7 @@ function measure(kilobytes: number, honourFields: boolean): Promise<Figure[]> {
     const output = filler(0, kilobytes * 1_000);
     let answered = 0;
     rig.google.script = (turn) => {
-      turn.tool('get_app', { response: { output } });
+      turn.tool('get_app', { args: { output } });
       turn.text(`Answer ${++answered}.`);
     };
     const reads: Call[] = [];
@@ -23,7 +22,7 @@ function measure(kilobytes: number, honourFields: boolean): Promise<Figure[]> {
     const read = (): number => reads.reduce((sum, { answerBytes = 0 }) => sum + answerBytes, 0);
     const thread = rig.ask(0, 'dm');
     let [offers, beforeLast] = [0, 0];
-    for (let turn = 1; turn <= TURNS; turn++) {
+    for (let turn = 1; turn <= 1 + to - from; turn++) {
       const last = () => rig.slack.replies(thread).at(-1);
       const isOffered = () => !!last()?.buttons.some(({ label }) => label === FRESH);
       const isAnswered = () => !!last()?.text.match(new RegExp(`Answer ${turn}\\.[^]*Worked for`));
@@ -33,12 +32,14 @@ function measure(kilobytes: number, honourFields: boolean): Promise<Figure[]> {
         await rig.slack.click(last()!, FRESH, personOf(0));
       }
       if (!(await rig.until(isAnswered, 30_000, 20))) throw new Error(`turn ${turn} got no answer`);
-      if (turn === TURNS) break;
+      if (turn > to - from) break;
+      const [session] = rig.google.app.sessions.values();
+      for (let count = 1; turn === 1 && count < from; count++) session?.messages.push(...session.messages.slice(0, 2));
       beforeLast = read();
       rig.ask(0, 'dm', thread);
     }
     return [
-      figure(`${name}: read in all`, 'MB', read() / 1e6),
+      ...(from === 1 ? [figure(`${name}: read in all`, 'MB', read() / 1e6)] : []),
       ...(honourFields
         ? [figure(`${name}: read for the last turn, in KB`, '', Math.round((read() - beforeLast) / 1e3))]
         : [figure(`${name}: fresh sessions offered`, '', offers, { least: 1 })]),
@@ -48,6 +49,10 @@ function measure(kilobytes: number, honourFields: boolean): Promise<Figure[]> {
 }
 
 export async function longSession(): Promise<Result> {
-  const figures = [...(await measure(10, true)), ...(await measure(110, true)), ...(await measure(120, false))];
+  const figures = [
+    ...(await measure(10, true, 1, 300)),
+    ...(await measure(110, true, 290, 300)),
+    ...(await measure(110, false, 290, 310)),
+  ];
   return alone('A session of 300 turns', figures);
 }

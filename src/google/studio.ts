@@ -145,6 +145,16 @@ export class Studio {
     return all.toSorted((a, b) => Date.parse(a.createTime) - Date.parse(b.createTime));
   }
 
+  /** Newest first. */
+  versionPages(app: string, paging: Paging, size = 200): AsyncGenerator<Page<VersionSummary>, void> {
+    return this.ces.lists.pages(versionList(app, 'create_time desc', size), paging);
+  }
+
+  /** Also finds one that the list omits. */
+  async versionSummary(app: string, id: string, signal?: AbortSignal): Promise<VersionSummary> {
+    return versionSummary.parse(await this.ces.get(versionName(app, id), { fields: fieldsOf(versionSummary), signal }));
+  }
+
   /** Without its snapshot. */
   async lastVersion(app: string, signal?: AbortSignal): Promise<Version | undefined> {
     const [last] = await this.ces.lists.all(versionList(app, 'create_time desc', 1), { signal }, 1);
@@ -155,9 +165,10 @@ export class Studio {
     return version.parse(await this.ces.get(versionName(app, id), { signal }));
   }
 
-  /** If the app has not changed since its last version, Google may refuse, or answer with that version. */
+  /** Asks Google to leave the snapshot out. An unchanged draft gets the app's last version, with that one's labels. */
   async saveVersion(app: string, labels: VersionLabels, permit: Housekeeping, signal?: AbortSignal): Promise<Version> {
-    return version.parse(await this.ces.write('POST', `${app}/versions`, permit, { body: labels, signal }));
+    const query = { fields: fieldsOf(versionSummary).join(',') };
+    return version.parse(await this.ces.write('POST', `${app}/versions`, permit, { query, body: labels, signal }));
   }
 
   /** With an etag, Google refuses if the version has been edited since it was read. */

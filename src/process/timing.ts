@@ -40,8 +40,12 @@ export const TIMING = {
   lockCallMs: 10_000,
   /** The least time between two reads of an app's newest changes. */
   changelogGapMs: 400,
-  /** How long a turn waits for its restore point. */
+  /** How long a read is waited for where the work can go on without it. */
   restorePointMs: 4_000,
+  /** How long a turn waits for its restore point. */
+  saveWaitMs: 60_000,
+  /** How long that wait may last before the reply says what it is for. */
+  saveNoticeMs: 2_000,
   /** How long after an edit the draft's sessions may still get the agent as it was. */
   draftLagMs: 180_000,
   /** The window in which Google counts a project's reads. */

@@ -13,6 +13,7 @@ const REAL = new Set([
   'pongMs',
   'recheckMs',
   'restorePointMs',
+  'saveWaitMs',
   'signInLinkMs',
   'signInWaitMs',
   'silenceMs',

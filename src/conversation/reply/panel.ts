@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { actorSchema } from '../../access/policy.js';
 import { causeSchema } from '../../runtime/action.js';
+import { noUndoSchema } from '../../studio/versions/point.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 import { turnStateSchema } from '../fold/state.js';
 import type { Body } from '../request.js';
@@ -32,6 +33,8 @@ export const replySchema = z.object({
   isHandedOver: z.boolean().optional(),
   /** What it waits for just now. */
   wait: z.string().optional(),
+  /** Why no restore point could be saved. It is shown while the turn runs; after that a receipt says it. */
+  noUndo: noUndoSchema.optional(),
   /** The bot was shut out of the thread before it was shown, and has drawn the consequences. */
   wasShutOut: z.boolean().optional(),
   /** Its asker works under their own account, so its Retry and suggestions are theirs alone. */

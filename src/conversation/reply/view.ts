@@ -1,5 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import { referenceOf } from '../../slack/writers/view.js';
+import { whyNoPoint } from '../../studio/wording.js';
 import { appLink } from '../../ui/app-label.js';
 import {
   actions,
@@ -53,6 +54,10 @@ export function stopButton(button: ReplyButtons): KnownBlock[] {
   return actions(button('stop', 'Stop'));
 }
 
+export function undoWarning({ noUndo }: Reply): string | undefined {
+  return noUndo && `No Undo for this request: ${whyNoPoint(noUndo)}.`;
+}
+
 function liveTail(reply: Reply, button: ReplyButtons): KnownBlock[] {
   const { tools, text } = reply.said;
   const shown = tools.slice(-TOOLS_SHOWN).filter((tool) => !text || tool.state === 'running');
@@ -62,7 +67,12 @@ function liveTail(reply: Reply, button: ReplyButtons): KnownBlock[] {
     reply.waiting > 0 ? `${plural(reply.waiting, 'more request')} waiting` : '',
   ];
   const mark = reply.app.production ? [markup(appLink(reply.app))] : [];
-  return [context(...parts.filter(Boolean).map((part) => plain(part)), ...mark), ...stopButton(button)];
+  const warning = undoWarning(reply);
+  return [
+    ...(warning ? [context(plain(`⚠️ ${warning}`))] : []),
+    context(...parts.filter(Boolean).map((part) => plain(part)), ...mark),
+    ...stopButton(button),
+  ];
 }
 
 /** It has ended well, with nothing to show but its summary. */
