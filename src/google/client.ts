@@ -84,7 +84,12 @@ export class GoogleClient {
         return response;
       }
       const body = tryJson((await readBytes(response.body, MOST_ERROR_BYTES))?.toString() ?? '');
-      const failure = httpError(response.statusCode, body, [response.headers['retry-after']].flat()[0]);
+      const failure = httpError(
+        response.statusCode,
+        body,
+        [response.headers['retry-after']].flat()[0],
+        this.clock?.now(),
+      );
       throw await this.#forPerson(failure, headers);
     } catch (error) {
       throw asGoogleError(error, call.signal);

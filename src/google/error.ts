@@ -112,17 +112,17 @@ export function parseFault(raw: unknown, httpCode = 0): Fault {
 }
 
 /** The longer of the waits in a RetryInfo ("1.5s") and a Retry-After header (seconds, or a date). */
-function waitOf(raw: unknown, header = ''): number | undefined {
+function waitOf(raw: unknown, header = '', now = Date.now()): number | undefined {
   const delay = status.safeParse(raw).data?.details.find((detail) => detail.retryDelay)?.retryDelay ?? '';
-  const headerMs = /^[\d.\s+-]*$/.test(header) ? parseFloat(header) * 1000 : Date.parse(header) - Date.now();
+  const headerMs = /^[\d.\s+-]*$/.test(header) ? parseFloat(header) * 1000 : Date.parse(header) - now;
   const waits = [parseFloat(delay) * 1000, headerMs].filter((ms) => ms >= 0);
   return waits.length > 0 ? Math.min(Math.ceil(Math.max(...waits)), LONGEST_WAIT_MS) : undefined;
 }
 
-export function httpError(httpCode: number, body: unknown, retryAfter?: string): GoogleError {
+export function httpError(httpCode: number, body: unknown, retryAfter?: string, now?: number): GoogleError {
   const raw = z.object({ error: z.unknown() }).safeParse(Array.isArray(body) ? body[0] : body).data?.error;
   const inDoubt = (httpCode >= 500 && httpCode !== 501) || httpCode === 408 || httpCode === 499;
-  return new GoogleError(inDoubt ? 'unknown' : 'refused', parseFault(raw, httpCode), waitOf(raw, retryAfter));
+  return new GoogleError(inDoubt ? 'unknown' : 'refused', parseFault(raw, httpCode), waitOf(raw, retryAfter, now));
 }
 
 /** For an error object in a stream that had begun well. */

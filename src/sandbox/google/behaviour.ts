@@ -35,6 +35,8 @@ export interface Behaviour {
   messageDuringReview: 'accept' | 'refuse';
   /** How late a change is listed (0). `app.flushChangelog()` ends the wait. */
   changelogDelayMs: number;
+  /** How a changelog entry spells its `resourceType`: `AppVersion` or `APP_VERSION`. */
+  typeSpelling: 'CamelCase' | 'UPPER_SNAKE';
   /** The author of Arc's changes (whoever sent the request). */
   arcAuthor: string | undefined;
   /** How long a restore takes (20), or `manual` to step `lastJob`. */
@@ -110,6 +112,7 @@ export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
   inlineMs: 250,
   messageDuringReview: 'accept',
   changelogDelayMs: 0,
+  typeSpelling: 'CamelCase',
   arcAuthor: undefined,
   restoreMs: 20,
   restoreEffect: 'replaces',
