@@ -90,6 +90,10 @@ export class Evaluations {
     return new Map(all.map(({ name, displayName }) => [lastSegment(name), displayName]));
   }
 
+  listResults(app: string, run: string, signal?: AbortSignal): AsyncGenerator<EvaluationResult> {
+    return this.results(app, { name: run, evaluationResults: [] }, () => true, signal);
+  }
+
   /** A run's results. Google's clients differ on whether they can be listed, so those that `matter` are else read singly. */
   async *results(
     app: string,
