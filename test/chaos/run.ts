@@ -53,7 +53,9 @@ async function openStage(plan: Plan): Promise<Stage> {
     events: manifest.settings.event_subscriptions.bot_events,
   });
   slack.addChannel(APPROVALS);
-  return new Stage(plan, slack, await GoogleSandbox.start());
+  // An odd seed has Google six minutes ahead, and spelling its types the other way.
+  const odd = plan.seed % 2 === 1 ? ({ clockOffsetMs: 360_000, typeSpelling: 'UPPER_SNAKE' } as const) : {};
+  return new Stage(plan, slack, await GoogleSandbox.start(odd));
 }
 
 /** Half of the people share a channel and the default app. The others each have their own. */

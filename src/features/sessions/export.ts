@@ -19,6 +19,7 @@ export async function exportHistory(thread: Thread, { cause }: Visitor): Promise
       throw new Refused(say(`This session has no history to export${orHidden}.`));
     });
   const title = titleOf(session) ?? thread.title ?? 'Arc session';
-  const history = transcript(session, title, thread.part(SESSIONS).state.log, await thread.kept.markdown());
+  const { state, services } = thread.part(SESSIONS);
+  const history = transcript(session, title, state.log, await thread.kept.markdown(), services.google.clock.offsetMs);
   return sendFile(thread, `${lastSegment(name)}.md`, history);
 }

@@ -59,8 +59,8 @@ function messageMarkdown(said: SessionMessage, asked: Asked | undefined): string
   return [...headings, ...body].filter(Boolean).join('\n\n');
 }
 
-/** A session's history as a Markdown document. Arc's thoughts are left out. */
-export function transcript(session: Session, title: string, log: Asked[], receipts: Dated[]): string {
+/** A session's history as a Markdown document. Arc's thoughts are left out. Google's clock is `offsetMs` ahead. */
+export function transcript(session: Session, title: string, log: Asked[], receipts: Dated[], offsetMs: number): string {
   const started = session.createTime && `, started ${utcTime(session.createTime)}`;
   const requestor = session.requestor && ` under the Google account ${literal(session.requestor)}`;
   const unplaced = receipts.toSorted((a, b) => a.at - b.at);
@@ -70,7 +70,7 @@ export function transcript(session: Session, title: string, log: Asked[], receip
     const asked = log.findLast((each) => each.index === index);
     const isNewTurn = asked || said.role === 'user';
     return [
-      ...(isNewTurn ? receiptsBefore(asked?.at ?? Date.parse(said.eventTime)) : []),
+      ...(isNewTurn ? receiptsBefore(asked?.at ?? Date.parse(said.eventTime) - offsetMs) : []),
       messageMarkdown(said, asked),
     ];
   });
