@@ -1,5 +1,41 @@
+import { z } from 'zod';
 import { sleep } from '../process/wait.js';
-import type { ChangelogPage, Deployment, Studio } from './studio.js';
+import { isTooLarge } from './error.js';
+import { text } from './json.js';
+import type { Changelog, ChangelogPage, Deployment, Studio } from './studio.js';
+
+export const PAGE_ENTRIES = 100;
+const NEWEST_ENTRIES = 20;
+
+/** All of an entry but the resources that it holds, which are its bodies. */
+const BARE = [
+  'author',
+  'displayName',
+  'description',
+  'resource',
+  'resourceType',
+  'action',
+  'createTime',
+  'sequenceNumber',
+] satisfies (keyof Changelog)[];
+
+/** Where a list of the changelog goes on: at the time `upTo` or the newest entry, and from there at `token`. */
+export const placeSchema = z.object({ upTo: z.string().optional(), token: z.string().optional() });
+export type Place = z.output<typeof placeSchema>;
+
+export interface WholePage extends ChangelogPage {
+  /** Its one entry is too large to read, and so comes without its bodies. */
+  isTooLarge?: boolean;
+}
+
+/** Google may send them though they were not asked for. */
+export function hasBodies({ changelogs }: ChangelogPage): boolean {
+  return changelogs.some((entry) => (entry.originalResource ?? entry.newResource) !== undefined);
+}
+
+async function firstOf(pages: AsyncGenerator<ChangelogPage, void>): Promise<ChangelogPage> {
+  return (await pages.next()).value ?? { changelogs: [] };
+}
 
 /** One kind of read, made for all callers at once and at most once in `gapMs` for each app. */
 class SharedRead<T> {
@@ -31,6 +67,7 @@ class SharedRead<T> {
 /** Reads what has become of an app for all threads at once, to stay inside Google's quota however many turns run. */
 export class ChangeFeed {
   readonly #newest: SharedRead<ChangelogPage>;
+  readonly #createdAt: SharedRead<number>;
   readonly #deployments: SharedRead<Deployment[]>;
 
   constructor(
@@ -38,25 +75,65 @@ export class ChangeFeed {
     gapMs: number,
     signal: AbortSignal,
   ) {
-    this.#newest = new SharedRead((app) => studio.changelogs(app, undefined, signal), gapMs, signal);
+    this.#newest = new SharedRead((app) => firstOf(this.bare(app, {}, signal, NEWEST_ENTRIES)), gapMs, signal);
+    this.#createdAt = new SharedRead((app) => this.#readCreatedAt(app, signal), gapMs, signal);
     this.#deployments = new SharedRead((app) => studio.deployments(app, signal), gapMs * 2, signal);
   }
 
+  /** Without bodies. */
   newest(app: string): Promise<ChangelogPage> {
     return this.#newest.of(app);
+  }
+
+  /** When the app was made, by Google's clock. */
+  createdAt(app: string): Promise<number> {
+    return this.#createdAt.of(app);
   }
 
   deployments(app: string): Promise<Deployment[]> {
     return this.#deployments.of(app);
   }
 
-  /** The changelog from its newest entry back, or from the time `upTo`. Pages are large, so keep none. */
-  async *pages(app: string, signal: AbortSignal, upTo?: string): AsyncGenerator<ChangelogPage> {
-    let page = await (upTo ? this.studio.changelogs(app, undefined, signal, upTo) : this.newest(app));
+  /** The changelog from its newest entry back, without bodies. */
+  async *pages(app: string, signal: AbortSignal): AsyncGenerator<ChangelogPage, void> {
+    const page = await this.newest(app);
     yield page;
-    while (page.nextPageToken) {
-      page = await this.studio.changelogs(app, page.nextPageToken, signal, upTo);
-      yield page;
+    if (page.nextPageToken) yield* this.bare(app, { token: page.nextPageToken }, signal);
+  }
+
+  bare(app: string, from: Place, signal: AbortSignal, size = PAGE_ENTRIES): AsyncGenerator<ChangelogPage, void> {
+    return this.#list(app, from, signal, { size, fields: BARE });
+  }
+
+  /** With bodies. It steps over those that are too large, which it can only where Google honours `fields`. */
+  async *whole(app: string, from: Place, signal: AbortSignal, size: number): AsyncGenerator<WholePage, void> {
+    let { token } = from;
+    try {
+      for await (const page of this.#list(app, from, signal, { size })) {
+        token = page.nextPageToken;
+        yield page;
+      }
+    } catch (error) {
+      if (!isTooLarge(error)) throw error;
+      const page = await firstOf(this.bare(app, { ...from, token }, signal, 1));
+      yield { ...page, isTooLarge: true };
+      if (page.nextPageToken) yield* this.whole(app, { ...from, token: page.nextPageToken }, signal, size);
     }
+  }
+
+  async *#list(
+    app: string,
+    { upTo, token }: Place,
+    signal: AbortSignal,
+    choice: { size: number; fields?: string[] },
+  ): AsyncGenerator<ChangelogPage, void> {
+    const filter = upTo && `create_time <= "${upTo}"`;
+    for await (const { items, next } of this.studio.changelogPages(app, { from: token, signal }, { ...choice, filter }))
+      yield { changelogs: items, nextPageToken: next };
+  }
+
+  async #readCreatedAt(app: string, signal: AbortSignal): Promise<number> {
+    const found = await this.studio.ces.get(app, { fields: ['createTime'], signal });
+    return Date.parse(z.object({ createTime: text }).parse(found).createTime);
   }
 }

@@ -6,9 +6,10 @@ import { fail, note, ok, type Finding } from './finding.js';
 
 /** Receipts take the first page to hold the newest entries, and their numbers to rise with time. */
 export async function* checkChangelogOrder(studio: Studio, app: string): AsyncGenerator<Finding> {
-  const page = await studio.changelogs(app).catch(() => undefined);
+  const pages = studio.changelogPages(app, {}, { fields: ['sequenceNumber'] });
+  const page = (await pages.next().catch(() => undefined))?.value;
   if (!page) return;
-  const numbers = page.changelogs.map((entry) => entry.sequenceNumber);
+  const numbers = page.items.map((entry) => entry.sequenceNumber);
   const [first = 0, last = 0] = [numbers[0], numbers.at(-1)];
   const fix = 'Receipts and Undo would miss changes. Set ARC_RESTORE_POINTS=off, and please report this.';
   if (numbers.includes(0)) yield fail("The changelog's entries have no sequence numbers", fix);

@@ -30,6 +30,8 @@ export const newsSchema = z.discriminatedUnion('kind', [
     discarded: z.array(lineSchema),
     total: z.number(),
   }),
+  /** The app was made again, or entries were skipped: there were too many, or one was too large to read past. */
+  z.object({ kind: z.literal('break'), why: z.enum(['remade', 'many', 'large']), at: z.number() }),
   z.object({ kind: z.literal('freeze'), freeze: freezeNewsSchema }),
   z.object({
     kind: z.literal('run'),

@@ -1,7 +1,9 @@
+import type { Changelog } from '../../google/studio.js';
+import { HOUR_MS } from '../../process/timing.js';
 import type { App } from '../../studio/app.js';
-import { takeIn } from '../../studio/ledger/changelog.js';
+import { changesIn, DIFF_LIFE_MS, newestOf, pagesOf } from '../../studio/ledger/changelog.js';
 import { creditFor, personFor } from '../../studio/ledger/credit.js';
-import { rowFor, withBestGuesses } from '../../studio/ledger/history.js';
+import { isAccountedFor, rowFor, withBestGuesses } from '../../studio/ledger/history.js';
 import { readLedger, rowsBetween, type Ledger } from '../../studio/ledger/ledger.js';
 import { discardedBy, undosAmong } from '../../studio/ledger/own-writes.js';
 import { bySequence, type Row } from '../../studio/ledger/row.js';
@@ -11,21 +13,33 @@ const ROWS = 10;
 /** Of Google's pages, for one of ours. A long run of saved versions or restored resources can leave ours short. */
 const MOST_READS = 10;
 
+/** The diff has never been stored, or may expire before its button is pressed. */
+function lacksDiff(ledger: Ledger, { sequenceNumber, createTime }: Changelog): boolean {
+  const isRecent = Date.parse(createTime) > Date.now() - DIFF_LIFE_MS + 24 * HOUR_MS;
+  return !isRecent || !isAccountedFor(ledger, sequenceNumber);
+}
+
 /** The next rows before a position, newest first. They come from Google, so nobody sees more than they may read there. */
 async function readRows(app: App, ledger: Ledger, before?: Position): Promise<{ rows: Row[]; next?: Position }> {
   // Google's times are finer than milliseconds.
-  const upTo = before && new Date(before.at + 1).toISOString();
+  const from = before && { upTo: new Date(before.at + 1).toISOString() };
+  const newest = await newestOf(app);
   const rows: Row[] = [];
   let below = before?.sequence ?? Infinity;
   let reads = 0;
-  for await (const page of app.changes.pages(app.name, app.lane.signal, upTo)) {
+  for await (const page of pagesOf(app, newest, from, 2 * ROWS)) {
     const entries = page.changelogs.filter((entry) => entry.sequenceNumber < below);
     const last = entries.at(-1);
     if (!last) continue;
     const stored = await rowsBetween(app, ledger, last.sequenceNumber - 1, entries[0]?.sequenceNumber);
-    const known = (await takeIn(app, entries)).map(
-      (change) => stored.find((row) => row.sequence === change.sequence) ?? rowFor(change, ledger),
+    const read = await changesIn(
+      app,
+      newest.base,
+      page,
+      (entry) => entries.includes(entry) && lacksDiff(ledger, entry),
     );
+    const unstored = read.filter((change) => !stored.some((row) => row.sequence === change.sequence));
+    const known = [...stored, ...unstored.map((change) => rowFor(change, ledger))];
     const guessed = await withBestGuesses(app, ledger, known.toSorted(bySequence));
     rows.push(...guessed.filter((row) => row.source.kind !== 'undo').toReversed());
     below = last.sequenceNumber;

@@ -5,10 +5,15 @@ import { decideAll, lockCallOf } from './attribution.js';
 import { allWork } from './boards.js';
 import type { Change } from './change.js';
 import { readBack } from './changelog.js';
-import { hasRead, rowsBetween, type Ledger } from './ledger.js';
+import { hasRead, reachFrom, rowsBetween, type Ledger } from './ledger.js';
 import { bySequence, type Row } from './row.js';
 
 // The ledger for its readers. They see the changelog as it is now, even where the owner has not caught up with it.
+
+/** The entry has its row, or changed nothing. So its bodies need not be read again. */
+export function isAccountedFor(ledger: Ledger, sequence: number): boolean {
+  return sequence > ledger.wholeAfter && hasRead(ledger, sequence);
+}
 
 /** A change that has no row: the owner has yet to read it, or it is from before the ledger's time. */
 export function rowFor(change: Change, ledger: Ledger): Row {
@@ -46,11 +51,12 @@ export async function historySince(app: App, ledger: Ledger, mark: number): Prom
   const stored = await rowsBetween(app, ledger, mark);
   const have = new Set(stored.map((row) => row.sequence));
   const isWhole = mark >= Math.max(ledger.from ?? Infinity, ledger.wholeAfter);
-  const depth = isWhole ? Math.max(mark, ledger.cursor) : mark;
+  const depth = isWhole ? reachFrom(ledger, mark) : mark;
   const { changes, isCut } = await readBack(
     app,
-    ({ sequenceNumber }) => sequenceNumber > mark && !have.has(sequenceNumber),
-    ({ sequenceNumber }) => sequenceNumber <= depth,
+    ({ sequenceNumber }) =>
+      sequenceNumber > mark && !have.has(sequenceNumber) && !isAccountedFor(ledger, sequenceNumber),
+    ({ sequenceNumber }) => sequenceNumber <= depth + 1,
   );
   if (isCut) return undefined;
   return withBestGuesses(
@@ -66,12 +72,13 @@ export async function changesSince(app: App, ledger: Ledger, since: number): Pro
   const after = ledger.pages.findLast(({ at }) => at < since)?.first ?? 0;
   const stored = await rowsBetween(app, ledger, after - 1);
   const have = new Set(stored.map((row) => row.sequence));
-  const isWhole = stored.some(({ at, sequence }) => at < since && sequence > ledger.wholeAfter);
+  const older = stored.findLast(({ at, sequence }) => at < since && sequence > ledger.wholeAfter);
+  const depth = older ? reachFrom(ledger, older.sequence) : -1;
   const isOld = ({ createTime }: Changelog): boolean => Date.parse(createTime) < since;
   const { changes, isCut } = await readBack(
     app,
-    (entry) => !isOld(entry) && !have.has(entry.sequenceNumber),
-    (entry) => isOld(entry) || (isWhole && entry.sequenceNumber <= ledger.cursor),
+    (entry) => !isOld(entry) && !have.has(entry.sequenceNumber) && !isAccountedFor(ledger, entry.sequenceNumber),
+    (entry) => isOld(entry) || entry.sequenceNumber <= depth,
   );
   const rows = [...stored.filter(({ at }) => at >= since), ...changes.map((change) => rowFor(change, ledger))];
   return { rows: await withBestGuesses(app, ledger, rows.toSorted(bySequence)), isCut };

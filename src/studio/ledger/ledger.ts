@@ -1,8 +1,11 @@
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
+import { placeSchema } from '../../google/change-feed.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
 import { RecordKind } from '../../runtime/records.js';
 import { failureSchema } from '../../ui/failure.js';
 import { OWNER_KIND, type App } from '../app.js';
+import { lifeSchema } from './life.js';
 import { ownWriteSchema } from './own-writes.js';
 import { bySequence, rowSchema, type Row } from './row.js';
 
@@ -10,12 +13,23 @@ const PAGE_ROWS = 50;
 const MOST_PAGES = 100;
 const MOST_KNOWN = 200;
 
+/** Entries that have yet to be read: those after `after`, up to `upTo`. `count` is how many above them have been. */
+const gapSchema = z.object({ after: z.number(), upTo: z.number(), place: placeSchema, count: z.number() });
+export type Gap = z.output<typeof gapSchema>;
+
 /** An app's account of its changes. The latest rows are here, and older ones in pages that are stored apart. */
 export const ledgerSchema = z.object({
   /** It accounts for the entries after this one. Unset until the changelog has been read once. */
   from: z.number().optional(),
-  /** The newest entry that it has read. */
+  /** The newest entry that it knows of. */
   cursor: z.number().default(0),
+  /** Newest first. */
+  gaps: z.array(gapSchema).default([]),
+  /** Why the last read of a gap failed. */
+  stuck: failureSchema.optional(),
+  life: lifeSchema.prefault({}),
+  /** Those of the app's latest lives, oldest first. */
+  bases: z.array(z.number()).default([]),
   /** The latest entries that it has read, all above `floor`. An entry can be listed after a later one. */
   known: z.array(z.number()).default([]),
   floor: z.number().default(0),
@@ -24,6 +38,8 @@ export const ledgerSchema = z.object({
   pages: z.array(z.object({ id: z.string(), first: z.number(), last: z.number(), at: z.number() })).default([]),
   /** Rows up to this entry may be missing: their pages have expired, or there were too many to read. */
   wholeAfter: z.number().default(0),
+  /** The latest entry that was too large to read past. */
+  blockedAt: z.number().optional(),
   /** When the owner last tried to read the changelog, and why it could not. */
   lastLook: z.object({ at: z.number(), failure: failureSchema.optional() }).optional(),
   writes: z.array(ownWriteSchema).default([]),
@@ -40,8 +56,28 @@ export async function readLedger({ lane, store, owner }: App): Promise<Ledger> {
   return (await lane.persist(() => OWNERS.get(store.records, owner)))?.ledger ?? ledgerSchema.parse({});
 }
 
-export function hasRead({ from = Infinity, floor, known }: Ledger, sequence: number): boolean {
-  return sequence > from && (sequence <= floor || known.includes(sequence));
+export function isInGap({ gaps }: Ledger, sequence: number): boolean {
+  return gaps.some(({ after, upTo }) => sequence > after && sequence <= upTo);
+}
+
+/** Whether some entry after `mark` has yet to be read. An unknown mark may lie anywhere. */
+export function hasGapAfter({ gaps }: Ledger, mark = -1): boolean {
+  return gaps.some(({ upTo }) => upTo > mark);
+}
+
+/** The ledger has read every listed entry from `mark` up to this one. */
+export function reachFrom({ gaps, cursor }: Ledger, mark: number): number {
+  return Math.max(mark, Math.min(cursor, ...gaps.filter(({ upTo }) => upTo > mark).map(({ after }) => after)));
+}
+
+export function hasRead(ledger: Ledger, sequence: number): boolean {
+  const { from = Infinity, floor, known } = ledger;
+  return sequence > from && (sequence <= floor || known.includes(sequence)) && !isInGap(ledger, sequence);
+}
+
+/** An entry's number in Google's changelog. */
+export function googleNumber({ bases }: Ledger, sequence: number): number {
+  return sequence - (bases.findLast((base) => base <= sequence) ?? 0);
 }
 
 export function noteRead(ledger: Ledger, sequences: number[]): void {
@@ -57,8 +93,10 @@ export function noteRead(ledger: Ledger, sequences: number[]): void {
 export async function rowsBetween(app: App, ledger: Ledger, after: number, upTo = Infinity): Promise<Row[]> {
   const { lane, store, name } = app;
   const rows = [...ledger.rows];
-  for (const { id } of ledger.pages.filter(({ first, last }) => last > after && first <= upTo))
+  for (const { id } of ledger.pages.filter(({ first, last }) => last > after && first <= upTo)) {
     rows.push(...((await lane.persist(() => PAGES.get(store.records, `${name}:${id}`))) ?? []));
+    await setImmediate();
+  }
   return rows.filter(({ sequence }) => sequence > after && sequence <= upTo).toSorted(bySequence);
 }
 
@@ -77,7 +115,8 @@ export async function archive(
       at: Date.now(),
     };
     await lane.persist(() => PAGES.set(store.records, `${name}:${page.id}`, rows, SESSION_LIFE_MS));
-    ledger.pages.push(page);
+    // A gap is read backwards, and it is the oldest entries that make room.
+    ledger.pages = [...ledger.pages, page].toSorted((a, b) => a.last - b.last);
     ledger.rows = ledger.rows.filter((row) => !rows.includes(row));
   }
   const isKept = (page: { at: number }, index: number): boolean =>

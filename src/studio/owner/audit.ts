@@ -1,5 +1,6 @@
 import type { AuditRecord } from '../../access/audit.js';
 import { resourceName } from '../ledger/change.js';
+import { googleNumber } from '../ledger/ledger.js';
 import { lacksApproval, makersOf, type Row } from '../ledger/row.js';
 import type { Signature } from '../ledger/work.js';
 import type { Owner } from './owner.js';
@@ -19,9 +20,13 @@ export function pathsOf(rows: Row[]): string[] {
   return [...new Set(rows.flatMap((row) => [row.path, ...row.dependents.map(({ path }) => path)]))];
 }
 
+function numbersOf({ record }: Owner, rows: Row[]): number[] {
+  return rows.map((row) => googleNumber(record.ledger, row.sequence));
+}
+
 export function subjectOf(owner: Owner, rows: Row[]): Pick<AuditRecord, 'entries' | 'resources'> {
   return {
-    entries: rows.map((row) => row.sequence),
+    entries: numbersOf(owner, rows),
     resources: pathsOf(rows).map((path) => resourceName(owner.id, path)),
   };
 }
@@ -71,10 +76,11 @@ export function attestDecided(owner: Owner, rows: Row[]): void {
 }
 
 /** So that an alert can hear of them, whether or not any channel watches the app. */
-export function countUnapproved({ services, log, id: app }: Owner, decided: Row[]): void {
+export function countUnapproved(owner: Owner, decided: Row[]): void {
+  const { services, log, id: app } = owner;
   const rows = decided.filter(lacksApproval);
   if (rows.length === 0) return;
   for (const { source } of rows) services.metrics.unapproved.inc({ app, certain: String(source.kind === 'turn') });
   const references = [...new Set(rows.flatMap(makersOf).map(({ reference }) => reference))];
-  log.warn({ app, entries: rows.map((row) => row.sequence), references }, 'the app was changed with no approval');
+  log.warn({ app, entries: numbersOf(owner, rows), references }, 'the app was changed with no approval');
 }

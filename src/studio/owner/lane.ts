@@ -4,8 +4,10 @@ import type { Chore } from '../../runtime/context.js';
 import type { EntryKinds } from '../../runtime/entries.js';
 import { defineLane, type LaneKind } from '../../runtime/lane-kind.js';
 import { OWNER_KIND } from '../app.js';
+import { backlogNow, glanceNow } from './backlog.js';
 import { ownerEntry, type OwnerEntry } from './entries.js';
-import { lookNow, planLook } from './look.js';
+import { glanceEntry, type GlanceEntry } from './glance.js';
+import { lookNow, planGlance, planLook } from './look.js';
 import { Owner, OWNER_LIFE_MS } from './owner.js';
 import { ownerRecord } from './record.js';
 import { recoverOwner } from './recover.js';
@@ -16,7 +18,7 @@ import { callOff, jobChores, takeOrder, type Heed } from './writes/runner.js';
 
 function duties(owner: Owner): Chore[] {
   const { record } = owner;
-  const { principal, look, versions, reports } = record;
+  const { principal, ledger, look, backlog, versions, reports } = record;
   const { settings, timing } = owner.services;
   const chores: Chore[] = [];
   const add = (key: string, dueAt: number | undefined, run: Chore['run'], longestMs = timing.lastLookMs): void => {
@@ -31,6 +33,9 @@ function duties(owner: Owner): Chore[] {
     add('reopen', 0, () => void (record.closedBy = undefined));
   if (!settings.apps.includes(owner.id)) return chores;
   add('look', look.dueAt, () => lookNow(owner, owner.app(principal)));
+  if (look.isGlanceDue) add('glance', 0, () => glanceNow(owner, owner.app(principal, 'background')));
+  if (ledger.gaps.length > 0)
+    add('backlog', backlog.dueAt ?? 0, () => backlogNow(owner, owner.app(principal, 'background')));
   if (settings.restorePoints) add('tidy', versions.dueAt, () => tidy(owner, owner.app(principal)), 2 * SESSION_LIFE_MS);
   return chores;
 }
@@ -43,6 +48,7 @@ export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
     write: { from: 'bot', apply: (owner, order) => takeOrder(owner, writeNamed(writes, order.write), order) },
     cancel: { from: 'bot', apply: (owner, entry) => callOff(owner, writes, entry) },
   };
+  const glances: EntryKinds<Owner, GlanceEntry> = { glance: { from: 'bot', apply: planGlance } };
   return defineLane({
     name: OWNER_KIND,
     class: Owner,
@@ -53,6 +59,9 @@ export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
     recover: recoverOwner,
     lifeMs: () => OWNER_LIFE_MS,
     chores: (owner) => [...jobChores(owner, writes, heed), ...duties(owner)],
-    entries: [[ownerEntry, entries]],
+    entries: [
+      [ownerEntry, entries],
+      [glanceEntry, glances],
+    ],
   });
 }

@@ -1,21 +1,23 @@
 import { GoogleError, needsSignIn } from '../../google/error.js';
-import { lastSegment } from '../../google/names.js';
-import type { Changelog } from '../../google/studio.js';
+import { PAGE_ENTRIES } from '../../google/change-feed.js';
 import { backoffMs } from '../../process/wait.js';
 import { failureOf } from '../../ui/failure.js';
 import type { App } from '../app.js';
-import { addressOf, CLOCK_SLACK_MS } from '../ledger/attribution.js';
+import { addressOf } from '../ledger/attribution.js';
 import { listWork } from '../ledger/boards.js';
-import { isDeployment, versionsAddedBy, type Change } from '../ledger/change.js';
-import { readBack } from '../ledger/changelog.js';
-import { hasRead, noteRead } from '../ledger/ledger.js';
-import { bySequence, isPending, type Row } from '../ledger/row.js';
+import { hasGapAfter, type Gap } from '../ledger/ledger.js';
+import { isPending } from '../ledger/row.js';
 import { auditOf } from './audit.js';
+import { glanceAt, readBacklog } from './backlog.js';
 import type { OwnerEntry } from './entries.js';
-import { noteGone } from './gone.js';
+import type { GlanceEntry } from './glance.js';
+import { readOn, type Lock } from './intake.js';
 import type { Owner } from './owner.js';
 import { review } from './review.js';
+import { survey } from './survey.js';
 
+/** Of one gap, how many entries are read ahead of background work. Other receipts wait meanwhile. */
+const MOST_URGENT = 1_000;
 const MOST_IDENTITIES = 20;
 
 const least = (a: number | undefined, b: number | undefined): number | undefined =>
@@ -27,10 +29,14 @@ export function noteIdentity({ record: { ledger } }: Owner, identity: string | u
     ledger.identities = [...ledger.identities, address].slice(-MOST_IDENTITIES);
 }
 
-export function planLook(owner: Owner, entry: Extract<OwnerEntry, { kind: 'look' }>): void {
+type LookEntry = Extract<OwnerEntry, { kind: 'look' }>;
+
+/** What any kind of look asks for. */
+function plan(owner: Owner, entry: Omit<LookEntry, 'kind'>): void {
   const { record } = owner;
   const { look, ledger, versions } = record;
   const { mark, since } = entry;
+  if (record.principal !== entry.principal) record.backlog.dueAt = undefined;
   record.principal = entry.principal;
   noteIdentity(owner, entry.identity);
   const isEarlier =
@@ -39,75 +45,60 @@ export function planLook(owner: Owner, entry: Extract<OwnerEntry, { kind: 'look'
     const byTime = mark === undefined ? since : undefined;
     look.back = { mark: least(look.back?.mark, mark), since: least(look.back?.since, byTime) };
   }
-  look.dueAt = Date.now();
   if (since !== undefined) look.reviewAt = least(look.reviewAt, Date.now() + owner.services.timing.lateLookMs);
   // Listing 150 versions takes six reads, so a run of edits shares one tidying.
   if (entry.tidy || (versions.count === undefined && versions.dueAt === undefined))
     versions.dueAt = Math.min(versions.tidiedAt, Date.now()) + owner.services.timing.lateLookMs;
 }
 
-function noteDeployments({ record: { versions } }: Owner, changes: Change[]): void {
-  for (const { path, action, move } of changes.filter(isDeployment)) {
-    if (typeof move === 'object') versions.previous[path] = move.from;
-    else if (action === 'Delete') delete versions.previous[path];
+export function planLook(owner: Owner, entry: LookEntry): void {
+  plan(owner, entry);
+  owner.record.look.dueAt = Date.now();
+}
+
+export function planGlance(owner: Owner, entry: GlanceEntry): void {
+  plan(owner, entry);
+  owner.record.look.isGlanceDue = true;
+}
+
+const held: Lock = (work) => work();
+
+/** Reads the gaps that hold what a receipt needs, and small ones. All else is left to the background. */
+async function readUrgent(owner: Owner, app: App): Promise<void> {
+  const { ledger, look } = owner.record;
+  const isSmall = ({ after, upTo, count }: Gap): boolean => upTo - after + count <= PAGE_ENTRIES;
+  const isFree = owner.backlogWork.isIdle;
+  const works = ledger.gaps.length > 0 ? await listWork(app, 'writing') : [];
+  const needed = works.reduce((lowest, { mark = -1 }) => Math.min(lowest, mark), Infinity);
+  const isUrgent = (gap: Gap): boolean => gap.count < MOST_URGENT && (gap.upTo > needed || (isFree && isSmall(gap)));
+  for (let gap; (gap = ledger.gaps.find(isUrgent));) {
+    await readOn(owner, app, gap, held);
+    if (ledger.gaps.includes(gap)) await owner.save();
   }
+  look.awaitsGaps = hasGapAfter(ledger, needed);
 }
 
-/** Adds what is new in the changelog to the ledger, as pending rows. */
-async function readNew(owner: Owner, app: App): Promise<void> {
-  const { ledger, look, versions } = owner.record;
-  const { back } = look;
-  const { from = Infinity, cursor, floor } = ledger;
-  const isAskedFor = ({ sequenceNumber, createTime }: Changelog): boolean =>
-    sequenceNumber > (back?.mark ?? Infinity) || Date.parse(createTime) >= (back?.since ?? Infinity) - CLOCK_SLACK_MS;
-  const depth = from === Infinity ? Infinity : Math.max(floor, Math.min(cursor, look.depth ?? cursor));
-  const deleted: string[] = [];
-  let added = 0;
-  const { changes, taken, mark, isCut } = await readBack(
-    app,
-    (entry) => (entry.sequenceNumber > from ? !hasRead(ledger, entry.sequenceNumber) : isAskedFor(entry)),
-    (entry) => entry.sequenceNumber <= depth && !isAskedFor(entry),
-    (entry) => {
-      if (versionsAddedBy(entry) > 0) added++;
-      if (versionsAddedBy(entry) < 0) deleted.push(lastSegment(entry.resource));
-    },
-  );
-  await noteGone(owner, app, deleted);
-
-  const seenAt = Date.now();
-  const oldest = Math.min(...taken);
-  ledger.rows = [
-    ...ledger.rows,
-    ...changes.map((change): Row => ({ ...change, source: { kind: 'pending', seenAt } })),
-  ].toSorted(bySequence);
-  ledger.from = Math.min(from, back?.mark ?? mark, oldest - 1);
-  ledger.cursor = Math.max(cursor, mark);
-  noteRead(ledger, taken);
-  noteDeployments(owner, changes);
-  look.beganAt ??= seenAt;
-  if (look.back === back) look.back = undefined;
-  if (versions.count !== undefined) versions.count += added;
-  if (!isCut) return;
-  ledger.wholeAfter = oldest - 1;
-  owner.log.warn(
-    { app: app.name, before: oldest },
-    'the changelog held more than the bot reads at once; older entries are skipped',
-  );
-  owner.attest({ kind: 'changes', user: '', outcome: 'skipped' });
-}
-
-/** Brings the ledger up to date, and does all that follows from it. Rejects if the changelog cannot be read. */
-export function catchUp(owner: Owner, app: App): Promise<void> {
-  return owner.withLedger(async () => {
-    const { look } = owner.record;
+/**
+ * Brings the ledger up to date, and does all that follows from it. Rejects if the changelog cannot be read. For a person
+ * it leaves a long backlog as a gap. In the background it reads that too.
+ */
+export async function catchUp(owner: Owner, app: App): Promise<void> {
+  const { ledger, look } = owner.record;
+  if (app.urgency === 'background') {
+    await glanceAt(owner, app);
+    while (ledger.gaps.length > 0) await readBacklog(owner, app).then(() => owner.save());
+    return;
+  }
+  await owner.withLedger(async () => {
     const readAt = Date.now();
-    await readNew(owner, app);
-    look.readAt = readAt;
+    await survey(owner, app, held);
+    await readUrgent(owner, app);
+    look.readAt = look.surveyedAt = readAt;
     look.failures = 0;
     look.tried = [];
     look.failingSince = undefined;
     await review(owner, app, readAt);
-    owner.record.ledger.lastLook = { at: readAt };
+    ledger.lastLook = { at: readAt };
   });
 }
 

@@ -5,6 +5,7 @@ import { Serial } from '../../process/wait.js';
 import type { LaneRecord } from '../../runtime/lane-record.js';
 import { Lane } from '../../runtime/lane.js';
 import { reach, type App } from '../app.js';
+import { reachFrom } from '../ledger/ledger.js';
 import { receiptNews, type ReceiptNews } from '../news.js';
 import { STATUSES, type Status } from '../status.js';
 import { isRestore, type OwnerRecord } from './record.js';
@@ -17,6 +18,8 @@ export const OWNER_LIFE_MS = 2 * SESSION_LIFE_MS;
  * to the app, so this lane keeps the ledger, carries out confirmed writes, and deletes old restore points.
  */
 export class Owner extends Lane<OwnerRecord & LaneRecord> {
+  /** The reading of gaps that nobody waits for. */
+  readonly backlogWork = new Serial();
   readonly #ledgerWork = new Serial();
   readonly #publishing = new Serial();
 
@@ -58,7 +61,7 @@ export class Owner extends Lane<OwnerRecord & LaneRecord> {
   get #status(): Status {
     const { jobs, closedBy, undos, ledger, versions } = this.record;
     const restore = jobs.find(isRestore);
-    const cursor = ledger.from === undefined ? undefined : ledger.cursor;
+    const cursor = ledger.from === undefined ? undefined : reachFrom(ledger, ledger.from);
     const isCounted = ledger.writes.some(({ id }) => id === restore?.id);
     return {
       closedBy: restore?.cause.by.name ?? closedBy,

@@ -22,6 +22,13 @@ const look = timer.extend({
   tried: z.array(principalSchema).default([]),
   /** When the last good read began. */
   readAt: z.number().default(0),
+  /** The same, counting the reads that left gaps to the background. */
+  surveyedAt: z.number().default(0),
+  /** A feed has asked for a look. */
+  isGlanceDue: z.boolean().default(false),
+  /** Some work's receipt waits for entries that are left to the background. */
+  awaitsGaps: z.boolean().default(false),
+  lifeStoredAt: z.number().default(0),
   failingSince: z.number().optional(),
   /** The work whose threads have been told that their receipt is late. */
   warned: z.array(z.string()).default([]),
@@ -32,6 +39,8 @@ const versions = timer.extend({
   tidiedAt: z.number().default(0),
   /** The version that each deployment served before its latest move, by the deployment's path. Roll back needs it. */
   previous: z.record(z.string(), z.string()).default({}),
+  /** The entry of that move. The changelog is read backwards. */
+  movedAt: z.record(z.string(), z.number()).default({}),
   /** What deployments used at the last tidying. A move away from one may not be in the changelog yet. */
   deployed: z.array(z.string()).default([]),
   /** The latest that were deleted. */
@@ -84,6 +93,8 @@ export const ownerRecord = z.object({
   principal: principalSchema.optional(),
   ledger: ledgerSchema.prefault({}),
   look: look.prefault({}),
+  /** The reading of the ledger's gaps. */
+  backlog: timer.prefault({}),
   versions: versions.prefault({}),
   undos: z.number().default(0),
   /** The confirmed writes that have not ended, oldest first. */

@@ -4,10 +4,11 @@ import type { App } from '../../../studio/app.js';
 import { isDeployment } from '../../../studio/ledger/change.js';
 import { personFor } from '../../../studio/ledger/credit.js';
 import { withBestGuesses } from '../../../studio/ledger/history.js';
-import { readLedger, rowsBetween, type Ledger } from '../../../studio/ledger/ledger.js';
+import { hasGapAfter, readLedger, rowsBetween, type Ledger } from '../../../studio/ledger/ledger.js';
+import { madeAt } from '../../../studio/ledger/life.js';
 import { discardedBy, undosAmong } from '../../../studio/ledger/own-writes.js';
 import { lacksApproval, type Row } from '../../../studio/ledger/row.js';
-import { askToLook } from '../../../studio/owner/entries.js';
+import { askToGlance } from '../../../studio/owner/glance.js';
 import { EVERYBODY, linesOf } from '../lines.js';
 import { byWeight, newItemId, type Item, type Line, type NewsOf } from '../news.js';
 import type { FeedReader } from './feed-reader.js';
@@ -110,9 +111,21 @@ async function restoresIn(reader: FeedReader, app: App, ledger: Ledger): Promise
   );
 }
 
-/** Reports what the ledger has that the feed has not. Resolves to whether some row is still undecided. */
+/** What has broken the run of entries since the feed's last report. */
+function breaksIn({ record: { changes } }: FeedReader, { life, wholeAfter, blockedAt }: Ledger): NewsOf<'break'>[] {
+  const reached = Math.max(changes.floor, changes.reached);
+  const breaks: NewsOf<'break'>[] = [];
+  if (life.base > reached) breaks.push({ kind: 'break', why: 'remade', at: madeAt(life.base) });
+  if (wholeAfter > reached)
+    breaks.push({ kind: 'break', why: blockedAt === wholeAfter ? 'large' : 'many', at: Date.now() });
+  return breaks;
+}
+
+/** Reports what the ledger has that the feed has not. Resolves to whether some row is still unread or undecided. */
 async function report(reader: FeedReader, app: App, ledger: Ledger): Promise<boolean> {
   const { changes } = reader.record;
+  // A backlog becomes one item, once all of it is read.
+  if (hasGapAfter(ledger, changes.floor)) return true;
   const rows = await rowsBetween(app, ledger, changes.floor);
   const told = new Set(changes.told);
   const guessed = new Set(guessesOf(reader).map(({ sequence }) => sequence));
@@ -137,6 +150,13 @@ async function report(reader: FeedReader, app: App, ledger: Ledger): Promise<boo
   for (const line of lines) if (guesses.some(({ sequence }) => sequence === line.sequence)) line.isGuess = true;
 
   // Nothing waits from here on, so what is reported and what is noted as reported are stored together.
+  for (const each of breaksIn(reader, ledger)) {
+    const item = { id: newItemId(), app: reader.labelOf(app.name, app.principal), news: each };
+    // It ends the burst, so that what comes after it is not added to a message above it.
+    changes.open.push(item);
+    reader.publish(item);
+  }
+  changes.reached = ledger.cursor;
   if (lines.length > 0) publishLines(reader, app, lines, news.length - lines.length);
   correct(reader, corrected);
   for (const [, item] of restores) reader.publish(item);
@@ -158,7 +178,7 @@ async function collect(reader: FeedReader): Promise<void> {
   const { lastLook } = ledger;
   const isUndecided = await report(reader, app, ledger);
   if (asked && lastLook?.at !== asked.after) {
-    reader.noteRead('changes', lastLook?.failure);
+    reader.noteRead('changes', lastLook?.failure ?? (ledger.gaps.length > 0 ? ledger.stuck : undefined));
     if (changes.asked === asked) changes.asked = undefined;
   }
   changes.collectAt = changes.asked || isUndecided ? Date.now() + app.timing.feedMs / 8 : undefined;
@@ -168,7 +188,7 @@ async function ask(reader: FeedReader): Promise<void> {
   const { changes } = reader.record;
   const app = await reader.app();
   const { lastLook } = await readLedger(app);
-  await askToLook(app, changes.floor);
+  await askToGlance(app, changes.floor);
   changes.asked ??= { after: lastLook?.at };
   changes.collectAt = Date.now() + app.timing.feedMs / 16;
 }

@@ -28,6 +28,8 @@ export const readerRecord = z.object({
       /** Every entry up to `floor` is dealt with, and so are those in `told`. */
       floor: z.number().default(0),
       told: z.array(z.number()).default([]),
+      /** The ledger's newest entry at the last report. */
+      reached: z.number().default(0),
       toldUndos: z.array(z.string()).default([]),
       /** The ledger's owner has been asked to look, and its last look before that was at `after`. */
       asked: z.object({ after: z.number().optional() }).optional(),
@@ -73,7 +75,7 @@ export class FeedReader extends Lane<ReaderRecord> {
     for (const principal of this.#principals) {
       const user = personOf(principal);
       const standing = user && (await this.persist(async () => google.grants?.standing(user)));
-      if (!user || !standing || standing.state === 'active') return reach(this, this.id, principal);
+      if (!user || !standing || standing.state === 'active') return reach(this, this.id, principal, 'background');
       absent.push(user);
     }
     const [first, ...others] = absent;

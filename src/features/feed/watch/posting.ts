@@ -47,7 +47,7 @@ export function showTroubles(watch: Watch): void {
 async function mayRead(watch: Watch, { principal }: Cause): Promise<boolean> {
   const { record, services } = watch;
   try {
-    if (personOf(principal)) await watch.google(principal).changes.newest(watch.id);
+    if (personOf(principal)) await watch.google(principal, 'background').changes.newest(watch.id);
     record.denied = undefined;
     return true;
   } catch (error) {

@@ -16,6 +16,7 @@ import {
 import type { Buttons } from '../../../ui/buttons.js';
 import { explain } from '../../../ui/failure.js';
 import { freezeNewsText } from '../../../ui/freeze-news.js';
+import { BREAKS } from '../breaks.js';
 import { byWeight, type Line, type NewsOf } from '../news.js';
 import { accountNote, bullets, counted, countedBullets, isUnapproved, lineTitle } from '../wording.js';
 import type { ItemPanel, TroublePanel } from './panels.js';
@@ -98,6 +99,14 @@ function bodyOf({ news, app }: ItemPanel): Body {
       return restoreBody(news, appTitle(app));
     case 'run':
       return runBody(news, appTitle(app));
+    case 'break': {
+      const { title, text } = BREAKS[news.why];
+      return {
+        summary: `${appTitle(app)}: ${title}`,
+        blocks: [section(markup(`⚠️ *${title}*\n${text}`))],
+        at: news.at,
+      };
+    }
     case 'freeze': {
       const text = freezeNewsText(news.freeze, app);
       return { summary: text, blocks: [section(plain(text))], at: news.freeze.at };

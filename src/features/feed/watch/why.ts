@@ -9,6 +9,7 @@ import { creditIn, type Ink } from '../../../studio/wording.js';
 import { say, STALE } from '../../../ui/answers.js';
 import { clip, escape, utcTime } from '../../../ui/blocks.js';
 import { freezeNewsText } from '../../../ui/freeze-news.js';
+import { BREAKS } from '../breaks.js';
 import { byWeight, type Line, type News } from '../news.js';
 import { lineTitle } from '../wording.js';
 import type { ItemPanel } from './panels.js';
@@ -22,6 +23,7 @@ const PLAIN: Ink = { text: (words) => words, link: () => 'a Slack thread' };
 const QUESTIONS: Record<News['kind'], string> = {
   changes: 'Why might this have been changed, and what does it mean for callers? Change nothing.',
   restore: 'Why might this have been undone, and what does the app do now? Change nothing.',
+  break: 'What has changed in this app lately, and what does it mean for callers? Change nothing.',
   freeze: 'What in the recent changes and evaluations of this app could explain this? Change nothing.',
   run: 'Why do these evaluations fail now, when they passed before? Change nothing.',
 };
@@ -44,6 +46,8 @@ async function factsOf(app: App, { news, app: label }: ItemPanel): Promise<strin
         `At ${utcTime(news.at)}, ${news.by.name} asked to restore the draft to an earlier version${news.isSure ? ', and it was restored' : '; whether that worked is not known'}. Changes that this discarded: ${news.total}.`,
         ...(await factsOfLines(app, news.discarded, news.total)),
       ];
+    case 'break':
+      return [`At ${utcTime(news.at)}: ${BREAKS[news.why].title}. ${BREAKS[news.why].text}`];
     case 'freeze':
       return [`At ${utcTime(news.freeze.at)}: ${freezeNewsText(news.freeze, label)}`];
     case 'run':
