@@ -72,6 +72,10 @@ export function whyNoPoint(reason: NoUndo): string {
       return 'no version of the app could be saved in time';
     case 'failed':
       return 'Google did not save a version of the app';
+    case 'uncounted':
+      return 'Google did not list the app’s versions, so the bot cannot tell whether there is room for another';
+    case 'locked':
+      return 'the app was locked, and Google saves no version of a locked app';
     case 'joined':
       return 'this turn began outside this thread';
     case 'gone':

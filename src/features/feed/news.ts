@@ -44,6 +44,10 @@ export const newsSchema = z.discriminatedUnion('kind', [
     /** The names of the first few that newly fail, and how many do. */
     failing: z.array(z.string()),
     worse: z.number(),
+    /** Those that fail and cannot be set against an earlier run, whose evaluations had other ids; and that run's score. */
+    unmatched: z
+      .object({ failing: z.array(z.string()), count: z.number(), passed: z.number(), total: z.number() })
+      .optional(),
   }),
 ]);
 export type News = z.output<typeof newsSchema>;

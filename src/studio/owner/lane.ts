@@ -36,7 +36,8 @@ function duties(owner: Owner): Chore[] {
   if (look.isGlanceDue) add('glance', 0, () => glanceNow(owner, owner.app(principal, 'background')));
   if (ledger.gaps.length > 0)
     add('backlog', backlog.dueAt ?? 0, () => backlogNow(owner, owner.app(principal, 'background')));
-  if (settings.restorePoints) add('tidy', versions.dueAt, () => tidy(owner, owner.app(principal)), 2 * SESSION_LIFE_MS);
+  if (settings.restorePoints)
+    add('tidy', versions.dueAt, () => tidy(owner, owner.app(principal, 'background')), 2 * SESSION_LIFE_MS);
   return chores;
 }
 

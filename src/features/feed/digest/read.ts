@@ -85,8 +85,8 @@ async function readDeployments(app: App): Promise<DigestDeployments> {
   return { shown, total: all.length };
 }
 
-async function readRuns({ studio, name, lane }: App): Promise<DigestRuns> {
-  const runs = await studio.recentRuns(name, lane.signal);
+async function readRuns({ name, lane, principal, urgency }: App): Promise<DigestRuns> {
+  const runs = await lane.google(principal, urgency).evaluations.runs.recent(name, lane.signal);
   const [latest] = fullRuns(runs);
   return {
     latest: latest && { ...scoreOf(latest), at: Date.parse(latest.createTime) || 0 },

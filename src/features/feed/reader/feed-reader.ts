@@ -39,8 +39,10 @@ export const readerRecord = z.object({
       open: z.array(itemSchema).default([]),
     })
     .prefault({}),
-  /** Every run that began up to `after` is dealt with, and so are those in `told`. */
-  runs: source.extend({ after: z.number().optional(), told: z.array(z.string()).default([]) }).prefault({}),
+  /** Every run that began up to `after` is dealt with, and so are those in `told`. Names were last read at the run `named`. */
+  runs: source
+    .extend({ after: z.number().optional(), told: z.array(z.string()).default([]), named: z.string().optional() })
+    .prefault({}),
 });
 type ReaderRecord = z.output<typeof readerRecord> & LaneRecord;
 

@@ -80,13 +80,25 @@ function restoreBody({ by, at, isSure, discarded, total }: NewsOf<'restore'>, ap
   };
 }
 
-function runBody({ name, at, isScheduled, passed, total, failing, worse }: NewsOf<'run'>, app: string): Body {
+function runBody(news: NewsOf<'run'>, app: string): Body {
+  const { name, at, isScheduled, passed, total, failing, worse, unmatched } = news;
   const kind = isScheduled ? 'A scheduled evaluation run' : 'An evaluation run';
-  const score = `${passed} of ${total} passed${name ? ` in “${MRKDWN.text(name)}”` : ''}. Newly failing:`;
-  const names = failing.map((each) => MRKDWN.text(each));
+  const hasFallen = !!unmatched && passed * unmatched.total < unmatched.passed * total;
+  const verb = worse > 0 || hasFallen ? 'got worse' : 'may have got worse';
+  const listed = (names: string[], count: number): string[] =>
+    bullets(
+      names.map((each) => MRKDWN.text(each)),
+      count,
+    );
+  const score = `${passed} of ${total} passed${name ? ` in “${MRKDWN.text(name)}”` : ''}.`;
+  const lines = [`📉 *${kind} ${verb}*`, worse > 0 ? `${score} Newly failing:` : score, ...listed(failing, worse)];
+  const doubts = unmatched && [
+    `An earlier run had ${unmatched.passed} of ${unmatched.total}, under other ids that the bot cannot match by name. These fail, and may have passed there:`,
+    ...listed(unmatched.failing, unmatched.count),
+  ];
   return {
-    summary: `${kind} of ${app} got worse: ${passed} of ${total} passed`,
-    blocks: [section(markup([`📉 *${kind} got worse*`, score, ...bullets(names, worse)].join('\n')))],
+    summary: `${kind} of ${app} ${verb}: ${passed} of ${total} passed`,
+    blocks: [lines, ...(doubts ? [doubts] : [])].map((each) => section(markup(each.join('\n')))),
     at,
   };
 }

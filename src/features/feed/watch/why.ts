@@ -53,7 +53,16 @@ async function factsOf(app: App, { news, app: label }: ItemPanel): Promise<strin
     case 'run':
       return [
         `In the evaluation run ${app.name}/evaluationRuns/${news.run}, begun at ${utcTime(news.at)}, ${news.passed} of ${news.total} passed.`,
-        `Evaluations that failed and had passed the time before: ${news.worse}. Among them: ${news.failing.join('; ')}.`,
+        ...(news.worse > 0
+          ? [
+              `Evaluations that failed and had passed the time before: ${news.worse}. Among them: ${news.failing.join('; ')}.`,
+            ]
+          : []),
+        ...(news.unmatched
+          ? [
+              `Evaluations that failed, and whose result before is unknown because their ids have changed: ${news.unmatched.count}. Among them: ${news.unmatched.failing.join('; ')}.`,
+            ]
+          : []),
       ];
   }
 }
