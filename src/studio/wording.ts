@@ -40,8 +40,9 @@ export function creditIn(ink: Ink, credit: Credit): string {
   const account = (author: string): string => ink.text(author || 'an unknown author');
   switch (credit.kind) {
     case 'turn': {
-      const { approver } = credit.asker;
-      return `${personIn(ink, credit.asker)} (${approver ? `approved by ${ink.text(approver)}` : 'no approval'})`;
+      const { approver, mayBeApproved } = credit.asker;
+      const without = mayBeApproved ? 'perhaps with no approval' : 'no approval';
+      return `${personIn(ink, credit.asker)} (${approver ? `approved by ${ink.text(approver)}` : without})`;
     }
     case 'uncertain': {
       const askers = [...new Set(credit.askers.map((asker) => personIn(ink, asker)))];
@@ -64,7 +65,7 @@ export function creditIn(ink: Ink, credit: Credit): string {
 }
 
 /** Ends a sentence such as "There is no Undo: …". */
-export function whyNoPoint(reason: NoUndo): string {
+export function whyNoPoint(reason: NoUndo | { kind: 'uncounted' | 'locked' }): string {
   switch (reason.kind) {
     case 'off':
       return 'ARC_RESTORE_POINTS is off';

@@ -7,6 +7,7 @@ import { isAccountedFor, rowFor, withBestGuesses } from '../../studio/ledger/his
 import { readLedger, rowsBetween, type Ledger } from '../../studio/ledger/ledger.js';
 import { discardedBy, undosAmong } from '../../studio/ledger/own-writes.js';
 import { bySequence, type Row } from '../../studio/ledger/row.js';
+import { spanOf } from '../../studio/ledger/span.js';
 import type { Page, Position } from './panel.js';
 
 const ROWS = 10;
@@ -64,12 +65,12 @@ export async function readPage(app: App, user: string, trail: Position[]): Promi
   const undos = undosAmong(ledger.writes)
     .filter(({ mark }) => mark < (before?.sequence ?? Infinity) && mark >= (next?.sequence ?? 0))
     .slice(-2 * ROWS)
-    .map(async ({ by, where, sentAt, mark, firstEntry, tookEffect, differing }) => ({
+    .map(async (undo) => ({
       kind: 'undo' as const,
-      sequence: firstEntry ?? mark + 0.5,
-      at: sentAt,
-      by: await personFor(app, { user }, by, where),
-      isSure: tookEffect && differing.length === 0,
+      sequence: undo.firstEntry ?? undo.mark + 0.5,
+      at: spanOf(undo).from,
+      by: await personFor(app, { user }, undo.by, undo.where),
+      isSure: undo.tookEffect && undo.differing.length === 0,
     }));
   const entries = (await Promise.all([...changes, ...undos])).toSorted(bySequence).toReversed();
   await app.lane.google(app.principal).appNames.load(app.name);

@@ -6,6 +6,7 @@ import { HOUR_MS } from '../../process/timing.js';
 import { RecordKind } from '../../runtime/records.js';
 import type { App } from '../app.js';
 import { describeEntry, type Change } from './change.js';
+import { kindOf } from './entry-kind.js';
 import { baseOf, madeAt, numbered, readLife, type Life } from './life.js';
 import { bySequence } from './row.js';
 
@@ -89,8 +90,8 @@ export async function* wholePagesOf(app: App, base: number, from: Place, count: 
 }
 
 /** Whether an entry that was listed without its bodies may have changed something. */
-export function needsBodies({ name }: App, entry: Changelog): boolean {
-  return entry.resourceType === 'App' || !!describeEntry(name, entry);
+export function needsBodies(entry: Changelog): boolean {
+  return kindOf(entry) !== 'bookkeeping';
 }
 
 export function readDiff({ lane, store, name }: App, sequence: number): Promise<string | undefined> {
@@ -122,7 +123,7 @@ export async function changesIn(
   wants: (entry: Changelog) => boolean,
 ): Promise<Change[]> {
   if (hasBodies(page)) return takeIn(app, { changelogs: page.changelogs.filter(wants) });
-  const wanted = page.changelogs.filter((entry) => wants(entry) && needsBodies(app, entry));
+  const wanted = page.changelogs.filter((entry) => wants(entry) && needsBodies(entry));
   if (wanted.length === 0) return [];
   const missing = new Set(wanted.map((entry) => entry.sequenceNumber));
   const [highest, lowest] = [Math.max(...missing), Math.min(...missing)];

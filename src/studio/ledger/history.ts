@@ -72,14 +72,15 @@ export async function changesSince(app: App, ledger: Ledger, since: number): Pro
   const after = ledger.pages.findLast(({ at }) => at < since)?.first ?? 0;
   const stored = await rowsBetween(app, ledger, after - 1);
   const have = new Set(stored.map((row) => row.sequence));
-  const older = stored.findLast(({ at, sequence }) => at < since && sequence > ledger.wholeAfter);
+  const isBefore = (at: number): boolean => at < since + app.google.clock.offsetMs;
+  const older = stored.findLast(({ at, sequence }) => isBefore(at) && sequence > ledger.wholeAfter);
   const depth = older ? reachFrom(ledger, older.sequence) : -1;
-  const isOld = ({ createTime }: Changelog): boolean => Date.parse(createTime) < since;
+  const isOld = ({ createTime }: Changelog): boolean => isBefore(Date.parse(createTime));
   const { changes, isCut } = await readBack(
     app,
     (entry) => !isOld(entry) && !have.has(entry.sequenceNumber) && !isAccountedFor(ledger, entry.sequenceNumber),
     (entry) => isOld(entry) || entry.sequenceNumber <= depth,
   );
-  const rows = [...stored.filter(({ at }) => at >= since), ...changes.map((change) => rowFor(change, ledger))];
+  const rows = [...stored.filter(({ at }) => !isBefore(at)), ...changes.map((change) => rowFor(change, ledger))];
   return { rows: await withBestGuesses(app, ledger, rows.toSorted(bySequence)), isCut };
 }

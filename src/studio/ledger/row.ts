@@ -4,7 +4,12 @@ import { changeSchema } from './change.js';
 import { signatureSchema } from './work.js';
 
 /** Work that made a change, or may have. `receipt` is the panel that lists the change in that work's thread. */
-const makerSchema = signatureSchema.extend({ isApproved: z.boolean(), receipt: z.string().optional() });
+const makerSchema = signatureSchema.extend({
+  isApproved: z.boolean(),
+  /** The approved call may have made the change, but so may another. Never set beside `isApproved`. */
+  mayBeApproved: z.boolean().optional(),
+  receipt: z.string().optional(),
+});
 export type Maker = z.output<typeof makerSchema>;
 
 /** Where a change came from. Only `pending` ever becomes another kind. */

@@ -80,7 +80,10 @@ export function countUnapproved(owner: Owner, decided: Row[]): void {
   const { services, log, id: app } = owner;
   const rows = decided.filter(lacksApproval);
   if (rows.length === 0) return;
-  for (const { source } of rows) services.metrics.unapproved.inc({ app, certain: String(source.kind === 'turn') });
+  for (const { source } of rows) {
+    const isCertain = source.kind === 'turn' && !source.makers[0].mayBeApproved;
+    services.metrics.unapproved.inc({ app, certain: String(isCertain) });
+  }
   const references = [...new Set(rows.flatMap(makersOf).map(({ reference }) => reference))];
   log.warn({ app, entries: numbersOf(owner, rows), references }, 'the app was changed with no approval');
 }

@@ -46,7 +46,7 @@ function plan(owner: Owner, entry: Omit<LookEntry, 'kind'>): void {
     look.back = { mark: least(look.back?.mark, mark), since: least(look.back?.since, byTime) };
   }
   if (since !== undefined) look.reviewAt = least(look.reviewAt, Date.now() + owner.services.timing.lateLookMs);
-  // Listing 150 versions takes six reads, so a run of edits shares one tidying.
+  // A run of edits shares one tidying.
   if (entry.tidy || (versions.count === undefined && versions.dueAt === undefined))
     versions.dueAt = Math.min(versions.tidiedAt, Date.now()) + owner.services.timing.lateLookMs;
 }

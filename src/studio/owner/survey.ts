@@ -4,7 +4,6 @@ import { isTooLarge } from '../../google/error.js';
 import type { Changelog, ChangelogPage } from '../../google/studio.js';
 import { HOUR_MS } from '../../process/timing.js';
 import type { App } from '../app.js';
-import { CLOCK_SLACK_MS } from '../ledger/attribution.js';
 import {
   lowestOf,
   markOf,
@@ -17,6 +16,7 @@ import {
 } from '../ledger/changelog.js';
 import { hasRead, isInGap, type Gap, type Ledger } from '../ledger/ledger.js';
 import { storeLife } from '../ledger/life.js';
+import { CLOCK_SLACK_MS } from '../ledger/span.js';
 import { holds, takePage, type Lock } from './intake.js';
 import type { Owner } from './owner.js';
 
@@ -74,7 +74,7 @@ function newGaps(ledger: Ledger, listed: Changelog[], top: number, from: number)
 /** Takes what of a gap the newest page shows well enough: all of it where Google sent the bodies unasked. */
 async function takeListed(owner: Owner, app: App, gap: Gap, newest: ChangelogPage): Promise<void> {
   const isWhole = hasBodies(newest);
-  const end = isWhole ? -1 : newest.changelogs.findIndex((entry) => holds(gap, entry) && needsBodies(app, entry));
+  const end = isWhole ? -1 : newest.changelogs.findIndex((entry) => holds(gap, entry) && needsBodies(entry));
   const page = { changelogs: end < 0 ? newest.changelogs : newest.changelogs.slice(0, end) };
   if (lowestOf(page) > gap.upTo) return;
   const token = newest.nextPageToken;

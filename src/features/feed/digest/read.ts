@@ -3,6 +3,7 @@ import { GoogleError, needsSignIn } from '../../../google/error.js';
 import { HOUR_MS } from '../../../process/timing.js';
 import type { App } from '../../../studio/app.js';
 import { readFreeze } from '../../../studio/freeze.js';
+import { isLock } from '../../../studio/ledger/change.js';
 import { creditFor, type Credit, type Onlooker } from '../../../studio/ledger/credit.js';
 import { changesSince } from '../../../studio/ledger/history.js';
 import { readLedger } from '../../../studio/ledger/ledger.js';
@@ -46,7 +47,7 @@ function whoMade(credit: Credit): Pick<Maker, 'name' | 'via'> {
 async function readChanges(app: App, onlooker: Onlooker, since: number): Promise<DigestChanges> {
   const ledger = await readLedger(app);
   const found = await changesSince(app, ledger, since);
-  const rows = found.rows.filter(({ source }) => source.kind !== 'undo');
+  const rows = found.rows.filter((row) => !['undo', 'freeze'].includes(row.source.kind) && !isLock(row));
   const groups = new Map<string, { who: ReturnType<typeof whoMade>; rows: Row[] }>();
   for (const row of rows.toSorted(byWeight)) {
     const who = whoMade(await creditFor(app, ledger, onlooker, row));

@@ -8,6 +8,7 @@ import { hasGapAfter, readLedger, rowsBetween, type Ledger } from '../../../stud
 import { madeAt } from '../../../studio/ledger/life.js';
 import { discardedBy, undosAmong } from '../../../studio/ledger/own-writes.js';
 import { lacksApproval, type Row } from '../../../studio/ledger/row.js';
+import { spanOf } from '../../../studio/ledger/span.js';
 import { askToGlance } from '../../../studio/owner/glance.js';
 import { EVERYBODY, linesOf } from '../lines.js';
 import { byWeight, newItemId, type Item, type Line, type NewsOf } from '../news.js';
@@ -101,7 +102,7 @@ async function restoresIn(reader: FeedReader, app: App, ledger: Ledger): Promise
       const news: NewsOf<'restore'> = {
         kind: 'restore',
         by: await personFor(app, EVERYBODY, undo.by, undo.where),
-        at: undo.sentAt,
+        at: spanOf(undo).from,
         isSure: undo.tookEffect && undo.differing.length === 0,
         discarded: await linesOf(app, ledger, discarded.slice(0, MOST_DISCARDED)),
         total: discarded.length,
