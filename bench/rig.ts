@@ -39,6 +39,7 @@ export class Rig {
     readonly slack: SlackSandbox,
     readonly google: GoogleSandbox,
     private readonly stallsFile: string,
+    private readonly launch: () => Program,
   ) {
     for (let index = 0; index < PEOPLE; index++) slack.addPerson({ id: personOf(index), name: `Person${index}` });
     slack.events.on('call', ({ outcome }) => {
@@ -65,6 +66,16 @@ export class Rig {
     for (; !condition() && performance.now() < deadline; await sleep(everyMs))
       for (const program of this.programs) program.assertRunning();
     return condition();
+  }
+
+  /** Stops the bot, and starts it again after `meanwhile`. Its store lasts only if ARC_DATA_DIR is set. */
+  async restart(meanwhile: () => void): Promise<void> {
+    await Promise.all(this.programs.splice(0).map((program) => program.stop()));
+    meanwhile();
+    this.programs.push(this.launch());
+    if (!(await this.until(() => this.slack.connections === 1, 30_000, 5))) throw new Error('the bot did not restart');
+    await sleep(500);
+    this.forgetStalls();
   }
 
   /** Stalls before this, such as those of the start, do not count. */
@@ -101,7 +112,7 @@ export async function withRig<T>(options: Options, run: (rig: Rig) => Promise<T>
   const folder = mkdtempSync(join(tmpdir(), 'arc-slack-stalls-'));
   const stallsFile = join(folder, 'stalls');
   const probe = new URL('scenarios/stall-probe.js', import.meta.url).href;
-  const rig = new Rig(slack, google, stallsFile);
+  const rig = new Rig(slack, google, stallsFile, () => new Program(subject, env));
   const env = {
     ...sandboxSettings(slack, google),
     ARC_APP: DEFAULT_APP,

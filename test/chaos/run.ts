@@ -54,7 +54,7 @@ async function openStage(plan: Plan): Promise<Stage> {
   });
   slack.addChannel(APPROVALS);
   // An odd seed has Google six minutes ahead, and spelling its types the other way.
-  const odd = plan.seed % 2 === 1 ? ({ clockOffsetMs: 360_000, typeSpelling: 'UPPER_SNAKE' } as const) : {};
+  const odd = Number(plan.seed) % 2 === 1 ? ({ clockOffsetMs: 360_000, typeSpelling: 'UPPER_SNAKE' } as const) : {};
   return new Stage(plan, slack, await GoogleSandbox.start(odd));
 }
 
