@@ -6,7 +6,7 @@ import type { Answer } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { refusalOf } from '../../slack/error.js';
 import { reach } from '../../studio/app.js';
-import { markOf } from '../../studio/ledger/changelog.js';
+import { markOf, newestOf } from '../../studio/ledger/changelog.js';
 import { INVITE, say } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { inForm } from '../../ui/fallback.js';
@@ -41,10 +41,10 @@ function tellWatch(desk: Desk, app: string, entry: WatchEntry): Promise<void> {
 async function watch(desk: Desk, { visitor: { cause }, app: named }: Call): Promise<Answer> {
   const { directory } = desk.part(FEED).services;
   const app = named ?? (await channelApp(desk));
-  const { changes, appNames } = desk.google(cause.principal);
+  const { appNames } = desk.google(cause.principal);
   directory.forgetChannel(cause.channel);
   if (!(await directory.channel(cause.channel)).botIsIn) return INVITE;
-  const [newest] = await Promise.all([changes.newest(app), appNames.load(app)]);
+  const [newest] = await Promise.all([newestOf(reach(desk, app, cause.principal)), appNames.load(app)]);
   return tellWatch(desk, app, { kind: 'watch', cause, mark: markOf(newest) });
 }
 

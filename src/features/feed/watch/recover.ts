@@ -2,7 +2,8 @@ import type { Cause } from '../../../runtime/action.js';
 import type { Chore } from '../../../runtime/context.js';
 import { plainName } from '../../../runtime/damage.js';
 import type { Loss } from '../../../runtime/lane.js';
-import { markOf } from '../../../studio/ledger/changelog.js';
+import { reach } from '../../../studio/app.js';
+import { markOf, newestOf } from '../../../studio/ledger/changelog.js';
 import type { Watch } from './watch.js';
 
 function mayHaveGap(watch: Watch): string {
@@ -23,7 +24,7 @@ export async function recoverWatch(watch: Watch, loss: Loss): Promise<void> {
 /** The feed goes on from the changelog's newest entry, so that nothing comes twice. */
 export function rejoinChores(watch: Watch, { principal }: Cause): Chore[] {
   async function run(): Promise<void> {
-    const mark = markOf(await watch.google(principal).changes.newest(watch.id));
+    const mark = markOf(await newestOf(reach(watch, watch.id, principal, 'background')));
     watch.record.owesJoin = undefined;
     if (!watch.record.setter) return;
     watch.tellReader({ kind: 'join', channel: watch.place.channel, principal, mark, at: Date.now() });
