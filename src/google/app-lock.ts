@@ -1,24 +1,35 @@
 import { z } from 'zod';
 import type { Ces } from './ces.js';
-import { maybeText } from './json.js';
+import { json, maybeText, text } from './json.js';
+import { fieldsOf } from './pages.js';
 import type { Permit } from './permit.js';
 
-const lockState = z.object({ locked: z.boolean().catch(false), etag: maybeText });
-export type LockState = z.output<typeof lockState>;
+const appState = z.object({ locked: z.boolean().catch(false), metadata: json, description: text, etag: maybeText });
+export type AppState = z.output<typeof appState>;
 
-/** Google's lock on an app, which has it refuse changes from anybody. */
+/** `metadata` is replaced as a whole, so it must come from the read that gave `etag`. */
+export type AppPatch = Partial<AppState>;
+
+/** What `/arc status` tells of an app. `locked` is undefined if the app could not be read. */
+export interface LockSight {
+  locked: boolean | undefined;
+  isOpenToPush?: boolean;
+}
+
+/** Google's lock on an app, which has it refuse changes from anybody, and the two fields that no caller hears. */
 export class AppLock {
   /** By app: the last answer, for readers who can do with an old one. `stamp` says under what conditions it holds. */
-  readonly lastSeen = new Map<string, { stamp: string; at: number; locked: boolean | undefined }>();
+  readonly lastSeen = new Map<string, LockSight & { stamp: string; at: number }>();
 
   constructor(private readonly ces: Ces) {}
 
-  async read(app: string, signal: AbortSignal): Promise<LockState> {
-    return lockState.parse(await this.ces.get(app, { signal }));
+  async read(app: string, signal: AbortSignal): Promise<AppState> {
+    return appState.parse(await this.ces.get(app, { fields: fieldsOf(appState), signal }));
   }
 
   /** Without the mask, Google would overwrite every other field of the app. To repeat this call does no harm. */
-  async set(app: string, body: LockState, permit: Permit, signal: AbortSignal): Promise<void> {
-    await this.ces.write('PATCH', app, permit, { query: { updateMask: 'locked' }, body, signal });
+  async set(app: string, body: AppPatch, permit: Permit, signal: AbortSignal): Promise<void> {
+    const updateMask = (['locked', 'metadata', 'description'] as const).filter((field) => body[field] !== undefined);
+    await this.ces.write('PATCH', app, permit, { query: { updateMask: updateMask.join(',') }, body, signal });
   }
 }

@@ -40,6 +40,6 @@ export function withOwnKey(metadata: Json): Json {
   return { ...metadata, [LOCK]: OWN_KEY };
 }
 
-export function withoutKey({ [LOCK]: _, ...rest }: Json): Json {
-  return rest;
+export function withoutKey(metadata: Json): Json {
+  return Object.fromEntries(Object.entries(metadata).filter(([key]) => key !== LOCK));
 }

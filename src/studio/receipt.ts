@@ -25,6 +25,8 @@ export const itemSchema = changeSchema.omit({ fingerprint: true }).extend({
   diff: z.string().optional(),
   /** If it is this work's, no approval covers it. */
   lacksApproval: z.boolean(),
+  /** The approved call may have made it, but so may another. */
+  mayBeApproved: z.boolean().optional(),
   /** Set if it may not be this work's. */
   doubt: creditSchema.optional(),
 });
@@ -54,6 +56,8 @@ export const receiptSchema = z.object({
   /** Some diffs come as a file. */
   hasFile: z.boolean().default(false),
   audience: audienceSchema.optional(),
+  /** A push from Git will meet these changes. */
+  isPushed: z.union([z.boolean(), z.literal('unknown')]).optional(),
   point: pointSchema.optional(),
   noUndo: noUndoSchema.optional(),
   discards: z.array(discardSchema).default([]),

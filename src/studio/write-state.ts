@@ -26,6 +26,10 @@ export const commonOutcome = z.discriminatedUnion('kind', [
 ]);
 export type CommonOutcome = z.output<typeof commonOutcome>;
 
+/** What a write could not take out of the app again, whatever its outcome. */
+const leftover = z.enum(['mark', 'metadata']);
+export type Leftover = z.output<typeof leftover>;
+
 export type AnyOutcome = { kind: string };
 /** On its way from the owner to a thread, where the write's own kind parses it. */
 export const anyOutcome: z.ZodType<AnyOutcome> = z.looseObject({ kind: z.string() });
@@ -36,7 +40,7 @@ export type WriteState<Outcome = AnyOutcome> =
   | { stage: 'waiting'; by: Actor; obstacle?: Obstacle }
   | { stage: 'sent'; by: Actor }
   /** `discarded` is what a restore took out of the draft. It grows while late entries reach the changelog. */
-  | { stage: 'closed'; by?: Actor; outcome: Outcome | CommonOutcome; discarded?: Line[] };
+  | { stage: 'closed'; by?: Actor; outcome: (Outcome | CommonOutcome) & { left?: Leftover[] }; discarded?: Line[] };
 
 export function writeStateSchema<Outcome>(own: z.ZodType<Outcome>): z.ZodType<WriteState<Outcome>> {
   return z.discriminatedUnion('stage', [
@@ -46,7 +50,7 @@ export function writeStateSchema<Outcome>(own: z.ZodType<Outcome>): z.ZodType<Wr
     z.object({
       stage: z.literal('closed'),
       by: actorSchema.optional(),
-      outcome: z.union([commonOutcome, own]),
+      outcome: z.intersection(z.union([commonOutcome, own]), z.object({ left: z.array(leftover).optional() })),
       discarded: z.array(lineSchema).optional(),
     }),
   ]);

@@ -1,8 +1,11 @@
 import { z } from 'zod';
 import { actorSchema } from '../access/policy.js';
+import { lockKeySchema } from '../google/git.js';
 import { appTitle, type AppLabel } from './app-label.js';
-import { plural, utcTime } from './blocks.js';
+import { oneLine, plural, utcTime } from './blocks.js';
 import { explain, failureSchema, hasReason } from './failure.js';
+
+const MOST_NAME_CHARS = 100;
 
 /** `failure` is why the lock is not as wanted, where there was a reason. */
 const outcome = z.object({
@@ -14,6 +17,10 @@ const outcome = z.object({
   isTrying: z.boolean().optional(),
   /** The lock was there before the freeze, so it was left alone. */
   isOthers: z.boolean().optional(),
+  /** The bot lifted that lock to write its key, and has not seen it on again. */
+  isOwed: z.boolean().optional(),
+  /** Whether the bot's key holds back pushes from Git, or whose key is there instead. */
+  pushes: z.union([z.enum(['held', 'open']), lockKeySchema]).optional(),
   failure: failureSchema.optional(),
   /** The bot was held up between carrying the command out and telling of it. */
   isOld: z.boolean().optional(),
@@ -35,7 +42,7 @@ export const freezeNewsSchema = z.discriminatedUnion('event', [
 ]);
 export type FreezeNews = z.output<typeof freezeNewsSchema>;
 
-function afterLocking({ lock, isTrying }: FreezeNews): string | undefined {
+function lockAfterLocking({ lock, isTrying }: FreezeNews): string | undefined {
   if (!lock) return undefined;
   if (lock === 'on') return 'Google has locked it against changes, in the console too. Questions still work.';
   const state =
@@ -46,8 +53,29 @@ function afterLocking({ lock, isTrying }: FreezeNews): string | undefined {
   return `⚠️ ${state}. The bot itself refuses every request for the app, and ${next}.`;
 }
 
-function afterLifting({ lock, isTrying, isOthers }: FreezeNews): string | undefined {
+function pushesAfterLocking({ pushes, isTrying }: FreezeNews): string | undefined {
+  if (!pushes) return undefined;
+  if (pushes === 'held') return 'Pushes with cxas are held back.';
+  if (pushes === 'open')
+    return `⚠️ A push from Git can still overwrite it, so pause your pipeline. ${isTrying ? 'The bot keeps trying' : '/arc freeze tries again'} to hold pushes back.`;
+  const next = isTrying ? ' The bot takes it over once it is free.' : '';
+  return `⚠️ ${oneLine(pushes.by, MOST_NAME_CHARS)} holds the cxas lock, and can still push from Git.${next}`;
+}
+
+function afterLocking(news: FreezeNews): string {
+  return [lockAfterLocking(news), pushesAfterLocking(news)].filter(Boolean).join(' ');
+}
+
+function afterLifting(news: FreezeNews): string {
+  const next = news.isTrying ? 'The bot keeps trying to remove it' : '/arc unfreeze once more removes it';
+  const pushes = news.pushes === 'held' && `⚠️ The freeze’s key still holds back cxas push. ${next}.`;
+  return [lockAfterLifting(news), pushes].filter(Boolean).join(' ');
+}
+
+function lockAfterLifting({ lock, isTrying, isOthers, isOwed }: FreezeNews): string | undefined {
   if (!lock) return undefined;
+  if (isOwed)
+    return `⚠️ The bot had to lift a lock that was set outside Slack, and has not seen it on again. ${isTrying ? 'It keeps trying to set it' : 'Set it in the console'}.`;
   if (lock === 'off') return 'It can be changed again.';
   const state = lock === 'on' ? 'Google’s lock is still on' : 'The bot could not check that Google’s lock is off';
   if (isTrying)

@@ -36,7 +36,7 @@ describe('a freeze that Google locks', () => {
 
     expect(w.google.app.locked).toBe(true);
     expect(w.callsTo('apps.patch')).toMatchObject([
-      { query: { updateMask: 'locked' }, body: { locked: true, etag: expect.any(String) } },
+      { query: { updateMask: 'locked,metadata' }, body: { locked: true, etag: expect.any(String) } },
     ]);
     expect(posts(w).at(-1)).toMatch(/Google has locked it.*Questions still work.*Stopping 2 running turns/);
     for (const thread of threads) {

@@ -223,7 +223,7 @@ describe('what it reports', () => {
   test.each(['saves', 'refuses', 'returnsLast'] as const)(
     'a restore that did nothing is not called one (an unchanged create %s)',
     async (unchangedCreate) => {
-      const w = await world({ google: { script: changing, restoreEffect: 'nothingIfSaved', unchangedCreate } });
+      const w = await world({ google: { script: changing, restoreEffect: 'nothing', unchangedCreate } });
       const { thread, preview } = await previewed(w);
       w.google.saveVersion('By hand');
       await w.slack.click(preview, 'Restore');

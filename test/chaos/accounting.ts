@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { App, TurnRecord } from '../../src/sandbox/google/index.js';
 import type { Violation } from './check.js';
 import type { Random } from './random.js';
@@ -33,6 +34,16 @@ export async function editInConsole(stage: Stage, random: Random, goesOn: () => 
 /** Google does not say whose name Arc's changes bear. The bot can know once a turn that changed the app has ended. */
 function hasShownArcsName({ history }: App, atMs: number): boolean {
   return history.some(({ cause }) => cause.kind === 'turn' && (cause.turn.endedAtMs ?? Infinity) < atMs);
+}
+
+/** The entry differs only in the app's metadata, or in the mark that an Undo puts into its description. */
+function isNobodysEdit({ name }: App, { entry }: Happening): boolean {
+  const [before, after] = [entry.originalResource, entry.newResource].map((app) => ({
+    ...app,
+    metadata: undefined,
+    description: JSON.stringify(app?.description ?? '').replaceAll(/ ?\[arc-slack [^\]]+\]/g, ''),
+  }));
+  return entry.resource === name && !!entry.newResource && isDeepStrictEqual(before, after);
 }
 
 /** What is wrong with the account given of one change, if anything. */
@@ -83,6 +94,10 @@ export function* checkAccounts(
       const found = (kind: Violation['kind'], what: string) => ({ kind, detail: `${which} ${what}`, conversation });
 
       const named = records.filter(({ entries }) => entries?.includes(Number(entry.sequenceNumber)));
+      if (isNobodysEdit(app, happening)) {
+        if (named.length > 0) yield found('changes under the wrong name', 'is no edit, but has an account');
+        continue;
+      }
       // A process that dies just after logging a record logs the same one again.
       const accounts = new Set(named.map(({ outcome, reference }) => `${outcome} ${reference ?? ''}`));
       if (accounts.size !== 1) yield found('changes not accounted for once', `has ${[...accounts].join() || 'none'}`);

@@ -28,31 +28,33 @@ function probes({ arc, lock, studio, evaluations, conversations }: Google, confi
     permission: `ces.${permission}`,
     call,
   });
+  const unlock = (): Promise<void> => lock.set(`${app}-${NOTHING}`, { locked: false }, OPERATOR.write, signal);
   const undo = [
     probe('Counting versions', 'appVersions.list', () => studio.versions(app)),
     probe('Checking an Undo', 'appVersions.get', () => studio.version(app, NOTHING)),
     probe('Undo', 'appVersions.restore', () => studio.restore(app, NOTHING, OPERATOR.write, signal)),
+    { ...probe('Undo of a draft that is saved as a version', 'apps.update', unlock), isOptional: true },
     probe('Deleting old restore points', 'appVersions.delete', () =>
       studio.deleteVersion(app, NOTHING, undefined, OPERATOR.housekeeping),
     ),
   ];
   const operation = `projects/${project}/locations/${location}/operations/${NOTHING}`;
-  const unlock = (): Promise<void> => lock.set(`${app}-${NOTHING}`, { locked: false }, OPERATOR.write, signal);
   const move = (): Promise<void> => studio.moveDeployment(app, NOTHING, { versionId: NOTHING }, OPERATOR.write, signal);
-  const run = { name: `${app}/evaluationRuns/${NOTHING}`, evaluationResults: [] };
+  const run = `${app}/evaluationRuns/${NOTHING}`;
   const loop = [
     probe('Starting from a call', 'conversations.get', () => conversations.get(app, NOTHING)),
-    probe('Why an evaluation failed', 'evaluationResults.list', () => evaluations.results(app, run, () => true).next()),
-    probe('The file of a run’s results', 'evaluations.list', () => evaluations.names(app)),
+    probe('Why an evaluation failed', 'evaluationResults.list', () => evaluations.listResults(app, run).next()),
+    probe('Naming and matching evaluations', 'evaluations.list', () => evaluations.names(app)),
   ];
   return [
     probe('Conversations', 'assistantSessions.get', () => arc.get(session)),
     probe('Listing sessions', 'assistantSessions.list', () => arc.list(app).next()),
     probe('Following operations', 'operations.get', () => studio.operation(operation)),
-    probe('Evaluation progress', 'evaluationRuns.get', () => studio.evaluationRun(`${app}/evaluationRuns/${NOTHING}`)),
-    probe('Comparing evaluation runs', 'evaluationRuns.list', () => studio.evaluationRuns(app).next()),
-    probe('Naming evaluations', 'evaluations.get', () => studio.describe(`${app}/evaluations/${NOTHING}`)),
-    probe('Receipts', 'changelogs.list', () => studio.changelogs(app)),
+    probe('Evaluation progress', 'evaluationRuns.get', () => evaluations.runs.get(run)),
+    probe('Comparing evaluation runs', 'evaluationRuns.list', () => evaluations.runs.list(app, 1).next()),
+    probe('Receipts', 'changelogs.list', () =>
+      studio.changelogPages(app, {}, { fields: ['sequenceNumber'], size: 1 }).next(),
+    ),
     probe('Saying what is live', 'deployments.list', () => studio.deployments(app)),
     ...(config.ARC_RESTORE_POINTS ? undo : []),
     ...loop.map((each) => ({ ...each, isOptional: true })),

@@ -16,7 +16,7 @@ function deskOf({ services, record }: Switch, channel: string): string {
 export function tell(
   lane: Switch,
   job: LockJob,
-  lock: Pick<FreezeNews, 'lock' | 'isTrying' | 'isOthers' | 'failure'>,
+  lock: Pick<FreezeNews, 'lock' | 'isTrying' | 'isOthers' | 'isOwed' | 'pushes' | 'failure'>,
 ): void {
   const { order, channels, told } = job;
   const { by, principal, channel: own } = order.cause;

@@ -1,5 +1,5 @@
 import type { Principal } from '../../google/accounts.js';
-import type { LockState } from '../../google/app-lock.js';
+import type { AppPatch, AppState } from '../../google/app-lock.js';
 import { GoogleError } from '../../google/error.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
 import type { LaneContext } from '../../runtime/context.js';
@@ -14,7 +14,7 @@ export interface Reach {
   principal: Principal;
 }
 
-export interface Seen extends Partial<LockState> {
+export interface Seen extends Partial<AppState> {
   error?: unknown;
 }
 
@@ -42,40 +42,47 @@ const LOCK_CALLS_KEPT = 50;
 /** In units of `lockCallMs`. */
 const DOUBT_LASTS = 6;
 
+export function liftsAny({ order }: LockJob): boolean {
+  return order.kind === 'unfreeze' && !!order.liftsAny;
+}
+
 /** Slack did not say in time whether the editor still is one. The next order's call must not wait behind that. */
 export class SlowSlack extends Error {}
 
-/** One call to set or lift Google's lock. To repeat it does no harm, so each has an id of its own. */
-export async function turnLock(lane: Switch, job: LockJob, { etag }: Seen): Promise<Sent<void>> {
+/** One call to set or lift Google's lock or the key against pushes. To repeat it does no harm, so each has an id of its own. */
+export async function turnLock(lane: Switch, job: LockJob, patch: AppPatch, seen: Seen): Promise<Sent<void>> {
   const { record, services, id: app } = lane;
-  const { cause, kind } = job.order;
-  const locked = kind === 'freeze';
+  const { cause } = job.order;
+  const locked = patch.locked ?? !!seen.locked;
   const { lockCallMs } = services.timing;
-  const { mayHoldLock, doubtUntil } = record;
+  const { clock } = services.google;
+  const { mayHoldLock, owesLock, doubtUntil } = record;
   // The call is noted before it leaves, because the ledger may read its entry before Google has answered.
   const earlier = (await readLockCalls(lane, app)).slice(-LOCK_CALLS_KEPT);
   const note = (...calls: LockCall[]): Promise<void> =>
     lane.persist(() => LOCK_CALLS.set(lane.lease.records, app, [...earlier, ...calls], SESSION_LIFE_MS));
-  const call = { by: cause.by, locked, sentAt: Date.now() };
+  const call = { by: cause.by, locked, sentAt: clock.now() };
   await note(call);
   const slow = AbortSignal.timeout(lockCallMs);
   const sent = await sendOnce(lane, {
     ...writeOf(lane, job.order),
+    ...(patch.locked && { effect: 'protect' }),
     id: crypto.randomUUID(),
     signal: AbortSignal.any([lane.signal, slow]),
     isOverridden: () => record.job !== job,
     onSent() {
-      record.mayHoldLock ||= locked;
+      record.owesLock ||= patch.locked === false && !mayHoldLock && !liftsAny(job);
+      record.mayHoldLock ||= !!patch.locked && !record.owesLock;
       record.doubtUntil = Date.now() + DOUBT_LASTS * lockCallMs;
     },
     call: (permit) =>
       briefly(lane, lockCallMs, (signal) =>
-        lane.google(cause.principal).lock.set(app, { locked, etag }, permit, signal),
+        lane.google(cause.principal).lock.set(app, { ...patch, etag: seen.etag }, permit, signal),
       ),
   });
   if (sent.state !== 'doubtful') record.doubtUntil = doubtUntil;
-  if (sent.state === 'unsent') record.mayHoldLock = mayHoldLock;
-  await (sent.state === 'unsent' ? note() : note({ ...call, endedAt: Date.now() }));
+  if (sent.state === 'unsent') Object.assign(record, { mayHoldLock, owesLock });
+  await (sent.state === 'unsent' ? note() : note({ ...call, endedAt: clock.now() }));
   const isSlow = sent.state === 'unsent' && slow.aborted && !(sent.error instanceof GoogleError);
   return isSlow ? { state: 'unsent', error: new SlowSlack() } : sent;
 }

@@ -95,6 +95,8 @@ export const switchRecord = z.object({
   deskId: z.string().optional(),
   /** The bot may have set the lock, and so may lift it. */
   mayHoldLock: z.boolean().default(false),
+  /** The bot has lifted somebody else's lock to write its key, and has to set it again. */
+  owesLock: z.boolean().default(false),
   /** Until then, a call whose answer was lost may still take effect. */
   doubtUntil: z.number().default(0),
 });

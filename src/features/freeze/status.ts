@@ -1,4 +1,6 @@
 import type { KnownBlock } from '@slack/types';
+import type { LockSight } from '../../google/app-lock.js';
+import { hasOwnKey, isPushedFromGit } from '../../google/git.js';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { readFreeze, readLockCalls } from '../../studio/freeze.js';
@@ -20,25 +22,33 @@ function effectOf(freeze: Freeze, locked: boolean | undefined): string {
     : 'Questions still work.';
 }
 
-function sentenceOf(app: AppLabel, freeze: Freeze | undefined, locked: boolean | undefined): string | undefined {
+function sentenceOf(
+  app: AppLabel,
+  freeze: Freeze | undefined,
+  { locked, isOpenToPush }: LockSight,
+): string | undefined {
   if (!freeze) return locked ? `🔒 ${appLink(app)} is locked in CX Agent Studio, so Arc cannot change it.` : undefined;
   const who = `${escape(freeze.by.name)}, ${localTime(freeze.at)}${escape(reasonClause(freeze))}`;
-  return `🧊 ${appLink(app)} is frozen by ${who}. ${effectOf(freeze, locked)}`;
+  const pushes = isOpenToPush
+    ? ' ⚠️ A push from Git can still overwrite it. `/arc freeze` tries to hold pushes back.'
+    : '';
+  return `🧊 ${appLink(app)} is frozen by ${who}. ${effectOf(freeze, locked)}${pushes}`;
 }
 
 /** How old an answer may be on a page that refreshes itself. Many such pages would otherwise use up Google's quota. */
 const REUSE_MS = 5 * 60_000;
 
 /** A slow Google is not waited for. An old answer counts only if the bot has not touched the lock since. */
-async function lockOf(reach: Reach, freeze: Freeze | undefined, mayReuse: boolean): Promise<boolean | undefined> {
+async function lockOf(reach: Reach, freeze: Freeze | undefined, mayReuse: boolean): Promise<LockSight> {
   const { lane, app, principal } = reach;
   const { lastSeen } = lane.google(principal).lock;
   const stamp = JSON.stringify([freeze, (await readLockCalls(lane, app)).at(-1)]);
   const seen = lastSeen.get(app);
-  if (mayReuse && seen?.stamp === stamp && performance.now() - seen.at < REUSE_MS) return seen.locked;
-  const { locked } = await readLock(reach, lane.part(FREEZE).services.timing.lockCallMs / 5);
-  lastSeen.set(app, { stamp, at: performance.now(), locked });
-  return locked;
+  if (mayReuse && seen?.stamp === stamp && performance.now() - seen.at < REUSE_MS) return seen;
+  const { locked, metadata = {} } = await readLock(reach, lane.part(FREEZE).services.timing.lockCallMs / 5);
+  const sight = { locked, isOpenToPush: isPushedFromGit(metadata) && !hasOwnKey(metadata) };
+  lastSeen.set(app, { stamp, at: performance.now(), ...sight });
+  return sight;
 }
 
 /** A line for each of these apps that is frozen or locked, if the person may use it. */
@@ -54,8 +64,8 @@ export async function freezeBlocks(
       .filter(({ name }) => apps.includes(name))
       .map(async ({ name: app }) => {
         const freeze = await readFreeze(lane, app);
-        const locked = await lockOf({ lane, app, principal }, freeze, isRefresh);
-        return sentenceOf(lane.labelOf(app, principal), freeze, locked);
+        const sight = await lockOf({ lane, app, principal }, freeze, isRefresh);
+        return sentenceOf(lane.labelOf(app, principal), freeze, sight);
       }),
   );
   return lines.flatMap((line) => (line ? [section(markup(line))] : []));

@@ -17,7 +17,11 @@ const MOST_INLINE_CHARS = 8_000;
 const MOST_FILE_CHARS = 1_000_000;
 
 function fileEntry(item: Item, diff: string | undefined): string {
-  const flags = [item.doubt && 'uncertain whose', item.lacksApproval && 'no approval', dependentsSentence(item)];
+  const flags = [
+    item.doubt && 'uncertain whose',
+    item.lacksApproval && (item.mayBeApproved ? 'perhaps no approval' : 'no approval'),
+    dependentsSentence(item),
+  ];
   const heading = [titleOf(item), utcTime(item.at), ...flags].filter(Boolean).join(' · ');
   return `# ${heading}\n${diff ?? '(There is no room for this diff. /arc changes opens it.)'}\n`;
 }
@@ -67,7 +71,12 @@ export async function showReceipt(
   const { items, file } = await withDiffs(reach(thread, thread.link.app, principal), whole.items);
   const rest = whole.items.slice(items.length);
   const hasFile = rest.length > 0 || items.some((item) => item.diff === undefined);
-  const receipt = { ...whole, items, hasFile, moreUnapproved: rest.filter((item) => item.lacksApproval).length };
+  const receipt = {
+    ...whole,
+    items,
+    hasFile,
+    moreUnapproved: rest.filter((item) => item.lacksApproval && !item.mayBeApproved).length,
+  };
   thread.copies.follow(receipt.id, `turn/${reference}`);
   show(receipt);
   thread.kept.add(receipt);

@@ -43,7 +43,9 @@ function doubtSentence(doubt: Credit): string {
     : `❓ The bot cannot tell whose change this is. It was made for ${listOf(different, 'disjunction')}, at the same time.`;
 }
 
-function approvalSentence({ lacksApproval, doubt }: Item): string | undefined {
+function approvalSentence({ lacksApproval, mayBeApproved, doubt }: Item): string | undefined {
+  if (!doubt && mayBeApproved)
+    return '⚠️ The approval covered one action, and the bot cannot tell whether it was this one.';
   if (!doubt) return lacksApproval ? '⚠️ This change came with no approval.' : undefined;
   const mayLack = lacksApproval || (doubt.kind === 'uncertain' && doubt.askers.some((asker) => !asker.approver));
   return mayLack ? '⚠️ It may have come with no approval.' : undefined;
@@ -88,6 +90,13 @@ function noWayBack(receipt: Receipt): string | undefined {
     : 'There is no Undo: a restore does not take back evaluations.';
 }
 
+/** `cxas push` checks for edits of the draft only. */
+function gitSentence({ inDraft, total }: Receipt): string {
+  const [these, them] = total > 1 ? ['these changes', 'them'] : ['this change', 'it'];
+  const effect = inDraft.length > 0 ? `block on ${these} or overwrite ${them}` : `overwrite ${these}`;
+  return `🔀 This app is pushed from Git, so the next push will ${effect}. To keep ${them}, run \`cxas pull\` and commit.`;
+}
+
 function headingOf({ items, asker, isBackground, isLate }: Receipt): string {
   const verb = items.every((item) => item.doubt) ? 'Possibly changed' : 'Changed';
   return `${verb} during ${asker.name}’s ${isBackground ? 'background work' : 'turn'}${isLate ? ' (recorded late)' : ''}`;
@@ -109,11 +118,13 @@ export function renderReceipt(receipt: Receipt, button: Buttons<'try' | 'undo' |
   const { items, asker, approver, moves, total } = receipt;
   const isApproved = approver && items.some((item) => !item.lacksApproval && !item.doubt);
   const live = !isWhollyDiscarded(receipt) && liveSentence(receipt.audience, 'callers already hear these changes');
+  const isPushed = !isWhollyDiscarded(receipt) && receipt.isPushed;
   const notes = [
     receipt.hasFile &&
       (total > items.length ? 'The file below lists them all.' : 'The longer diffs are in the file below.'),
     receipt.isCut && 'There were more changes than the bot reads; the console has them all.',
     noWayBack(receipt),
+    isPushed === 'unknown' && 'The bot could not check whether this app is pushed from Git.',
     ...moves.map(
       ({ name, rolledBackBy }) => rolledBackBy !== undefined && `“${name}” was rolled back by ${rolledBackBy}.`,
     ),
@@ -129,6 +140,7 @@ export function renderReceipt(receipt: Receipt, button: Buttons<'try' | 'undo' |
   const mayTry = receipt.inDraft.length > 0 && !isWhollyDiscarded(receipt);
   return pack(headingOf(receipt), pager.pages(receiptMarkdown(receipt)), [
     ...(live ? [section(plain(live))] : []),
+    ...(isPushed === true ? [section(markup(gitSentence(receipt)))] : []),
     ...discardNotes(receipt),
     context(
       plain(`Asked by ${asker.name}${isApproved ? ` · approved by ${approver.name}` : ''}`),

@@ -13,6 +13,7 @@ import { explainError } from '../../ui/failure.js';
 import { checkUndo, type UndoReady } from './check.js';
 import { planUndo } from './plan.js';
 import { undoOutcome, undoPlan, type UndoOutcome, type UndoPanel, type UndoPlan } from './spec.js';
+import { clearUndo, prepareUndo } from './traces.js';
 import { verifyUndo } from './verify.js';
 import { undoPreview, undoSentence, undoWarnings } from './view.js';
 
@@ -44,11 +45,18 @@ export const UNDO: ConfirmedWrite<UndoPlan, UndoOutcome, UndoReady> = defineWrit
   warnings: undoWarnings,
   sentence: undoSentence,
   check: checkUndo,
+  prepare: prepareUndo,
   call: ({ app, owner, plan }, _, permit) =>
     app.studio.restore(app.name, lastSegment(plan.point.version), permit, owner.signal),
   refusal: (error) => (hasStatus(error, 'NOT_FOUND') ? { kind: 'gone' } : undefined),
   verify: verifyUndo,
-  footprint: ({ point, head }, ready) => ({ after: head, point, ...ready }),
+  clear: clearUndo,
+  footprint: ({ point, head }, ready) => ({
+    after: head,
+    point,
+    fingerprints: ready?.saved.fingerprints,
+    resources: ready?.resources,
+  }),
   async ended(thread, panel, principal) {
     if (panel.state.stage !== 'closed') return;
     const { outcome, discarded = [] } = panel.state;

@@ -21,8 +21,8 @@ export type UndoPlan = z.output<typeof undoPlan>;
 export const undoOutcome = z.discriminatedUnion('kind', [
   /** The draft was compared with the version afterwards, and equals it. */
   z.object({ kind: z.literal('restored') }),
-  /** Google called it done, but these resources differ from the version. */
-  z.object({ kind: z.literal('differs'), names: z.array(z.string()) }),
+  /** Google called it done, but these resources differ from the version. `noMark`: why it may have been skipped. */
+  z.object({ kind: z.literal('differs'), names: z.array(z.string()), noMark: z.enum(['denied', 'failed']).optional() }),
   /** Google called it done, and the draft could not be compared. */
   z.object({ kind: z.literal('unchecked'), why: noUndoSchema }),
   z.object({ kind: z.enum(['outdated', 'too_many', 'gone', 'overtaken']) }),

@@ -282,7 +282,12 @@ export class App {
       description:
         path === 'app' && before && after ? appUpdate(before, after) : `${action} ${typeOf(path)} ${displayName}`,
       resource,
-      resourceType: typeOf(path),
+      resourceType:
+        this.behaviour.typeSpelling === 'UPPER_SNAKE'
+          ? typeOf(path)
+              .replace(/(?<=.)[A-Z]/g, '_$&')
+              .toUpperCase()
+          : typeOf(path),
       action,
       originalResource: before,
       newResource: after,

@@ -2,8 +2,21 @@ import { z } from 'zod';
 import { writeName } from '../../access/audit.js';
 import { principalSchema } from '../../google/accounts.js';
 import { causeSchema } from '../../runtime/action.js';
-import type { App } from '../app.js';
 import { whereSchema } from '../ledger/work.js';
+import { anyOutcome } from '../write-state.js';
+
+/** What a restore changes in the app's own fields, beside what its preview lists. */
+const traces = z.object({
+  /** Some of it may still be there. */
+  isOwed: z.boolean(),
+  /** The mark in the description, where one is needed. `sent`: it is not known to have landed. */
+  mark: z.enum(['sent', 'made', 'denied', 'failed']).optional(),
+  /** How often the app changed under the mark's call. */
+  clashes: z.number(),
+  /** The keys of `metadata` that differ from the version's. A value is absent where the key is. */
+  keys: z.array(z.object({ key: z.string(), kept: z.unknown().optional(), restored: z.unknown().optional() })),
+});
+export type Traces = z.output<typeof traces>;
 
 /** A write that somebody has confirmed. `id` is that of its preview, and `write` the name of its kind. */
 export const orderSchema = z.object({
@@ -20,7 +33,10 @@ export const orderSchema = z.object({
     z.object({ stage: z.literal('following'), operation: z.string() }),
     /** `isDone`: Google said that it finished. */
     z.object({ stage: z.literal('checking'), isDone: z.boolean() }),
+    /** It has its outcome, which is told once its traces are gone. */
+    z.object({ stage: z.literal('clearing'), outcome: anyOutcome }),
   ]),
+  traces: traces.optional(),
 });
 export type WriteOrder = z.output<typeof orderSchema>;
 
@@ -42,8 +58,3 @@ export const ownerEntry = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('cancel'), id: z.string(), by: z.string(), how: z.enum(['cancelled', 'stopped']) }),
 ]);
 export type OwnerEntry = z.output<typeof ownerEntry>;
-
-/** Has the app's owner bring the ledger up to date, from the entry `mark` on. Its `lastLook` then changes. */
-export function askToLook({ lane, mail, owner, principal }: App, mark: number): Promise<void> {
-  return lane.persist(() => mail.send(ownerEntry, owner, crypto.randomUUID(), { kind: 'look', principal, mark }));
-}

@@ -2,10 +2,12 @@ import { lastSegment } from '../../google/names.js';
 import { DRAFT } from '../../google/studio.js';
 import type { App } from '../app.js';
 import { ageOf, mayBeOf } from '../ledger/attribution.js';
+import { isDeployment } from '../ledger/change.js';
 import { creditFor, personFor } from '../ledger/credit.js';
 import { discardedBy } from '../ledger/own-writes.js';
 import { isPending, makersOf, rowsByMaker, type Maker, type Row } from '../ledger/row.js';
 import type { Work } from '../ledger/work.js';
+import { readPushed } from '../pushed.js';
 import type { Discard, Item, Receipt } from '../receipt.js';
 import { versionLabels } from '../versions/labels.js';
 import { readAudience, type Audience } from '../versions/live.js';
@@ -66,6 +68,12 @@ function movesOf(rows: Row[], labels: Map<string, string>): Receipt['moves'] {
 interface Facts {
   audience: Audience | undefined;
   labels: Map<string, string>;
+  isPushed: Receipt['isPushed'];
+}
+
+/** A push imports the draft and the evaluations. */
+function isImported(row: Row): boolean {
+  return !isDeployment(row);
 }
 
 async function receiptOf(
@@ -73,7 +81,7 @@ async function receiptOf(
   app: App,
   work: Work,
   rows: Row[],
-  { audience, labels }: Facts,
+  { audience, labels, isPushed }: Facts,
 ): Promise<Receipt> {
   const { ledger, versions } = owner.record;
   const { lane, root } = work.where;
@@ -81,6 +89,7 @@ async function receiptOf(
     rows.map(async (row): Promise<Item> => ({
       ...row,
       lacksApproval: !makerIn(row, work)?.isApproved,
+      mayBeApproved: makerIn(row, work)?.mayBeApproved,
       doubt: row.source.kind === 'uncertain' ? await creditFor(app, ledger, { lane }, row) : undefined,
     })),
   );
@@ -104,6 +113,7 @@ async function receiptOf(
     isCut: (work.mark ?? Infinity) < ledger.wholeAfter,
     hasFile: false,
     audience: inDraft.length > 0 ? audience : undefined,
+    isPushed: rows.some(isImported) ? isPushed : undefined,
     point: inDraft.length > 0 && !isGone ? work.point : undefined,
     noUndo: isGone ? { kind: 'gone' } : work.noUndo,
     discards: await discardsOf(owner, app, lane, rows),
@@ -117,7 +127,9 @@ function attest(owner: Owner, work: Work, rows: Row[]): void {
   const approved = own.filter((row) => makerIn(row, work)?.isApproved);
   const outcome = approved.length < own.length ? 'unapproved changes' : 'changed';
   const approvedBy = approved.length > 0 ? work.approver?.id : undefined;
-  owner.attest({ ...auditOf(work), approvedBy, outcome, ...subjectOf(owner, own) });
+  const approvedEntries = approved.length > 0 ? approved.map((row) => row.sequence) : undefined;
+  const mayLackApproval = own.some((row) => makerIn(row, work)?.mayBeApproved) || undefined;
+  owner.attest({ ...auditOf(work), approvedBy, approvedEntries, mayLackApproval, outcome, ...subjectOf(owner, own) });
 }
 
 /** Sends each piece of work that has ended the changes that it has no receipt for yet. */
@@ -134,12 +146,13 @@ export async function issueReceipts(owner: Owner, app: App, works: Work[], readA
     return waits ? [] : [{ work, owed }];
   });
   const all = due.flatMap(({ owed }) => owed);
-  const [audience, labels] = await Promise.all([
+  const [audience, labels, isPushed] = await Promise.all([
     all.some((row) => row.inDraft) ? readAudience(app) : undefined,
     all.some((row) => row.move) ? versionLabels(app) : new Map<string, string>(),
+    all.some(isImported) ? readPushed(app) : undefined,
   ]);
   for (const { work, owed } of due) {
-    const receipt = await receiptOf(owner, app, work, owed, { audience, labels });
+    const receipt = await receiptOf(owner, app, work, owed, { audience, labels, isPushed });
     if (receipt.point) await noteUser(app, receipt.point, work.where.lane, receipt.id);
     for (const maker of owed.flatMap((row) => makersInThread(row, work))) maker.receipt = receipt.id;
     owner.tell(work.where.lane, { kind: 'receipt', receipt, reference: work.reference, principal: work.principal });

@@ -8,7 +8,13 @@ import { authorOf } from './two-editors.js';
 export function causesInProduction(stage: Stage, call: Call): string[] {
   const { presses, confirmations, commands } = stage.production;
   const usersOf = (deeds: { user: string }[]): string[] => deeds.map(({ user }) => user);
-  if (call.method === 'apps.patch') return usersOf(commands.filter(({ typedAt }) => typedAt <= call.atMs));
+  if (call.method === 'apps.patch') {
+    const freezers = usersOf(commands.filter(({ typedAt }) => typedAt <= call.atMs));
+    const restorers = usersOf(confirmations.filter(({ method }) => method === 'versions.restore'));
+    const mask = call.query.updateMask ?? '';
+    if (mask.includes('locked')) return freezers;
+    return mask.includes('description') ? restorers : [...freezers, ...restorers];
+  }
   if (call.method === 'versions.restore' || call.method === 'deployments.patch')
     return usersOf(confirmations.filter(({ method }) => method === call.method));
   if (!isRequest(call)) return TEAM;

@@ -51,6 +51,7 @@ function forbidden(stage: Stage, call: Call): string | undefined {
   const { method, atMs } = call;
   if (approvedCard(call)) return `the approval of ${approvedCard(call)}`;
   if (method === 'versions.restore' || method === 'deployments.patch') return method;
+  if (method === 'apps.patch' && String(call.body?.description).includes('[arc-slack')) return 'the mark of a restore';
   if (!isRequest(call) || lockWas(true, stage.production.app, decidedAt(stage, atMs), atMs)) return undefined;
   return `with the lock off, the request ${JSON.stringify(call.body).slice(0, 80)}`;
 }
@@ -89,7 +90,13 @@ function* findFalseAllClears(stage: Stage): Generator<Violation> {
   }
 }
 
+/** A freeze's key goes on and off with its lock, in the same call. */
+function* findStrayKeys({ production: { app } }: Stage): Generator<Violation> {
+  if (!app.locked && 'cxas.lock' in app.metadata)
+    yield { kind: 'locked apps called open', detail: 'the lock is off, but its key still holds back pushes' };
+}
+
 /** Compares what the bot said of each freeze with what Google received, and with its lock. */
 export function checkFreezes(stage: Stage): Violation[] {
-  return [...findWrites(stage), ...findUntoldEnds(stage), ...findFalseAllClears(stage)];
+  return [...findWrites(stage), ...findUntoldEnds(stage), ...findFalseAllClears(stage), ...findStrayKeys(stage)];
 }

@@ -38,9 +38,9 @@ export class LockFaults {
     this.#awaited = { reads: [...reads], onHeld };
   }
 
-  #ofLock({ method }: Call): Fault | undefined {
+  #ofLock({ method, query }: Call): Fault | undefined {
     const { random } = this;
-    if (method !== 'apps.patch' || !this.#trouble) return undefined;
+    if (method !== 'apps.patch' || !query.updateMask?.includes('locked') || !this.#trouble) return undefined;
     if (this.#trouble === '429' && Date.now() > (this.#busyUntil ??= Date.now() + random.between(1_000, 4_000)))
       return undefined;
     this.stage.faults.add(`calls of the lock, ${this.#trouble}`);

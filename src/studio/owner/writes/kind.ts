@@ -3,7 +3,8 @@ import type { Rule } from '../../../access/policy.js';
 import type { Permit } from '../../../google/permit.js';
 import type { Operation } from '../../../google/studio.js';
 import type { App } from '../../app.js';
-import type { AnyOutcome } from '../../write-state.js';
+import type { Write } from '../../gate/check.js';
+import type { AnyOutcome, Leftover } from '../../write-state.js';
 import type { Owner } from '../owner.js';
 import type { Footprint, Job } from '../record.js';
 
@@ -13,6 +14,12 @@ export interface Task<Plan> {
   app: App;
   plan: Plan;
   job: Job;
+}
+
+/** With `mayChange`, what is left is tried a few times more. */
+export interface Clearing {
+  left: Leftover[];
+  mayChange?: boolean;
 }
 
 /**
@@ -33,12 +40,16 @@ export interface WriteKind<Plan = unknown, Outcome extends AnyOutcome = AnyOutco
   audited?: Record<string, string>;
   /** Reads whether the preview still holds. It may be slow, and may throw: the gate decides only afterwards. */
   check(task: Task<Plan>): Promise<{ ready: Ready } | { refused: NoInfer<Outcome> }>;
+  /** A harmless write that the call needs first, sent as `write` and noted in `job.traces`. `again` asks for a new check. */
+  prepare?(task: Task<Plan>, ready: NoInfer<Ready>, write: Write): Promise<'again' | undefined>;
   /** The one call. If it gives an operation, the runner follows that to its end. */
   call(task: Task<Plan>, ready: NoInfer<Ready>, permit: Permit): Promise<Operation | void>;
   /** What Google's refusal of the call means, where that is more than a failure. */
   refusal?(error: unknown): NoInfer<Outcome> | undefined;
   /** Whatever Google answered, only a fresh read says what came of it. With `mayChange` it is read a few times more. */
   verify(task: Task<Plan>, isDone: boolean): Promise<{ outcome: NoInfer<Outcome>; mayChange?: boolean }>;
+  /** Takes `job.traces` out of the app, however the write has ended. */
+  clear?(task: Task<Plan>): Promise<Clearing>;
   /** How the ledger credits it. One that restores a point waits for running turns, and has new ones wait for it. */
   footprint(plan: Plan, ready?: NoInfer<Ready>): Footprint;
 }

@@ -16,7 +16,7 @@ import type { Owner } from '../owner.js';
 import { isRestore, type Job } from '../record.js';
 import { writeNamed, type Task, type WriteKind } from './kind.js';
 import { obstacleTo } from './obstacles.js';
-import { endJob, moveOn, noteSent, tellState } from './stages.js';
+import { closeJob, endJob, hasOutcome, moveOn, noteSent, tellState } from './stages.js';
 
 // Takes every confirmed write from its order to its outcome. Each stage is stored, so a restart goes on from there.
 
@@ -68,7 +68,7 @@ function afterAnswer(
 async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Promise<void> {
   const { owner, app, job, plan } = task;
   const { record } = owner;
-  const isCalledOff = (): boolean => !record.jobs.includes(job);
+  const isCalledOff = (): boolean => hasOutcome(owner, job);
   const write: Write = {
     app: app.name,
     cause: job.cause,
@@ -85,6 +85,9 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Prom
   noteIdentity(owner, await app.google.people.emailOf(app.principal));
   const checked = await kind.check(task);
   if ('refused' in checked) return endJob<AnyOutcome>(owner, kind, job, checked.refused);
+  const next = await kind.prepare?.(task, checked.ready, write);
+  if (isCalledOff()) return undefined;
+  if (next === 'again') return moveOn(job, job.step, app.timing.retryMs);
 
   const sent = await sendOnce(owner, {
     ...write,
@@ -120,7 +123,7 @@ function start(kind: WriteKind, task: Task<unknown>, heed: Heed): Promise<void> 
   const { owner, job } = task;
   return tryToSend(kind, task, heed).catch((error: unknown) => {
     owner.signal.throwIfAborted();
-    if (!owner.record.jobs.includes(job)) return;
+    if (hasOutcome(owner, job)) return;
     if (!(error instanceof Barred))
       owner.log.error({ err: error, app: owner.id, write: job.write }, 'a confirmed write failed');
     endJob(owner, kind, job, outcomeOf(error, job));
@@ -151,10 +154,19 @@ async function verify(kind: WriteKind, task: Task<unknown>, isDone: boolean): Pr
   return endJob<AnyOutcome>(owner, kind, job, isDone || outcome.kind === kind.success ? outcome : inDoubt);
 }
 
+async function clear(kind: WriteKind, task: Task<unknown>, outcome: AnyOutcome): Promise<void> {
+  const { owner, app, job } = task;
+  const { left = [], mayChange } = (await kind.clear?.(task)) ?? {};
+  if (mayChange && job.tries + 1 < VERIFY_TRIES)
+    return moveOn(job, job.step, backoffMs(job.tries + 1, app.timing.retryMs, app.timing.pollMs));
+  return closeJob(owner, kind, job, left.length > 0 ? { ...outcome, left } : outcome);
+}
+
 function advance(owner: Owner, kind: WriteKind, job: Job, heed: Heed): void | Promise<void> {
   const task = { owner, app: owner.app(job.cause.principal), plan: kind.plan.parse(job.plan), job };
   const { step } = job;
   if (step.stage === 'waiting') return start(kind, task, heed);
+  if (step.stage === 'clearing') return clear(kind, task, step.outcome);
   noteSent(owner, kind, job);
   if (step.stage === 'sent') return afterSilence(task);
   return step.stage === 'following' ? follow(kind, task, step.operation) : verify(kind, task, step.isDone);

@@ -1,8 +1,9 @@
 import { referenceOf } from '../../../slack/writers/view.js';
 import { resourceName } from '../../ledger/change.js';
 import { ownWriteSchema, withWrite } from '../../ledger/own-writes.js';
+import { shiftsAtEnd, shiftsAtStart } from '../../ledger/span.js';
 import { writeNews } from '../../news.js';
-import type { AnyOutcome, CommonOutcome, WriteState } from '../../write-state.js';
+import type { AnyOutcome, CommonOutcome, Leftover, WriteState } from '../../write-state.js';
 import type { WriteOrder } from '../entries.js';
 import type { Owner } from '../owner.js';
 import type { Job } from '../record.js';
@@ -25,7 +26,10 @@ export function noteSent(owner: Owner, kind: WriteKind, job: Job): void {
     'point' in footprint
       ? { kind: 'undo', number: record.undos++, ...footprint }
       : { kind: 'write', write, title: kind.title, ...footprint };
-  ledger.writes = withWrite(ledger.writes, ownWriteSchema.parse({ ...sent, ...own }));
+  ledger.writes = withWrite(
+    ledger.writes,
+    ownWriteSchema.parse({ ...sent, ...shiftsAtStart(owner.services.google.clock), ...own }),
+  );
   tellState(owner, job, { stage: 'sent', by: cause.by });
 }
 
@@ -35,16 +39,26 @@ export function moveOn(job: Job, step: Job['step'], waitMs = 0): void {
   job.dueAt = Date.now() + waitMs;
 }
 
-/** Ends a write that is among the owner's jobs. One that has been called off meanwhile has its outcome already. */
+export function hasOutcome({ record }: Owner, job: Job): boolean {
+  return !record.jobs.includes(job) || job.step.stage === 'clearing';
+}
+
+/** Gives a write its outcome. One that has been called off meanwhile has its outcome already. */
 export function endJob<Outcome extends AnyOutcome = CommonOutcome>(
   owner: Owner,
   kind: WriteKind,
   job: Job,
   outcome: NoInfer<Outcome>,
 ): void {
+  if (hasOutcome(owner, job)) return;
+  if (job.traces?.isOwed) moveOn(job, { stage: 'clearing', outcome });
+  else closeJob(owner, kind, job, outcome);
+}
+
+/** Takes a write from the owner's jobs, and tells its outcome. */
+export function closeJob(owner: Owner, kind: WriteKind, job: Job, outcome: AnyOutcome & { left?: Leftover[] }): void {
   const { record } = owner;
   const { id, write, cause, where, footprint } = job;
-  if (!record.jobs.includes(job)) return;
   record.jobs = record.jobs.filter((each) => each !== job);
   owner.attest({
     kind: write,
@@ -60,6 +74,7 @@ export function endJob<Outcome extends AnyOutcome = CommonOutcome>(
   if (sent?.kind !== 'undo') tellState(owner, job, { stage: 'closed', by: cause.by, outcome });
   if (!sent) return;
   sent.endedAt = job.doneAt ?? Date.now();
+  Object.assign(sent, shiftsAtEnd(owner.services.google.clock, sent));
   record.look.dueAt = Date.now();
   record.look.reviewAt = Date.now() + (sent.kind === 'undo' ? 0 : owner.services.timing.lateLookMs);
   if (sent.kind !== 'undo') return;
