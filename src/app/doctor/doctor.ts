@@ -1,6 +1,7 @@
 import { parseConfig, type Config, type Environment } from '../config.js';
 import { oauthOf } from '../identities.js';
 import { SetupError } from '../../process/setup-error.js';
+import { GoogleClock } from '../../google/clock.js';
 import { connectGoogle } from '../../google/connect.js';
 import { createLog } from '../../process/log.js';
 import { Network } from '../../process/network.js';
@@ -9,6 +10,7 @@ import { StoreSetupError } from '../../store/errors.js';
 import { openStore } from '../../store/open.js';
 import { TIMING } from '../../process/timing.js';
 import { checkBlockKit } from './block-kit.js';
+import { checkClock } from './clock.js';
 import { fail, messageOf, note, ok, type Finding } from './finding.js';
 import { checkGoogle } from './google.js';
 import { checkLive } from './live.js';
@@ -60,7 +62,8 @@ async function* findings(
   }
   yield ok('Settings');
   const client = createWebClient(config.SLACK_BOT_TOKEN, config.SLACK_API_URL, network.pooled, createLog('silent'));
-  const google = connectGoogle(config, network, TIMING);
+  const clock = new GoogleClock();
+  const google = connectGoogle(config, network, TIMING, undefined, { clock });
   yield* checkBotToken(client, config);
   yield* checkBlockKit(client);
   yield* checkInlet(client, config, network.pooled);
@@ -70,6 +73,7 @@ async function* findings(
   const hasIdentity = !oauth || !!config.GOOGLE_ACCESS_TOKEN;
   if (hasIdentity) yield* checkGoogle(google, config);
   else yield live ? fail('--live needs a Google token', NO_OWN_IDENTITY.fix ?? '') : NO_OWN_IDENTITY;
+  yield* checkClock(clock);
   yield* checkStore(config, network);
   if (live && hasIdentity) yield* checkLive(client, google.arc, config, live);
   return undefined;

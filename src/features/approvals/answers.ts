@@ -30,7 +30,7 @@ export function whoAnswers(panel: CardPanel): Rule {
 /** `answer` runs only while the card is open. */
 function whileOpen(thread: Thread, panel: CardPanel, answer: () => Answer | Promise<Answer>): Action {
   function run(): Answer | Promise<Answer> {
-    if (panel.status.state === 'open' && isExpired(panel)) moveCard(thread, panel, { state: 'expired' });
+    if (panel.status.state === 'open' && isExpired(thread, panel)) moveCard(thread, panel, { state: 'expired' });
     if (panel.status.state !== 'open')
       return say(`This card takes no more answers. ${cardOutcome(panel, panel.status)}`);
     thread.ensureRoom();

@@ -29,12 +29,14 @@ function cardOf(thread: Thread, request: Request): CardPanel | undefined {
   return sendingCard(thread, thread.part(APPROVALS).own(request)?.cardId);
 }
 
-function expiryOf(panel: CardPanel): number {
-  return Date.parse(panel.card?.expireTime ?? '') || Infinity;
+/** By our clock. The card's own time is Google's. */
+function expiryOf(thread: Thread, { card, clockOffsetMs = 0 }: CardPanel): number {
+  const { clock } = thread.part(APPROVALS).services.google;
+  return (Date.parse(card?.expireTime ?? '') || Infinity) - (clock.isMeasured ? clock.offsetMs : clockOffsetMs);
 }
 
-export function isExpired(panel: CardPanel): boolean {
-  return expiryOf(panel) <= Date.now();
+export function isExpired(thread: Thread, panel: CardPanel): boolean {
+  return expiryOf(thread, panel) <= Date.now();
 }
 
 /** Whatever becomes of an answer that was on its way is audited. */
@@ -134,9 +136,9 @@ export function settleCards(
 
 /** Marks cards as their time runs out. */
 export function expiryChores(thread: Thread): Chore[] {
-  const dueAt = Math.min(...openCards(thread).map(expiryOf));
+  const dueAt = Math.min(...openCards(thread).map((panel) => expiryOf(thread, panel)));
   const run = (): void => {
-    for (const panel of openCards(thread).filter(isExpired)) moveCard(thread, panel, { state: 'expired' });
+    for (const panel of openCards(thread)) if (isExpired(thread, panel)) moveCard(thread, panel, { state: 'expired' });
   };
   return dueAt === Infinity ? [] : [{ key: 'expiry', dueAt, run }];
 }

@@ -22,7 +22,7 @@ export function cardsAtStake(thread: Thread, { by, isEditor }: Request): CardPan
   const paused = thread
     .part(APPROVALS)
     .panels('card')
-    .filter((panel) => panel.card && isWaiting(panel) && !isExpired(panel));
+    .filter((panel) => panel.card && isWaiting(panel) && !isExpired(thread, panel));
   return paused.filter((panel) => guardsAction(panel) || (!isEditor && panel.asker.id !== by.id));
 }
 

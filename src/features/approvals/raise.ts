@@ -90,6 +90,7 @@ export function raiseCards(thread: Thread, turn: Turn): void {
       asker,
       app: thread.labelOf(thread.link.app, turn.principal),
       card,
+      clockOffsetMs: services.google.clock.offsetMs,
       questions,
       thought: said.thought,
       ...state.facts,

@@ -76,6 +76,8 @@ const cardPanel = facts.extend({
   speaker: authorSchema,
   app: appLabelSchema,
   card: cardSchema.optional(),
+  /** Google's clock less ours when it was raised, for a process that has not measured that yet. */
+  clockOffsetMs: z.number().optional(),
   questions: z.array(questionSchema),
   thought: z.string().optional(),
   /** Who had sent the session a request or a reply since its last approval. */
@@ -157,7 +159,7 @@ export type CardRequest = z.output<typeof request>;
 
 export const APPROVALS = defineSpec({
   name: 'approvals',
-  uses: ['chat', 'directory', 'policy', 'store', 'timing'],
+  uses: ['chat', 'directory', 'google', 'policy', 'store', 'timing'],
   state: z.object({
     /** For the cards of the turn that is ending. */
     facts: facts.default({}),

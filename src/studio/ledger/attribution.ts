@@ -121,7 +121,7 @@ function makerOf(work: Work, row: Row, { rows }: Evidence): Maker {
   return {
     ...signatureSchema.parse(work),
     isApproved: approval === 'approved',
-    ...(approval === 'unclear' && { mayBeApproved: true }),
+    mayBeApproved: approval === 'unclear' || undefined,
   };
 }
 

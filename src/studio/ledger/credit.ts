@@ -67,6 +67,7 @@ export async function creditFor(app: App, ledger: Ledger, onlooker: Onlooker, ro
     makersOf(row).map(async (maker) => ({
       ...(await personFor(app, onlooker, maker.asker, maker.where)),
       approver: maker.isApproved ? maker.approver?.name : undefined,
+      mayBeApproved: maker.mayBeApproved,
     })),
   );
   const write = 'id' in source ? ledger.writes.find(({ id }) => id === source.id) : undefined;
