@@ -40,7 +40,7 @@ describe.each([5_000, -5_000, 6 * MINUTE_MS, -6 * MINUTE_MS])('with Google’s c
 
   test('a watch reports the runs that began after it, and no earlier one', async () => {
     const w = await world(quick({ google }));
-    const run = (id: string) => w.google.addRun({ outcomes: { [id]: 'fail' }, displayName: `Run ${id}` });
+    const run = (id: string) => w.google.addRun({ outcomes: { [id]: 'fail' } });
     w.google.addRun({ outcomes: {} }).finish();
     run('lock-lost-card').finish();
     for (const each of w.google.app.runs.values())
@@ -50,7 +50,7 @@ describe.each([5_000, -5_000, 6 * MINUTE_MS, -6 * MINUTE_MS])('with Google’s c
     const job = run('dispute-charge');
     w.google.app.runs.get(job.target!)!.createTime = new Date(Date.now() + 1_000).toISOString();
     job.finish();
-    await item(w, 'Run dispute-charge');
+    await item(w, 'Dispute a charge');
     await looked(w);
     expect(items(w)).toHaveLength(1);
   });
@@ -59,7 +59,12 @@ describe.each([5_000, -5_000, 6 * MINUTE_MS, -6 * MINUTE_MS])('with Google’s c
     const w = await world({ google });
     const expiring = (ms: number) => {
       const expireTime = new Date(Date.now() + clockOffsetMs + ms).toISOString();
-      w.google.script = (turn) => (turn.answer ? turn.text('Done') : turn.card({ tool: 'update_app', expireTime }));
+      w.google.script = (turn) => {
+        if (turn.answer) return turn.text('Done');
+        // The sandbox would hold the card's time against the machine's clock, so only the stream is told of it.
+        const confirmationId = turn.card({ tool: 'update_app' });
+        return turn.emit({ confirmationRequest: { confirmationId, tool: 'update_app', expireTime } } as never);
+      };
       return w.ask('change it');
     };
     await w.shown(expiring(-1_000), 'This card has expired');

@@ -113,7 +113,11 @@ test.each([
     [AGENT, OTHER],
     ['unclear', 'unclear'],
   ],
-])('where calls cannot be seen, only a lone change counts as approved (%j)', async (paths, wanted) => {
-  const w = await world({ env: { ARC_TRANSPORT: 'poll' } });
-  expect(verdicts(await approve(w, (turn) => paths.map((path) => edit(turn, path))))).toEqual(wanted);
+])('where the turn broke off and no call was seen, only a lone change is approved (%j)', async (paths, wanted) => {
+  const work = (turn: Turn) => {
+    turn.text('Working');
+    for (const path of paths) turn.changeUnseen(path, addLine('Hi.'));
+    turn.abort('INTERNAL', 'Oops');
+  };
+  expect(verdicts(await approve(await world(), work))).toEqual(wanted);
 });

@@ -12,8 +12,6 @@ import { signatureSchema, type Work } from './work.js';
 // The changelog names no session, so whose change an entry is has to be inferred: from its author, its time, and what
 // each piece of work was seen to call. Where that leaves a doubt, the answer says so.
 
-export { CLOCK_SLACK_MS };
-
 const MOST_MAKERS = 50;
 const MOST_AUTHORS = 20;
 /** Which author Arc's changes carry is not published: the caller, or else the service's own agent. */

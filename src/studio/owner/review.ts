@@ -4,7 +4,7 @@ import type { App } from '../app.js';
 import { ageOf, decideAll, mayBeOf } from '../ledger/attribution.js';
 import { allWork, removeWork } from '../ledger/boards.js';
 import { expectsMore, isEditingTool } from '../ledger/claims.js';
-import { archive } from '../ledger/ledger.js';
+import { archive, hasGapAfter } from '../ledger/ledger.js';
 import { undosAmong } from '../ledger/own-writes.js';
 import { isPending, makersOf, rowsByMaker, type Row } from '../ledger/row.js';
 import { shiftsAtEnd } from '../ledger/span.js';
@@ -95,9 +95,11 @@ export async function review(owner: Owner, app: App, readAt: number): Promise<vo
   attestDecided(owner, decided);
   countUnapproved(owner, decided);
 
-  await issueReceipts(owner, app, works, readAt);
+  // Work whose entries may lie in a gap waits until that has been read.
+  const covered = works.filter((work) => !hasGapAfter(ledger, work.mark));
+  await issueReceipts(owner, app, covered, readAt);
   await reportUndos(owner, app, readAt);
-  const workMs = await retire(owner, app, works, readAt);
+  const workMs = await retire(owner, app, covered, readAt);
   const reportMs = Math.min(
     ...record.reports.map(({ id }) => Date.now() - (ledger.writes.find((each) => each.id === id)?.endedAt ?? 0)),
   );
