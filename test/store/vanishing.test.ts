@@ -166,3 +166,14 @@ test.each([
   // One is for the background, and the other for a link to an app in the first message.
   expect(w.slack.callsTo('conversations.replies')).toHaveLength(readsOfDiscussion);
 });
+
+test('a freeze is forgotten, but Google’s lock stays until an editor lifts it', async () => {
+  const w = await site(await sqlite());
+  await w.answer('/arc freeze');
+  await expect.poll(() => w.slack.history().at(-1)?.text).toContain('Google has locked it');
+  await w.restartEmpty();
+  expect(await w.answer('/arc status')).toContain('is locked in CX Agent Studio');
+  await w.slack.command('/arc unfreeze');
+  await w.slack.click(await w.told('UEDITOR', 'not frozen from Slack'), 'Lift the lock');
+  await expect.poll(() => w.slack.history().at(-1)?.text).toContain('lifted Google’s lock');
+});

@@ -3,6 +3,7 @@ import { UNKNOWN_APP } from '../../access/rules.js';
 import { channelApp } from '../../conversation/channel-app.js';
 import type { Access, Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
+import { hasOwnKey } from '../../google/git.js';
 import { within } from '../../process/wait.js';
 import type { Answer, Cause } from '../../runtime/action.js';
 import { readFreeze } from '../../studio/freeze.js';
@@ -60,7 +61,9 @@ export async function unfreezeApp(desk: Desk, app: string, wish: Wish, liftsAny 
   const isRepeat = !liftsAny && !(await readFreeze(desk, app));
   await order(desk, app, { kind: 'unfreeze', ...orderFor(wish), liftsAny, isRepeat });
   if (!isRepeat) return say(`Unfreezing ${appTitle(label)}. This conversation will hear when that is done.`);
-  const { locked } = await readLock({ lane: desk, app, ...cause });
+  const { locked, metadata = {} } = await readLock({ lane: desk, app, ...cause });
+  // A freeze has left its key, which holds back pushes.
+  if (!locked && hasOwnKey(metadata)) return unfreezeApp(desk, app, { ...wish, event: `${wish.event}/key` }, true);
   const reader = { user: cause.by.id, channel: cause.channel };
   if (locked) return desk.part(FREEZE).privately({ type: 'lock-offer', id: desk.newPanelId(), app: label }, reader);
   const unchecked = locked === undefined ? ' The bot could not check Google’s lock.' : '';
