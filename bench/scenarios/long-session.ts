@@ -52,7 +52,7 @@ export async function longSession(): Promise<Result> {
   const figures = [
     ...(await measure(10, true, 1, 300)),
     ...(await measure(110, true, 290, 300)),
-    ...(await measure(110, false, 290, 310)),
+    ...(await measure(110, false, 100, 120)),
   ];
   return alone('A session of 300 turns', figures);
 }

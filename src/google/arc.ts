@@ -22,6 +22,8 @@ const CAPABILITIES = ['CONFIRMATION_CARDS', 'CLIENT_MANAGED_LRO'];
 /** All of a session but its messages. */
 const FACTS = fieldsOf(sessionSchema).filter((field) => field !== 'messages');
 
+/** Where Google sends all of a session, every turn would parse this much twice, and hold up the other threads. */
+const MOST_OUTLINE_BYTES = 12 * 2 ** 20;
 /** Whether a job's new status moves its session's `updateTime` is not published. */
 const JOBS_TRUSTED_MS = 60_000;
 
@@ -89,7 +91,9 @@ export class Arc {
    */
   async outline(session: string, signal?: AbortSignal, withKinds = false): Promise<Outline> {
     const messages = withKinds ? 'messages(role,chunks(payload,typedPayload(type)))' : 'messages(role)';
-    return outlineSchema.parse(await this.ces.get(session, { fields: [...FACTS, messages], signal }));
+    return outlineSchema.parse(
+      await this.ces.get(session, { fields: [...FACTS, messages], mostBytes: MOST_OUTLINE_BYTES, signal }),
+    );
   }
 
   /** With all that was ever said in it, which can be megabytes. */

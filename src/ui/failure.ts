@@ -161,7 +161,7 @@ function ownAdvice(reason: OwnReason, app: string): string {
     case 'NO_SESSION':
       return advice({ status: 'NOT_FOUND' }, app);
     case 'SESSION_TOO_LARGE':
-      return 'This thread’s session has grown past 32 MB, which is too large for the bot to read. A fresh session gets the latest messages of this thread as a recap. The old one stays in the console.';
+      return 'This thread’s session has grown too large for the bot to read. A fresh session gets the latest messages of this thread as a recap. The old one stays in the console.';
     case 'UNDO_IN_THE_WAY':
       return 'This request was not sent to Arc: an Undo has been restoring the app for two minutes, and would discard what Arc changed meanwhile. Retry when it is done.';
     case 'AWAITS_SIGN_IN':

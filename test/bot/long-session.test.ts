@@ -35,7 +35,7 @@ test('a turn reads nothing of what was said before, however much that is', async
 
 test('a session too large to read says so, and one press asks again in a fresh one, with a recap', async () => {
   const w = await world({ google: { honourFields: false } });
-  const thread = await longThread(w, 34, 2 ** 20);
+  const thread = await longThread(w, 13, 2 ** 20);
   w.slack.say({ text: '@Arc what is it called now?', user: 'UEDITOR', channel: 'CGENERAL', thread });
   const offer = await w.offering(thread, FRESH);
   expect(offer.text).toContain('too large for the bot to read');
