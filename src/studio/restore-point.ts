@@ -1,14 +1,16 @@
-import { faultOf, hasStatus } from '../google/error.js';
+import { faultOf, GoogleError } from '../google/error.js';
 import { lastSegment } from '../google/names.js';
 import { VERSION_LIMITS, type VersionLabels } from '../google/own-versions.js';
-import type { ChangelogPage, Version } from '../google/studio.js';
+import type { ChangelogPage, Studio, Version } from '../google/studio.js';
 import { HOUR_MS } from '../process/timing.js';
+import { abortable } from '../process/wait.js';
 import { RecordKind } from '../runtime/records.js';
 import type { App } from './app.js';
 import { housekeeping } from './gate/gate.js';
 import { changesDraft, versionsAddedBy } from './ledger/change.js';
 import { markOf } from './ledger/changelog.js';
 import type { Status } from './status.js';
+import { readInventory, type Listed } from './versions/inventory.js';
 import { pointSchema, type NoUndo, type Point } from './versions/point.js';
 
 /** The version that equals the app's draft, for all its threads. */
@@ -16,8 +18,13 @@ export const POINTS = new RecordKind('restore-point', pointSchema);
 /** An unchanged app gets a new one after this, so that an Undo does not begin its life about to expire. */
 const REUSE_MS = 7 * 24 * HOUR_MS;
 
-/** How Google might word "nothing has changed". It is not published. */
-const MAYBE_UNCHANGED = ['FAILED_PRECONDITION', 'INVALID_ARGUMENT', 'ALREADY_EXISTS', 'ABORTED'];
+const SAVE_ATTEMPTS = 3;
+
+/** The app's versions, or why they are not known. */
+export type Count = Listed[] | NoUndo;
+
+/** Turns that count an app's versions at the same time share the reads. */
+const COUNTING = new WeakMap<Studio, Map<string, Promise<Count>>>();
 
 /** Whether the page holds every entry after `mark`. */
 function reaches({ changelogs, nextPageToken }: ChangelogPage, mark: number): boolean {
@@ -35,45 +42,39 @@ export function stillHolds(point: Point, page: ChangelogPage, status: Status): b
   return point.undos === status.undos && !isSpoilt && reaches(page, point.mark);
 }
 
-/** Undefined if the versions cannot be listed. An account that may save them but not list them goes on saving. */
-export function countVersions({ studio, name, lane }: App, signal: AbortSignal): Promise<number | undefined> {
-  return studio.versions(name, signal).then(
-    (versions) => versions.length,
-    (error: unknown) => {
-      lane.log.warn({ err: error }, "the app's versions could not be counted");
-      return undefined;
-    },
-  );
+/** `permission` is the one that the call needs, in case Google names none. */
+export function noUndoAfter(error: unknown, permission = 'ces.appVersions.create'): NoUndo {
+  const fault = faultOf(error);
+  return fault.status === 'PERMISSION_DENIED'
+    ? { kind: 'denied', permission: fault.permission ?? permission, personal: fault.personal }
+    : { kind: 'failed' };
 }
 
-/** The owner's count, brought up to date. Undefined where only a fresh count can tell that there is room. */
-export function roomyCount({ versions, cursor = 0 }: Status, page: ChangelogPage): number | undefined {
-  const added = page.changelogs.filter((entry) => entry.sequenceNumber > cursor && versionsAddedBy(entry) > 0);
-  const count = (versions ?? Infinity) + added.length;
-  return count < VERSION_LIMITS.full && reaches(page, cursor) ? count : undefined;
+/** A locked app saves no version whatever else is wrong, and needs none. */
+export async function orLocked({ studio, name, lane }: App, reason: NoUndo): Promise<NoUndo> {
+  const found = await studio.describe(name, lane.signal).catch(() => undefined);
+  return found?.locked ? { kind: 'locked' } : reason;
 }
 
-/** A version that equals the draft: a new one or, if Google saves none because nothing has changed, its last one. */
-async function capture(app: App, labels: VersionLabels, page: ChangelogPage, signal: AbortSignal): Promise<Version> {
-  const { studio, name } = app;
-  try {
-    return await studio.saveVersion(name, labels, housekeeping(app.lane), signal);
-  } catch (error) {
-    if (!hasStatus(error, ...MAYBE_UNCHANGED)) throw error;
-    // The refusal may have another cause, so the changelog has to show that nothing changed since that version.
-    const last = await studio.lastVersion(name, signal);
-    const later = page.changelogs.filter(
-      (entry) => !(Date.parse(entry.createTime) <= Date.parse(last?.createTime ?? '')),
-    );
-    if (!last || later.some(changesDraft) || (page.nextPageToken && later.length === page.changelogs.length))
-      throw error;
-    return last;
-  }
-}
-
-export function noUndoAfter(error: unknown): NoUndo {
-  const { status, permission = 'ces.appVersions.create' } = faultOf(error);
-  return status === 'PERMISSION_DENIED' ? { kind: 'denied', permission } : { kind: 'failed' };
+export function countVersions(app: App, signal = app.lane.signal): Promise<Count> {
+  const { studio, name, lane } = app;
+  const counts = COUNTING.get(studio) ?? new Map<string, Promise<Count>>();
+  const begun = counts.get(name);
+  if (begun) return begun;
+  const count = abortable(readInventory(app), signal)
+    .then(
+      ({ versions }) => versions,
+      (error: unknown): NoUndo => {
+        lane.log.warn({ err: error }, "the app's versions could not be counted");
+        const reason = noUndoAfter(error, 'ces.appVersions.list');
+        return reason.kind === 'denied' ? reason : { kind: 'uncounted' };
+      },
+    )
+    .finally(() => counts.delete(name));
+  COUNTING.set(studio, counts.set(name, count));
+  // Others may come to wait for it, so the lane stays until it is done.
+  lane.spawn('count', async () => void (await count));
+  return count;
 }
 
 interface Saving {
@@ -81,18 +82,43 @@ interface Saving {
   /** The changelog's newest page, read just before. */
   page: ChangelogPage;
   undos: number;
-  count: number | undefined;
+  count: Count;
   signal: AbortSignal;
+  /** By `performance.now()`. No call begins after it. */
+  deadline?: number;
 }
 
-/** Saves the draft as the app's restore point, unless the app is too full. */
+/** Whoever has just made room in the console need not wait for the app's owner to hear of it. */
+function stillThere(versions: Listed[], { changelogs }: ChangelogPage): Listed[] {
+  const deletions = changelogs.filter((entry) => versionsAddedBy(entry) < 0);
+  const gone = new Set(deletions.map((entry) => lastSegment(entry.resource)));
+  return versions.filter(({ id }) => !gone.has(id));
+}
+
+/** A version that equals the draft, unless time runs out. A repeat is safe: an unchanged draft gets its last version. */
+async function capture(app: App, { labels, signal, deadline = Infinity }: Saving): Promise<Version | undefined> {
+  for (let attempt = 1; performance.now() < deadline; attempt++) {
+    try {
+      return await app.studio.saveVersion(app.name, labels, housekeeping(app.lane), signal);
+    } catch (error) {
+      if (!(error instanceof GoogleError && error.passing) || attempt === SAVE_ATTEMPTS) throw error;
+      await app.lane.pause(attempt - 1, signal);
+    }
+  }
+  return undefined;
+}
+
+/** Saves the draft as the app's restore point, if the app is known to have room. The version may lack its snapshot. */
 export async function savePoint(
   app: App,
   saving: Saving,
 ): Promise<{ point: Point; version: Version } | { noUndo: NoUndo }> {
-  const { labels, page, undos, count = 0, signal } = saving;
+  const { labels, page, undos } = saving;
+  if (!Array.isArray(saving.count)) return { noUndo: saving.count };
+  const count = stillThere(saving.count, page).length;
   if (count >= VERSION_LIMITS.full) return { noUndo: { kind: 'full', count } };
-  const version = await capture(app, labels, page, signal);
+  const version = await capture(app, saving);
+  if (!version) return { noUndo: { kind: 'slow' } };
   const point: Point = {
     version: version.name,
     mark: markOf(page),

@@ -135,7 +135,7 @@ describe('receipts', () => {
   });
 
   test('a turn that began before a slow changelog answered still gets its receipt, and only its own changes', async () => {
-    const w = await world({ google: { script: changing }, timing: { restorePointMs: 100 } });
+    const w = await world({ google: { script: changing }, timing: { saveWaitMs: 100 } });
     w.google.change('agents/disputes', addLine('Long ago')).createTime = '2020-01-01T00:00:00Z';
     const slow = gate();
     w.google.fault = (call) => (call.method === 'changelogs.list' ? slow.opened : undefined);

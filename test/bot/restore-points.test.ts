@@ -1,20 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { world, type World } from '../world.js';
+import { world } from '../world.js';
 import { accounts, addLine, AGENT, changing, previewed } from './changing.js';
-
-const DAY_MS = 86_400_000;
-const FIRST_RELEASE = 'Saved before a request from Slack, so that its changes can be undone.';
-
-/** Restore points as the first release saved them, under an account that the bot no longer uses. */
-function seedPoints(w: World, count: number, ageDays = 1, labels = {}) {
-  return Array.from({ length: count }, (_, n) => {
-    const createTime = new Date(Date.now() - ageDays * DAY_MS + n).toISOString();
-    const all = { displayName: `arc-slack ${createTime}`, description: FIRST_RELEASE, ...labels };
-    return Object.assign(w.google.app.saveVersion('old-bot@example.com', all), { createTime }).name;
-  });
-}
-
-const held = (w: World, names: string[]) => names.filter((name) => w.google.app.versions.has(name));
+import { DAY_MS, FIRST_RELEASE, held, seedPoints } from './versions.js';
 
 describe('saving', () => {
   test('threads share one version and their reads, until something changes', async () => {
@@ -44,33 +31,32 @@ describe('saving', () => {
   ] as const)(
     'when it is %s the turn goes ahead, and the receipt says why there is no Undo',
     async (_, env, fault, why) => {
-      const w = await world({ env, google: { script: changing }, timing: { restorePointMs: 700 } });
+      const w = await world({ env, google: { script: changing }, timing: { saveWaitMs: 700 } });
       w.google.fault = (call) => (call.method === 'versions.create' ? fault : undefined);
-      expect((await w.shown(w.ask('change'), why)).buttons).toMatchObject([{ label: 'Try it' }]);
+      expect((await w.shown(w.ask('change'), new RegExp(`There is no Undo: .*${why}`))).buttons).toMatchObject([
+        { label: 'Try it' },
+      ]);
     },
   );
 
-  test.each(['refuses', 'returnsLast'] as const)(
-    "where an unchanged create %s, a colleague's version serves, and their edits stay theirs",
-    async (unchangedCreate) => {
-      const w = await world({ google: { unchangedCreate, listSnapshots: false } });
-      const before = w.google.app.get(AGENT);
-      w.google.saveVersion('Release 1');
-      w.google.script = (turn) => {
-        turn.tool('run_kestrel_python');
-        w.google.change('agents/disputes', addLine('By hand'));
-        turn.changeUnseen(AGENT, addLine('By Arc'));
-      };
-      const { thread, receipt, preview } = await previewed(w);
-      expect(receipt.text.match(/By \w+/g)).toEqual(['By Arc']);
-      expect(accounts(w)).toEqual(['elsewhere', 'unapproved changes UEDITOR']);
-      await w.slack.click(preview, 'Restore');
-      await w.shown(thread, 'Restored by');
-      expect(w.google.app.get(AGENT)).toEqual(before);
-    },
-  );
+  test("for an unchanged draft a colleague's version serves, and their edits stay theirs", async () => {
+    const w = await world({ google: { unchangedCreate: 'returnsLast' } });
+    const before = w.google.app.get(AGENT);
+    w.google.saveVersion('Release 1');
+    w.google.script = (turn) => {
+      turn.tool('run_kestrel_python');
+      w.google.change('agents/disputes', addLine('By hand'));
+      turn.changeUnseen(AGENT, addLine('By Arc'));
+    };
+    const { thread, receipt, preview } = await previewed(w);
+    expect(receipt.text.match(/By \w+/g)).toEqual(['By Arc']);
+    expect(accounts(w)).toEqual(['elsewhere', 'unapproved changes UEDITOR']);
+    await w.slack.click(preview, 'Restore');
+    await w.shown(thread, 'Restored by');
+    expect(w.google.app.get(AGENT)).toEqual(before);
+  });
 
-  test('a refusal for another reason does not make an outdated version the restore point', async () => {
+  test('a refusal does not make an outdated version the restore point', async () => {
     const w = await world({ google: { script: changing } });
     w.google.saveVersion('Release 1');
     w.google.change('agents/disputes', addLine('Later')).createTime = new Date(Date.now() + 5).toISOString();
@@ -105,7 +91,7 @@ describe('tidying', () => {
 
   test("after 60 days only the bot's own go, and none that is deployed, in a split or needed for Roll back", async () => {
     const w = await world({ google: { script: changing, projectNumber: '42' } });
-    const [deployed, inSplit, rolledFrom, ...free] = seedPoints(w, 5, 59);
+    const [deployed, inSplit, rolledFrom, ...free] = seedPoints(w, 5, 61);
     const kept = [
       ...seedPoints(w, 1, 61, { displayName: 'The good one' }),
       ...seedPoints(w, 1, 61, { description: `${FIRST_RELEASE} Keep!` }),
@@ -114,9 +100,9 @@ describe('tidying', () => {
     w.google.deploy('a', deployed!);
     w.google.deploy('b', { [inSplit!]: 50, draft: 50 });
     w.google.deploy('phone-line', rolledFrom!);
+    w.google.denied.add('ces.appVersions.delete');
     await w.offering(w.ask('release'), 'Roll back');
-    for (const name of [deployed!, inSplit!, rolledFrom!, ...free])
-      w.google.app.versions.get(name)!.createTime = new Date(Date.now() - 61 * DAY_MS).toISOString();
+    w.google.denied.clear();
     w.google.change(AGENT, addLine('x'));
     await w.finished(w.ask('hi'));
     await expect.poll(() => held(w, free)).toEqual([]);

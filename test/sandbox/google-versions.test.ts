@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DEFAULT_APP as APP } from '../../src/sandbox/google/index.js';
+import { unlist } from '../../src/sandbox/google/version-routes.js';
 import { SESSION, start } from './google-client.js';
 
 const VERSIONS = `${APP}/versions`;
@@ -7,7 +8,7 @@ const PHONE = `${APP}/deployments/phone`;
 
 describe('versions', () => {
   it('are listed, read and deleted by their etag, up to the limit', async () => {
-    const { get, post, send } = await start({ maxVersions: 2 });
+    const { get, post, send } = await start({ maxVersions: 2, unchangedCreate: 'saves' });
     const [first, second] = [await post(VERSIONS), await post(VERSIONS)];
     expect((await post(VERSIONS)).error.status).toBe('RESOURCE_EXHAUSTED');
     expect((await get(`${VERSIONS}?orderBy=create_time desc`)).appVersions).toEqual([second, first]);
@@ -17,14 +18,24 @@ describe('versions', () => {
     expect((await get(first.name)).error.code).toBe(404);
   });
 
-  it('of an unchanged draft are refused, or answered with the last one', async () => {
+  it('of an unchanged draft are answered with the last one and its labels, and refused for a locked app', async () => {
     const { google, post } = await start({ unchangedCreate: 'returnsLast' });
     const name = google.saveVersion('Release', 'sam@example.com');
-    expect(await post(VERSIONS)).toMatchObject({ name, creator: 'sam@example.com' });
-    google.behaviour.unchangedCreate = 'refuses';
+    const last = { name, displayName: 'Release', creator: 'sam@example.com' };
+    expect(await post(VERSIONS, { displayName: 'Mine' })).toMatchObject(last);
+    google.app.setLock(true, 'sam@example.com');
     expect((await post(VERSIONS)).error.status).toBe('FAILED_PRECONDITION');
+    google.app.setLock(false, 'sam@example.com');
     google.change('app', { description: 'New' });
     expect((await post(VERSIONS)).creator).toBe(google.principal);
+  });
+
+  it('are listed newest first, without one that only GET finds', async () => {
+    const { google, get } = await start();
+    const [first, second] = [google.saveVersion('a'), google.saveVersion('b')];
+    const { name } = unlist(google.app.saveVersion('system@google.com', {}));
+    expect((await get(VERSIONS)).appVersions).toMatchObject([{ name: second }, { name: first }]);
+    expect(await get(name)).toMatchObject({ name });
   });
 
   it.each([

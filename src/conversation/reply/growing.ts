@@ -3,7 +3,7 @@ import { oneLine } from '../../ui/blocks.js';
 import type { Pager } from '../../ui/markdown/pager.js';
 import { stablePrefix } from '../../ui/markdown/stable.js';
 import { isLive, type Reply } from './panel.js';
-import { activityOf, phaseOf, shownPart, stopButton, type ReplyButtons } from './view.js';
+import { activityOf, phaseOf, shownPart, stopButton, undoWarning, type ReplyButtons } from './view.js';
 
 /** Tool cards are reused in turn, because each counts against the message's blocks. */
 const TOOL_CARDS = 5;
@@ -19,7 +19,9 @@ function tasksOf(reply: Reply, isClosing: boolean): Task[] {
     // Slack turns a task that is unfinished at the end into an error.
     status: isClosing && tool.state === 'running' ? 'complete' : TASK_STATUS[tool.state],
   }));
+  const warning = undoWarning(reply);
   return [
+    ...(warning ? [{ type: 'task_update', id: 'undo', title: oneLine(warning, 250), status: 'error' } as const] : []),
     { type: 'task_update', id: 'arc', title, status: isClosing ? 'complete' : 'in_progress' },
     ...cards.slice(-TOOL_CARDS),
   ];
@@ -31,9 +33,9 @@ export function growingReply(reply: Reply, button: ReplyButtons, pager: Pager): 
     isLive: () => isLive(reply),
     isQueued: () => phaseOf(reply) === 'queued',
     hasText: () => reply.said.text !== '',
-    phase: () => phaseOf(reply),
+    phase: () => `${phaseOf(reply)}${reply.noUndo ? ' without Undo' : ''}`,
     statusLine: () =>
-      `${phaseOf(reply) === 'queued' ? 'is waiting for a free place' : 'is working'}… (“@Arc stop” stops it)`,
+      `${phaseOf(reply) === 'queued' ? 'is waiting for a free place' : 'is working'}${reply.noUndo ? ' without Undo' : ''}… (“@Arc stop” stops it)`,
     tasks: (isClosing) => tasksOf(reply, isClosing),
     controls: () => stopButton(button),
     streamedPage(page) {

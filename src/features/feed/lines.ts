@@ -3,7 +3,7 @@ import type { App } from '../../studio/app.js';
 import { creditFor, type Onlooker } from '../../studio/ledger/credit.js';
 import type { Ledger } from '../../studio/ledger/ledger.js';
 import type { Row } from '../../studio/ledger/row.js';
-import { versionLabels } from '../../studio/versions/labels.js';
+import { labelsOfMoves } from '../../studio/versions/labels.js';
 import type { Line } from './news.js';
 
 /** A onlooker who is in no thread, so that only public threads are linked. */
@@ -14,7 +14,7 @@ export function versionTitle(id: string, labels: Map<string, string>): string {
 }
 
 export async function linesOf(app: App, ledger: Ledger, rows: Row[], onlooker = EVERYBODY): Promise<Line[]> {
-  const labels = rows.some(({ move }) => typeof move === 'object') ? await versionLabels(app) : new Map();
+  const labels = await labelsOfMoves(app, rows);
   return Promise.all(
     rows.map(async (row) => {
       const { sequence, at, action, type, name, locked, dependents, move } = row;

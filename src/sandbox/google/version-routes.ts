@@ -8,6 +8,14 @@ import { etagOf, type Json } from './wire.js';
 
 const VERSION = `${APP}/versions/[^/:]+`;
 
+const UNLISTED = new WeakSet<Version>();
+
+/** Has the list omit a version that GET still finds, like one that an evaluation left. */
+export function unlist(version: Version): Version {
+  UNLISTED.add(version);
+  return version;
+}
+
 const versionOf = (request: Request): Version => found(appOf(request).versions.get(request.name), request.name);
 
 function summaryJson({ name, displayName, description, creator, createTime }: Version): Json {
@@ -33,9 +41,9 @@ function create(request: Request): Json {
   if (id && app.versions.has(`${app.name}/versions/${id}`)) {
     throw new ApiError('ALREADY_EXISTS', `The version '${id}' already exists.`);
   }
+  app.assertUnlocked();
   const last = unchangedCreate === 'saves' ? undefined : app.savedDraft;
-  if (last && unchangedCreate === 'returnsLast') return versionJson(last);
-  if (last) throw new ApiError('FAILED_PRECONDITION', 'The app has not changed since its last version.');
+  if (last) return versionJson(last);
   if (app.versions.size >= maxVersions) {
     throw new ApiError('RESOURCE_EXHAUSTED', 'The app holds the largest number of versions allowed.');
   }
@@ -89,6 +97,8 @@ export const versionRoutes: Route[] = [
     handle(request) {
       const { page, nextPageToken } = list<Version>(request, {
         items: [...appOf(request).versions.values()],
+        visible: (version) => !UNLISTED.has(version),
+        direction: request.query.get('orderBy') ? undefined : 'newestFirst',
         filters: { create_time: (version) => version.createTime },
         orders: { name: (version) => version.name },
       });

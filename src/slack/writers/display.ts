@@ -123,6 +123,11 @@ export class Display {
     return this.#moved.until(() => this.#writers.get(panel.id)?.hasBegun ?? true, this.surface.signal);
   }
 
+  /** Resolves once Slack shows the phase that a growing panel is in. Where the budget is spent, that can take long. */
+  announced(panel: Panel): Promise<void> {
+    return this.#moved.until(() => this.#writers.get(panel.id)?.showsPhase ?? true, this.surface.signal);
+  }
+
   /** Why Slack will not show the panel, where that is known. */
   refusal(panel: Panel): string | undefined {
     const refusal = this.#known.get(panel)?.refusal ?? this.#refusals.get(panel);

@@ -27,6 +27,7 @@ export class LiveWriter {
   /** What it last wrote had no text. */
   #showsPlaceholder = false;
   #statusAt?: number;
+  #statusLine?: string;
   #wroteAt = -Infinity;
   #textSince?: number;
   #shownVersion = -1;
@@ -64,6 +65,11 @@ export class LiveWriter {
     return (await this.#replacePlaceholder()) ? 0 : this.surface.api.timing.editGapMs * 2;
   }
 
+  /** The phase of what it last wrote. */
+  get shownPhase(): string {
+    return this.stream.shownPhase ?? this.#shownPhase;
+  }
+
   async release(): Promise<void> {
     await Promise.all([this.edit.release(), this.#firstText.release(), this.post.release(), this.stream.release()]);
   }
@@ -84,9 +90,12 @@ export class LiveWriter {
       return 0;
     }
     await this.#firstText.release();
-    if (performance.now() - (this.#statusAt ?? -Infinity) > RENEW_MS * 3) {
+    const line = this.reply.statusLine();
+    if (line !== this.#statusLine || performance.now() - (this.#statusAt ?? -Infinity) > RENEW_MS * 3) {
       this.#statusAt = performance.now();
-      await setStatusLine(api, budget, place, this.reply.statusLine());
+      this.#statusLine = line;
+      this.#shownPhase = this.reply.phase();
+      await setStatusLine(api, budget, place, line);
     }
     return editGapMs;
   }

@@ -15,7 +15,7 @@ const CHUNK_WAIT_MS = 100;
  */
 export class NativeStream {
   readonly #stop: Reservation;
-  #open?: { slot: Slot; page: number; startedAt: number; sent: string; tasks: Map<string, string> };
+  #open?: { slot: Slot; page: number; startedAt: number; sent: string; tasks: Map<string, string>; phase: string };
   #flushedAt = 0;
   #textSince = 0;
 
@@ -28,6 +28,10 @@ export class NativeStream {
     this.#stop = new Reservation(surface.budget, 'chat.stopStream', panelId);
   }
 
+  get shownPhase(): string | undefined {
+    return this.#open?.phase;
+  }
+
   get isOpen(): boolean {
     return !!this.#open;
   }
@@ -38,7 +42,7 @@ export class NativeStream {
     if (!api.offers('chat.startStream', this.surface.place.channel) || !(await this.#stop.obtain('urgent')))
       return false;
     if (!(await budget.take('chat.startStream', 'urgent')).granted) return false;
-    const tasks = new Map<string, string>();
+    const [tasks, phase] = [new Map<string, string>(), this.reply.phase()];
     const sent = this.reply.streamedPage(page) ?? '';
     const argsFor = (slot: Slot): object => ({
       chunks: [
@@ -49,7 +53,7 @@ export class NativeStream {
     });
     try {
       const slot = await this.messages.create('chat.startStream', argsFor, { streaming: true });
-      this.#open = { slot, page, startedAt: performance.now(), sent, tasks };
+      this.#open = { slot, page, startedAt: performance.now(), sent, tasks, phase };
       this.#flushedAt = performance.now();
       return true;
     } catch (error) {
@@ -68,8 +72,10 @@ export class NativeStream {
     if (lifeLeftMs <= 0) return 'old';
     const sinceMs = performance.now() - this.#flushedAt;
     const isFirstText = !open.sent && this.reply.hasText();
+    const phase = this.reply.phase();
+    const isNews = isFirstText || phase !== open.phase;
     const gapMs = appendGapMs(this.#stop.rivals, api.timing.editGapMs);
-    if (!isFirstText && sinceMs < gapMs) return gapMs - sinceMs + Math.min(gapMs, CHUNK_WAIT_MS);
+    if (!isNews && sinceMs < gapMs) return gapMs - sinceMs + Math.min(gapMs, CHUNK_WAIT_MS);
 
     const text = this.reply.streamedPage(open.page);
     if (text === undefined) return 'full';
@@ -78,16 +84,19 @@ export class NativeStream {
     const tail = text.slice(open.sent.length);
     const chunks: AnyChunk[] = this.#changedTasks(tasks, false);
     if (tail) chunks.push({ type: 'markdown_text', text: tail });
-    if (chunks.length === 0) return lifeLeftMs;
+    if (chunks.length === 0) {
+      open.phase = phase;
+      return lifeLeftMs;
+    }
 
     await this.#stop.obtain('urgent');
     if (tail) this.#textSince ||= performance.now();
     const rivals = await this.#stop.countRivals();
-    const waitMs = tail ? 0 : activityGapMs(rivals, api.timing.editGapMs) - sinceMs;
+    const waitMs = tail || isNews ? 0 : activityGapMs(rivals, api.timing.editGapMs) - sinceMs;
     if (waitMs > 0) return waitMs;
     const extra = callsToSpare(rivals, sinceMs, tail ? performance.now() - this.#textSince : Infinity);
-    // Appends have a budget to themselves, so only first text goes before this one.
-    const balance = await budget.take('chat.appendStream', 'urgent', { extra: isFirstText ? 0 : extra });
+    // Appends have a budget to themselves, so only news goes before this one.
+    const balance = await budget.take('chat.appendStream', 'urgent', { extra: isNews ? 0 : extra });
     // With the appends used up, edits can do better.
     if (!balance.granted) return balance.free === 0 || isFirstText ? 'broken' : RECHECK_MS;
     try {
@@ -98,7 +107,7 @@ export class NativeStream {
       open.sent = text;
       return 'broken';
     }
-    this.#open = { ...open, sent: text, tasks };
+    this.#open = { ...open, sent: text, tasks, phase };
     this.#flushedAt = performance.now();
     return 0;
   }

@@ -13,7 +13,7 @@ import { isRefused, stateOf, type WriterState } from './writer-state.js';
 export interface Neighbours {
   /** Resolves when the thread's earlier panels have made their posts. */
   earlierPosts(signal: AbortSignal): Promise<void>;
-  /** This writer's `owesPosts`, `behind` or `hasBegun` changed. */
+  /** This writer's `owesPosts`, `behind`, `hasBegun` or `showsPhase` changed. */
   moved(): void;
   /** Slack took a new message, so the thread is open to the bot. */
   posted(): void;
@@ -35,6 +35,7 @@ export class PanelWriter {
   #live?: LiveWriter;
   /** Slack answered another call after this writer's last failure. */
   #wasSlackWell = false;
+  #shownPhase?: string;
   #version = 0;
   #savedVersion = -1;
   #priority: Priority = 'urgent';
@@ -54,6 +55,10 @@ export class PanelWriter {
       this.#wasSlackWell = false;
       if (method === 'chat.postMessage' || method === 'chat.startStream') neighbours.posted();
     });
+  }
+
+  get showsPhase(): boolean {
+    return !this.behind || this.#shownPhase === this.view.growing?.phase();
   }
 
   touch(priority: Priority): void {
@@ -161,6 +166,10 @@ export class PanelWriter {
       await this.#messages.deleteLeftover(leftover);
     if (!live || !this.view.growing?.isLive()) return;
     const waitMs = await live.step(version);
+    if (this.#shownPhase !== live.shownPhase) {
+      this.#shownPhase = live.shownPhase;
+      this.neighbours.moved();
+    }
     this.#begin();
     if (waitMs > 0 && version === this.#version) await this.#changed.wait(surface.signal, waitMs);
   }

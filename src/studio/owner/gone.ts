@@ -3,6 +3,7 @@ import { lastSegment } from '../../google/names.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
 import { BoardKind, putListing } from '../../runtime/records.js';
 import type { App } from '../app.js';
+import { amendInventory } from '../versions/inventory.js';
 import type { Point } from '../versions/point.js';
 import type { Owner } from './owner.js';
 
@@ -20,12 +21,14 @@ export function noteUser({ lane, store, name }: App, point: Point, thread: strin
   return lane.persist(() => putListing(store, receiptId, listing));
 }
 
-/** Has the receipts of deleted versions say so, whoever deleted them. */
-export async function noteGone(owner: Owner, { store, name }: App, ids: string[]): Promise<void> {
+/** Stops counting deleted versions, and has their receipts say so, whoever deleted them. */
+export async function noteGone(owner: Owner, app: App, ids: string[]): Promise<void> {
+  const { store, name } = app;
   const { versions } = owner.record;
   for (const id of ids.filter((each) => !versions.gone.includes(each))) {
     const users = await owner.persist(() => USERS.read(store, `${name}:${id}`, MOST_USERS));
     for (const { thread, receiptId } of users) owner.tell(thread, { kind: 'version-gone', receiptId });
     versions.gone = [...versions.gone, id].slice(-MOST_REMEMBERED);
   }
+  if (ids.length > 0) await amendInventory(app, (listed) => listed.filter(({ id }) => !ids.includes(id)));
 }

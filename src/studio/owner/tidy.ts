@@ -1,6 +1,6 @@
 import { GoogleError, hasStatus } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
-import type { VersionSummary } from '../../google/studio.js';
+import { VERSION_LIMITS } from '../../google/own-versions.js';
 import { HOUR_MS } from '../../process/timing.js';
 import { backoffMs } from '../../process/wait.js';
 import type { App } from '../app.js';
@@ -8,6 +8,7 @@ import { housekeeping } from '../gate/gate.js';
 import { listWork } from '../ledger/boards.js';
 import { resourceName } from '../ledger/change.js';
 import { POINTS } from '../restore-point.js';
+import { amendInventory, readInventory, takeInventory, type Listed } from '../versions/inventory.js';
 import { versionsOf } from '../versions/serving.js';
 import { surplusOf } from '../versions/surplus.js';
 import { noteGone } from './gone.js';
@@ -42,10 +43,9 @@ async function neededVersions(owner: Owner, app: App): Promise<Set<string>> {
 }
 
 /** Resolves to whether the version is gone. Google keeps one that was edited since it was listed, or is in use. */
-async function remove(owner: Owner, app: App, version: VersionSummary): Promise<boolean> {
-  const id = lastSegment(version.name);
+async function remove(owner: Owner, app: App, { id, etag }: Listed): Promise<boolean> {
   try {
-    await app.studio.deleteVersion(app.name, id, version.etag, housekeeping(owner), owner.signal);
+    await app.studio.deleteVersion(app.name, id, etag, housekeeping(owner), owner.signal);
     owner.attest({ kind: 'tidy', user: '', outcome: 'deleted', resources: [resourceName(app.name, `versions/${id}`)] });
   } catch (error) {
     if (hasStatus(error, 'ABORTED', 'FAILED_PRECONDITION')) return false;
@@ -55,26 +55,40 @@ async function remove(owner: Owner, app: App, version: VersionSummary): Promise<
   return true;
 }
 
+/** The whole list is read again once a day, and sooner for a full app, since a deletion may have gone unlogged. */
+async function currentVersions({ record }: Owner, app: App): Promise<Listed[]> {
+  const isThere = ({ id }: Listed): boolean => !record.versions.gone.includes(id);
+  const askedAt = Date.now();
+  const { versions, listedAt } = await readInventory(app);
+  const trustedMs = versions.length < VERSION_LIMITS.full ? DAY_MS : app.timing.lastLookMs;
+  // Only its etag keeps a version from being deleted after somebody has renamed it.
+  const isGuarded = surplusOf(versions, new Set(), app.google.clock.now()).surplus.every(({ etag }) => etag);
+  if (listedAt < askedAt - (isGuarded ? trustedMs : 0)) return (await takeInventory(app)).versions;
+  await amendInventory(app, () => versions.filter(isThere));
+  return versions.filter(isThere);
+}
+
 /** Resolves to when it should be done again, if ever. */
 async function tidyOnce(owner: Owner, app: App): Promise<number | undefined> {
   const state = owner.record.versions;
-  let versions = await app.studio.versions(app.name, owner.signal);
+  const { clock } = app.google;
+  let versions = await currentVersions(owner, app);
   state.count = versions.length;
   const refused = new Set<string>();
-  while (surplusOf(versions, refused, Date.now()).surplus.length > 0) {
+  while (surplusOf(versions, refused, clock.now()).surplus.length > 0) {
     const needed = new Set([...(await neededVersions(owner, app)), ...refused]);
-    const batch = surplusOf(versions, needed, Date.now()).surplus.slice(0, BATCH);
+    const batch = surplusOf(versions, needed, clock.now()).surplus.slice(0, BATCH);
     if (batch.length === 0) break;
     for (const version of batch) {
       if (await remove(owner, app, version)) versions = versions.filter((each) => each !== version);
-      else refused.add(lastSegment(version.name));
+      else refused.add(version.id);
     }
     state.count = versions.length;
     await owner.save();
   }
-  const { surplus, nextExpiry } = surplusOf(versions, new Set(), Date.now());
+  const { surplus, nextExpiry } = surplusOf(versions, new Set(), clock.now());
   // One that had to stay may be free tomorrow.
-  return surplus.length > 0 ? Date.now() + DAY_MS : nextExpiry;
+  return surplus.length > 0 ? Date.now() + DAY_MS : nextExpiry && nextExpiry - clock.offsetMs;
 }
 
 /** Counts the app's versions, and deletes the bot's own restore points that are too old or too many. */

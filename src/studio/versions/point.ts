@@ -16,8 +16,9 @@ export type Point = z.output<typeof pointSchema>;
 
 /** Why there is no restore point, or no longer one. */
 export const noUndoSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['off', 'slow', 'failed', 'joined', 'gone', 'overtaken']) }),
-  z.object({ kind: z.literal('denied'), permission: z.string() }),
+  z.object({ kind: z.enum(['off', 'slow', 'failed', 'uncounted', 'locked', 'joined', 'gone', 'overtaken']) }),
+  /** `personal`: it was denied to the asker's own account. */
+  z.object({ kind: z.literal('denied'), permission: z.string(), personal: z.boolean().optional() }),
   z.object({ kind: z.literal('full'), count: z.number() }),
 ]);
 export type NoUndo = z.output<typeof noUndoSchema>;

@@ -1,10 +1,9 @@
-import { lastSegment } from '../../google/names.js';
-import { isOwnVersion, VERSION_LIMITS } from '../../google/own-versions.js';
-import type { VersionSummary } from '../../google/studio.js';
+import { VERSION_LIMITS } from '../../google/own-versions.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
+import type { Listed } from './inventory.js';
 
 /** A restore point lasts as long as the session whose Undo it serves. */
-function expiryOf(version: VersionSummary): number {
+function expiryOf(version: Listed): number {
   return Date.parse(version.createTime) + SESSION_LIFE_MS;
 }
 
@@ -13,14 +12,14 @@ function expiryOf(version: VersionSummary): number {
  * app's, oldest first. The newest one is not deleted for room, or a crowded app would have no Undo at all. `needed` holds the ids of those that must stay whatever their age.
  */
 export function surplusOf(
-  versions: VersionSummary[],
+  versions: Listed[],
   needed: ReadonlySet<string>,
   now: number,
-): { surplus: VersionSummary[]; nextExpiry?: number } {
-  const own = versions.filter(isOwnVersion);
+): { surplus: Listed[]; nextExpiry?: number } {
+  const own = versions.filter(({ isOwn }) => isOwn);
   const excess = versions.length - VERSION_LIMITS.tidy;
   const surplus = own
-    .filter((version) => !needed.has(lastSegment(version.name)))
+    .filter(({ id }) => !needed.has(id))
     .filter((version, index) => (index < excess && version !== own.at(-1)) || expiryOf(version) <= now);
   const [next] = own.filter((version) => !surplus.includes(version));
   return { surplus, nextExpiry: (next && expiryOf(next)) || undefined };

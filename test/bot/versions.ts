@@ -1,0 +1,15 @@
+import type { World } from '../world.js';
+
+export const DAY_MS = 86_400_000;
+export const FIRST_RELEASE = 'Saved before a request from Slack, so that its changes can be undone.';
+
+/** Restore points as the first release saved them, under an account that the bot no longer uses. */
+export function seedPoints(w: World, count: number, ageDays = 1, labels = {}) {
+  return Array.from({ length: count }, (_, n) => {
+    const createTime = new Date(Date.now() - ageDays * DAY_MS + n).toISOString();
+    const all = { displayName: `arc-slack ${createTime}`, description: FIRST_RELEASE, ...labels };
+    return Object.assign(w.google.app.saveVersion('old-bot@example.com', all), { createTime }).name;
+  });
+}
+
+export const held = (w: World, names: string[]) => names.filter((name) => w.google.app.versions.has(name));
