@@ -25,6 +25,8 @@ export const ledgerSchema = z.object({
   cursor: z.number().default(0),
   /** Newest first. */
   gaps: z.array(gapSchema).default([]),
+  /** A gap has been closed, and the owner has yet to decide its rows. */
+  isUnreviewed: z.boolean().default(false),
   /** Why the last read of a gap failed. */
   stuck: failureSchema.optional(),
   life: lifeSchema.prefault({}),

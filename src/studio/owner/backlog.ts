@@ -16,11 +16,14 @@ function lockOf(owner: Owner): Lock {
 /** Decides what has been taken in. What that reads from Google is for a receipt, so it is not background work. */
 function settle(owner: Owner, { principal }: App): Promise<void> {
   return owner.withLedger(async () => {
-    const { look } = owner.record;
+    const { ledger, look } = owner.record;
     const { reviewAt } = look;
     await review(owner, owner.app(principal), look.surveyedAt);
     // The survey may be older than some work's end, so this review does not stand in for one that was planned.
     if (reviewAt !== undefined) look.reviewAt = Math.min(reviewAt, look.reviewAt ?? Infinity);
+    // Work that ended long ago may have waited for the gap.
+    if (ledger.isUnreviewed && look.awaitsGaps) look.dueAt = look.reviewAt = Date.now();
+    ledger.isUnreviewed = false;
   });
 }
 
@@ -37,14 +40,11 @@ export async function glanceAt(owner: Owner, app: App): Promise<void> {
 /** Reads a page of the newest gap. */
 export function readBacklog(owner: Owner, app: App): Promise<void> {
   return owner.backlogWork.run(async () => {
-    const { ledger, look } = owner.record;
+    const { ledger } = owner.record;
     // A person's look comes first, and may leave nothing to read.
     const gap = await owner.withLedger(async () => ledger.gaps[0]);
-    if (!gap) return;
-    await readOn(owner, app, gap, lockOf(owner));
-    await settle(owner, app);
-    // Work that ended long ago may have waited for this gap.
-    if (look.awaitsGaps && !ledger.gaps.includes(gap)) look.dueAt = look.reviewAt = Date.now();
+    if (gap) await readOn(owner, app, gap, lockOf(owner));
+    if (gap || ledger.isUnreviewed) await settle(owner, app);
   });
 }
 

@@ -29,6 +29,7 @@ function noteDeployments({ record: { versions } }: Owner, changes: Change[]): vo
 }
 
 function close({ record: { ledger } }: Owner, gap: Gap): void {
+  ledger.isUnreviewed = true;
   ledger.gaps = ledger.gaps.filter((each) => each !== gap);
 }
 

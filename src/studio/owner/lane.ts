@@ -34,7 +34,7 @@ function duties(owner: Owner): Chore[] {
   if (!settings.apps.includes(owner.id)) return chores;
   add('look', look.dueAt, () => lookNow(owner, owner.app(principal)));
   if (look.isGlanceDue) add('glance', 0, () => glanceNow(owner, owner.app(principal, 'background')));
-  if (ledger.gaps.length > 0)
+  if (ledger.gaps.length > 0 || ledger.isUnreviewed)
     add('backlog', backlog.dueAt ?? 0, () => backlogNow(owner, owner.app(principal, 'background')));
   if (settings.restorePoints)
     add('tidy', versions.dueAt, () => tidy(owner, owner.app(principal, 'background')), 2 * SESSION_LIFE_MS);

@@ -98,6 +98,7 @@ export async function catchUp(owner: Owner, app: App): Promise<void> {
     look.tried = [];
     look.failingSince = undefined;
     await review(owner, app, readAt);
+    ledger.isUnreviewed = false;
     ledger.lastLook = { at: readAt };
   });
 }

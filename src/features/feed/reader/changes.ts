@@ -125,8 +125,8 @@ function breaksIn({ record: { changes } }: FeedReader, { life, wholeAfter, block
 /** Reports what the ledger has that the feed has not. Resolves to whether some row is still unread or undecided. */
 async function report(reader: FeedReader, app: App, ledger: Ledger): Promise<boolean> {
   const { changes } = reader.record;
-  // A backlog becomes one item, once all of it is read.
-  if (hasGapAfter(ledger, changes.floor)) return true;
+  // A backlog becomes one item, once all of it is read and decided.
+  if (hasGapAfter(ledger, changes.floor) || ledger.isUnreviewed) return true;
   const rows = await rowsBetween(app, ledger, changes.floor);
   const told = new Set(changes.told);
   const guessed = new Set(guessesOf(reader).map(({ sequence }) => sequence));
@@ -179,7 +179,10 @@ async function collect(reader: FeedReader): Promise<void> {
   const { lastLook } = ledger;
   const isUndecided = await report(reader, app, ledger);
   if (asked && lastLook?.at !== asked.after) {
-    reader.noteRead('changes', lastLook?.failure ?? (ledger.gaps.length > 0 ? ledger.stuck : undefined));
+    reader.noteRead(
+      'changes',
+      lastLook?.failure ?? (ledger.gaps.length > 0 || ledger.isUnreviewed ? ledger.stuck : undefined),
+    );
     if (changes.asked === asked) changes.asked = undefined;
   }
   changes.collectAt = changes.asked || isUndecided ? Date.now() + app.timing.feedMs / 8 : undefined;
