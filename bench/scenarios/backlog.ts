@@ -15,6 +15,7 @@ const COLLEAGUE = 'colleague@example.com';
 const SAVES = 20;
 const TOOLSET_BYTES = 900_000;
 const WATCHED_MS = 40_000;
+const MOST_PAGE_MB = 8;
 const APPS = 5;
 const ENTRIES = 5_000;
 const QUOTA = 600;
@@ -66,10 +67,12 @@ function toolset(name: string, honourFields: boolean): Promise<Figure[]> {
     const lists = calls.filter(({ method }) => method === 'changelogs.list');
     const isReported = () => rig.slack.history('CFEED').some(({ text }) => text.includes(`(${SAVES - 1} times)`));
     if (!(await rig.until(isReported, WATCHED_MS))) throw new Error('the feed did not report every save');
-    const sentMb = lists.reduce((sum, { answerBytes = 0 }) => sum + answerBytes, 0) / 2 ** 20;
+    const sizes = lists.map(({ answerBytes = 0 }) => answerBytes / 2 ** 20);
+    const readMb = sizes.filter((mb) => mb <= MOST_PAGE_MB).reduce((sum, mb) => sum + mb, 0);
     return [
       figure(`${name}: until the receipt`, 's', receipt, { most: 10 }),
-      figure(`${name}: changelog that Google offered in 40 s`, 'MB', sentMb),
+      figure(`${name}: pages read in 40 s; the saves are 34 MB`, 'MB', readMb, honourFields ? { most: 40 } : {}),
+      figure(`${name}: pages given up at 8 MB`, '', sizes.filter((mb) => mb > MOST_PAGE_MB).length),
       ...(await rig.footprint(name)),
     ];
   });

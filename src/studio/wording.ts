@@ -65,7 +65,7 @@ export function creditIn(ink: Ink, credit: Credit): string {
 }
 
 /** Ends a sentence such as "There is no Undo: …". */
-export function whyNoPoint(reason: NoUndo | { kind: 'uncounted' | 'locked' }): string {
+export function whyNoPoint(reason: NoUndo): string {
   switch (reason.kind) {
     case 'off':
       return 'ARC_RESTORE_POINTS is off';
@@ -83,8 +83,12 @@ export function whyNoPoint(reason: NoUndo | { kind: 'uncounted' | 'locked' }): s
       return 'its version of the app has been deleted';
     case 'overtaken':
       return 'the app has since been restored to an earlier version, and this one would bring back what that discarded';
-    case 'denied':
-      return `Google denied the bot ${reason.permission}. Its account needs ${grantFor(reason.permission).replace(/, which holds .*/, '')}`;
+    case 'denied': {
+      const grant = grantFor(reason.permission).replace(/, which holds .*/, '');
+      return reason.personal
+        ? `the asker’s Google account lacks ${reason.permission}. It needs ${grant}`
+        : `Google denied the bot ${reason.permission}. Its account needs ${grant}`;
+    }
     case 'full':
       return `the app holds ${reason.count} of the ${VERSION_LIMITS.most} versions that Google allows, and the bot leaves the last ${VERSION_LIMITS.most - VERSION_LIMITS.full} for releases. It deletes its own old ones; delete others in the console`;
   }

@@ -58,7 +58,7 @@ export async function takePage(
   { page, next }: { page: WholePage; next: Place | undefined },
   lock: Lock,
 ): Promise<void> {
-  const { ledger, versions } = owner.record;
+  const { ledger } = owner.record;
   const { place } = gap;
   const found = await takeIn(app, { ...page, changelogs: page.changelogs.filter((entry) => holds(gap, entry)) });
   await lock(async () => {
@@ -75,7 +75,6 @@ export async function takePage(
       entries.map((entry) => entry.sequenceNumber),
     );
     noteDeployments(owner, changes);
-    if (versions.count !== undefined) versions.count += entries.filter((entry) => versionsAddedBy(entry) > 0).length;
     if (next && (entries.length > 0 || gap.place === place)) gap.place = next;
     gap.count += entries.length;
     gap.upTo = Math.min(gap.upTo, lowestOf(page) - 1);

@@ -5,7 +5,6 @@ import { Serial } from '../../process/wait.js';
 import type { LaneRecord } from '../../runtime/lane-record.js';
 import { Lane } from '../../runtime/lane.js';
 import { reach, type App } from '../app.js';
-import { reachFrom } from '../ledger/ledger.js';
 import { receiptNews, type ReceiptNews } from '../news.js';
 import { STATUSES, type Status } from '../status.js';
 import { isRestore, type OwnerRecord } from './record.js';
@@ -59,15 +58,14 @@ export class Owner extends Lane<OwnerRecord & LaneRecord> {
   }
 
   get #status(): Status {
-    const { jobs, closedBy, undos, ledger, versions } = this.record;
+    const { jobs, closedBy, undos, ledger } = this.record;
     const restore = jobs.find(isRestore);
-    const cursor = ledger.from === undefined ? undefined : reachFrom(ledger, ledger.from);
+    const cursor = ledger.from === undefined ? undefined : ledger.cursor;
     const isCounted = ledger.writes.some(({ id }) => id === restore?.id);
     return {
       closedBy: restore?.cause.by.name ?? closedBy,
       undos: undos - Number(isCounted),
       cursor,
-      versions: versions.count,
     };
   }
 }

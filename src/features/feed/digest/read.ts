@@ -9,7 +9,8 @@ import { changesSince } from '../../../studio/ledger/history.js';
 import { readLedger } from '../../../studio/ledger/ledger.js';
 import { undosAmong } from '../../../studio/ledger/own-writes.js';
 import { lacksApproval, type Row } from '../../../studio/ledger/row.js';
-import { versionLabels } from '../../../studio/versions/labels.js';
+import { labelsOf } from '../../../studio/versions/labels.js';
+import { versionsOf } from '../../../studio/versions/serving.js';
 import { titleOf } from '../../../studio/wording.js';
 import { oneLine } from '../../../ui/blocks.js';
 import { failureOf } from '../../../ui/failure.js';
@@ -75,7 +76,7 @@ async function readChanges(app: App, onlooker: Onlooker, since: number): Promise
 
 async function readDeployments(app: App): Promise<DigestDeployments> {
   const all = await app.changes.deployments(app.name);
-  const labels = all.length > 0 ? await versionLabels(app) : new Map<string, string>();
+  const labels = await labelsOf(app, all.slice(0, 2 * MOST_SHOWN).flatMap(versionsOf));
   const shown = all.slice(0, 2 * MOST_SHOWN).map((deployment) => {
     const serves = servedBy(deployment);
     return {
