@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { isMissed, table, type Result } from './figure.js';
 import { publish } from './page.js';
 import type { Subject } from './program.js';
+import { backlog, largeEntries } from './scenarios/backlog.js';
 import { changelog } from './scenarios/changelog.js';
 import { distance } from './scenarios/distance.js';
 import { flood } from './scenarios/flood.js';
@@ -20,7 +21,7 @@ const BUSY_MS = 30_000;
 
 const BESIDE_PEERS = { flood, 'steady-channels': steadyInChannels, distance };
 const ALONE = { steady, stop, start, idle, length, hundredth, inputs, changelog, endurance };
-const LARGE = { 'long-session': longSession };
+const LARGE = { 'large-entries': largeEntries, 'long-session': longSession, backlog };
 const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, scale };
 const NAMES = Object.keys({ ...ROWS, ...CROWDS, ...OTHERS });
 

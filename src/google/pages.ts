@@ -6,7 +6,8 @@ import { list, maybeText } from './json.js';
 /** A page of several items is given up past this, since parsing it would hold up every thread. */
 const MOST_PAGE_BYTES = 8 * 2 ** 20;
 const AIMED_PAGE_BYTES = 5 * 2 ** 20;
-const SHRINKS_BY = 4;
+/** By how much a page shrinks after it was too large, and grows at most. */
+const STEP = 4;
 
 /** One of Google's lists. */
 export interface Listing<T> {
@@ -86,12 +87,13 @@ export class Pager {
         const next = maybeText.parse(body.nextPageToken);
         if (next && next === pageToken) throw new GoogleError('unknown', { status: 'UNKNOWN', reason: 'endless_list' });
         const fitting = Math.max(1, Math.floor((AIMED_PAGE_BYTES * Math.max(1, items.length)) / bytes));
-        if (fitting < listing.size) this.#sizes.set(name, fitting);
+        const size = Math.min(fitting, pageSize * STEP);
+        if (size < listing.size) this.#sizes.set(name, size);
         else if (pageSize < listing.size) this.#sizes.delete(name);
         return { items, next };
       } catch (error) {
         if (!isTooLarge(error) || pageSize === 1) throw error;
-        this.#sizes.set(name, Math.ceil(pageSize / SHRINKS_BY));
+        this.#sizes.set(name, Math.ceil(pageSize / STEP));
       }
     }
   }

@@ -133,12 +133,6 @@ export class Studio {
     return this.ces.lists.pages({ path, key: 'changelogs', item: changelog, fields, size, query }, paging);
   }
 
-  async changelogs(app: string, from?: string, signal?: AbortSignal, upTo?: string): Promise<ChangelogPage> {
-    const filter = upTo && `create_time <= "${upTo}"`;
-    const { value } = await this.changelogPages(app, { from, signal }, { filter }).next();
-    return { changelogs: value?.items ?? [], nextPageToken: value?.next };
-  }
-
   /** All of them, oldest first. */
   async versions(app: string, signal?: AbortSignal): Promise<VersionSummary[]> {
     const all = await this.ces.lists.all(versionList(app, 'create_time', 200), { signal });

@@ -42,7 +42,7 @@ test('where Google sends all, pages shrink, stay small for the next reading, and
   expect(numbers(await lists.all(listing, {}, 3))).toEqual(upTo(3));
   expect(asked()).toEqual([10, 3]);
   expect(numbers(await lists.all(listing))).toEqual(upTo(28));
-  expect(asked().slice(2)).toEqual([2, 2, 2, 2, 10, 10]);
+  expect(asked().slice(2)).toEqual([2, 2, 2, 2, 8, 10, 10]);
 });
 
 test('one item that is larger than a page is still read, and one past the limit fails for good', async () => {
