@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { runDoctor } from '../../src/app/doctor/doctor.js';
-import { later } from '../clock.js';
+import { ownLabels } from '../../src/google/own-versions.js';
+import { DAY_MS, later } from '../clock.js';
 import { item, items, looked, quick, watch } from '../feed/watching.js';
 import { gate, world } from '../world.js';
 import { accounts, addLine, AGENT, changing, previewed } from './changing.js';
@@ -59,12 +60,7 @@ describe.each([5_000, -5_000, 6 * MINUTE_MS, -6 * MINUTE_MS])('with Google’s c
     const w = await world({ google });
     const expiring = (ms: number) => {
       const expireTime = new Date(Date.now() + clockOffsetMs + ms).toISOString();
-      w.google.script = (turn) => {
-        if (turn.answer) return turn.text('Done');
-        // The sandbox would hold the card's time against the machine's clock, so only the stream is told of it.
-        const confirmationId = turn.card({ tool: 'update_app' });
-        return turn.emit({ confirmationRequest: { confirmationId, tool: 'update_app', expireTime } } as never);
-      };
+      w.google.script = (turn) => (turn.answer ? turn.text('Done') : turn.card({ tool: 'update_app', expireTime }));
       return w.ask('change it');
     };
     await w.shown(expiring(-1_000), 'This card has expired');
@@ -82,6 +78,34 @@ describe.each([5_000, -5_000, 6 * MINUTE_MS, -6 * MINUTE_MS])('with Google’s c
     expect(await runDoctor(w.env, undefined, (line) => lines.push(line))).toBe(!isFar);
     const [amount, side] = [isFar ? '6 minutes' : '[4-6] seconds', clockOffsetMs > 0 ? 'behind' : 'ahead of'];
     expect(lines.join('\n')).toMatch(new RegExp(`clock is about ${amount} ${side} Google’s\n.*NTP`));
+  });
+});
+
+describe.each([6 * MINUTE_MS, -6 * MINUTE_MS])('with Google’s clock %i ms ahead', (clockOffsetMs) => {
+  const google = { script: changing, clockOffsetMs };
+  const ago = (days: number, minutes: number) =>
+    new Date(Date.now() - days * DAY_MS - minutes * MINUTE_MS).toISOString();
+
+  test('a digest’s week ends by that clock', async () => {
+    const w = await world({ google });
+    w.google.change('agents/disputes', addLine('Old')).createTime = ago(7, 3);
+    w.google.change(AGENT, addLine('New')).createTime = ago(7, -3);
+    await w.slack.command('/arc digest');
+    const { text } = await w.told('UEDITOR', 'Who changed what');
+    expect(text.match(/Updated agent “.*?”/g)).toEqual(['Updated agent “Front Desk”']);
+  });
+
+  test('a restore point expires by that clock', async () => {
+    const w = await world({ google });
+    const [expired, young] = [3, -3].map((minutes) => {
+      const version = w.google.app.saveVersion('sam@example.com', ownLabels('request', 'Sam', 'https://example.com'));
+      version.createTime = ago(60, minutes);
+      return version.name;
+    });
+    w.google.change(AGENT, addLine('New'));
+    await w.offering(w.ask('change'), 'Undo');
+    await expect.poll(() => w.audit('tidy')).toHaveLength(1);
+    expect([expired, young].map((name) => w.google.app.versions.has(name))).toEqual([false, true]);
   });
 });
 

@@ -67,6 +67,11 @@ test.each<[string, (turn: Turn) => unknown, string[]]>([
   ['changes one agent twice', (turn) => [edit(turn, AGENT), edit(turn, AGENT, 'Bye.')], ['approved', 'none']],
   ['fails, and tries again', (turn) => [start(turn, AGENT)({ error: 'No' }), edit(turn, AGENT)], ['none']],
   ['changes nothing, and then another agent', (turn) => [turn.change(AGENT, {}), edit(turn, OTHER)], ['none']],
+  [
+    'runs code in its place',
+    (turn) => [turn.tool('run_kestrel_python'), turn.changeUnseen(AGENT, addLine('Hi.'))],
+    ['unclear'],
+  ],
   ['calls twice for one entry', (turn) => [turn.change(AGENT, {}), edit(turn, AGENT)], ['unclear']],
   [
     'also changes an agent unseen',
@@ -88,6 +93,13 @@ test('a late entry does not hand its approval to the next call', async () => {
   expect(verdicts(receipt)).toEqual(['none']);
   w.google.app.flushChangelog();
   await expect.poll(() => w.audit('changes').filter(({ approvedBy }) => approvedBy)).toHaveLength(1);
+});
+
+test('a card that names its targets covers one change to each', async () => {
+  const w = await world();
+  const targets = [AGENT, OTHER].map((path) => ({ resource: `${w.google.app.name}/${path}` }));
+  const work = (turn: Turn) => [edit(turn, AGENT), edit(turn, OTHER), edit(turn, AGENT, 'Bye.')];
+  expect(verdicts(await approve(w, work, { tool: 'update_agent', targets }))).toEqual(['approved', 'approved', 'none']);
 });
 
 test('a card for creating covers one new resource', async () => {

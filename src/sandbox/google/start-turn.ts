@@ -7,8 +7,9 @@ import type { Session } from './session.js';
 import { Turn, type Script } from './turn.js';
 import { timestamp, type Card } from './wire.js';
 
-export function isOpen(card: Card | undefined): card is Card {
-  return card !== undefined && (!card.expireTime || Date.parse(card.expireTime) > Date.now());
+/** A stream's times go out as the script gave them, so they are by Google's clock. */
+export function isOpen({ behaviour }: Service, card: Card | undefined): card is Card {
+  return card !== undefined && (!card.expireTime || Date.parse(card.expireTime) > Date.now() + behaviour.clockOffsetMs);
 }
 
 /** Deals with a request that comes while a turn runs. */
@@ -21,10 +22,10 @@ export function makeWay(google: Service, session: Session): void {
   session.running.interrupt('PREEMPTED');
 }
 
-function takeCards(session: Session, request: TurnRequest): Card[] {
+function takeCards(google: Service, session: Session, request: TurnRequest): Card[] {
   if (request.answer) session.cards.delete(request.answer.confirmationId);
   if (request.answer || request.operationResult) return [];
-  const consumed = [...session.cards.values()].filter(isOpen);
+  const consumed = [...session.cards.values()].filter((card) => isOpen(google, card));
   session.cards.clear();
   return consumed;
 }
@@ -48,7 +49,7 @@ export function startTurn(
   script: Script = google.script,
 ): LiveTurn<Session> {
   const request: TurnRequest = { ...input, consumedCards: [] };
-  request.consumedCards = takeCards(session, request);
+  request.consumedCards = takeCards(google, session, request);
   const eventTime = timestamp();
   const text = request.message || request.answer?.answerText;
   session.messages.push({

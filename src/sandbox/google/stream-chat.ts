@@ -67,7 +67,7 @@ export function streamChat({ google, caller, name, query, body }: Request): Resp
   const session = openSession(google, app, name, caller.email);
   const card = answer && session.cards.get(answer.confirmationId);
   // A recording may answer a card that this sandbox never raised.
-  if (answer && !isOpen(card) && google.recordings.length === 0) {
+  if (answer && !isOpen(google, card) && google.recordings.length === 0) {
     return over(refuseAnswer(google, answer.confirmationId));
   }
   makeWay(google, session);

@@ -45,13 +45,16 @@ function ofOneChange(work: Work, card: Card, row: Row, fitting: Row[]): Approval
   const hasUsedCard = ({ source }: Row): boolean => source.kind === 'turn' && source.makers[0].isApproved;
   if (rivals.some(hasUsedCard)) return 'none';
   const calls = callsFor(work, row);
-  if (rivals.length === 1 && (calls <= 1 || isTarget(card, row))) return 'approved';
+  // If Arc was seen to call only other tools, one of those may have made it.
+  const isOnlyCall = calls === 1 || work.calls.length === 0;
+  if (rivals.length === 1 && (isOnlyCall || isTarget(card, row))) return 'approved';
 
   const named = card.call?.named;
   if (!named) return 'unclear';
   const byName = rivals.filter(({ path }) => named.includes(path));
   // The approved call was over before the next began. So if every call has its entry, the first is its own.
-  const [covered] = byName.length === 1 ? byName : rivals.length === calls ? rivals : [];
+  const isComplete = (isTarget(card, row) ? fitting : rivals).length === calls;
+  const [covered] = byName.length === 1 ? byName : isComplete ? rivals : [];
   if (covered) return covered === row ? 'approved' : 'none';
   return byName.length === 0 && namesAnother(named, row) ? 'none' : 'unclear';
 }
