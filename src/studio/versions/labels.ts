@@ -2,7 +2,6 @@ import { lastSegment } from '../../google/names.js';
 import { DRAFT } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import type { App } from '../app.js';
-import type { Change } from '../ledger/change.js';
 
 /** Each is one read, which may bring its snapshot. */
 const MOST_LABELS = 40;
@@ -24,7 +23,10 @@ export async function labelsOf({ studio, name, lane, timing }: App, ids: string[
 }
 
 /** The labels of the versions between which these changes moved a deployment. */
-export function labelsOfMoves(app: App, changes: Pick<Change, 'move'>[]): Promise<Map<string, string>> {
+export function labelsOfMoves(
+  app: App,
+  changes: { move?: { from: string; to: string } | 'split' }[],
+): Promise<Map<string, string>> {
   const ids = changes.flatMap(({ move }) => (typeof move === 'object' ? [move.from, move.to] : []));
   return labelsOf(app, ids);
 }
