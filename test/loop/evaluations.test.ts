@@ -1,18 +1,9 @@
 import { expect, test } from 'vitest';
 import { parseChart } from '../../src/conversation/fold/console-chart.js';
-import { saidOtherwise, type RunOptions } from '../../src/sandbox/google/evaluation.js';
-import { world, type World } from '../world.js';
+import { saidOtherwise } from '../../src/sandbox/google/results.js';
+import { world } from '../world.js';
+import { run } from './evaluating.js';
 
-/** Asks for a run in a new thread, and waits for its result and Arc's comment. */
-async function run(w: World, options: RunOptions, user = 'UEDITOR') {
-  w.google.script = async (turn) => {
-    if (turn.message === 'run') await turn.runEvaluations({ stepMs: 1, outcomes: {}, ...options });
-    turn.text(turn.operationResult ? '**My comment.**' : 'Started.');
-  };
-  const thread = w.ask('run', user);
-  await w.finished(thread, 2);
-  return { thread, result: await w.offering(thread, 'All results (CSV)') };
-}
 const chartsIn = (message: any) => message.blocks.filter((block: any) => block.type === 'data_visualization');
 
 test('a run is one message that becomes the result, and one post that notifies the asker with Arc’s comment', async () => {
@@ -47,7 +38,7 @@ test.each([
     });
     expect(result.text).toMatch(/3 of 6 passed. 1 could not run/);
     expect(result.text).toMatch(
-      /Newly failing\n• Lock a lost card \(passed 20.* UTC\) · turn 1: expected “It is locked.”, got “<!here> No.”\n🔴 Failing, with no earlier result\n• A new one/,
+      /Newly failing\n• Lock a lost card \(passed 20.* UTC\) · turn 1: expected “It is locked.”, got “<!here> No.”\n +Judge: The intent is .* asked for\.\n🔴 Failing, with no earlier result\n• A new one/,
     );
     expect(result.text).toContain('Could not run\n• Dispute a charge · The quota for evaluations is used up.');
     expect(w.slack.pings.map((ping) => ping.target)).toEqual(['UEDITOR', 'UEDITOR']);
@@ -96,7 +87,7 @@ test('Arc is asked once to fix the failures, or to run them again with those tha
   await w.slack.click(result, 'Run the failures again');
   await w.finished(thread, 4);
   const [fix, rerun] = w.sent().slice(2);
-  expect(fix).toMatch(/> Lock a lost card: turn 1: expected.*\n\nFind out why/);
+  expect(fix).toMatch(/> Lock a lost card: turn 1: expected.*Judge: .*\n\nFind out why/);
   expect(rerun).toMatch(/> Lock a lost card\n> Dispute a charge\n\nRun again only/);
   await w.shown(thread, 'Member asked Arc to fix them');
 });

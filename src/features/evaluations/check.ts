@@ -1,7 +1,7 @@
 import type { OperationResult } from '../../google/arc.js';
 import { maybeText } from '../../google/json.js';
 import { ownName } from '../../google/names.js';
-import type { EvaluationRun } from '../../google/studio.js';
+import type { Run } from '../../google/runs.js';
 import type { PendingWork } from '../../conversation/fold/state.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Principal } from '../../google/accounts.js';
@@ -12,7 +12,7 @@ const ERROR_CODE = 2;
 export interface Standing {
   done?: number;
   total?: number;
-  run?: EvaluationRun;
+  run?: Run;
   /** Set once it is over. */
   outcome?: Pick<OperationResult, 'status' | 'error' | 'metadata' | 'targetResourceName'>;
 }
@@ -24,7 +24,7 @@ const RUN_ENDS: Record<string, OperationResult['status']> = {
 };
 const JOB_ENDS: Record<string, OperationResult['status']> = { ...RUN_ENDS, SUCCEEDED: 'SUCCEEDED', FAILED: 'FAILED' };
 
-function runStanding(run: EvaluationRun, name: string): Standing {
+function runStanding(run: Run, name: string): Standing {
   const {
     totalCount: total = 0,
     passedCount = 0,
@@ -35,7 +35,7 @@ function runStanding(run: EvaluationRun, name: string): Standing {
   } = run.progress ?? {};
   const done = Math.max(completedCount, passedCount + failedCount + errorCount + cancelledCount);
   const status = RUN_ENDS[run.state];
-  if (!status) return { done, total };
+  if (!status) return { done, total, run };
   const metadata = {
     pass_rate: total > 0 ? Math.round((passedCount / total) * 1000) / 10 : 0,
     passed_count: passedCount,
@@ -50,13 +50,8 @@ function runStanding(run: EvaluationRun, name: string): Standing {
 }
 
 async function jobStanding(thread: Thread, work: PendingWork, principal: Principal): Promise<Standing> {
-  const session = await thread.google(principal).arc.get(thread.link.session, thread.signal);
-  const latest = session.messages
-    .flatMap((said) => said.chunks.flatMap((chunk) => chunk.typedPayload ?? []))
-    .findLast(
-      ({ type, value, displayName }) =>
-        type === 'detached_assistant_status' && (value.job_id ?? displayName) === work.name,
-    );
+  const statuses = await thread.google(principal).arc.jobStatuses(thread.link.session, thread.signal);
+  const latest = statuses.findLast(({ value, displayName }) => (value.job_id ?? displayName) === work.name);
   const status = JOB_ENDS[maybeText.parse(latest?.value.status)?.toUpperCase() ?? ''];
   const error =
     status === 'FAILED'
@@ -73,7 +68,7 @@ export function pollableName(thread: Thread, work: PendingWork): string | undefi
 /** One look at long work. An operation that names an evaluation run gives way to that run. */
 export async function checkWork(thread: Thread, work: PendingWork, principal: Principal): Promise<Standing> {
   if (work.kind === 'job') return jobStanding(thread, work, principal);
-  const { studio } = thread.google(principal);
+  const { studio, evaluations } = thread.google(principal);
   const { signal } = thread;
   const runIn = (...names: unknown[]): string | undefined =>
     names
@@ -91,5 +86,5 @@ export async function checkWork(thread: Thread, work: PendingWork, principal: Pr
     }
     work.target = run;
   }
-  return runStanding(await studio.evaluationRun(run, signal), run);
+  return runStanding(await evaluations.runs.get(run, signal), run);
 }

@@ -1,9 +1,6 @@
-import type { Thread } from '../../conversation/thread.js';
-import type { Principal } from '../../google/accounts.js';
-import { lastSegment } from '../../google/names.js';
+import type { App } from '../../studio/app.js';
 import { utcTime } from '../../ui/blocks.js';
-import { readEarlierRuns, readReasons } from './findings.js';
-import { earlierResults, verdictsOf } from './history.js';
+import { readFindings, readReasons } from './findings.js';
 
 const HEADER = ['Evaluation', 'Result', 'Reason', 'Earlier result', 'Earlier run', 'Passed', 'Failed', 'Errors', 'Id'];
 const WORDS = { pass: 'passed', fail: 'failed', error: 'could not run' };
@@ -16,31 +13,19 @@ function cell(value: string | number): string {
 }
 
 /** One row for each evaluation of a run. The byte order mark tells Excel that this is UTF-8. */
-export async function resultsCsv(thread: Thread, runId: string, principal: Principal): Promise<string> {
-  const { studio, evaluations } = thread.google(principal);
-  const { app } = thread.link;
-  const run = await studio.evaluationRun(`${app}/evaluationRuns/${runId}`, thread.signal);
-  const verdicts = verdictsOf(run);
-  const [names, runs, { reasons, failure }] = await Promise.all([
-    evaluations.names(app, thread.signal),
-    readEarlierRuns(thread, run, principal),
-    readReasons(thread, run, new Map([...verdicts].filter(([, now]) => now !== 'pass')), principal),
+export async function resultsCsv(app: App, runId: string): Promise<string> {
+  const { run, rows: found, noEarlier } = await readFindings(app, runId);
+  const { reasons, failure } = await readReasons(app, run, found);
+  const rows = found.map(({ id, name, tally, verdict, earlier, unmatched }) => [
+    name ?? id,
+    verdict ? WORDS[verdict] : 'not judged',
+    reasons.get(id)?.detail ?? (failure && verdict !== 'pass' ? 'could not be read' : ''),
+    earlier ? WORDS[earlier.verdict] : noEarlier ? 'could not be read' : unmatched ? 'unknown' : '',
+    earlier ? utcTime(earlier.at) : '',
+    tally.passedCount,
+    tally.failedCount,
+    tally.errorCount,
+    id,
   ]);
-  const earlier = earlierResults(run, runs ?? []);
-  const rows = Object.entries(run.evaluationRunSummaries).map(([name, { passedCount, failedCount, errorCount }]) => {
-    const id = lastSegment(name);
-    const [now, before] = [verdicts.get(id), earlier.get(id)];
-    return [
-      names.get(id) || id,
-      now ? WORDS[now] : 'not judged',
-      reasons.get(id) ?? (failure && now !== 'pass' ? 'could not be read' : ''),
-      before ? WORDS[before.verdict] : runs ? '' : 'could not be read',
-      before ? utcTime(before.at) : '',
-      passedCount,
-      failedCount,
-      errorCount,
-      id,
-    ];
-  });
   return `\uFEFF${[HEADER, ...rows].map((row) => `${row.map(cell).join(',')}\r\n`).join('')}`;
 }

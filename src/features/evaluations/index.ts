@@ -5,8 +5,9 @@ import { EVALUATIONS, offer } from './spec.js';
 import { outcomeSentence, renderProgress } from './view.js';
 import { endWatch, startWatches, watchChores, workOf } from './watch.js';
 
-export { fullRuns, newlyFailing, passRateChart, scoreOf } from './history.js';
-export { evaluationNames } from './names.js';
+export { findEarlier, readComparison, type Comparison, type Row } from './compare.js';
+export { fullRuns, passRateChart, scoreOf } from './history.js';
+export { EvaluationNames } from './names.js';
 
 /** Arc's answer to a result that it already has is ordinary text. */
 const REPEATED_RESULT = 'has already been processed for this session';

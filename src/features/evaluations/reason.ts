@@ -1,83 +1,62 @@
-import type { EvaluationResult, ExpectationOutcome } from '../../google/evaluations.js';
-import { wordsOf, type AppMessage } from '../../google/messages.js';
-import { oneLine } from '../../ui/blocks.js';
+import { clip, oneLine, plural } from '../../ui/blocks.js';
+import type { Cause } from './causes.js';
 
-// An evaluation may have been made from a real call. So a reason quotes only the agent and the judge of a simulated
-// caller, and names a tool's arguments without their values.
+/** The most characters for each of two answers, and for the judge. */
+const ON_A_PHONE = { answer: 100, judge: 220 };
+const IN_FULL = { answer: 500, judge: 800 };
+const MOST_CAUSES = 4;
+const MOST_CAUSE_CHARS = 280;
 
-const MOST_QUOTED_CHARS = 100;
-
-type ErrorInfo = EvaluationResult['errorInfo'];
-type Tool = NonNullable<ExpectationOutcome['observedToolCall']>;
-
-function saying(message: AppMessage | undefined): string | undefined {
-  const words = message && oneLine(wordsOf(message), MOST_QUOTED_CHARS);
-  return words ? `“${words}”` : undefined;
+/** A result's causes in words. */
+export interface Reason {
+  /** The first cause, in a line. */
+  reason: string;
+  /** The judge's explanation of that one. */
+  judge?: string;
+  /** A line for each cause, at length, for Arc and the file. */
+  detail: string;
 }
 
-function wrongArguments(expected: Tool, observed: Tool): string {
-  const names = Object.keys(expected.args).filter(
-    (name) => JSON.stringify(expected.args[name]) !== JSON.stringify(observed.args[name]),
-  );
-  return `expected a call of ${expected.name}, got one with ${names.length > 0 ? `a different ${names.join(', ')}` : 'other arguments'}`;
+const graphemes = new Intl.Segmenter();
+
+/** Two texts cut to length, from shortly before the place where they first differ. */
+function excerpts(texts: [string, string], mostChars: number): string[] {
+  const [a = '', b = ''] = texts.map((each) => each.replace(/\s+/g, ' ').trim());
+  let same = 0;
+  while (same < a.length && a[same] === b[same]) same++;
+  const isInView = a === b || Math.max(a.length, b.length) <= mostChars || same < (2 * mostChars) / 3;
+  if (isInView) return [a, b].map((each) => clip(each, mostChars));
+  const earliest = same - Math.floor(mostChars / 3);
+  const word = a.indexOf(' ', earliest) + 1;
+  const from = word > 0 && word < same ? word : (graphemes.segment(a).containing(earliest)?.index ?? earliest);
+  return [a, b].map((each) => `…${clip(each.slice(from), mostChars)}`);
 }
 
-function expectedAgainstObserved(outcome: ExpectationOutcome): string {
-  const { expectation, observedAgentResponse, observedToolCall: called, observedAgentTransfer: target } = outcome;
-  const tool = expectation?.toolCall ?? expectation?.toolExpectation?.expectedToolCall;
-  if (tool && called?.name === tool.name) return wrongArguments(tool, called);
-  const transfer = expectation?.agentTransfer;
-  const expected =
-    saying(expectation?.agentResponse) ??
-    (tool && `a call of ${tool.name}`) ??
-    (transfer && `a transfer to ${transfer}`);
-  const observed =
-    saying(observedAgentResponse) ?? (called && `a call of ${called.name}`) ?? (target && `a transfer to ${target}`);
-  return expected ? `expected ${expected}, got ${observed ?? 'none'}` : 'an expectation was not met';
+function lineOf({ turn, what }: Cause, answerChars: number): string {
+  const where = turn ? `turn ${turn}: ` : '';
+  if (typeof what === 'string') return where + oneLine(what, MOST_CAUSE_CHARS);
+  const [expected, observed] = excerpts([what.expected, what.observed], answerChars);
+  return `${where}expected “${expected}”, got ${observed ? `“${observed}”` : 'no answer'}`;
 }
 
-function errorText(info: ErrorInfo): string | undefined {
-  return info?.userFacingErrorMessage ?? info?.errorType?.toLowerCase().replaceAll('_', ' ');
+/** Without the pieces of its own prompt that the judge leaves around it. */
+function judgeOf({ judge = '' }: Cause, mostChars: number): string | undefined {
+  const bare = judge.trim().replace(/^Justification:|Metric Name:$/gi, '');
+  return oneLine(bare, mostChars) || undefined;
 }
 
-function isFailed({ outcome }: { outcome?: string }): boolean {
-  return outcome === 'FAIL';
-}
-
-function goldenReason({ turnReplayResults }: NonNullable<EvaluationResult['goldenResult']>): string | undefined {
-  const reasons = turnReplayResults.map((turn) => {
-    const missed = turn.expectationOutcome.find(isFailed);
-    if (missed) return expectedAgainstObserved(missed);
-    if (turn.errorInfo) return errorText(turn.errorInfo);
-    if (turn.hallucinationResult?.score === 0) return 'the answer was judged to be made up';
-    if (turn.semanticSimilarityResult?.outcome === 'FAIL') return 'the answer is too far from the expected one';
-    return turn.overallToolInvocationResult?.outcome === 'FAIL' ? 'the tools were not called as expected' : undefined;
+export function reasonOf(causes: Cause[]): Reason | undefined {
+  const [first] = causes;
+  if (!first) return undefined;
+  const beyond = (shown: number): string[] =>
+    causes.length > shown ? [`(and ${plural(causes.length - shown, 'more cause')})`] : [];
+  const lines = causes.slice(0, MOST_CAUSES).map((cause) => {
+    const judge = judgeOf(cause, IN_FULL.judge);
+    return lineOf(cause, IN_FULL.answer) + (judge ? `. Judge: ${judge}` : '');
   });
-  const at = reasons.findIndex(Boolean);
-  return at < 0 ? undefined : `turn ${at + 1}: ${reasons[at]}`;
-}
-
-function scenarioReason(result: NonNullable<EvaluationResult['scenarioResult']>): string | undefined {
-  const missed = result.expectationOutcomes.find(isFailed);
-  if (missed) return expectedAgainstObserved(missed);
-  const goal = result.userGoalSatisfactionResult;
-  if (goal?.score === 0) return `the caller’s goal was not met${goal.explanation ? `: ${goal.explanation}` : ''}`;
-  const madeUp = result.hallucinationResult.find(({ score }) => score === 0);
-  return madeUp && `an answer was judged to be made up${madeUp.explanation ? `: ${madeUp.explanation}` : ''}`;
-}
-
-/** Why a result failed or could not run, in a line. Undefined if it does not say. */
-export function reasonOf({
-  executionState,
-  errorInfo,
-  goldenResult,
-  scenarioResult,
-}: EvaluationResult): string | undefined {
-  if (executionState === 'ERROR') return errorText(errorInfo);
-  const unmet = (goldenResult ?? scenarioResult)?.evaluationExpectationResults.find(isFailed);
-  return (
-    (goldenResult && goldenReason(goldenResult)) ??
-    (scenarioResult && scenarioReason(scenarioResult)) ??
-    (unmet && `not met: ${unmet.prompt}`)
-  );
+  return {
+    reason: [lineOf(first, ON_A_PHONE.answer), ...beyond(1)].join(' '),
+    judge: judgeOf(first, ON_A_PHONE.judge),
+    detail: [...lines, ...beyond(MOST_CAUSES)].join('\n'),
+  };
 }

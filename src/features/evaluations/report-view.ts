@@ -1,12 +1,13 @@
 import type { KnownBlock } from '@slack/types';
-import { actions, context, plain, section, utcTime } from '../../ui/blocks.js';
+import { actions, clip, context, plain, section, utcTime } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { chartBlocks } from '../../ui/chart.js';
 import { explain } from '../../ui/failure.js';
-import { failuresIn, type Group, type Offer, type Report } from './spec.js';
+import { failuresIn, MOST_SHOWN, type Group, type Offer, type Report } from './spec.js';
 
 const TITLES: Record<Group, string> = {
   newlyFailing: '🔴 Newly failing',
+  unmatched: '🔴 Failing, and may have passed before',
   failing: '🔴 Failing, with no earlier result',
   stillFailing: '🟠 Still failing',
   errors: '⚠️ Could not run',
@@ -18,23 +19,33 @@ const EARLIER: Partial<Record<Group, string>> = {
   newlyPassing: 'failed',
 };
 
-function groupBlock({ group, total, items }: Report['groups'][number], report: Report): KnownBlock {
-  const lines = items.map(({ name, reason, earlierAt }) => {
+/** With their reasons, this many fit one block. */
+const ITEMS_PER_BLOCK = 4;
+
+function groupBlocks({ group, total, items }: Report['groups'][number], report: Report): KnownBlock[] {
+  const lines = items.slice(0, MOST_SHOWN).map(({ name, reason, judge, earlierAt }) => {
     const before = EARLIER[group] && earlierAt !== undefined ? ` (${EARLIER[group]} ${utcTime(earlierAt)})` : '';
-    return `• ${name}${before}${reason ? ` · ${reason}` : ''}`;
+    return `• ${clip(name, 80)}${before}${reason ? ` · ${reason}` : ''}${judge ? `\n   Judge: ${judge}` : ''}`;
   });
   const title = group === 'failing' && report.earlier === 'unreadable' ? '🔴 Failing' : TITLES[group];
-  const more = total > items.length ? [`and ${total - items.length} more`] : [];
-  return section(plain([title, ...lines, ...more].join('\n')));
+  const more = total > lines.length ? [`and ${total - lines.length} more`] : [];
+  const parts = [
+    [title, ...lines.slice(0, ITEMS_PER_BLOCK)],
+    [...lines.slice(ITEMS_PER_BLOCK), ...more],
+  ];
+  return parts.filter((part) => part.length > 0).map((part) => section(plain(part.join('\n'))));
 }
 
-function notesOf({ earlier, groups, noReasons, app, pressed }: Report): string[] {
+function notesOf({ earlier, unmatched, groups, noNames, noReasons, app, pressed }: Report): string[] {
   const hasNews = groups.some(({ group }) => group !== 'stillFailing' && group !== 'errors');
   return [
     earlier === 'unreadable' && 'The earlier runs could not be read, so there is no comparison.',
     earlier === 'onlyTotals' && 'Google gave only the totals of this run, so there is no comparison.',
-    earlier === 'none' && 'None of these evaluations has an earlier result to compare with.',
-    earlier === 'compared' && !hasNews && 'Nothing newly fails or newly passes.',
+    earlier === 'none' && !unmatched && 'None of these evaluations has an earlier result to compare with.',
+    earlier === 'compared' && !unmatched && !hasNews && 'Nothing newly fails or newly passes.',
+    unmatched &&
+      `The run of ${utcTime(unmatched.at)} had ${unmatched.passed} of ${unmatched.total}, under other ids that the bot cannot match by name. What has changed since is unknown.`,
+    noNames && `The names could not be read. ${explain(noNames, app)}`,
     noReasons && `The reasons could not be read. ${explain(noReasons, app)}`,
     pressed.rerun && `${pressed.rerun.name} asked Arc to run the failures again.`,
     pressed.fix && `${pressed.fix.name} asked Arc to fix them.`,
@@ -50,7 +61,7 @@ export function reportBlocks(report: Report, button: Buttons<Offer>): KnownBlock
     !pressed.results && earlier !== 'onlyTotals' && button('results', 'All results (CSV)'),
   ];
   return [
-    ...groups.map((group) => groupBlock(group, report)),
+    ...groups.flatMap((group) => groupBlocks(group, report)),
     ...(chart ? chartBlocks(chart) : []),
     ...notesOf(report).map((note) => context(plain(note))),
     ...actions(...buttons.filter((each) => each !== false)),

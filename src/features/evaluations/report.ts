@@ -1,56 +1,56 @@
-import type { Thread } from '../../conversation/thread.js';
-import type { Principal } from '../../google/accounts.js';
 import { lastSegment } from '../../google/names.js';
-import type { EvaluationRun } from '../../google/studio.js';
+import type { Run } from '../../google/runs.js';
+import type { App } from '../../studio/app.js';
 import { oneLine } from '../../ui/blocks.js';
-import { readEarlierRuns, readReasons } from './findings.js';
-import { earlierResults, fullRuns, passRateChart, scoreOf, verdictsOf, type Earlier, type Verdict } from './history.js';
-import { evaluationNames } from './names.js';
-import { GROUPS, type Group, type Report } from './spec.js';
+import type { Row } from './compare.js';
+import { readFindings, readReasons, tried } from './findings.js';
+import { fullRuns, isBefore, passRateChart, scoreOf } from './history.js';
+import { GROUPS, MOST_SHOWN, type Group, type Report } from './spec.js';
 
-/** In each group. The file has them all. */
-const MOST_NAMED = 8;
+/** In each group, for Arc, which cannot name from the run an evaluation whose id is gone. The file has them all. */
+const MOST_NAMED = 50;
+const MOST_NAME_CHARS = 200;
 
-function groupOf(now: Verdict, earlier: Earlier | undefined): Group | undefined {
-  if (now === 'error') return 'errors';
-  if (now === 'pass') return earlier?.verdict === 'fail' ? 'newlyPassing' : undefined;
-  if (!earlier) return 'failing';
-  return earlier.verdict === 'pass' ? 'newlyFailing' : 'stillFailing';
+function groupOf({ verdict, earlier, unmatched }: Row): Group | undefined {
+  if (verdict === 'error') return 'errors';
+  if (verdict !== 'fail') return verdict && earlier?.verdict === 'fail' ? 'newlyPassing' : undefined;
+  if (earlier?.verdict === 'pass') return 'newlyFailing';
+  if (unmatched) return 'unmatched';
+  return earlier ? 'stillFailing' : 'failing';
 }
 
 /** A completed run, with each evaluation set against its own latest earlier result. */
-export async function reportOn(thread: Thread, run: EvaluationRun, principal: Principal): Promise<Report> {
-  const { app } = thread.link;
-  const runs = await readEarlierRuns(thread, run, principal);
-  const earlier = earlierResults(run, runs ?? []);
-  const verdicts = [...verdictsOf(run)];
-  const members = GROUPS.map((group) => verdicts.filter(([id, now]) => groupOf(now, earlier.get(id)) === group));
-  const named = members.flatMap((all) => all.slice(0, MOST_NAMED));
-  const ids = named.map(([id]) => id);
-  const [names, { reasons, failure }] = await Promise.all([
-    evaluationNames(thread, app, principal, ids),
-    readReasons(thread, run, new Map(named.filter(([, now]) => now !== 'pass')), principal),
+export async function reportOn(app: App, run: Run): Promise<Report> {
+  const { lane, name, principal } = app;
+  const [{ rows, noNames, noEarlier }, recent] = await Promise.all([
+    readFindings(app, run.name),
+    tried(app, 'recent evaluation runs', lane.google(principal).evaluations.runs.recent(name, lane.signal)),
   ]);
-  const groups = GROUPS.map((group, at) => ({
+  const members = GROUPS.map((group) => ({ group, all: rows.filter((row) => groupOf(row) === group) }));
+  const shown = members.flatMap(({ all }) => all.slice(0, MOST_SHOWN));
+  const { reasons, failure } = await readReasons(app, run, shown);
+  const groups = members.map(({ group, all }) => ({
     group,
-    total: members[at]?.length ?? 0,
-    items: (members[at] ?? []).slice(0, MOST_NAMED).map(([id]) => ({
-      name: oneLine(names[ids.indexOf(id)] ?? id, 80),
-      reason: reasons.get(id),
-      earlierAt: earlier.get(id)?.at,
+    total: all.length,
+    items: all.slice(0, group === 'newlyPassing' ? MOST_SHOWN : MOST_NAMED).map((row) => ({
+      name: oneLine(row.name ?? row.id, MOST_NAME_CHARS),
+      ...reasons.get(row.id),
+      earlierAt: row.earlier?.at,
     })),
   }));
-  const comparison = !runs ? 'unreadable' : verdicts.some(([id]) => earlier.has(id)) ? 'compared' : 'none';
-  const all = [run, ...(runs ?? [])];
+  const comparison = noEarlier ? 'unreadable' : rows.some(({ earlier }) => earlier) ? 'compared' : 'none';
+  const runs = [run, ...(recent.value ?? []).filter((other) => isBefore(other, run))];
   return {
-    app,
+    app: name,
     run: lastSegment(run.name),
     score: scoreOf(run),
     unjudged: (run.progress?.errorCount ?? 0) + (run.progress?.cancelledCount ?? 0),
-    earlier: verdicts.length === 0 ? 'onlyTotals' : comparison,
+    earlier: rows.some(({ verdict }) => verdict) ? comparison : 'onlyTotals',
+    unmatched: (rows.find((row) => groupOf(row) === 'unmatched') ?? rows.find(({ unmatched }) => unmatched))?.unmatched,
     groups: groups.filter(({ total }) => total > 0),
+    noNames,
     noReasons: failure,
-    chart: fullRuns(all).includes(run) ? passRateChart(all) : undefined,
+    chart: fullRuns(runs).includes(run) ? passRateChart(runs) : undefined,
     pressed: {},
   };
 }

@@ -18,6 +18,8 @@ const watch = z.object({
   round: z.number(),
   startedAt: z.number(),
   nextLookAt: z.number().default(0),
+  /** The names of its evaluations have been read, in case an import replaces them before it ends. */
+  isNamed: z.boolean().optional(),
 });
 export type Watch = z.output<typeof watch>;
 
@@ -32,9 +34,12 @@ export type WatchEnding = z.output<typeof ending>;
 
 const score = z.object({ passed: z.number(), total: z.number() });
 
-/** In the order in which they are shown. `failing` has no earlier result. */
-export const GROUPS = ['newlyFailing', 'failing', 'stillFailing', 'errors', 'newlyPassing'] as const;
+/** In the order in which they are shown. `failing` has no earlier result, and `unmatched` may have one under another id. */
+export const GROUPS = ['newlyFailing', 'unmatched', 'failing', 'stillFailing', 'errors', 'newlyPassing'] as const;
 export type Group = (typeof GROUPS)[number];
+
+/** In each group. Only these have their reasons. */
+export const MOST_SHOWN = 8;
 
 export const offer = z.enum(['fix', 'rerun', 'results']);
 export type Offer = z.output<typeof offer>;
@@ -49,13 +54,24 @@ const report = z.object({
   unjudged: z.number(),
   /** `onlyTotals`: Google gave the run no result for each evaluation. */
   earlier: z.enum(['compared', 'none', 'unreadable', 'onlyTotals']),
+  /** An earlier run whose evaluations had other ids, and could not all be matched by name. */
+  unmatched: score.extend({ at: z.number() }).optional(),
   groups: z.array(
     z.object({
       group: z.enum(GROUPS),
       total: z.number(),
-      items: z.array(z.object({ name: z.string(), reason: z.string().optional(), earlierAt: z.number().optional() })),
+      items: z.array(
+        z.object({
+          name: z.string(),
+          reason: z.string().optional(),
+          judge: z.string().optional(),
+          detail: z.string().optional(),
+          earlierAt: z.number().optional(),
+        }),
+      ),
     }),
   ),
+  noNames: failureSchema.optional(),
   noReasons: failureSchema.optional(),
   chart: chartSchema.optional(),
   pressed: z.partialRecord(offer, actorSchema),

@@ -9,9 +9,12 @@ import { needsSignIn } from '../../google/error.js';
 import { HOUR_MS } from '../../process/timing.js';
 import type { Chore } from '../../runtime/context.js';
 import { referenceOf } from '../../slack/writers/view.js';
+import { reach, type App } from '../../studio/app.js';
 import { oneLine } from '../../ui/blocks.js';
 import { failureOf } from '../../ui/failure.js';
 import { checkWork, pollableName, type Standing } from './check.js';
+import { tried } from './findings.js';
+import { EvaluationNames } from './names.js';
 import { reportOn } from './report.js';
 import { EVALUATIONS, type Progress, type Report, type Watch, type WatchEnding } from './spec.js';
 
@@ -31,6 +34,10 @@ function panelOf(thread: Thread, watch: Watch): Progress | undefined {
     .part(EVALUATIONS)
     .panels('progress')
     .find((panel) => panel.id === watch.panelId);
+}
+
+function appOf(thread: Thread, { cause }: Watch): App {
+  return reach(thread, thread.link.app, cause.principal);
 }
 
 /** Stop may end a watch while Google is being asked about it. */
@@ -60,7 +67,7 @@ function showProgress(thread: Thread, watch: Watch, { done, total }: Standing): 
 async function finish(thread: Thread, watch: Watch, { run, outcome }: Standing): Promise<void> {
   if (!outcome) return;
   const { work, cause, round } = watch;
-  const report = run && outcome.status === 'SUCCEEDED' ? await reportOn(thread, run, cause.principal) : undefined;
+  const report = run && outcome.status === 'SUCCEEDED' ? await reportOn(appOf(thread, watch), run) : undefined;
   if (!isFollowed(thread, watch)) return;
   endWatch(thread, watch, { kind: 'over', outcome: outcome.status, error: outcome.error?.message }, report);
   const names = { operationName: work.name, operationType: work.type, deduplicationToken: crypto.randomUUID() };
@@ -68,11 +75,19 @@ async function finish(thread: Thread, watch: Watch, { run, outcome }: Standing):
   thread.part(EVALUATIONS).enqueue({ kind: 'result', result: { ...outcome, ...names }, round, news }, cause);
 }
 
+async function learnNames(thread: Thread, watch: Watch): Promise<void> {
+  if (watch.isNamed) return;
+  const app = appOf(thread, watch);
+  await tried(app, 'the names of evaluations', EvaluationNames.read(app));
+  watch.isNamed = true;
+}
+
 async function look(thread: Thread, watch: Watch): Promise<void> {
   try {
     const standing = await checkWork(thread, watch.work, watch.cause.principal);
     if (isFollowed(thread, watch)) showProgress(thread, watch, standing);
     await finish(thread, watch, standing);
+    if (standing.run && !standing.outcome) await learnNames(thread, watch);
   } catch (error) {
     thread.signal.throwIfAborted();
     if (needsSignIn(error)) throw error;

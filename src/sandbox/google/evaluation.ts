@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { App } from './app.js';
 import { Job, operationName } from './job.js';
+import { resultFields, type Outcome } from './results.js';
 import type { EvaluationRun } from './runs.js';
 import type { Timers } from './timers.js';
 import { timestamp, type Json } from './wire.js';
 
-export type Outcome = 'pass' | 'fail' | 'error';
-
 export interface RunOptions {
-  /** By evaluation id; those left out pass. Without it one fails, a different one in each run. */
-  outcomes?: Record<string, Outcome>;
+  /** By evaluation id; those left out pass. Without it one fails, a different one in each run. A list has one for each time. */
+  outcomes?: Record<string, Outcome | Outcome[]>;
+  /** How many times each evaluation runs (1). */
+  runCount?: number;
   /** By evaluation id: the fields of its result that say why it failed or could not run. */
   reasons?: Record<string, Json>;
   /** Ids of the evaluations to run (all). */
@@ -19,29 +20,6 @@ export interface RunOptions {
   /** Full names, where they must match a recording. */
   name?: string;
   operation?: string;
-}
-
-const saying = (text: string): Json => ({ role: 'agent', chunks: [{ text }] });
-
-/** A golden evaluation in whose turn the agent said something else. */
-export function saidOtherwise(expected: string, observed: string, turn = 1): Json {
-  const outcome = {
-    outcome: 'FAIL',
-    expectation: { agentResponse: saying(expected) },
-    observedAgentResponse: saying(observed),
-  };
-  const earlier = Array.from({ length: turn - 1 }, () => ({ expectationOutcome: [{ outcome: 'PASS' }] }));
-  return { goldenResult: { turnReplayResults: [...earlier, { expectationOutcome: [outcome] }] } };
-}
-
-function resultFields(outcome: Outcome, reason?: Json): Json {
-  if (outcome === 'pass') return { executionState: 'COMPLETED', evaluationStatus: 'PASS' };
-  if (outcome === 'fail') {
-    const why = reason ?? saidOtherwise('Is there anything else?', 'Goodbye.');
-    return { executionState: 'COMPLETED', evaluationStatus: 'FAIL', ...why };
-  }
-  const errorInfo = { errorType: 'QUOTA_EXHAUSTED', userFacingErrorMessage: 'The quota for evaluations is used up.' };
-  return { executionState: 'ERROR', errorInfo, ...reason };
 }
 
 const COUNTERS = { pass: 'passedCount', fail: 'failedCount', error: 'errorCount' } as const;
@@ -57,8 +35,9 @@ export function startRun(
 ): { run: EvaluationRun; job: Job } {
   const ids = options.evaluations ?? app.list('evaluations').map(({ name }) => idOf(name));
   const outcomes = options.outcomes ?? { [ids[(app.runs.size + 1) % ids.length] ?? '']: 'fail' };
+  const { runCount = 1 } = options;
   const progress = {
-    totalCount: ids.length,
+    totalCount: ids.length * runCount,
     completedCount: 0,
     passedCount: 0,
     failedCount: 0,
@@ -74,6 +53,7 @@ export function startRun(
     operation: options.operation ?? operationName(app.parent),
     evaluations: ids.map((id) => `${app.name}/evaluations/${id}`),
     evaluationResults: [],
+    runCount,
     changelog: app.changelogs.at(-1)?.name,
     changelogCreateTime: app.changelogs.at(-1)?.createTime,
     progress,
@@ -84,27 +64,32 @@ export function startRun(
     run.operation,
     run.name,
     {
-      steps: ids.length,
+      steps: progress.totalCount,
       stepMs: options.stepMs,
       metadata: { evaluationRun: run.name },
       response: { evaluationRun: run.name },
       onStep(index) {
-        const evaluation = run.evaluations[index];
+        const evaluation = run.evaluations[Math.floor(index / runCount)];
         if (!evaluation) return;
-        const outcome = outcomes[idOf(evaluation)] ?? 'pass';
+        const given = outcomes[idOf(evaluation)];
+        const outcome = (Array.isArray(given) ? given[index % runCount] : given) ?? 'pass';
         const counter = COUNTERS[outcome];
-        const name = `${evaluation}/results/${randomUUID()}`;
+        const id = randomUUID();
+        const name = `${evaluation}/results/${id}`;
+        const displayName = `Result ${(index % runCount) + 1} - ${id}`;
         const fields = resultFields(outcome, options.reasons?.[idOf(evaluation)]);
-        app.results.set(name, { name, evaluationRun: run.name, createTime: timestamp(), ...fields });
+        app.results.set(name, { name, displayName, evaluationRun: run.name, createTime: timestamp(), ...fields });
         run.evaluationResults.push(name);
         run.state = 'RUNNING';
         progress[counter]++;
         if (counter !== 'errorCount') progress.completedCount++;
-        (run.evaluationRunSummaries ??= {})[evaluation] = { [counter]: 1 };
+        const summary = ((run.evaluationRunSummaries ??= {})[evaluation] ??= {});
+        summary[counter] = (summary[counter] ?? 0) + 1;
       },
       onEnd(state, message) {
         run.state = END_STATES[state];
-        if (state === 'CANCELLED') progress.cancelledCount = ids.length - progress.completedCount - progress.errorCount;
+        if (state === 'CANCELLED')
+          progress.cancelledCount = progress.totalCount - progress.completedCount - progress.errorCount;
         if (state !== 'FAILED') return;
         run.errorInfo = { errorType: 'RUNTIME_FAILURE', errorMessage: message, userFacingErrorMessage: message };
       },

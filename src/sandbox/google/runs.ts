@@ -12,6 +12,7 @@ export interface EvaluationRun {
   evaluations: string[];
   progress: Counts & Record<'totalCount' | 'completedCount' | 'cancelledCount', number>;
   evaluationResults: string[];
+  runCount: number;
   /** The newest changelog entry when it began: the draft that it tested. */
   changelog?: string;
   changelogCreateTime?: string;

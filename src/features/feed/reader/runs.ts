@@ -1,31 +1,43 @@
+import { hasStatus } from '../../../google/error.js';
 import { lastSegment } from '../../../google/names.js';
-import type { EvaluationRun } from '../../../google/studio.js';
+import type { Run } from '../../../google/runs.js';
 import { HOUR_MS } from '../../../process/timing.js';
 import { dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
-import type { App } from '../../../studio/app.js';
+import { reach, type App } from '../../../studio/app.js';
 import { oneLine } from '../../../ui/blocks.js';
-import { evaluationNames, newlyFailing, scoreOf } from '../../evaluations/index.js';
+import {
+  EvaluationNames,
+  findEarlier,
+  readComparison,
+  scoreOf,
+  type Comparison,
+  type Row,
+} from '../../evaluations/index.js';
 import { newItemId, type Item } from '../news.js';
 import type { FeedReader } from './feed-reader.js';
 
-/** How many runs are read to find each evaluation's result before a new one. */
+/** In one look. */
 const MOST_RUNS = 200;
+/** A page has room for this many beside those that the last look saw. Google may send a megabyte for each. */
+const SPARE_RUNS = 3;
 const MOST_NAMED = 10;
 /** A run that has not ended by then is no longer waited for. */
 const LONGEST_RUN_MS = 24 * HOUR_MS;
-/** A run may be listed later than it began, and Google's clock is not ours. */
+/** A run may be listed later than it began. */
 const LISTED_WITHIN_MS = 10 * 60_000;
 
-const startOf = (run: EvaluationRun): number => Date.parse(run.createTime);
-const idOf = (run: EvaluationRun): string => lastSegment(run.name);
-const hasEnded = (run: EvaluationRun): boolean => ['COMPLETED', 'ERROR', 'CANCELLED'].includes(run.state);
+const startOf = (run: Run): number => Date.parse(run.createTime);
+const idOf = (run: Run): string => lastSegment(run.name);
+const hasEnded = (run: Run): boolean => ['COMPLETED', 'ERROR', 'CANCELLED'].includes(run.state);
 
-async function itemFor(app: App, run: EvaluationRun, runs: EvaluationRun[]): Promise<Item[]> {
-  const { lane, name, principal } = app;
-  const worse = newlyFailing(run, runs);
-  if (worse.length === 0) return [];
-  const failing = await evaluationNames(lane, name, principal, worse.slice(0, MOST_NAMED));
+const namesOf = (rows: Row[]): string[] => rows.slice(0, MOST_NAMED).map(({ id, name }) => oneLine(name ?? id, 100));
+
+function itemFor({ lane, name, principal }: App, { run, rows }: Comparison): Item[] {
+  const worse = rows.filter(({ earlier }) => earlier?.verdict === 'pass');
+  const doubtful = rows.filter(({ earlier, unmatched }) => unmatched && earlier?.verdict !== 'pass');
+  const before = doubtful[0]?.unmatched;
+  if (worse.length === 0 && !before) return [];
   const news = {
     kind: 'run',
     run: idOf(run),
@@ -33,30 +45,61 @@ async function itemFor(app: App, run: EvaluationRun, runs: EvaluationRun[]): Pro
     at: startOf(run),
     isScheduled: !!run.scheduledEvaluationRun,
     ...scoreOf(run),
-    failing: failing.map((each) => oneLine(each, 100)),
+    failing: namesOf(worse),
     worse: worse.length,
+    unmatched: before && {
+      failing: namesOf(doubtful),
+      count: doubtful.length,
+      passed: before.passed,
+      total: before.total,
+    },
   } as const;
   return [{ id: newItemId(), app: lane.labelOf(name, principal), news }];
+}
+
+/** A role that may not list evaluations still hears of a worse run. */
+function readNames(app: App): Promise<EvaluationNames | undefined> {
+  return EvaluationNames.read(app).catch((error: unknown) => {
+    if (!hasStatus(error, 'PERMISSION_DENIED')) throw error;
+    return undefined;
+  });
+}
+
+async function itemsFor(app: App, runs: Run[], names?: EvaluationNames): Promise<Item[]> {
+  const comparisons: Comparison[] = [];
+  for (const run of runs) {
+    const { rows, ...rest } = await readComparison(app, run.name, names);
+    comparisons.push({ ...rest, rows: rows.filter(({ verdict }) => verdict === 'fail') });
+  }
+  await findEarlier(app, comparisons, names);
+  return comparisons.flatMap((each) => itemFor(app, each));
 }
 
 /** With nothing new, this stops within the first page: one read. */
 async function look(reader: FeedReader): Promise<void> {
   const { record } = reader;
-  const app = await reader.app();
-  const readAt = Date.now();
-  const isFirst = record.runs.after === undefined;
-  const after = record.runs.after ?? record.since - LONGEST_RUN_MS;
+  const app = reach(reader, reader.id, (await reader.app()).principal, 'background');
+  const { clock } = app.google;
   const told = new Set(record.runs.told);
-  const isNew = (run: EvaluationRun): boolean =>
-    startOf(run) > (isFirst ? record.since : after) && hasEnded(run) && !told.has(idOf(run));
-  const runs: EvaluationRun[] = [];
-  for await (const run of app.studio.evaluationRuns(app.name, reader.signal)) {
-    runs.push(run);
-    if (runs.length === MOST_RUNS || (startOf(run) <= after && !runs.some(isNew))) break;
-  }
-  const items = await Promise.all(runs.filter(isNew).map((run) => itemFor(app, run, runs)));
+  const isFirst = record.runs.after === undefined;
+  const startedAt = Date.now();
+  const after = record.runs.after ?? record.since + clock.offsetMs - LONGEST_RUN_MS;
+  const { evaluations } = reader.google(app.principal, app.urgency);
+  const runs: Run[] = [];
+  for await (const run of evaluations.runs.list(app.name, told.size + SPARE_RUNS, reader.signal))
+    if (runs.push(run) === MOST_RUNS || startOf(run) <= after) break;
+  const readAt = startedAt + clock.offsetMs;
+  const from = isFirst ? record.since + clock.offsetMs : after;
+  const failed = runs.filter(
+    (run) => startOf(run) > from && hasEnded(run) && !told.has(idOf(run)) && run.progress?.failedCount !== 0,
+  );
+  // Names are read for each run while it is new, since the next import may take them away.
+  const newest = lastSegment(runs[0]?.name ?? '');
+  const names = failed.length > 0 || newest !== record.runs.named ? await readNames(app) : undefined;
+  const items = await itemsFor(app, failed, names);
 
-  for (const item of items.flat().toReversed()) reader.publish(item);
+  for (const item of items.toReversed()) reader.publish(item);
+  record.runs.named = newest;
   const recent = runs.filter((run) => startOf(run) > after);
   const awaited = recent.filter((run) => !hasEnded(run) && startOf(run) > readAt - LONGEST_RUN_MS);
   const settled = Math.max(after, Math.min(readAt - LISTED_WITHIN_MS, ...awaited.map((run) => startOf(run) - 1)));

@@ -1,6 +1,7 @@
 import { instructedAgent, ROOT_AGENT, type CallState } from '../agent.js';
 import type { App } from '../app.js';
-import { saidOtherwise, type RunOptions } from '../evaluation.js';
+import type { RunOptions } from '../evaluation.js';
+import { saidOtherwise } from '../results.js';
 
 export const KEPT_CARD = 'The cash machine kept my card';
 const ASKS_DIGITS = 'Please tell me the last four digits of the card.';
