@@ -61,7 +61,7 @@ test('reasons name tools, transfers and goals, and no value of an argument', asy
   expect(text).toContain('turn 2: expected a call of lock_card, got one with a different last_four');
   expect(text).toContain('expected a transfer to lost-cards, got none');
   expect(text).toContain('judged to be made up');
-  expect(text).toContain('goal was not met: No case was opened.');
+  expect(text).toContain('goal was not met\n   Judge: No case was opened.');
   expect(text).not.toMatch(/4242|9999/);
 });
 

@@ -6,7 +6,7 @@ import { personal } from '../sign-in/personal.js';
 import { world, type World } from '../world.js';
 import { fileOf, run } from './evaluating.js';
 
-// In the app's last run, 3 of 5 passed, and “Lock a lost card” was among them.
+// In the app's last run, all passed but “Dispute a charge” and “Keep the card number private”.
 
 /** An overwriting import. Whether Google logs the evaluations that it replaces is not known. */
 function pusher(w: World, isLogged: boolean) {
@@ -105,12 +105,12 @@ test.each([
   const ci = pusher(w, false);
   await looked(w, 2);
   await w.stop();
-  for (const failing of [before, ['lock-lost-card']]) {
+  for (const failing of [before, ['hide-card-number']]) {
     ci.push();
     w.google.addRun(ci.failing(...failing)).finish();
   }
   await w.start();
-  expect((await item(w, heading)).text).toMatch(/under other ids.*\n• Lock a lost card/);
+  expect((await item(w, heading)).text).toMatch(/under other ids.*\n• Keep the card number private/);
 });
 
 test.each([true, false])('a worse run of a large app is reported once (fields honoured: %s)', async (honourFields) => {

@@ -6,6 +6,7 @@ import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment, type Studio } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import type { LaneContext } from '../../runtime/context.js';
+import { servicesOf } from '../../studio/app.js';
 import { changesDraft } from '../../studio/ledger/change.js';
 import { oneLine } from '../../ui/blocks.js';
 import { fullRuns, scoreOf } from '../evaluations/index.js';
@@ -129,7 +130,7 @@ export async function gatherEvidence(
   principal: Principal,
   card: Card,
 ): Promise<Evidence> {
-  const at = Date.now();
+  const at = servicesOf(lane).google.clock.now();
   const over = new AbortController();
   const { studio, evaluations } = lane.google(principal);
   const reader = { studio, evaluations, app, signal: AbortSignal.any([lane.signal, over.signal]) };
