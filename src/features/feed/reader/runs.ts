@@ -4,7 +4,7 @@ import type { Run } from '../../../google/runs.js';
 import { HOUR_MS } from '../../../process/timing.js';
 import { dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
-import { reach, type App } from '../../../studio/app.js';
+import type { App } from '../../../studio/app.js';
 import { oneLine } from '../../../ui/blocks.js';
 import {
   EvaluationNames,
@@ -78,7 +78,7 @@ async function itemsFor(app: App, runs: Run[], names?: EvaluationNames): Promise
 /** With nothing new, this stops within the first page: one read. */
 async function look(reader: FeedReader): Promise<void> {
   const { record } = reader;
-  const app = reach(reader, reader.id, (await reader.app()).principal, 'background');
+  const app = await reader.app();
   const { clock } = app.google;
   const told = new Set(record.runs.told);
   const isFirst = record.runs.after === undefined;

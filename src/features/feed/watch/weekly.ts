@@ -22,7 +22,7 @@ async function postDigest(watch: Watch, setter: Cause, dueAt: number): Promise<v
   const next = await nextDigestAt(watch, setter);
   await watch.list();
   const isKnown = services.settings.apps.includes(appName);
-  const read = isKnown ? await readDigest(reach(watch, appName, setter.principal), EVERYBODY) : undefined;
+  const read = isKnown ? await readDigest(reach(watch, appName, setter.principal, 'background'), EVERYBODY) : undefined;
   if (record.setter !== setter) return;
   if (read?.mayImprove && Date.now() - dueAt < PATIENCE_MS) {
     record.digest = { dueAt, retryAt: Date.now() + 10 * services.timing.feedMs };
