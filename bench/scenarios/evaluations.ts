@@ -29,12 +29,13 @@ function seed({ google }: Rig): void {
 }
 
 /** The feed begins; CI pushes, and a run fails; the feed looks twice more. Meanwhile a thread runs them too, and asks for a release. */
-function measure(name: string, honourFields: boolean): Promise<Figure[]> {
+function measure(name: string, honourFields: boolean, seeded: () => Promise<void>): Promise<Figure[]> {
   const user = personOf(0);
   return withRig({ probed: true, env: { ARC_EDITORS: user } }, async (rig) => {
     const { google, slack } = rig;
     google.behaviour.honourFields = honourFields;
     seed(rig);
+    await seeded();
     const calls: { method: string; answerBytes?: number }[] = [];
     google.on('call', (call) => calls.push(call));
     const readSince = (from: number): number =>
@@ -102,6 +103,18 @@ function measure(name: string, honourFields: boolean): Promise<Figure[]> {
 }
 
 export async function evaluations(): Promise<Result> {
-  const figures = await Promise.all([measure('`fields` honoured', true), measure('`fields` ignored', false)]);
+  // Seeding holds up both rigs' sandboxes, which share this process, for longer than Slack waits for a command.
+  let unseeded = 2;
+  let release!: () => void;
+  const both = new Promise<void>((resolve) => (release = resolve));
+  async function seeded(): Promise<void> {
+    if (--unseeded === 0) release();
+    await Promise.race([both, sleep(LONGEST_MS, undefined, { ref: false })]);
+    await sleep(1_000);
+  }
+  const figures = await Promise.all([
+    measure('`fields` honoured', true, seeded),
+    measure('`fields` ignored', false, seeded),
+  ]);
   return alone('1,000 evaluations, run three times each', figures.flat());
 }
