@@ -110,7 +110,8 @@ test.each([
     w.google.addRun(ci.failing(...failing)).finish();
   }
   await w.start();
-  expect((await item(w, heading)).text).toMatch(/under other ids.*\n• Keep the card number private/);
+  const { text } = await item(w, '• Keep the card number private');
+  expect(text).toMatch(new RegExp(`${heading}\n4 of 5 passed.*\n.*under other ids.*\n• Keep`));
 });
 
 test.each([true, false])('a worse run of a large app is reported once (fields honoured: %s)', async (honourFields) => {
