@@ -8,7 +8,7 @@ import type { Host, LiveTurn } from './live-turn.js';
 import type { TurnRequest } from './records.js';
 import type { Session } from './session.js';
 import type { Storage } from './storage.js';
-import { AGENT_NAME, omitDefaults } from './wire.js';
+import { AGENT_NAME, omitDefaults, timestamp } from './wire.js';
 import type { Card, Json, Question, StreamEvent, TypedPayload } from './wire.js';
 
 /** Plays one turn, and is awaited. */
@@ -247,7 +247,10 @@ export class Turn {
     this.#live.signal.throwIfAborted();
     const id = `guddelon-${randomUUID().slice(0, 8)}`;
     const value = { status: 'RUNNING', job_id: id, memo_path: `memo/${id}.md` };
-    const onEnd = (state: string): void => void (value.status = state === 'SUCCEEDED' ? 'COMPLETED' : state);
+    const onEnd = (state: string): void => {
+      value.status = state === 'SUCCEEDED' ? 'COMPLETED' : state;
+      this.session.updateTime = timestamp();
+    };
     const job = this.#google.addOperation(id, { stepMs, onEnd }, value.memo_path);
     this.typedPayload({ type: 'detached_assistant_status', displayName: id, value });
     return this.#launch('detached_assistant', job, { ...value });
