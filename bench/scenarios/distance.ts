@@ -23,7 +23,7 @@ export async function distance(subjects: Subject[]): Promise<Result> {
   for (const where of ['channel', 'dm'] as const) {
     const times: number[] = [];
     for (const subject of subjects) times.push(await untilText(subject, where));
-    figures.push(figure(`Question to text, in a ${where === 'dm' ? 'DM' : where}`, 's', times, { most: 1.5 }));
+    figures.push(figure(`Question to text, in a ${where === 'dm' ? 'DM' : where}`, 's', times, { most: 1.15 }));
   }
   return { title: 'A first turn, at 250 ms a call', columns: subjects, figures };
 }

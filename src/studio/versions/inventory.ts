@@ -35,6 +35,8 @@ const PROGRESS = new RecordKind('versions-progress', inventorySchema.extend({ ne
 });
 /** Seldom are more than two saved between one look and the next. */
 const NEWEST = 3;
+/** Past this many new ones, small pages cost more than beginning again with large ones. */
+const MANY = 12;
 
 const AMENDING = new WeakMap<LaneContext, Serial>();
 
@@ -82,7 +84,7 @@ async function withNewest(app: App, known: Inventory, size?: number): Promise<In
     if (read.some((version, at) => olderFirst(read[at - 1] ?? version, version) < 0)) break;
     if (read.some(({ id, createTime }) => times.get(id) === createTime))
       return { ...known, versions: merged(known.versions, read) };
-    if (size) return withNewest(app, known);
+    if (size && read.length >= MANY) return withNewest(app, known);
   }
   return undefined;
 }
