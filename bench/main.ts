@@ -6,6 +6,7 @@ import type { Subject } from './program.js';
 import { backlog, largeEntries } from './scenarios/backlog.js';
 import { changelog } from './scenarios/changelog.js';
 import { distance } from './scenarios/distance.js';
+import { evaluations } from './scenarios/evaluations.js';
 import { flood } from './scenarios/flood.js';
 import { endurance, hundredth, length } from './scenarios/growth.js';
 import { inputs } from './scenarios/inputs.js';
@@ -21,7 +22,7 @@ const BUSY_MS = 30_000;
 
 const BESIDE_PEERS = { flood, 'steady-channels': steadyInChannels, distance };
 const ALONE = { steady, stop, start, idle, length, hundredth, inputs, changelog, endurance };
-const LARGE = { 'large-entries': largeEntries, 'long-session': longSession, backlog };
+const LARGE = { 'large-entries': largeEntries, evaluations, 'long-session': longSession, backlog };
 const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, scale };
 const NAMES = Object.keys({ ...ROWS, ...CROWDS, ...OTHERS });
 

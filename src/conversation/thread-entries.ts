@@ -6,6 +6,7 @@ import type { Word } from './command.js';
 import type { EntryOf, Said, ThreadEntry } from './entries.js';
 import { withFirstSign } from './first-sign.js';
 import { isForBot, noteChatter } from './hearing.js';
+import { readAhead } from './ledger/read-ahead.js';
 import { nearestWord } from './near-miss.js';
 import { recall } from './recall.js';
 import type { MessageBody } from './request.js';
@@ -78,9 +79,14 @@ async function routeAsk(
 }
 
 /** It is noted only at the end, so that a crash before then has the entry handled afresh. */
-async function noteAddressed(thread: ThreadLane, { ts, user }: Said, handle: () => Promise<Answer>): Promise<Answer> {
+async function noteAddressed(
+  thread: ThreadLane,
+  { ts, user, shared, content }: Said,
+  handle: () => Promise<Answer>,
+): Promise<Answer> {
   // Somebody could write here, so the bot may be back too.
   thread.panels.display.mend();
+  if (ts === thread.root && !thread.record.link && !shared && !wordIn(thread, content)) readAhead(thread, user);
   const answer = await withFirstSign(thread, user, handle);
   const { talk } = thread.record;
   talk.addressed = [...talk.addressed, ts].slice(-ADDRESSED_KEPT);

@@ -13,25 +13,6 @@ const operation = z.object({
   response: json,
 });
 
-const tally = z.object({ passedCount: count, failedCount: count, errorCount: count });
-
-const evaluationRun = z.object({
-  name: text,
-  displayName: maybeText,
-  state: text,
-  createTime: text,
-  scheduledEvaluationRun: maybeText,
-  /** Absent if it tested the draft. */
-  appVersion: maybeText,
-  appVersionDisplayName: maybeText,
-  progress: maybe(tally.extend({ totalCount: count, completedCount: count, cancelledCount: count })),
-  errorInfo: maybe(z.object({ errorMessage: maybeText, userFacingErrorMessage: maybeText })),
-  evaluationDataset: maybeText,
-  evaluations: list(z.string()),
-  evaluationResults: list(z.string()),
-  evaluationRunSummaries: z.record(z.string(), tally).catch({}),
-});
-
 const changelog = z.object({
   author: text,
   displayName: text,
@@ -70,7 +51,6 @@ export const deployment = z.object({
 });
 
 export type Operation = z.output<typeof operation>;
-export type EvaluationRun = z.output<typeof evaluationRun>;
 export type Changelog = z.output<typeof changelog>;
 export interface ChangelogPage {
   changelogs: Changelog[];
@@ -83,8 +63,6 @@ export type Deployment = z.output<typeof deployment>;
 /** The id of `versions/-`. A deployment that names it serves the draft. */
 export const DRAFT = '-';
 
-const RUNS_PER_PAGE = 50;
-
 /** What a caller may choose about a list. Fields that are left out read as their defaults. */
 type Choice<T> = Partial<Pick<Listing<T>, 'fields' | 'size'>> & { filter?: string };
 
@@ -94,12 +72,7 @@ function versionList(app: string, orderBy: string, size: number): Listing<Versio
   return { path, key: 'appVersions', item: versionSummary, fields, size, query: { orderBy }, isStrict: true };
 }
 
-function runList(app: string): Listing<EvaluationRun> {
-  const [path, fields, query] = [`${app}/evaluationRuns`, fieldsOf(evaluationRun), { orderBy: 'create_time' }];
-  return { path, key: 'evaluationRuns', item: evaluationRun, fields, size: RUNS_PER_PAGE, query };
-}
-
-/** The parts of CX Agent Studio around Arc: apps, operations, evaluations, changelogs, versions and deployments. */
+/** The parts of CX Agent Studio around Arc: apps, operations, changelogs, versions and deployments. */
 export class Studio {
   constructor(readonly ces: Ces) {}
 
@@ -110,20 +83,6 @@ export class Studio {
 
   async operation(name: string, signal?: AbortSignal): Promise<Operation> {
     return operation.parse(await this.ces.get(name, { signal }));
-  }
-
-  async evaluationRun(name: string, signal?: AbortSignal): Promise<EvaluationRun> {
-    return evaluationRun.parse(await this.ces.get(name, { signal }));
-  }
-
-  /** Newest first. */
-  evaluationRuns(app: string, signal?: AbortSignal): AsyncGenerator<EvaluationRun> {
-    return this.ces.lists.items(runList(app), { signal });
-  }
-
-  /** A page's worth, newest first. */
-  recentRuns(app: string, signal?: AbortSignal): Promise<EvaluationRun[]> {
-    return this.ces.lists.all(runList(app), { signal }, RUNS_PER_PAGE);
   }
 
   /** Newest first. Each entry holds its resource twice, unless `fields` leaves that out. */

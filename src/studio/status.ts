@@ -10,8 +10,6 @@ export const statusSchema = z.object({
   undos: z.number().default(0),
   /** The ledger's newest entry. */
   cursor: z.number().optional(),
-  /** How many versions the app held at that entry. It errs on the high side. */
-  versions: z.number().optional(),
 });
 export type Status = z.output<typeof statusSchema>;
 
