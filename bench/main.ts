@@ -16,13 +16,21 @@ import { CROWDS, measureRow, rowResult, ROWS } from './scenarios/rows.js';
 import { scale } from './scenarios/scale.js';
 import { steady, steadyInChannels } from './scenarios/steady.js';
 import { stop } from './scenarios/stop.js';
+import { manyVersions, slowSave } from './scenarios/versions.js';
 
 /** By then Arc has written every answer, and a peer that is not done only waits for Slack's next minute. */
 const BUSY_MS = 30_000;
 
 const BESIDE_PEERS = { flood, 'steady-channels': steadyInChannels, distance };
 const ALONE = { steady, stop, start, idle, length, hundredth, inputs, changelog, endurance };
-const LARGE = { 'large-entries': largeEntries, evaluations, 'long-session': longSession, backlog };
+const LARGE = {
+  versions: manyVersions,
+  'slow-save': slowSave,
+  'large-entries': largeEntries,
+  evaluations,
+  'long-session': longSession,
+  backlog,
+};
 const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, scale };
 const NAMES = Object.keys({ ...ROWS, ...CROWDS, ...OTHERS });
 
