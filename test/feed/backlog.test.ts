@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { accounts, AGENT, changing, GUARDRAIL } from '../bot/changing.js';
+import { held, seedPoints } from '../bot/versions.js';
 import { gate, type World } from '../world.js';
 import { item, items, looked, watching } from './watching.js';
 
@@ -95,6 +96,21 @@ describe('a backlog from while the bot was down', () => {
       expect.not.stringContaining('Updated agent'),
     ]);
   }, 60_000);
+
+  test('is read to its end before versions are deleted, and Roll back keeps that of the latest move', async () => {
+    const w = await watching();
+    await w.stop();
+    const [older, newer] = seedPoints(w, 2, 61);
+    for (const version of [older!, newer!, w.google.saveVersion('Release 3')]) {
+      w.google.deploy('phone-line', version);
+      gain(w, 120);
+    }
+    await w.start();
+    await w.finished(w.ask('hello'));
+    await expect.poll(() => held(w, [older!])).toEqual([]);
+    await looked(w);
+    expect(held(w, [newer!])).toHaveLength(1);
+  });
 
   test('keeps the receipt of a turn whose change lies at its far end', async () => {
     const w = await watching({ google: { script: changing, changelogDelayMs: 60_000 }, timing: { lastLookMs: 400 } });
