@@ -11,16 +11,23 @@ const withBodies = (w: World) => lists(w).filter(({ query }) => query.fields!.in
 const bytesOf = (calls: World['google']['calls']) => calls.reduce((sum, call) => sum + (call.answerBytes ?? 0), 0);
 const save = (w: World, index: number, bytes: number) =>
   w.google.change(TOOLSET, { description: `Save ${index}`, openApiSchema: 'x'.repeat(bytes) });
+/** Tens of megabytes take a busy machine longer than the usual wait. */
+const atLast = (read: () => string, wanted: string) => expect.poll(read, { timeout: 50_000 }).toContain(wanted);
+const feedOf = (w: World) => () =>
+  items(w)
+    .map(({ text }) => text)
+    .join();
 
 describe('entries with large bodies', () => {
   test.each([true, false])(
     'after 20 saves of a 900 KB toolset the receipt comes, and the feed has them all (fields honoured: %s)',
     async (honourFields) => {
-      const w = await watching({ google: { honourFields }, timing: { feedMs: 1_000 } });
+      const w = await watching({ google: { honourFields }, timing: { feedMs: 3_000 } });
       for (let index = 0; index < 20; index++) save(w, index, 900 * KB);
-      const receipt = await w.offering(w.ask('change'), 'Undo');
-      expect(receipt.text).toContain('+ Say hello warmly.');
-      await item(w, 'Updated toolset “billing” (19 times)');
+      const thread = w.ask('change');
+      await atLast(() => w.text(thread), '+ Say hello warmly.');
+      await w.offering(thread, 'Undo');
+      await atLast(feedOf(w), 'Updated toolset “billing” (19 times)');
       await expect.poll(() => accounts(w)).toEqual([...Array(20).fill('elsewhere'), 'unapproved changes UEDITOR']);
     },
     60_000,
@@ -71,6 +78,7 @@ describe('an entry that is too large to read', () => {
   test('is reported without its diff, between those before and after it', async () => {
     const w = await watching();
     threeChanges(w);
+    await atLast(feedOf(w), 'Created toolset');
     const post = await item(w, 'Created toolset “billing”');
     for (const text of ['Before it', 'too large for the bot to read', '+ After it.']) await w.shown(post, text);
     expect(items(w)).toHaveLength(1);
@@ -78,11 +86,12 @@ describe('an entry that is too large to read', () => {
   }, 60_000);
 
   test('where Google ignores fields, blocks none after it, and the feed says what it skipped', async () => {
-    const w = await watching({ google: { honourFields: false }, timing: { feedMs: 1_000 } });
+    const w = await watching({ google: { honourFields: false }, timing: { feedMs: 3_000 } });
     threeChanges(w);
-    await item(w, 'One was too large for the bot to read');
+    await atLast(feedOf(w), 'One was too large for the bot to read');
     await w.shown(await item(w, 'Updated agent'), '+ After it.');
-    await w.shown(w.ask('change'), '+ Say hello warmly.');
+    const thread = w.ask('change');
+    await atLast(() => w.text(thread), '+ Say hello warmly.');
     expect(w.audit('changes').filter(({ outcome }) => outcome === 'skipped')).toHaveLength(1);
   }, 60_000);
 });

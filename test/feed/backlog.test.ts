@@ -13,6 +13,11 @@ function gain(w: World, count: number) {
   for (let index = 0; index < count; index++) w.google.change(GUARDRAIL, { description: `Edit ${index}` });
 }
 
+/** Entries that change nothing, and so cost little. */
+function pad(w: World, count: number) {
+  for (let index = 0; index < count; index++) w.google.app.log('versions', undefined, undefined, 'ci@example.com');
+}
+
 /** Holds every read of bodies but the first of each gap, until it is opened. */
 function holdBacklog(w: World) {
   const { open, opened } = gate();
@@ -27,7 +32,7 @@ function holdBacklog(w: World) {
 
 describe('a backlog from while the bot was down', () => {
   test('becomes one item, and a question gets its receipt and its Undo meanwhile', async () => {
-    const w = await watching();
+    const w = await watching({ timing: { feedMs: 400 } });
     await w.stop();
     gain(w, 350);
     const backlog = holdBacklog(w);
@@ -42,7 +47,7 @@ describe('a backlog from while the bot was down', () => {
 
     backlog.open();
     await item(w, 'And 251 more changes');
-    await looked(w);
+    await looked(w, 2);
     expect(items(w).map(({ text }) => /Undo by|more changes|skipped/.exec(text)?.[0])).toEqual([
       'more changes',
       'Undo by',
@@ -51,7 +56,7 @@ describe('a backlog from while the bot was down', () => {
   });
 
   test('goes on at its page after a 429 and after a restart', async () => {
-    const w = await watching();
+    const w = await watching({ timing: { feedMs: 400 } });
     await w.stop();
     gain(w, 450);
     let refusals = 0;
@@ -83,14 +88,14 @@ describe('a backlog from while the bot was down', () => {
   });
 
   test('of over 5,000 entries loses its oldest, and the channel is told once', async () => {
-    const w = await watching();
+    const w = await watching({ timing: { feedMs: 400 } });
     await w.stop();
     w.google.change(AGENT, { description: 'The oldest' });
-    for (let index = 0; index < 5_000; index++) w.google.app.log('versions', undefined, undefined, 'ci@example.com');
+    pad(w, 5_000);
     w.google.change(GUARDRAIL, { description: 'The newest' });
     await w.start();
     await item(w, 'Updated guardrail');
-    await looked(w);
+    await looked(w, 2);
     expect(items(w).map(({ text }) => text)).toEqual([
       expect.stringMatching(/The feed skipped some changes.*more than the 5,000/s),
       expect.not.stringContaining('Updated agent'),
@@ -98,7 +103,7 @@ describe('a backlog from while the bot was down', () => {
   }, 60_000);
 
   test('is read to its end before versions are deleted, and Roll back keeps that of the latest move', async () => {
-    const w = await watching();
+    const w = await watching({ timing: { feedMs: 400 } });
     await w.stop();
     const [older, newer] = seedPoints(w, 2, 61);
     for (const version of [older!, newer!, w.google.saveVersion('Release 3')]) {
@@ -108,16 +113,19 @@ describe('a backlog from while the bot was down', () => {
     await w.start();
     await w.finished(w.ask('hello'));
     await expect.poll(() => held(w, [older!])).toEqual([]);
-    await looked(w);
+    await looked(w, 2);
     expect(held(w, [newer!])).toHaveLength(1);
   });
 
   test('keeps the receipt of a turn whose change lies at its far end', async () => {
-    const w = await watching({ google: { script: changing, changelogDelayMs: 60_000 }, timing: { lastLookMs: 400 } });
+    const w = await watching({
+      google: { script: changing, changelogDelayMs: 60_000 },
+      timing: { feedMs: 400, lastLookMs: 400 },
+    });
     const thread = w.ask('change');
     await w.finished(thread);
     await w.stop();
-    gain(w, 1_300);
+    pad(w, 2_500);
     w.google.app.flushChangelog();
     await new Promise((resolve) => setTimeout(resolve, 400));
     await w.start();

@@ -63,10 +63,10 @@ export function planGlance(owner: Owner, entry: GlanceEntry): void {
 
 const held: Lock = (work) => work();
 
-/** Reads the gaps that hold what a receipt needs, and small ones. All else is left to the background. */
+/** Reads the gaps that hold what a receipt needs, and the first page of small ones. All else is left to the background. */
 async function readUrgent(owner: Owner, app: App): Promise<void> {
   const { ledger, look } = owner.record;
-  const isSmall = ({ after, upTo, count }: Gap): boolean => upTo - after + count <= PAGE_ENTRIES;
+  const isSmall = ({ after, upTo, count }: Gap): boolean => count === 0 && upTo - after <= PAGE_ENTRIES;
   const isFree = owner.backlogWork.isIdle;
   const works = ledger.gaps.length > 0 ? await listWork(app, 'writing') : [];
   const needed = works.reduce((lowest, { mark = -1 }) => Math.min(lowest, mark), Infinity);
