@@ -13,6 +13,8 @@ const APART = [
   'features/history/page.ts',
   // Only for an entry that has no time.
   'studio/ledger/change.ts',
+  // It only sorts by Google's times.
+  'studio/versions/inventory.ts',
 ];
 
 test('no file reads both clocks without the offset between them', () => {

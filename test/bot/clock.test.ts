@@ -109,22 +109,22 @@ describe.each([6 * MINUTE_MS, -6 * MINUTE_MS])('with Google’s clock %i ms ahea
   });
 });
 
-test('a turn keeps its change when the machine’s clock is set right during a restart', async () => {
-  const w = await world({ google: { clockOffsetMs: 6 * MINUTE_MS } });
+test('a turn keeps its change when the machine’s clock is set back to the right time during a restart', async () => {
+  const w = await world({ google: { clockOffsetMs: -6 * MINUTE_MS } });
   const end = gate();
   w.google.script = async (turn) => {
     turn.change(AGENT, addLine('Hi.'));
-    turn.text('Working');
+    turn.text('Half done');
     await turn.wait(end.opened);
   };
   const thread = w.ask('change');
-  await w.shown(thread, 'Working');
+  await w.shown(thread, 'Half done');
   await w.stop();
   // The sandbox keeps the machine's time, so its entries move with the step, to stay as Google first gave them.
   for (const each of [...w.google.app.changelogs, ...w.google.app.versions.values()])
-    each.createTime = new Date(Date.parse(each.createTime) + 6 * MINUTE_MS).toISOString();
+    each.createTime = new Date(Date.parse(each.createTime) - 6 * MINUTE_MS).toISOString();
   w.google.behaviour.clockOffsetMs = 0;
-  later(6 * MINUTE_MS);
+  later(-6 * MINUTE_MS);
   await w.start();
   end.open();
   expect((await w.offering(thread, 'Undo')).text).toMatch(/^Changed during Editor’s turn/);
