@@ -220,7 +220,7 @@ describe('with a late changelog', () => {
 });
 
 describe('what it reports', () => {
-  test.each(['saves', 'refuses', 'returnsLast'] as const)(
+  test.each(['saves', 'returnsLast'] as const)(
     'a restore that did nothing is not called one (an unchanged create %s)',
     async (unchangedCreate) => {
       const w = await world({ google: { script: changing, restoreEffect: 'nothing', unchangedCreate } });

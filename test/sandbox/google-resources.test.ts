@@ -8,7 +8,12 @@ describe('every call', () => {
   it('needs the token, the permission, the quota and known parameters', async () => {
     const { google, get } = await start({ quotas: { reads: 1 } });
     expect((await get(`${APP}?view=FULL`)).error.code).toBe(400);
-    expect(await get(APP)).toEqual({ name: APP, displayName: 'Card Support', etag: expect.any(String) });
+    expect(await get(APP)).toEqual({
+      name: APP,
+      displayName: 'Card Support',
+      createTime: expect.any(String),
+      etag: expect.any(String),
+    });
     expect((await get(APP)).error.status).toBe('RESOURCE_EXHAUSTED');
     google.denied.add('ces.apps.get');
     expect((await get(APP)).error.message).toContain("'ces.apps.get' denied");

@@ -9,7 +9,7 @@ import { isPending, makersOf, rowsByMaker, type Maker, type Row } from '../ledge
 import type { Work } from '../ledger/work.js';
 import { readPushed } from '../pushed.js';
 import type { Discard, Item, Receipt } from '../receipt.js';
-import { versionLabels } from '../versions/labels.js';
+import { labelsOfMoves } from '../versions/labels.js';
 import { readAudience, type Audience } from '../versions/live.js';
 import { auditOf, subjectOf } from './audit.js';
 import { noteUser } from './gone.js';
@@ -148,7 +148,7 @@ export async function issueReceipts(owner: Owner, app: App, works: Work[], readA
   const all = due.flatMap(({ owed }) => owed);
   const [audience, labels, isPushed] = await Promise.all([
     all.some((row) => row.inDraft) ? readAudience(app) : undefined,
-    all.some((row) => row.move) ? versionLabels(app) : new Map<string, string>(),
+    labelsOfMoves(app, all),
     all.some(isImported) ? readPushed(app) : undefined,
   ]);
   for (const { work, owed } of due) {
