@@ -11,7 +11,9 @@ const RECENT_RUNS = 50;
 /** Ten runs of 1,000 evaluations, three times each. It bounds what is read where Google sends every field. */
 const RECENT_RESULTS = 30_000;
 
-const tally = z.object({ passedCount: count, failedCount: count, errorCount: count });
+/** Most counts are 0 and left out. A default for them is far cheaper than a failed parse, thousands of times a page. */
+const sparseCount = z.coerce.number().default(0).catch(0);
+const tally = z.object({ passedCount: sparseCount, failedCount: sparseCount, errorCount: sparseCount });
 export type Tally = z.output<typeof tally>;
 
 const run = z.object({

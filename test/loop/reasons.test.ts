@@ -246,7 +246,7 @@ test('the longest reasons are shown whole, and of a large run only their own res
     outcomes: each(['pass' as const, 'fail' as const]),
     reasons: each(fields),
   });
-  expect(w.text(thread).match(/Judge: j{219}…/g)).toHaveLength(8);
+  expect(w.text(thread).match(/Judge: j{399}…/g)).toHaveLength(8);
   expect(w.text(thread)).toContain('and 4 more');
   expect([w.callsTo('evaluationResults.list').length, w.callsTo('evaluationResults.get').length]).toEqual([0, 16]);
   await w.slack.click(result, 'Run the failures again');

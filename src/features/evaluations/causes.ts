@@ -136,7 +136,7 @@ function turnCauses(turn: ReplayedTurn): Cause[] {
   }
   if (facts?.score === 0)
     causes.push({
-      what: `the answer was judged to be made up${observed && `: ${quoted(observed)}`}`,
+      what: `the answer was judged to be made up${observed && `: “${observed}”`}`,
       judge: facts.explanation,
     });
   if (expected && !observed && !meaning) causes.push({ what: { expected, observed }, isGuess: true });
@@ -183,7 +183,7 @@ export function causesOf({ executionState, errorInfo, goldenResult, scenarioResu
   const all: Cause[] = [
     ...byTurn(turnCauses),
     ...(scenarioResult ? scenarioCauses(scenarioResult) : []),
-    ...unmet.map(({ prompt, explanation }) => ({ what: `not met: ${quoted(prompt)}`, judge: explanation })),
+    ...unmet.map(({ prompt, explanation }) => ({ what: `not met: “${prompt}”`, judge: explanation })),
   ];
   const sure = all.filter(({ isGuess }) => !isGuess);
   return sure.length > 0 ? sure : all;

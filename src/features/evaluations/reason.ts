@@ -1,11 +1,10 @@
 import { clip, oneLine, plural } from '../../ui/blocks.js';
 import type { Cause } from './causes.js';
 
-/** The most characters for each of two answers, and for the judge. */
-const ON_A_PHONE = { answer: 100, judge: 220 };
+/** The most characters for each of two answers, and for the judge, who often gets to the point in its second sentence. */
+const ON_A_PHONE = { answer: 100, judge: 400 };
 const IN_FULL = { answer: 500, judge: 800 };
 const MOST_CAUSES = 4;
-const MOST_CAUSE_CHARS = 280;
 
 /** A result's causes in words. */
 export interface Reason {
@@ -34,7 +33,7 @@ function excerpts(texts: [string, string], mostChars: number): string[] {
 
 function lineOf({ turn, what }: Cause, answerChars: number): string {
   const where = turn ? `turn ${turn}: ` : '';
-  if (typeof what === 'string') return where + oneLine(what, MOST_CAUSE_CHARS);
+  if (typeof what === 'string') return where + oneLine(what, 2.5 * answerChars);
   const [expected, observed] = excerpts([what.expected, what.observed], answerChars);
   return `${where}expected “${expected}”, got ${observed ? `“${observed}”` : 'no answer'}`;
 }

@@ -20,7 +20,7 @@ const EARLIER: Partial<Record<Group, string>> = {
 };
 
 /** With their reasons, this many fit one block. */
-const ITEMS_PER_BLOCK = 4;
+const LINES_PER_BLOCK = 3;
 
 function groupBlocks({ group, total, items }: Report['groups'][number], report: Report): KnownBlock[] {
   const lines = items.slice(0, MOST_SHOWN).map(({ name, reason, judge, earlierAt }) => {
@@ -29,11 +29,9 @@ function groupBlocks({ group, total, items }: Report['groups'][number], report: 
   });
   const title = group === 'failing' && report.earlier === 'unreadable' ? '🔴 Failing' : TITLES[group];
   const more = total > lines.length ? [`and ${total - lines.length} more`] : [];
-  const parts = [
-    [title, ...lines.slice(0, ITEMS_PER_BLOCK)],
-    [...lines.slice(ITEMS_PER_BLOCK), ...more],
-  ];
-  return parts.filter((part) => part.length > 0).map((part) => section(plain(part.join('\n'))));
+  const all = [title, ...lines, ...more];
+  const starts = all.map((_, at) => at).filter((at) => at % LINES_PER_BLOCK === 0);
+  return starts.map((at) => section(plain(all.slice(at, at + LINES_PER_BLOCK).join('\n'))));
 }
 
 function notesOf({ earlier, unmatched, groups, noNames, noReasons, app, pressed }: Report): string[] {
