@@ -141,3 +141,18 @@ test('a Roll back keeps its own entry while a turn moves the same deployment', a
   expect(await verdicts([release], moves, NOW, NOW, rollback)).toEqual(['write', 'turn a']);
   expect(await verdicts([release], [move(1, 1_500, 'v2', 'v1')], NOW, NOW, rollback)).toEqual(['turn a']);
 });
+
+test.each([
+  ['the next turn’s, on the same agent', {}, work('b', 1_000, 1_900, { ...edits, mark: 1 }), row(2, 1_500)],
+  ['a colleague’s, just afterwards', {}, work('b', 0, 1), row(2, 1_500)],
+  [
+    'that of a turn beside it, though part of its own was missed',
+    { isUnseen: true },
+    work('b', 0, undefined, { ...edits, named: ['agents/b'] }),
+    row(2, 600, { path: 'agents/b' }),
+  ],
+])('an approved change is not put in doubt by a change that is %s', async (_, more, other, later) => {
+  const rows = [row(1, 500), later];
+  await verdicts([work('a', 0, 900, { ...edits, ...more, card: { tool: 'update_agent' } }), other], rows);
+  expect(makersOf(rows[0])).toMatchObject([{ id: 'a', isApproved: true }]);
+});

@@ -1,13 +1,19 @@
 import { lastSegment } from '../../google/names.js';
 import { callsFor, couldMake, isEditingTool, namesAnother } from './claims.js';
 import { isPending, makersOf, type Row } from './row.js';
-import { CLOCK_SLACK_MS, offMs, spanOf } from './span.js';
+import { offMs, spanOf } from './span.js';
 import type { Work } from './work.js';
 
 // A card covers one call of its tool, and usually says nothing else. Arc may go on to make more calls with no card.
 
 /** `unclear`: the approved call may have made the change, but so may another. */
 export type Approval = 'approved' | 'unclear' | 'none';
+
+/** The ledger's latest rows, and all work that runs or has lately ended. */
+interface Around {
+  rows: Row[];
+  works: Work[];
+}
 
 type Card = NonNullable<Work['card']>;
 
@@ -16,11 +22,14 @@ function isTarget({ targets }: Card, { path }: Row): boolean {
 }
 
 /** The rows that are the work's or may yet be, with `row` among them. Oldest first. */
-function rowsOf(work: Work, row: Row, rows: Row[]): Row[] {
-  const span = spanOf(work);
+function rowsOf(work: Work, row: Row, { rows, works }: Around): Row[] {
+  const isNear = (each: Row, to: Work, slackMs: number): boolean =>
+    each.sequence > (to.mark ?? 0) && offMs(each, spanOf(to)) <= slackMs;
+  const isAnothers = (each: Row): boolean =>
+    works.some((other) => other.id !== work.id && other.named.includes(each.path) && isNear(each, other, 0));
   const mayBeOwn = (each: Row): boolean =>
     isPending(each)
-      ? each.author === row.author && each.sequence > (work.mark ?? 0) && offMs(each, span) <= CLOCK_SLACK_MS
+      ? each.author === row.author && isNear(each, work, offMs(row, spanOf(work))) && !isAnothers(each)
       : makersOf(each).some(({ id }) => id === work.id);
   const others = rows.filter((each) => each.sequence !== row.sequence && mayBeOwn(each));
   return [...others, row].toSorted((a, b) => a.sequence - b.sequence);
@@ -59,16 +68,16 @@ function ofOneChange(work: Work, card: Card, row: Row, fitting: Row[]): Approval
   return byName.length === 0 && namesAnother(named, row) ? 'none' : 'unclear';
 }
 
-/** Whether the work's card covers this change, if the work made it. `rows` are the ledger's latest. */
-export function approvalOf(work: Work, row: Row, rows: Row[]): Approval {
+/** Whether the work's card covers this change, if the work made it. */
+export function approvalOf(work: Work, row: Row, around: Around): Approval {
   const { card } = work;
   if (!card) return 'none';
   const { tool = '', targets, call } = card;
   // What is still to be created has no name that a card could give.
   if (targets.length > 0 && !isTarget(card, row) && row.action !== 'Create') return 'none';
   // Code that fails may have changed something first.
-  if (!isEditingTool(tool)) return ofAnyEffect(work, card, row, rowsOf(work, row, rows));
+  if (!isEditingTool(tool)) return ofAnyEffect(work, card, row, rowsOf(work, row, around));
   if (call?.hasFailed || !couldMake(tool, row)) return 'none';
-  const fitting = rowsOf(work, row, rows).filter((each) => couldMake(tool, each));
+  const fitting = rowsOf(work, row, around).filter((each) => couldMake(tool, each));
   return ofOneChange(work, card, row, fitting);
 }

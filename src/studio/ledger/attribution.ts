@@ -114,8 +114,8 @@ function likeliest(suspects: Suspect[]): Suspect[] {
   return best ? suspects.filter(best) : [];
 }
 
-function makerOf(work: Work, row: Row, { rows }: Evidence): Maker {
-  const approval = approvalOf(work, row, rows);
+function makerOf(work: Work, row: Row, evidence: Evidence): Maker {
+  const approval = approvalOf(work, row, evidence);
   return {
     ...signatureSchema.parse(work),
     isApproved: approval === 'approved',
