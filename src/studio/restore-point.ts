@@ -73,7 +73,9 @@ export function countVersions(app: App, signal = app.lane.signal): Promise<Count
     .finally(() => counts.delete(name));
   COUNTING.set(studio, counts.set(name, count));
   // Others may come to wait for it, so the lane stays until it is done.
-  lane.spawn('count', async () => void (await count));
+  lane.spawn('count', async () => {
+    await count;
+  });
   return count;
 }
 

@@ -117,6 +117,25 @@ describe('tidying', () => {
     await expect.poll(() => held(w, points)).toEqual([]);
   });
 
+  test('an old one that Google hands back lasts from the change that it serves', async () => {
+    const w = await world({ google: { script: changing, unchangedCreate: 'returnsLast' } });
+    const [unused] = seedPoints(w, 1, 61);
+    const createTime = new Date(Date.now() - 60.5 * DAY_MS).toISOString();
+    const labels = { displayName: `arc-slack ${createTime}`, description: FIRST_RELEASE };
+    const { name } = Object.assign(w.google.app.saveVersion('old-bot@example.com', labels), { createTime });
+    w.google.denied.add('ces.appVersions.delete');
+    const thread = w.ask('change');
+    await w.offering(thread, 'Undo');
+    await expect.poll(() => w.callsTo('versions.delete')).not.toEqual([]);
+    w.google.denied.clear();
+    await w.finished(w.ask('hi'));
+    await expect.poll(() => held(w, [unused!])).toEqual([]);
+    await w.slack.click(await w.offering(thread, 'Undo'), 'Undo');
+    await w.slack.click(await w.offering(thread, 'Restore'), 'Restore');
+    await w.shown(thread, 'Restored by');
+    expect(w.callsTo('versions.restore')).toMatchObject([{ name }]);
+  });
+
   test('none is deleted while the deployments cannot be read', async () => {
     const w = await world();
     const points = seedPoints(w, 3, 61);
@@ -144,6 +163,7 @@ describe('tidying', () => {
   test('a receipt whose version was deleted to make room says so', async () => {
     const w = await world({ google: { script: changing } });
     for (let n = 0; n < 150; n++) w.google.saveVersion(`Release ${n}`);
+    w.google.change(AGENT, addLine('Since then'));
     const first = w.ask('change');
     await w.offering(first, 'Undo');
     const second = w.ask('change');

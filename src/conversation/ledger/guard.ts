@@ -142,7 +142,9 @@ export async function guardTurn(
     .then(() => true as const);
   if (wantsPoint) {
     // Other threads may wait for this save, so it goes on after a Stop.
-    thread.spawn('restore-point', async () => void (await reading));
+    thread.spawn('restore-point', async () => {
+      await reading;
+    });
     await awaitPoint(app, turn, reading);
   } else await abortable(within(app.timing.restorePointMs, reading), turn.signal);
   // What is read or saved after this may already hold the turn's own changes.

@@ -10,15 +10,21 @@ import type { Owner } from './owner.js';
 /** The receipts whose Undo needs a version, by the app and the version's id. */
 const USERS = new BoardKind(
   'version-receipts',
-  z.object({ thread: z.string(), receiptId: z.string() }),
+  z.object({ thread: z.string(), receiptId: z.string(), at: z.number().default(0) }),
   2 * SESSION_LIFE_MS,
 );
 const MOST_USERS = 1_000;
 const MOST_REMEMBERED = 50;
 
 export function noteUser({ lane, store, name }: App, point: Point, thread: string, receiptId: string): Promise<void> {
-  const listing = USERS.listing(`${name}:${lastSegment(point.version)}`, { thread, receiptId });
+  const listing = USERS.listing(`${name}:${lastSegment(point.version)}`, { thread, receiptId, at: Date.now() });
   return lane.persist(() => putListing(store, receiptId, listing));
+}
+
+/** When the version last became the Undo of a receipt, or 0. */
+export async function lastUseOf({ lane, store, name }: App, id: string): Promise<number> {
+  const users = await lane.persist(() => USERS.read(store, `${name}:${id}`, MOST_USERS));
+  return Math.max(0, ...users.map(({ at }) => at));
 }
 
 /** Stops counting deleted versions, and has their receipts say so, whoever deleted them. */

@@ -10,8 +10,8 @@ import { resourceName } from '../ledger/change.js';
 import { POINTS } from '../restore-point.js';
 import { amendInventory, readInventory, takeInventory, type Listed } from '../versions/inventory.js';
 import { versionsOf } from '../versions/serving.js';
-import { surplusOf } from '../versions/surplus.js';
-import { noteGone } from './gone.js';
+import { surplusOf, type Held } from '../versions/surplus.js';
+import { lastUseOf, noteGone } from './gone.js';
 import { catchUp } from './look.js';
 import type { Owner } from './owner.js';
 
@@ -68,15 +68,30 @@ async function currentVersions({ record }: Owner, app: App): Promise<Listed[]> {
   return versions.filter(isThere);
 }
 
+/** Looks up when those that are about to go last served. Work is read first, since it leaves its board after its receipt is noted. */
+async function withUses(app: App, versions: Held[]): Promise<Held[]> {
+  const { clock } = app.google;
+  const { surplus } = surplusOf(versions, new Set(), clock.now());
+  const inUse = (await listWork(app, 'writing')).flatMap(({ point }) => (point ? lastSegment(point.version) : []));
+  return Promise.all(
+    versions.map(async (version) => {
+      if (!surplus.includes(version)) return version;
+      const usedAt = inUse.includes(version.id) ? clock.now() : (await lastUseOf(app, version.id)) + clock.offsetMs;
+      return { ...version, usedAt };
+    }),
+  );
+}
+
 /** Resolves to when it should be done again, if ever. */
 async function tidyOnce(owner: Owner, app: App): Promise<number | undefined> {
   const state = owner.record.versions;
   const { clock } = app.google;
-  let versions = await currentVersions(owner, app);
+  let versions: Held[] = await currentVersions(owner, app);
   state.count = versions.length;
   const refused = new Set<string>();
   while (surplusOf(versions, refused, clock.now()).surplus.length > 0) {
     const needed = new Set([...(await neededVersions(owner, app)), ...refused]);
+    versions = await withUses(app, versions);
     const batch = surplusOf(versions, needed, clock.now()).surplus.slice(0, BATCH);
     if (batch.length === 0) break;
     for (const version of batch) {

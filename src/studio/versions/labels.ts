@@ -1,4 +1,3 @@
-import { lastSegment } from '../../google/names.js';
 import { DRAFT } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import type { App } from '../app.js';
@@ -29,12 +28,4 @@ export function labelsOfMoves(
 ): Promise<Map<string, string>> {
   const ids = changes.flatMap(({ move }) => (typeof move === 'object' ? [move.from, move.to] : []));
   return labelsOf(app, ids);
-}
-
-export async function versionLabels({ studio, name, lane, timing }: App): Promise<Map<string, string>> {
-  const versions = await within(
-    timing.restorePointMs,
-    studio.versions(name, lane.signal).catch(() => undefined),
-  );
-  return new Map(versions?.map((version) => [lastSegment(version.name), version.displayName]));
 }
