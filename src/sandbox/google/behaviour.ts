@@ -47,8 +47,8 @@ export interface Behaviour {
   restoreLog: 'each' | 'app' | 'none';
   /** How many versions an app can hold (200). */
   maxVersions: number;
-  /** Creating a version while the draft equals the last one: a new version, HTTP 400, or that last version. */
-  unchangedCreate: 'saves' | 'refuses' | 'returnsLast';
+  /** Creating a version while the draft equals the last one: that last version, or a new one, as one app got. */
+  unchangedCreate: 'returnsLast' | 'saves';
   /** Deleting a version that a deployment uses. */
   deleteUsedVersion: 'accept' | 'refuse';
   /** False: listed versions come without their snapshots. */
@@ -118,7 +118,7 @@ export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
   restoreEffect: 'replaces',
   restoreLog: 'each',
   maxVersions: 200,
-  unchangedCreate: 'saves',
+  unchangedCreate: 'returnsLast',
   deleteUsedVersion: 'accept',
   listSnapshots: true,
   staleEtag: 'refuse',
