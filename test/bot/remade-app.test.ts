@@ -99,6 +99,22 @@ describe('an app that is deleted and made again under its id', () => {
     await expect.poll(() => w.sent().join()).toContain('+ In the old app.');
   });
 
+  test('in the middle of a backlog has each of its changes reported once', async () => {
+    const w = await watching({ google: { honourFields: false }, timing: { feedMs: 400 } });
+    w.google.fault = ({ query }) => (query.fields?.includes('newResource') ? { error: 'UNAVAILABLE' } : undefined);
+    edit(w, 60, 'Old');
+    await item(w, 'The feed cannot read');
+    await w.stop();
+    w.google.fault = undefined;
+    w.google.app.remake();
+    edit(w, 50, 'New');
+    await w.start();
+    await item(w, 'made again');
+    await looked(w, 2);
+    // The newest 20 of the old app had been read.
+    expect(w.audit('changes').flatMap(({ entries }) => entries)).toHaveLength(70);
+  });
+
   test('gives a later watch nothing from before it', async () => {
     const w = await world({ google: { script: changing }, timing: { feedMs: 80 } });
     await w.offering(w.ask('change'), 'Undo');

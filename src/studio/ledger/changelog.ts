@@ -16,6 +16,7 @@ import { bySequence } from './row.js';
 /** Diffs are stored one by one, with secrets masked, so that nothing ever holds many at once. */
 const DIFFS = new RecordKind('diff', z.string());
 export const DIFF_LIFE_MS = 14 * 24 * HOUR_MS;
+const BUSY_MS = 10;
 const TOO_LARGE = '@@ this change is too large for the bot to read @@';
 
 /** How far one reading goes back. */
@@ -98,14 +99,17 @@ export function readDiff({ lane, store, name }: App, sequence: number): Promise<
   return lane.persist(() => DIFFS.get(store.records, `${name}:${sequence}`));
 }
 
-/** Turns entries into changes and stores their diffs. Other threads get their turn after each entry. */
+/** Turns entries into changes and stores their diffs. Other threads get their turn every few milliseconds. */
 export async function takeIn(app: App, { changelogs, isTooLarge }: WholePage): Promise<Change[]> {
   const { lane, store, name } = app;
   const found: { change: Change; diff: string }[] = [];
+  let pausedAt = performance.now();
   for (const entry of changelogs) {
     const described = describeEntry(name, entry);
     if (described) found.push(isTooLarge ? { ...described, diff: TOO_LARGE } : described);
+    if (performance.now() - pausedAt < BUSY_MS) continue;
     await setImmediate();
+    pausedAt = performance.now();
   }
   await Promise.all(
     found.map(({ change, diff }) =>

@@ -65,7 +65,8 @@ export async function backlogNow(owner: Owner, app: App): Promise<void> {
   const { ledger, backlog } = owner.record;
   try {
     await readBacklog(owner, app);
-    Object.assign(backlog, { dueAt: undefined, failures: 0 });
+    backlog.dueAt = undefined;
+    backlog.failures = 0;
     ledger.stuck = undefined;
   } catch (error) {
     owner.signal.throwIfAborted();

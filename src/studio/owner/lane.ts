@@ -33,7 +33,9 @@ function duties(owner: Owner): Chore[] {
     add('reopen', 0, () => void (record.closedBy = undefined));
   if (!settings.apps.includes(owner.id)) return chores;
   add('look', look.dueAt, () => lookNow(owner, owner.app(principal)));
-  if (look.isGlanceDue) add('glance', 0, () => glanceNow(owner, owner.app(principal, 'background')));
+  // A feed reports nothing until the gaps are read, unless it is that they cannot be.
+  if (look.isGlanceDue && (ledger.gaps.length === 0 || ledger.stuck))
+    add('glance', 0, () => glanceNow(owner, owner.app(principal, 'background')));
   if (ledger.gaps.length > 0 || ledger.isUnreviewed)
     add('backlog', backlog.dueAt ?? 0, () => backlogNow(owner, owner.app(principal, 'background')));
   if (settings.restorePoints)

@@ -77,8 +77,8 @@ async function takeListed(owner: Owner, app: App, gap: Gap, newest: ChangelogPag
   const end = isWhole ? -1 : newest.changelogs.findIndex((entry) => holds(gap, entry) && needsBodies(entry));
   const page = { changelogs: end < 0 ? newest.changelogs : newest.changelogs.slice(0, end) };
   if (lowestOf(page) > gap.upTo) return;
-  const token = newest.nextPageToken;
-  const next = end >= 0 ? gap.place : token ? { token } : undefined;
+  // The page's own token has no time in it, and so could lead into the changelog of an app that is made again.
+  const next = end >= 0 ? gap.place : newest.nextPageToken ? placeOf(page.changelogs.slice(-1)) : undefined;
   await takePage(owner, app, gap, { page, next }, (work) => work());
 }
 
