@@ -86,8 +86,10 @@ export const SABOTAGES: Record<string, Sabotage> = {
   // What the first read of the changelog after a failed one brings is passed over.
   'lost-changes': {
     shows: 'changes not accounted for once',
-    file: 'studio/owner/look.js',
-    edits: [['...changes.map(', '...(look.failures > 0 ? [] : changes).map(']],
+    file: 'studio/owner/intake.js',
+    edits: [
+      ['...changes.map(', '...(owner.record.look.failures + owner.record.backlog.failures > 0 ? [] : changes).map('],
+    ],
   },
   // A restart forgets which changes a feed has reported.
   'repeated-feed': {
