@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { world } from '../world.js';
-import { breaches, methods, recordings } from './reference.js';
+import { breaches, methods, recordings, unknownFields } from './reference.js';
 
 const APP = 'projects/example-project/locations/us-east1/apps/example-app';
 
@@ -105,12 +105,14 @@ test('every request that the discovery document covers follows it', async () => 
       expect(name, method.id).toMatch(new RegExp(pattern));
       expect(method.request ? breaches(body, method.request) : [], method.id).toEqual([]);
       expect(
-        Object.keys(query).filter((key) => key !== 'alt' && !method.parameters[key]),
+        Object.keys(query).filter((key) => !['alt', 'fields'].includes(key) && !method.parameters[key]),
         method.id,
       ).toEqual([]);
+      expect(unknownFields(query.fields ?? '', method.response), method.id).toEqual([]);
     }
   }
   expect(breaches({ resumeFromSequenceNumber: 1, extra: '' }, { $ref: 'StreamChatAiAssistantRequest' })).toHaveLength(
     2,
   );
+  expect(unknownFields('messages(role,size),state,age', { $ref: 'AssistantSession' })).toEqual(['size', 'age']);
 });

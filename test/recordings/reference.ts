@@ -38,3 +38,15 @@ export function breaches(value: any, given: any, at = 'body'): string[] {
     return field ? breaches(each, field, `${at}.${key}`) : [`${at}.${key} is unknown`];
   });
 }
+
+/** The names in a `fields` parameter that an answer of this schema does not have. Google refuses such a call. */
+export function unknownFields(fields: string, given: any): string[] {
+  const resolve = (schema: any): any => (schema?.items ? resolve(schema.items) : discovery.schemas[schema?.$ref]);
+  const within = [resolve(given)];
+  return [...fields.matchAll(/(\w+)(\(?)(\)*)/g)].flatMap(([, name, opens, closes]) => {
+    const field = within.at(-1)?.properties?.[name!];
+    if (opens) within.push(resolve(field));
+    within.length -= closes!.length;
+    return field ? [] : [name!];
+  });
+}
