@@ -91,11 +91,11 @@ await run('hundredth', 'length');
 await Promise.all(waits);
 await run('inputs', 'changelog', ...(Object.keys(LARGE) as (keyof typeof LARGE)[]), 'endurance', 'scale');
 
-// The page holds the figures of one whole run.
-if (flags.write && peers.length > 0 && !flags.only && failed.length === 0) {
+if (flags.write && peers.length > 0) {
   publish(results, {
     rows: Object.keys(ROWS),
-    crowds: Object.keys({ ...CROWDS, ...BESIDE_PEERS }),
+    crowds: Object.keys({ ...CROWDS, ...BESIDE_PEERS }).filter((name) => name !== 'distance'),
+    distance: ['distance'],
     bot: Object.keys(ALONE),
     large: Object.keys(LARGE),
     scale: ['scale'],
