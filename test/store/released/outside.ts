@@ -68,7 +68,8 @@ export class Outside {
     });
     google.on('turnEnd', () => rest());
     google.script = (turn) => playArc(turn, () => (rest(), ended));
-    Object.assign(google.behaviour, { restoreMs: 'manual', inlineMs: 10 });
+    // The fixtures were recorded with a version for every save.
+    Object.assign(google.behaviour, { restoreMs: 'manual', inlineMs: 10, unchangedCreate: 'saves' });
     google.addApp(BILLING, 'Billing');
     google.seedSession({ id: 'console', title: 'Refund flow', messages: ['Design refunds', 'Here is a design'] });
     slack.addPerson({ id: 'ULEAD', name: 'Lead' });
