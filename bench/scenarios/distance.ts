@@ -1,4 +1,5 @@
 import { figure, type Result } from '../figure.js';
+import { largeApp } from '../large-app.js';
 import type { Subject } from '../program.js';
 import { withRig } from '../rig.js';
 import { summarise, Workload } from '../workload.js';
@@ -8,6 +9,7 @@ const CALL_MS = 250;
 /** From the question to text. It is the process's first, so nothing is cached and no restore point is saved yet. */
 function untilText(subject: Subject, where: 'channel' | 'dm'): Promise<number> {
   return withRig({ subject }, async (rig) => {
+    largeApp(rig.google.app);
     rig.slack.onCall(() => ({ delayMs: CALL_MS }));
     rig.google.fault = () => ({ delayMs: CALL_MS });
     const workload = new Workload(rig, { thinkingMs: 0, writingMs: 0 });
