@@ -106,7 +106,7 @@ export function* checkAccounts(
         if (fault) yield found('changes under the wrong name', `is "${record.outcome}", but ${fault}`);
       }
       // The diff of a release does not name its turn. Its person waits for the receipt.
-      if (!conversation || entry.resourceType === 'Deployment') continue;
+      if (!conversation || entry.resource.includes('/deployments/')) continue;
       const listing = receipts.flatMap(({ root, items }) =>
         items.filter((item) => new RegExp(`^\\+.*in ${key}\\.`, 'm').test(item)).map((item) => ({ root, item })),
       );
