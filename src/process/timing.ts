@@ -41,7 +41,7 @@ export const TIMING = {
   /** The least time between two reads of an app's newest changes. */
   changelogGapMs: 400,
   /** How long a read is waited for where the work can go on without it. */
-  restorePointMs: 4_000,
+  optionalReadMs: 4_000,
   /** How long a turn waits for its restore point. */
   saveWaitMs: 60_000,
   /** How long that wait may last before the reply says what it is for. */

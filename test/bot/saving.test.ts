@@ -4,7 +4,7 @@ import { gate, world, type World } from '../world.js';
 import { changing } from './changing.js';
 
 const WAITING = 'Saving a restore point first';
-const timing = { saveNoticeMs: 20, restorePointMs: 10 };
+const timing = { saveNoticeMs: 20, optionalReadMs: 10 };
 
 function holdSaves(w: World) {
   const slow = gate();

@@ -12,7 +12,7 @@ const REAL = new Set([
   'placeholderMs',
   'pongMs',
   'recheckMs',
-  'restorePointMs',
+  'optionalReadMs',
   'saveWaitMs',
   'signInLinkMs',
   'signInWaitMs',

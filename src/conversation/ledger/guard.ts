@@ -146,7 +146,7 @@ export async function guardTurn(
       await reading;
     });
     await awaitPoint(app, turn, reading);
-  } else await abortable(within(app.timing.restorePointMs, reading), turn.signal);
+  } else await abortable(within(app.timing.optionalReadMs, reading), turn.signal);
   // What is read or saved after this may already hold the turn's own changes.
   return guard;
 }

@@ -48,7 +48,7 @@ export async function publicUrl(
   const known = isDm(channel)
     ? undefined
     : await within(
-        timing.restorePointMs,
+        timing.optionalReadMs,
         directory.channel(channel).catch(() => undefined),
       );
   return known?.public ? chat.permalink(channel, root) : undefined;

@@ -16,7 +16,7 @@ export async function labelsOf({ studio, name, lane, timing }: App, ids: string[
       if (version) labels.set(id, version.displayName);
     }
   };
-  await within(timing.restorePointMs, Promise.all(Array.from({ length: AT_ONCE }, readOn)));
+  await within(timing.optionalReadMs, Promise.all(Array.from({ length: AT_ONCE }, readOn)));
   unread.length = 0;
   return labels;
 }

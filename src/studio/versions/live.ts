@@ -15,7 +15,7 @@ export async function readAudience({ changes, name, lane, timing }: App): Promis
     lane.log.warn({ err: error }, 'the deployments could not be read');
     return undefined;
   });
-  return (await within(timing.restorePointMs, reading)) ?? 'unknown';
+  return (await within(timing.optionalReadMs, reading)) ?? 'unknown';
 }
 
 /** `consequence` ends the sentence "Phone line serves the draft, so …". Undefined where no deployment does. */
