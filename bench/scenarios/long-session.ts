@@ -18,7 +18,9 @@ function measure(kilobytes: number, honourFields: boolean, from: number, to: num
       turn.text(`Answer ${++answered}.`);
     };
     const reads: Call[] = [];
-    rig.google.on('call', (call: Call) => void (call.method === 'sessions.get' && reads.push(call)));
+    rig.google.on('call', (call: Call) => {
+      if (call.method === 'sessions.get') reads.push(call);
+    });
     const read = (): number => reads.reduce((sum, { answerBytes = 0 }) => sum + answerBytes, 0);
     const thread = rig.ask(0, 'dm');
     let [offers, beforeLast] = [0, 0];

@@ -108,12 +108,6 @@ export class Studio {
     return versionSummary.parse(await this.ces.get(versionName(app, id), { fields: fieldsOf(versionSummary), signal }));
   }
 
-  /** Without its snapshot. */
-  async lastVersion(app: string, signal?: AbortSignal): Promise<Version | undefined> {
-    const [last] = await this.ces.lists.all(versionList(app, 'create_time desc', 1), { signal }, 1);
-    return last && { ...last, snapshot: {} };
-  }
-
   async version(app: string, id: string, signal?: AbortSignal): Promise<Version> {
     return version.parse(await this.ces.get(versionName(app, id), { signal }));
   }

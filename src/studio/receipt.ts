@@ -99,6 +99,8 @@ export const delaySchema = z.object({
   state: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('unreadable'), failure: failureSchema }),
     z.object({ kind: z.literal('read'), hasReceipt: z.boolean() }),
+    /** The turn's entries, if it has any, are among those that the bot gave up on. */
+    z.object({ kind: z.literal('skipped') }),
   ]),
 });
 export type Delay = z.output<typeof delaySchema>;

@@ -1,3 +1,4 @@
+import { RESTORE_MARK } from '../../src/google/restore-mark.js';
 import type { Turn } from '../../src/sandbox/google/index.js';
 import type { World } from '../world.js';
 
@@ -24,10 +25,13 @@ export async function previewed(w: World) {
   return { thread, receipt, preview: await w.offering(thread, 'Restore') };
 }
 
-/** The account that the audit record gives of each real change, in order. */
+const isMark = ({ originalResource, newResource }: any) =>
+  [originalResource, newResource].some((each) => String(each?.description).includes(RESTORE_MARK));
+
+/** The account that the audit record gives of each real change, in order. Undo's mark is nobody's. */
 export function accounts(w: World) {
   return w.google.app.history
-    .filter(({ isChange }) => isChange)
+    .filter(({ isChange, entry }) => isChange && !isMark(entry))
     .map(({ entry }) =>
       w
         .audit('changes')

@@ -207,10 +207,13 @@ describe('a lock from elsewhere', () => {
     w.google.app.setLock(true, 'colleague@example.com');
     await w.slack.openTab('home', 'UMEMBER');
     await expect.poll(() => w.slack.home('UMEMBER')?.text).toContain('is locked');
-    const reads = w.callsTo('apps.get').length;
+    // The turn reads the app too, but whole.
+    const lockReads = () => w.callsTo('apps.get').filter(({ query }) => query.fields?.includes('locked'));
+    const reads = lockReads().length;
+    expect(reads).toBeGreaterThan(0);
     w.ask('explain it all', 'UMEMBER');
     await expect.poll(() => w.slack.home('UMEMBER')?.text).toMatch(/is locked[^]*explain it all/);
-    expect(w.callsTo('apps.get')).toHaveLength(reads);
+    expect(lockReads()).toHaveLength(reads);
   });
 
   test('outlasts the freeze, and is lifted only by a second, deliberate step', async () => {

@@ -94,6 +94,17 @@ describe('an entry that is too large to read', () => {
     await atLast(() => w.text(thread), '+ Say hello warmly.');
     expect(w.audit('changes').filter(({ outcome }) => outcome === 'skipped')).toHaveLength(1);
   }, 60_000);
+
+  test('where Google ignores fields, leaves no thread thinking that its turn changed nothing', async () => {
+    const script: typeof changing = (turn) => {
+      turn.change(AGENT, { description: 'x'.repeat(34_000 * KB) });
+      w.google.change(GUARDRAIL, { description: 'After it.' });
+      return turn.text('Done');
+    };
+    const w: World = await world({ google: { script, honourFields: false } });
+    const thread = w.ask('change');
+    await atLast(() => w.text(thread), 'may have changed the app, but it has no receipt or Undo');
+  }, 60_000);
 });
 
 test('a turn of more changes than a page holds gets one receipt for them all, across a 429', async () => {

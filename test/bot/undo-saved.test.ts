@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import type { Call } from '../../src/sandbox/google/index.js';
+import { unlist } from '../../src/sandbox/google/version-routes.js';
 import { personal } from '../sign-in/personal.js';
 import { gate, world, type World, type WorldOptions } from '../world.js';
-import { addLine, AGENT, changing, previewed } from './changing.js';
+import { AGENT, changing, previewed } from './changing.js';
 
 const SAM = 'sam@example.com';
 const DESCRIPTION = 'Answers the card line';
@@ -62,25 +63,13 @@ describe('where Google skips the restore of a draft that equals its last version
     },
   );
 
-  test('no mark is made while the draft differs from the last version', async () => {
+  test('Undo works where that version is one that the list omits', async () => {
     const w = await open();
-    const { thread, preview } = await saved(w);
-    w.google.change('agents/disputes', addLine('Later'));
+    const { thread, preview } = await previewed(w);
+    unlist(w.google.app.saveVersion('system@google.com', {}));
     await w.slack.click(preview, 'Restore');
-    await w.slack.click(await w.shown(thread, 'colleague@example.com'), 'Restore');
     await w.shown(thread, 'Restored by Editor');
-    expect(w.callsTo('apps.patch')).toEqual([]);
-  });
-
-  test('an edit that was taken back by hand does not count as a difference', async () => {
-    const w = await open();
-    const { thread, preview } = await saved(w);
-    const { instruction } = w.google.app.get('agents/disputes')!;
-    w.google.change('agents/disputes', addLine('Later'));
-    w.google.change('agents/disputes', { instruction });
-    await w.slack.click(preview, 'Restore');
-    await w.slack.click(await w.shown(thread, 'colleague@example.com'), 'Restore');
-    await w.shown(thread, 'Restored by Editor');
+    expect([isUndone(w), description(w)]).toEqual([true, DESCRIPTION]);
   });
 
   test('a restart between the mark and the restore makes no second mark', async () => {

@@ -18,7 +18,9 @@ const upTo = (count: number) => Array.from({ length: count }, (_, index) => inde
 async function setUp(sizes: number[], options: GoogleSandboxOptions = {}, urgency: Urgency = 'person') {
   const google = await GoogleSandbox.start(options);
   const network = new Network();
-  onTestFinished(async () => void (await Promise.all([google.close(), network.close()])));
+  onTestFinished(async () => {
+    await Promise.all([google.close(), network.close()]);
+  });
   for (const [index, size] of sizes.entries())
     google.app.change(`tools/tool-${index}`, { description: 'x'.repeat(size) }, 'a@example.com');
   const clock = new GoogleClock();

@@ -92,7 +92,7 @@ export async function showDelay(thread: Thread, { reference, state }: ReceiptNew
   const id = `${thread.root}/${reference}-delay`;
   const shown = await find('delay', id);
   if (shown) update(shown, { state });
-  else if (state.kind === 'unreadable') show({ type: 'delay', id, app: thread.link.app, reference, state });
+  else if (state.kind !== 'read') show({ type: 'delay', id, app: thread.link.app, reference, state });
 }
 
 export async function markDiscarded(thread: Thread, { receipts }: ReceiptNews<'discarded'>): Promise<void> {

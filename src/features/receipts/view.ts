@@ -166,6 +166,8 @@ export function renderDiscarded({ askers, by, app, titles }: Discarded): Message
 function delaySentence({ state, app, reference }: Delay): string {
   if (state.kind === 'read')
     return `The app's changelog could not be read for a while. ${state.hasReceipt ? "This turn's receipt is below." : 'Now it can, and it shows no change by this turn.'}`;
+  if (state.kind === 'skipped')
+    return `⚠️ This turn may have changed the app, but it has no receipt or Undo: its part of the changelog was too much for the bot to read. The console lists every change. Reference: ${reference}`;
   const { failure } = state;
   const needsSomebody =
     failure.source === 'google' && /PERMISSION_DENIED|UNAUTHENTICATED|CREDENTIALS/.test(failure.fault.status);

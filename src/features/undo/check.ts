@@ -12,7 +12,6 @@ import { noteGone } from '../../studio/owner/gone.js';
 import type { Task } from '../../studio/owner/writes/kind.js';
 import { contentsOf } from '../../studio/versions/fingerprint.js';
 import type { Point } from '../../studio/versions/point.js';
-import { mayBeSkipped } from './mark.js';
 import type { UndoOutcome, UndoPlan } from './spec.js';
 
 const savedApp = z.object({ description: text, metadata: json });
@@ -42,7 +41,6 @@ export interface UndoReady {
   saved: Saved;
   /** The app's own fields, as they are now. */
   app: AppState | undefined;
-  needsMark: boolean;
   /** The paths of what it discards. */
   resources: string[];
 }
@@ -72,5 +70,5 @@ export async function checkUndo({
   const { head, count } = extentOf(standing);
   if (head !== plan.head || count !== plan.count) return { refused: { kind: 'outdated' } };
   const resources = pathsOf(standing.filter((row) => row.inDraft));
-  return { ready: { saved, app: fields, needsMark: await mayBeSkipped(app, point, rows), resources } };
+  return { ready: { saved, app: fields, resources } };
 }

@@ -23,17 +23,17 @@ function keysAtRisk(now: Json, version: Json): Traces['keys'] {
 
 export async function prepareUndo(
   task: Task<UndoPlan>,
-  { app, saved, needsMark }: UndoReady,
+  { app, saved }: UndoReady,
   write: Write,
 ): Promise<'again' | undefined> {
   const traces = (task.job.traces ??= { isOwed: false, clashes: 0, keys: [] });
   if (!app) {
-    if (needsMark) traces.mark ??= 'denied';
+    traces.mark ??= 'denied';
     return undefined;
   }
   traces.keys = keysAtRisk(app.metadata, saved.metadata);
   traces.isOwed ||= traces.keys.length > 0 || saved.description.includes(RESTORE_MARK);
-  return needsMark ? markDraft(task, traces, app, write) : undefined;
+  return markDraft(task, traces, app, write);
 }
 
 /** A key that holds neither value was written by somebody else meanwhile, and is theirs. */

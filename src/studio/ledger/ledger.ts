@@ -38,7 +38,7 @@ export const ledgerSchema = z.object({
   rows: z.array(rowSchema).default([]),
   /** `last` is the highest entry on a page, and `at` when the page was written. */
   pages: z.array(z.object({ id: z.string(), first: z.number(), last: z.number(), at: z.number() })).default([]),
-  /** Rows up to this entry may be missing: their pages have expired, or there were too many to read. */
+  /** Rows up to this entry may be missing: their pages have expired or are damaged, or there were too many to read. */
   wholeAfter: z.number().default(0),
   /** The latest entry that was too large to read past. */
   blockedAt: z.number().optional(),
@@ -91,12 +91,14 @@ export function noteRead(ledger: Ledger, sequences: number[]): void {
   ledger.cursor = Math.max(ledger.cursor, known.at(-1) ?? 0);
 }
 
-/** The rows in a range of entries, oldest first. */
+/** The rows in a range of entries, oldest first. A page that is gone raises `wholeAfter`, so test that afterwards. */
 export async function rowsBetween(app: App, ledger: Ledger, after: number, upTo = Infinity): Promise<Row[]> {
   const { lane, store, name } = app;
   const rows = [...ledger.rows];
-  for (const { id } of ledger.pages.filter(({ first, last }) => last > after && first <= upTo)) {
-    rows.push(...((await lane.persist(() => PAGES.get(store.records, `${name}:${id}`))) ?? []));
+  for (const { id, last } of ledger.pages.filter((page) => page.last > after && page.first <= upTo)) {
+    const page = await lane.persist(() => PAGES.get(store.records, `${name}:${id}`));
+    if (page) rows.push(...page);
+    else ledger.wholeAfter = Math.max(ledger.wholeAfter, last);
     await setImmediate();
   }
   return rows.filter(({ sequence }) => sequence > after && sequence <= upTo).toSorted(bySequence);

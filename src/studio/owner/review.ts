@@ -8,7 +8,7 @@ import { archive, hasGapAfter } from '../ledger/ledger.js';
 import { undosAmong } from '../ledger/own-writes.js';
 import { isPending, makersOf, rowsByMaker, type Row } from '../ledger/row.js';
 import { shiftsAtEnd } from '../ledger/span.js';
-import type { Work } from '../ledger/work.js';
+import { mayHaveWritten, type Work } from '../ledger/work.js';
 import { attestDecided, countUnapproved } from './audit.js';
 import type { Owner } from './owner.js';
 import { issueReceipts, owesReceipt } from './receipts.js';
@@ -58,6 +58,12 @@ async function retire(owner: Owner, app: App, works: Work[], readAt: number): Pr
     const rows = given.get(work.id) ?? [];
     const ageMs = ageOf(work.endedAt, readAt, Date.now());
     const isAwaited = owesReceipt(work, rows) || pending.some((row) => mayBeOf(work, row));
+    const isSkipped = rows.length === 0 && mayHaveWritten(work) && (work.mark ?? Infinity) < ledger.wholeAfter;
+    if (isSkipped && !isAwaited && ageMs >= app.timing.lateLookMs) {
+      owner.tell(work.where.lane, { kind: 'receipt-delayed', reference: work.reference, state: { kind: 'skipped' } });
+      done.push(work);
+      continue;
+    }
     if (!isAwaited && (rows.length > 0 || ageMs >= app.timing.lateLookMs)) endDelay(owner, work, rows.length > 0);
     if (ageMs < afterlifeOf(work, rows, app.timing))
       waitMs = Math.min(waitMs, nextLookMs(work, rows, ageMs, app.timing));

@@ -37,7 +37,7 @@ const PIN = defineWrite<Plan, z.output<typeof outcome>, { etag?: string }>({
 });
 
 async function makePlan(app: App): Promise<Plan> {
-  const latest = await app.studio.lastVersion(app.name);
+  const latest = (await app.studio.versions(app.name)).at(-1);
   if (!latest) throw new Refused(say('The app has no version yet.'));
   return { from: await served(app), to: lastSegment(latest.name), label: latest.displayName };
 }
