@@ -43,6 +43,10 @@ export function fieldsOf({ shape }: z.ZodObject): string[] {
   return Object.keys(shape);
 }
 
+function endless(): GoogleError {
+  return new GoogleError('unknown', { status: 'UNKNOWN', reason: 'endless_list' });
+}
+
 /** The one way through Google's lists. A page can be megabytes, so it is sized by what the list's last one weighed. */
 export class Pager {
   /** Only lists whose pages had to shrink are here. */
@@ -51,12 +55,17 @@ export class Pager {
   constructor(private readonly read: Read) {}
 
   async *pages<T>(listing: Listing<T>, { from, signal }: Paging = {}): AsyncGenerator<Page<T>, void> {
+    const passed = new Set<string>();
     let page = await this.#page(listing, from, signal).catch((error: unknown) => {
       if (!from || !hasStatus(error, 'INVALID_ARGUMENT')) throw error;
       return this.#page(listing, undefined, signal);
     });
     yield page;
-    while (page.next) yield (page = await this.#page(listing, page.next, signal));
+    while (page.next) {
+      if (passed.has(page.next)) throw endless();
+      passed.add(page.next);
+      yield (page = await this.#page(listing, page.next, signal));
+    }
   }
 
   async *items<T>(listing: Listing<T>, paging?: Paging): AsyncGenerator<T, void> {
@@ -85,7 +94,7 @@ export class Pager {
         });
         const items = (listing.isStrict ? z.array(item).default([]) : list(item)).parse(body[key]);
         const next = maybeText.parse(body.nextPageToken);
-        if (next && next === pageToken) throw new GoogleError('unknown', { status: 'UNKNOWN', reason: 'endless_list' });
+        if (next && next === pageToken) throw endless();
         const fitting = Math.max(1, Math.floor((AIMED_PAGE_BYTES * Math.max(1, items.length)) / bytes));
         const size = Math.min(fitting, pageSize * STEP);
         if (size < listing.size) this.#sizes.set(name, size);

@@ -4,6 +4,7 @@ import { Ces } from '../../src/google/ces.js';
 import { GoogleClient } from '../../src/google/client.js';
 import { GoogleClock } from '../../src/google/clock.js';
 import { tokenCredentials } from '../../src/google/credentials.js';
+import { Pager } from '../../src/google/pages.js';
 import { ReadBudget, type Urgency } from '../../src/google/read-budget.js';
 import { Network } from '../../src/process/network.js';
 import { TIMING } from '../../src/process/timing.js';
@@ -71,6 +72,18 @@ test.each([
   expect(await Promise.allSettled([lists.all(listing)])).toMatchObject([{ status }]);
   expect(google.calls.filter(({ query }) => !query.pageToken)).toHaveLength(1);
 });
+
+test.each([1, 2, 3])(
+  'a list that comes back to a place after %i pages fails, and is not read for ever',
+  async (round) => {
+    let reads = 0;
+    const lists = new Pager(async () => ({
+      body: reads > 50 ? {} : { nextPageToken: `${reads++ % round}.` },
+      bytes: 2,
+    }));
+    await expect(lists.all({ path: '', key: 'items', item, fields: [], size: 1 })).rejects.toThrow('endless_list');
+  },
+);
 
 test('an item that cannot be read fails a strict list, and is passed over in any other', async () => {
   const { lists, listing } = await setUp([1, 1, 1]);
