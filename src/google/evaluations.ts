@@ -12,12 +12,16 @@ const MOST_RESULTS = 5_000;
 const PER_PAGE = 200;
 /** Google allows 600 reads a minute. */
 const MOST_SINGLE_READS = 200;
+const FEW_EVALUATIONS = 40;
 const READ_AT_ONCE = 8;
 
 const named = z.object({ name: text, displayName: text });
 
 /** The ids of the evaluations whose results are still wanted. The caller takes out those that it has enough of. */
 type Wanted = ReadonlySet<string>;
+
+/** By evaluation id: the paths of its results in a run. */
+type Paths = Map<string, string[]>;
 
 /** The id of the evaluation that a result belongs to. */
 export function evaluationOf(resultName: string): string {
@@ -50,7 +54,9 @@ export class Evaluations {
 
   /** A few results of a large run are read singly. So are any that cannot be listed, on which Google's clients differ. */
   async *results(app: string, run: Run, wanted: Wanted, signal?: AbortSignal): AsyncGenerator<EvaluationResult> {
-    const areFew = (run.progress?.totalCount ?? 0) > PER_PAGE && 5 * wanted.size <= MOST_SINGLE_READS;
+    const mayBeFew = (run.progress?.totalCount ?? 0) > PER_PAGE && wanted.size <= FEW_EVALUATIONS;
+    const paths = mayBeFew ? await this.#paths(app, run, wanted, signal) : undefined;
+    const areFew = paths && [...paths.values()].flat().length <= MOST_SINGLE_READS;
     let read = 0;
     try {
       for await (const each of areFew ? [] : this.listResults(app, run.name, signal)) {
@@ -60,7 +66,7 @@ export class Evaluations {
     } catch (error) {
       if (read > 0 || !hasStatus(error, 'INVALID_ARGUMENT', 'NOT_FOUND', 'UNIMPLEMENTED')) throw error;
     }
-    if (read === 0) yield* this.#singly(app, run, wanted, signal);
+    if (read === 0) yield* this.#singly(app, paths ?? (await this.#paths(app, run, wanted, signal)), wanted, signal);
   }
 
   /** Not yet parsed, because most are not wanted. */
@@ -70,13 +76,17 @@ export class Evaluations {
     return this.ces.lists.items(listing, { signal });
   }
 
-  async *#singly(app: string, run: Run, wanted: Wanted, signal?: AbortSignal): AsyncGenerator<EvaluationResult> {
+  async #paths(app: string, run: Run, wanted: Wanted, signal?: AbortSignal): Promise<Paths> {
     const names = await this.runs.resultNames(`${app}/evaluationRuns/${lastSegment(run.name)}`, signal);
-    const unread = new Map([...wanted].map((id) => [id, [] as string[]]));
+    const paths = new Map([...wanted].map((id) => [id, [] as string[]]));
     for (const name of names) {
       const path = wanted.has(evaluationOf(name)) && pathInApp(app, name);
-      if (path) unread.get(evaluationOf(name))?.push(path);
+      if (path) paths.get(evaluationOf(name))?.push(path);
     }
+    return paths;
+  }
+
+  async *#singly(app: string, unread: Paths, wanted: Wanted, signal?: AbortSignal): AsyncGenerator<EvaluationResult> {
     for (let left = MOST_SINGLE_READS; left > 0;) {
       const open = [...wanted].filter((id) => unread.get(id)?.length).slice(0, Math.min(left, READ_AT_ONCE));
       if (open.length === 0) return;

@@ -65,6 +65,37 @@ test.each([
     'turn 1: expected a call of lock_card, got one with a different digits. Judge: Parameter digits was … and not "…".',
   ],
   [
+    'an argument, beside some whose rule is met or only Google can apply',
+    missed({
+      expectation: {
+        toolCall: lock({
+          why: { $matchType: 'contains', $matchValue: 'lost' },
+          cards: [{ id: { $matchType: 'ignore' } }],
+          digits: '4242',
+        }),
+      },
+      observedToolCall: lock({ why: 'I lost it', cards: [{ id: 1 }], digits: '9999' }),
+    }),
+    'turn 1: expected a call of lock_card, got one with a different digits',
+  ],
+  [
+    'an argument whose rule only Google can apply',
+    missed({
+      expectation: { toolCall: lock({ why: { $matchType: 'contains', $matchValue: 'lost' } }) },
+      observedToolCall: lock({ why: 'stolen' }),
+    }),
+    'turn 1: expected a call of lock_card, got one with a different why',
+  ],
+  [
+    'a response whose values the judge repeats',
+    missed({
+      expectation: { toolResponse: { ...lock(), response: { holder: 'Dana Roe' } } },
+      observedToolResponse: { ...lock(), response: { holder: 'Kim Poe' } },
+      toolInvocationResult: { outcome: 'FAIL', explanation: 'It gave Kim Poe, not Dana Roe.' },
+    }),
+    'turn 1: lock_card responded with a different holder. Judge: It gave …, not ….',
+  ],
+  [
     'a tool that did not run',
     missed({ expectation: { toolCall: lock() } }),
     'turn 1: expected a call of lock_card, got none',
@@ -257,4 +288,17 @@ test('the longest reasons are shown whole, and of a large run only their own res
       .at(-1)
       ?.match(/^> e\d+ n{100}$/gm),
   ).toHaveLength(12);
+});
+
+test('a few evaluations that ran many times each have their reasons', async () => {
+  const w = await world();
+  const ids = Array.from({ length: 30 }, (_, index) => `e${index}`);
+  for (const id of ids) w.google.change(`evaluations/${id}`, { displayName: id });
+  const each = <T>(value: T) => Object.fromEntries(ids.map((id) => [id, value]));
+  const { thread, result } = await run(w, {
+    runCount: 10,
+    outcomes: each(['fail' as const, ...Array<'pass'>(9).fill('pass')]),
+    reasons: each(golden({ expectationOutcome: [answer('Yes.', 'No.')], ...FAR })),
+  });
+  expect((await fileOf(w, thread, result)).match(/Too far/g)).toHaveLength(30);
 });

@@ -20,24 +20,35 @@ export interface Cause {
   isGuess?: boolean;
 }
 
-type Tool = NonNullable<ExpectationOutcome['observedToolCall']>;
-
 const isFailed = (judged?: { outcome?: string }): boolean => judged?.outcome === 'FAIL';
 const isUnjudged = ({ outcome }: ExpectationOutcome): boolean => !outcome || outcome === 'OUTCOME_UNSPECIFIED';
 const quoted = (words: string): string => `“${oneLine(words, MOST_NAMED_CHARS)}”`;
 const said = (messages: (AppMessage | undefined)[]): string =>
   messages.flatMap((each) => (each ? wordsOf(each) : [])).join(' ');
 
-/** An expected value may be wrapped in a rule for matching it. */
-function matches(expected: unknown, observed: unknown): boolean {
-  if (!isJson(expected)) return isDeepStrictEqual(expected, observed);
-  if ('$matchType' in expected)
-    return /^ignore$/i.test(String(expected.$matchType)) || isDeepStrictEqual(expected.$matchValue, observed);
-  return isJson(observed) && differing(expected, observed).length === 0;
+/** An expected value may be wrapped in a rule for matching it. `inDoubt` is the answer where only Google can apply that. */
+function matches(expected: unknown, observed: unknown, inDoubt: boolean): boolean {
+  if (Array.isArray(expected))
+    return (
+      Array.isArray(observed) &&
+      observed.length === expected.length &&
+      expected.every((each, at) => matches(each, observed[at], inDoubt))
+    );
+  if (!isJson(expected)) return expected === observed;
+  if (!('$matchType' in expected)) return isJson(observed) && unmatched(expected, observed, inDoubt).length === 0;
+  const rule = String(expected.$matchType).toLowerCase();
+  if (rule === 'ignore' || isDeepStrictEqual(expected.$matchValue, observed)) return true;
+  return inDoubt && rule !== 'exact' && observed !== undefined;
 }
 
+function unmatched(expected: Json, observed: Json, inDoubt: boolean): string[] {
+  return Object.keys(expected).filter((name) => !matches(expected[name], observed[name], inDoubt));
+}
+
+/** The names of those that surely differ, or else of those that may. */
 function differing(expected: Json, observed: Json): string[] {
-  return Object.keys(expected).filter((name) => !matches(expected[name], observed[name]));
+  const sure = unmatched(expected, observed, true);
+  return sure.length > 0 ? sure : unmatched(expected, observed, false);
 }
 
 function valuesIn(value: unknown): string[] {
@@ -46,8 +57,13 @@ function valuesIn(value: unknown): string[] {
   return Object.entries(value).flatMap(([key, each]) => (key === '$matchType' ? [] : valuesIn(each)));
 }
 
-function withoutValues(explanation: string, calls: (Tool | undefined)[]): string {
-  const values = valuesIn(calls.map((call) => call?.args)).filter((value) => value.trim());
+function withoutValues(explanation: string, outcome: ExpectationOutcome): string {
+  const { expectation, observedToolCall, observedToolResponse } = outcome;
+  const values = valuesIn([
+    [expectation?.toolCall, expectation?.toolExpectation?.expectedToolCall, observedToolCall].map((call) => call?.args),
+    [expectation?.toolResponse, observedToolResponse].map((answer) => answer?.response),
+    expectation?.updatedVariables,
+  ]).filter((value) => value.trim());
   return values
     .toSorted((a, b) => b.length - a.length)
     .reduce((rest, value) => {
@@ -98,9 +114,9 @@ function missed(outcome: ExpectationOutcome, ran: string[]): Cause['what'] {
 }
 
 function causeOf(outcome: ExpectationOutcome, ran: string[]): Cause {
-  const { expectation, observedToolCall, toolInvocationResult, semanticSimilarityResult } = outcome;
+  const { toolInvocationResult, semanticSimilarityResult } = outcome;
   const onTool = toolInvocationResult?.explanation;
-  const judge = onTool && withoutValues(onTool, [expectation?.toolCall, observedToolCall]);
+  const judge = onTool && withoutValues(onTool, outcome);
   return { what: missed(outcome, ran), judge: judge ?? semanticSimilarityResult?.explanation };
 }
 
