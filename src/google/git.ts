@@ -30,6 +30,11 @@ export function hasOwnKey(metadata: Json): boolean {
   return keyIn(metadata)?.by === OWN_NAME;
 }
 
+/** A first push leaves its key before it leaves its record. */
+export function expectsPushes(metadata: Json): boolean {
+  return isPushedFromGit(metadata) || (LOCK in metadata && !hasOwnKey(metadata));
+}
+
 /** Somebody else's key, while it counts. As for `cxas`, one with no end does, and one that cannot be read does not. */
 export function othersKey(metadata: Json, now: number): LockKey | undefined {
   const key = keyIn(metadata);

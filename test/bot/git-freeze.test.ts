@@ -104,6 +104,15 @@ describe('somebody else’s key', () => {
     await unfreeze(w, 'It can be changed again');
   });
 
+  test('on an app whose first push is still to end is told of, and followed by the bot’s', async () => {
+    const w = await world();
+    setKey(w, { by: KIM });
+    await freeze(w, /kim@example.com holds the cxas lock.*takes it over/);
+    setKey(w, { by: KIM, until: new Date(Date.now() + 100).toISOString() });
+    await heard(w, 'tried the lock');
+    expect([holder(w), w.google.app.locked]).toEqual(['arc-slack', true]);
+  });
+
   test('that took the place of the bot’s is not removed', async () => {
     const { w } = await pushed();
     await freeze(w);

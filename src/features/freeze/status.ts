@@ -1,6 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import type { LockSight } from '../../google/app-lock.js';
-import { hasOwnKey, isPushedFromGit } from '../../google/git.js';
+import { expectsPushes, hasOwnKey } from '../../google/git.js';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { readFreeze, readLockCalls } from '../../studio/freeze.js';
@@ -46,7 +46,7 @@ async function lockOf(reach: Reach, freeze: Freeze | undefined, mayReuse: boolea
   const seen = lastSeen.get(app);
   if (mayReuse && seen?.stamp === stamp && performance.now() - seen.at < REUSE_MS) return seen;
   const { locked, metadata = {} } = await readLock(reach, lane.part(FREEZE).services.timing.lockCallMs / 5);
-  const sight = { locked, isOpenToPush: isPushedFromGit(metadata) && !hasOwnKey(metadata) };
+  const sight = { locked, isOpenToPush: expectsPushes(metadata) && !hasOwnKey(metadata) };
   lastSeen.set(app, { stamp, at: performance.now(), ...sight });
   return sight;
 }

@@ -1,5 +1,5 @@
 import type { AppPatch } from '../../google/app-lock.js';
-import { hasOwnKey, isPushedFromGit, othersKey, withOwnKey, withoutKey } from '../../google/git.js';
+import { expectsPushes, hasOwnKey, othersKey, withOwnKey, withoutKey } from '../../google/git.js';
 import type { Json } from '../../google/json.js';
 import type { FreezeNews } from '../../ui/freeze-news.js';
 
@@ -28,7 +28,7 @@ export type Way = 'direct' | 'open' | 'opened' | 'never';
 export function newMetadata({ locked, metadata }: Sight, { hasKey, now }: Aim): Json | undefined {
   if (hasOwnKey(metadata)) return hasKey ? undefined : withoutKey(metadata);
   // A lock is not lifted, even briefly, against pushes that nobody has ever made.
-  const isWanted = hasKey && (!locked || isPushedFromGit(metadata));
+  const isWanted = hasKey && (!locked || expectsPushes(metadata));
   return isWanted && !othersKey(metadata, now) ? withOwnKey(metadata) : undefined;
 }
 
@@ -42,6 +42,6 @@ export function nextPatch(sight: Sight, aim: Aim, way: Way): AppPatch | undefine
 
 /** What people are told of pushes. Nothing, on an app that has none, unless the bot's key is left on it. */
 export function pushesOf({ metadata }: Sight, { hasKey, now }: Aim): FreezeNews['pushes'] {
-  if (!isPushedFromGit(metadata)) return !hasKey && hasOwnKey(metadata) ? 'held' : undefined;
+  if (!expectsPushes(metadata)) return !hasKey && hasOwnKey(metadata) ? 'held' : undefined;
   return hasOwnKey(metadata) ? 'held' : (othersKey(metadata, now) ?? 'open');
 }
