@@ -2,6 +2,9 @@ import type { AppRules } from './rules.js';
 
 // On a production app nobody's own word is enough. This module alone says whose press does not count.
 
+/** Among the speakers, it stands for people whom the bot can no longer name. */
+export const ANYBODY = '*';
+
 /** Whose words led to a card. */
 export interface Hands {
   /** Whoever last sent Arc words before it was raised. */
@@ -17,4 +20,9 @@ export interface Hands {
 export function barredApprovers({ production }: Pick<AppRules, 'production'>, { asker, speakers }: Hands): string[] {
   if (!production) return [];
   return asker.isEditor ? [asker.id] : [...new Set([asker.id, ...speakers])];
+}
+
+/** `barred` is what `barredApprovers` gave. */
+export function bars(barred: string[], user: string): boolean {
+  return barred.includes(user) || barred.includes(ANYBODY);
 }

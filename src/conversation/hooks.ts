@@ -58,6 +58,8 @@ export interface Hooks {
   messageRevised?(thread: Thread, ts: string, how: 'deleted' | 'edited'): void;
   /** The session is being forgotten. */
   forgotten?(thread: Thread): void;
+  /** The thread goes on in an earlier session, without what its features had stored of that. */
+  relinked?(thread: Thread): void;
 
   chores?(thread: Thread): Chore[];
   ongoing?(thread: Thread): Ongoing[];

@@ -12,6 +12,7 @@ export async function inheritSession(thread: ThreadLane): Promise<void> {
     record.generation = old.generation;
     record.memory = old.memory;
     record.talk = old.talk;
+    for (const hooks of thread.registry.hooks) hooks.relinked?.(thread);
     thread.notice(
       'Slack gave this channel a new id. The thread keeps its session, but the buttons above no longer work, and whatever waited or ran here before is no longer followed. If a card was open, the next message to Arc drops its action.',
     );

@@ -53,6 +53,7 @@ export function relink(thread: ThreadLane, app: string, asker: string): void {
   // So the next turn reads the session first: it may be busy, or gone.
   record.memory = { ...record.memory, used: true, seen: lost.isAnswered ? 1 : 0 };
   record.talk.heardTs = lost.postedTs;
+  for (const hooks of thread.registry.hooks) hooks.relinked?.(thread);
 }
 
 /** Who began the thread, and whether anybody else has spoken or been spoken to. */

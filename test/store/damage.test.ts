@@ -3,6 +3,7 @@ import { seal } from '../../src/runtime/stored.js';
 import { BOT_USER } from '../../src/sandbox/slack/workspace.js';
 import { textContent } from '../../src/slack/events/content.js';
 import { FORMAT_VERSION } from '../../src/store/store.js';
+import { approving } from '../bot/approving.js';
 import { addLine, AGENT, changing, GUARDRAIL, previewed } from '../bot/changing.js';
 import { item, items, watch } from '../feed/watching.js';
 import { personal } from '../sign-in/personal.js';
@@ -57,6 +58,44 @@ test('a message that a crash left in the inbox of a damaged thread is not sent a
   await w.start();
   await w.shown(thread, 'Arc may have had it already');
   expect(w.sent()).toEqual(['first']);
+});
+
+test.each(['damaged', 'vanished'])('an editor’s words in a thread that is %s still bar them', async (loss) => {
+  const w = await approving({}, DAMAGED);
+  const engine = await sqlite();
+  const thread = w.ask('think about the greeting');
+  await w.finished(thread);
+  await w.stop();
+  if (loss === 'vanished') await engine.wipe(w.env.ARC_DATA_DIR);
+  else await engine.spoil(w.env.ARC_DATA_DIR, 'records', `lane:${laneOf(thread)}`, Buffer.from(TORN));
+  await w.start();
+  w.slack.say({ text: '@Arc ask first', user: 'UMEMBER', thread });
+  const card = await w.offering(thread, 'Approve');
+  expect(card.text).toMatch(/Nobody can approve this.*no longer knows/);
+  await w.slack.click(card, 'Approve');
+  await w.told('UEDITOR', 'no longer knows');
+  expect(w.answers()).toEqual([]);
+
+  await w.slack.click(card, 'Decline');
+  await w.shown(thread, 'Declined by Editor');
+  w.slack.say({ text: '@Arc ask first', thread });
+  await w.shown(thread, 'Lead can approve');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'ULEAD');
+  await w.offering(thread, 'Undo');
+  w.slack.say({ text: '@Arc ask first', user: 'UMEMBER', thread });
+  await w.shown(thread, 'Editor or Lead can approve');
+});
+
+test('a card stops saying frozen when a damaged freeze ends', async () => {
+  const w = await damaged();
+  const thread = w.ask('ask first');
+  await w.offering(thread, 'Approve');
+  await w.answer('/arc freeze');
+  await w.shown(thread, 'has frozen this app');
+  await restartWithTorn(w, 'freeze:');
+  await w.answer('/arc unfreeze');
+  await w.shown(thread, 'ended the freeze');
+  await expect.poll(() => w.text(thread)).not.toContain('has frozen this app');
 });
 
 test('the buttons of a damaged thread are dead, and its turn holds up no Undo', async () => {

@@ -1,4 +1,5 @@
 import type { Rule } from '../../access/policy.js';
+import { bars } from '../../access/two-editors.js';
 import { towards } from '../../conversation/confirmed/preview.js';
 import { threadPanel } from '../../conversation/feature.js';
 import type { Thread } from '../../conversation/thread.js';
@@ -77,8 +78,10 @@ type Handler = (thread: Thread, panel: CardPanel, press: Press) => Action;
 
 /** Why the person may not approve the card although they are an editor, if so. */
 function whyNotSecond(thread: Thread, panel: CardPanel, user: string): Message | undefined {
-  if (!guardsAction(panel) || !barredFrom(thread, panel).includes(user)) return undefined;
+  const barred = barredFrom(thread, panel);
+  if (!guardsAction(panel) || !bars(barred, user)) return undefined;
   thread.audit({ kind: 'refusal', user, tool: panel.card.tool, outcome: 'not-second-person' });
+  if (!barred.includes(user)) return say(decidersSentence(panel));
   const why =
     user === panel.speaker.id && user === panel.asker.id
       ? 'You asked for this'

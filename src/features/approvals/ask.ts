@@ -1,4 +1,5 @@
 import type { Actor } from '../../access/policy.js';
+import { bars } from '../../access/two-editors.js';
 import { threadPanel } from '../../conversation/feature.js';
 import type { Thread } from '../../conversation/thread.js';
 import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
@@ -92,7 +93,7 @@ async function pickFromMenu(thread: Thread, panel: CardPanel, user: string): Pro
   if (!person) return say('Slack did not say who that is, so the card was not sent. Choose again.');
   if (typeof person === 'string' || !person.isEditor)
     return say('That is not an editor of the app, so the card was not sent. Choose somebody else.');
-  if (user === panel.asker.id || barredFrom(thread, panel).includes(user))
+  if (user === panel.asker.id || bars(barredFrom(thread, panel), user))
     return say(`${person.name} has had a hand in this, so the card was not sent. Choose somebody else.`);
   return isOffered(panel) ? pick(thread, panel, { id: person.id, name: person.name }) : NOT_WAITING;
 }

@@ -1,5 +1,5 @@
 import type { Actor } from '../../access/policy.js';
-import { barredApprovers, type Hands } from '../../access/two-editors.js';
+import { ANYBODY, barredApprovers, type Hands } from '../../access/two-editors.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn, TurnEnd } from '../../conversation/turn.js';
 import { within } from '../../process/wait.js';
@@ -39,6 +39,11 @@ export function noteHands(thread: Thread, turn: Turn, { ending, mayHaveArrived }
   state.involved = speakers;
 }
 
+/** Slack cannot stand in for the record: a reply to a card, for one, is in no message of its author's. */
+export function loseHands(thread: Thread): void {
+  thread.part(APPROVALS).state.involved = [ANYBODY];
+}
+
 /** Those who had a hand in it when it was raised stay out, even if another card is approved first. */
 export function barredFrom(thread: Thread, { speaker, involved }: CardPanel): string[] {
   return barredBy(thread, { asker: speaker, speakers: [...involved, ...thread.part(APPROVALS).state.involved] });
@@ -48,6 +53,7 @@ export async function editorsBut(thread: Thread, barred: string[]): Promise<Deci
   const { policy, directory } = thread.part(APPROVALS).services;
   const { app } = thread.link;
   const { editors } = policy.app(app);
+  if (barred.includes(ANYBODY)) return [];
   if (editors.includes('*')) return 'everybody';
   const lists = await Promise.all(editors.map(async (id) => (id.startsWith('S') ? directory.groupMembers(id) : [id])));
   const ids = [...new Set(lists.flat())].filter((id) => !barred.includes(id)).slice(0, MOST_NAMED);

@@ -3,7 +3,7 @@ import { hasActed } from '../../conversation/fold/state.js';
 import { cardKind } from './answers.js';
 import { pickerKind } from './ask.js';
 import { accept, expiryChores, forgetCards, reviseCards, settleCards } from './cards.js';
-import { noteHands } from './deciders.js';
+import { loseHands, noteHands } from './deciders.js';
 import { heldChores, heldKind } from './held.js';
 import { holdsBack } from './holding.js';
 import { renderDecided } from './notices.js';
@@ -42,6 +42,7 @@ export const approvals = defineFeature(APPROVALS, {
     },
     messageRevised: reviseCards,
     forgotten: forgetCards,
+    relinked: loseHands,
     chores: (thread) => [...expiryChores(thread), ...heldChores(thread), ...sharingChores(thread)],
     ongoing: ongoingCards,
   },

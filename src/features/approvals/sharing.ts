@@ -1,4 +1,5 @@
 import type { Actor } from '../../access/policy.js';
+import { bars } from '../../access/two-editors.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn } from '../../conversation/turn.js';
 import type { Chore } from '../../runtime/context.js';
@@ -61,7 +62,7 @@ async function knock(thread: Thread, panel: CardPanel, editor: Actor): Promise<v
 function remind(thread: Thread, panel: CardPanel, route: Extract<Route, { state: 'sent' }>): void {
   const key = `${panel.id}-reminder`;
   const barred = barredFrom(thread, panel);
-  const readers = (route.editor ? [route.editor] : candidatesFor(panel)).filter(({ id }) => !barred.includes(id));
+  const readers = (route.editor ? [route.editor] : candidatesFor(panel)).filter(({ id }) => !bars(barred, id));
   route.isReminded = true;
   thread.copies.follow(key, panel.id);
   thread.copies.post(key, [reminder(panel, readers)]);

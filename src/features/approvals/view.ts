@@ -1,4 +1,5 @@
 import type { Button, KnownBlock } from '@slack/types';
+import { ANYBODY } from '../../access/two-editors.js';
 import { rivalWarning } from '../../conversation/ledger/rivals.js';
 import type { Card, Question } from '../../google/events.js';
 import { liveSentence } from '../../studio/versions/live.js';
@@ -122,7 +123,7 @@ function outcomeOf(panel: CardPanel, status: Exclude<CardStatus, { state: 'open'
   }
 }
 
-export function decidersSentence({ deciders, app, asker, speaker }: CardPanel): string {
+export function decidersSentence({ deciders, app, asker, speaker, involved }: CardPanel): string {
   const others = app.production
     ? speaker.isEditor
       ? ` other than ${speaker.name}`
@@ -132,8 +133,9 @@ export function decidersSentence({ deciders, app, asker, speaker }: CardPanel): 
   if (deciders === 'everybody') return `Any full member${others} can approve.`;
   if (deciders.length > 0)
     return `${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(deciders.map(({ name }) => name))} can approve.`;
+  const unknown = involved.includes(ANYBODY) ? ', and the bot no longer knows who has' : '';
   return app.production
-    ? `Nobody can approve this: on a production app it takes an editor who has had no hand in it. An editor can take it over with Reply…, and another then approves the next card. Or ${asker.name} can withdraw it.`
+    ? `Nobody can approve this: on a production app it takes an editor who has had no hand in it${unknown}. An editor can take it over with Reply…, and another then approves the next card. Or ${asker.name} can withdraw it.`
     : 'Nobody can approve this, because the app has no editor.';
 }
 

@@ -1,3 +1,4 @@
+import { bars } from '../../access/two-editors.js';
 import type { ThreadCard } from '../../conversation/boards.js';
 import type { Ongoing } from '../../conversation/hooks.js';
 import { threadRow } from '../../conversation/thread-row.js';
@@ -59,7 +60,7 @@ async function isIn(lane: LaneContext, user: string, channel: string): Promise<b
 async function rowsOf(lane: LaneContext, waiting: Waiting, { id, cause }: Visitor): Promise<Row[]> {
   const isEditor = await lane.part(APPROVALS).services.policy.may(id, waiting.app, 'edit');
   const theirs = waiting.cards.filter((card) =>
-    card.guardsAction ? isEditor && !card.barred.includes(id) : isEditor || card.asker.id === id,
+    card.guardsAction ? isEditor && !bars(card.barred, id) : isEditor || card.asker.id === id,
   );
   if (theirs.length === 0) return [];
   const sees =

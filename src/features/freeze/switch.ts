@@ -98,7 +98,10 @@ async function unfreeze(
       whisper(lane, order, say('Another editor has just ended that freeze.'));
     return;
   }
-  const { threads, channels } = await readHearers(lane, ending);
+  const { threads: hearers, channels } = await readHearers(lane, ending);
+  // A damaged freeze has lost its hearers with its id, and a waiting card would call the app frozen for good.
+  const waiting = await lane.persist(() => threadsWaitingOn(lane.services.store, lane.id));
+  const threads = [...new Set([...hearers, ...waiting])];
   setJob(lane, order, {
     news: { event: 'unfrozen', by, at },
     channels: [...new Set([channel, ...channels])],

@@ -1,4 +1,5 @@
 import type { Actor, Rule } from '../../access/policy.js';
+import { bars } from '../../access/two-editors.js';
 import { handsIn, type Cause } from '../../runtime/action.js';
 import type { AnyEntry } from '../../runtime/entries.js';
 import type { Lane } from '../../runtime/lane.js';
@@ -125,7 +126,7 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
     effect,
     isAppKnown: services.settings.apps.includes(app),
     denial,
-    isOwnApproval: !!write.barred?.().includes(cause.by.id),
+    isOwnApproval: bars(write.barred?.() ?? [], cause.by.id),
     freeze,
     isStopped: !!stoppedBy || !!signal?.aborted,
     // Only Slack can keep the gate itself waiting for so long.
