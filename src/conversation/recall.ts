@@ -100,7 +100,8 @@ export async function recall(thread: ThreadLane, ts: string): Promise<PastMessag
     thread.log.warn({ err: error }, 'a thread that the bot does not know could not be read');
   });
   if (!history) {
-    if (isOld && services.settings.apps.length > 1) record.lost ??= { why: 'forgotten' };
+    // Taken for a new thread, it would go on in its old session unawares.
+    if (isOld && (life.followsLoss || services.settings.apps.length > 1)) record.lost ??= { why: 'forgotten' };
     return undefined;
   }
   const posts = history.filter((message) => {

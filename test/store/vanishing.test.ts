@@ -106,6 +106,18 @@ test('if Slack will not show an old thread, the bot asks', async () => {
   expect(w.apps()).toEqual(['dev']);
 });
 
+test('with one app too, a thread that Slack will not show after a loss does not pass for a new one', async () => {
+  const w = await site(await sqlite());
+  const thread = w.ask('first');
+  await w.finished(thread);
+  await w.restartEmpty();
+  const mend = w.slack.failNext('conversations.replies', { error: 'missing_scope' });
+  w.slack.say({ text: '@Arc second', thread });
+  await w.shown(thread, 'shall Arc get your message?');
+  mend();
+  expect(w.sent()).toEqual(['first']);
+});
+
 test('with one app a lost thread says so and goes on, once its session is idle', async () => {
   const end = gate();
   const w = await site(await sqlite(), undefined, {
