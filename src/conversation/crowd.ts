@@ -1,6 +1,7 @@
 import { isDm } from '../slack/place.js';
 import { say } from '../ui/answers.js';
 import type { ThreadLane } from './thread-lane.js';
+import { starterOf } from './which-app.js';
 
 const HINTS = {
   spoke:
@@ -11,13 +12,14 @@ const HINTS = {
 
 /** Once a second person has spoken or been spoken to, plain replies may be meant for each other. */
 export function noticeCrowd(thread: ThreadLane, ts?: string, how: keyof typeof HINTS = 'spoke'): void {
-  const { talk, link } = thread.record;
-  if (talk.crowded || !link || isDm(thread.place.channel)) return;
+  const { talk } = thread.record;
+  const starter = starterOf(thread);
+  if (talk.crowded || !starter || isDm(thread.place.channel)) return;
   talk.crowded = true;
   talk.crowdedTs = ts;
   const hint = thread.listener?.crowdHint ?? HINTS[how];
   thread.spawn('hint', async () => {
     await thread.save();
-    await thread.whisper({ ...thread.place, user: link.starter }, say(hint));
+    await thread.whisper({ ...thread.place, user: starter }, say(hint));
   });
 }

@@ -7,6 +7,7 @@ import { inheritSession } from './moved-thread.js';
 import { isOlderThanStore, recall } from './recall.js';
 import { hasWork } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
+import { starterOf } from './which-app.js';
 import { STOP_WORD, wordIn } from './words.js';
 
 // The one place that decides whether a message is meant for the bot.
@@ -18,8 +19,9 @@ async function isPerson(thread: ThreadLane, user: string): Promise<boolean> {
 }
 
 /** The starter, before anybody else has spoken or been spoken to. Slack may deliver a message after a later one. */
-export function isAlone({ record: { talk, link, lost } }: ThreadLane, { user, ts }: Said): boolean {
-  return user === (link ?? lost)?.starter && (!talk.crowded || ts < (talk.crowdedTs ?? ''));
+export function isAlone(thread: ThreadLane, { user, ts }: Said): boolean {
+  const { talk } = thread.record;
+  return user === starterOf(thread) && (!talk.crowded || ts < (talk.crowdedTs ?? ''));
 }
 
 function whyNot(thread: ThreadLane, said: Said): string | undefined {
@@ -27,7 +29,7 @@ function whyNot(thread: ThreadLane, said: Said): string | undefined {
   // Nobody else is in a DM, so a name there is only spoken of.
   if (isDm(said.channel)) return undefined;
   const addressee = addresseeOf(content.text, user, thread.services.chat.identity);
-  if (user !== thread.record.link?.starter) noticeCrowd(thread, ts);
+  if (user !== starterOf(thread)) noticeCrowd(thread, ts);
   if (addressee === 'bot') return undefined;
   if (addressee === 'others') {
     noticeCrowd(thread, ts, 'spokenTo');

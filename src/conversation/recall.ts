@@ -8,6 +8,7 @@ import { isDm } from '../slack/place.js';
 import { referenceIn } from '../slack/writers/messages.js';
 import { firstApp } from './channel-app.js';
 import type { ThreadLane } from './thread-lane.js';
+import { typedText } from './typed-text.js';
 
 // To the store, a thread that it has lost looks like a new one. Slack knows better, and is asked here.
 
@@ -15,6 +16,9 @@ import type { ThreadLane } from './thread-lane.js';
 const ABOUT_LOSS = 'lost-';
 /** How far our clock may be behind Slack's. */
 const CLOCK_SLACK_MS = 10 * 60_000;
+/** A command's thread hangs from a message of the bot's, which gives only a name. Slack spells an emoji either way. */
+const OPENED_BY = /^(?:🎧 |:headphones: )?(.+?) (?:asked[:,]|started a test chat:|resumed the session)/u;
+const MOST_SPEAKERS = 20;
 
 export function lossPanelId(thread: ThreadLane): string {
   return thread.newPanelId().replace('/', `/${ABOUT_LOSS}`);
@@ -56,8 +60,18 @@ export function relink(thread: ThreadLane, app: string, asker: string): void {
   for (const hooks of thread.registry.hooks) hooks.relinked?.(thread);
 }
 
+async function speakerNamed({ services }: ThreadLane, name: string, speakers: string[]): Promise<string | undefined> {
+  const ids = [...new Set(speakers)].slice(0, MOST_SPEAKERS);
+  const people = await Promise.all(ids.map((id) => services.directory.person(id).catch(() => undefined)));
+  return people.find((person) => person?.name === name)?.id;
+}
+
 /** Who began the thread, and whether anybody else has spoken or been spoken to. */
-function recallTalk(thread: ThreadLane, history: PastMessage[], upTo: string): string | undefined {
+async function recallTalk(
+  thread: ThreadLane,
+  history: PastMessage[],
+  upTo: string,
+): Promise<{ starter?: string; crowded: boolean }> {
   const { identity } = thread.services.chat;
   const said = history
     .filter(
@@ -65,9 +79,13 @@ function recallTalk(thread: ThreadLane, history: PastMessage[], upTo: string): s
         ts <= upTo && user && !isApp && ![identity.botUserId, ...SLACK_ITSELF].includes(user),
     )
     .map(({ user = '', text = '' }) => ({ user, addressee: addresseeOf(text, user, identity) }));
-  const starter = said.find(({ addressee }) => addressee === 'bot' || isDm(thread.place.channel))?.user;
-  thread.record.talk.crowded = said.some(({ user, addressee }) => user !== starter || addressee === 'others');
-  return starter;
+  const caller = said.find(({ addressee }) => addressee === 'bot' || isDm(thread.place.channel))?.user;
+  const [first] = history;
+  const name = first?.user === identity.botUserId && OPENED_BY.exec(typedText(thread, first.text ?? ''))?.[1];
+  const speakers = said.map(({ user }) => user);
+  const opener = name ? await speakerNamed(thread, name, speakers) : caller;
+  const crowded = said.some(({ user, addressee }) => user !== opener || addressee === 'others');
+  return { starter: opener ?? caller, crowded };
 }
 
 /** With one app there is nothing to ask, unless the request may have been sent already, or was never meant for Arc. */
@@ -113,10 +131,11 @@ export async function recall(thread: ThreadLane, ts: string): Promise<PastMessag
   const isBound = (await firstApp(thread, root)).of === 'thread';
   const mayBeItem = isOld && services.settings.apps.length > 1;
   const hasWorked = answer || (!isBound && posts.some((post) => post.ts !== root || mayBeItem));
-  if (record.link) return undefined;
-  if (!record.lost && !hasWorked) return history[0];
+  if (!record.link && !record.lost && !hasWorked) return history[0];
 
-  const starter = recallTalk(thread, history, ts);
+  const { starter, crowded } = await recallTalk(thread, history, ts);
+  if (record.link) return undefined;
+  record.talk.crowded = crowded;
   record.lost = { why: 'forgotten', ...record.lost, starter, postedTs: posts.at(-1)?.ts, isAnswered: !!answer };
   const answeredAt = answer ? msOf(answer.ts) : 0;
   // The thread's record would outlive that answer, so it went with an earlier store.

@@ -9,6 +9,7 @@ import { dropWaiting } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 import { deliveryOf } from './reply/machine.js';
 import { titleFrom } from './typed-text.js';
+import { dropHeld } from './which-app.js';
 import { mentionedWordIn, wordIn } from './words.js';
 
 // A request follows its message's edits and deletion for as long as Arc does not have it.
@@ -75,6 +76,7 @@ export function applyDeletion(thread: ThreadLane, { ts, isGone }: EntryOf<'delet
     const message = messageOf(request);
     return isThreadGone || (thread.typedAt(request) ?? (message && (message.upTo ?? thread.root))) === ts;
   });
+  dropHeld(thread, (body) => isThreadGone || (body.ts ?? body.upTo ?? thread.root) === ts);
   for (const hooks of thread.registry.hooks) hooks.messageRevised?.(thread, ts, 'deleted');
   // Arc's title is made from the question, and may repeat it.
   if (record.memory.titleTs === ts && record.memory.titledBy !== 'person') {

@@ -12,6 +12,7 @@ import { isStoppable } from './reply/machine.js';
 import type { Request } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
 import { typedText } from './typed-text.js';
+import { heldWork } from './which-app.js';
 
 const DROPPED = say('Somebody pressed Stop before this was taken up, so nothing was done.');
 
@@ -23,7 +24,7 @@ interface Scope {
 }
 
 function workIn(thread: ThreadLane): Stoppable[] {
-  return thread.ongoing.flatMap(({ work = [] }) => work);
+  return [...thread.ongoing.flatMap(({ work = [] }) => work), ...heldWork(thread)];
 }
 
 function outlasting(thread: ThreadLane): NonNullable<Ongoing['outlastsStop']>[] {

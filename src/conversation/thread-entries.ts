@@ -17,6 +17,7 @@ import { isStopWithMore } from './stop-words.js';
 import { stopping } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 import { typedText } from './typed-text.js';
+import { choosingByName } from './which-app-buttons.js';
 import { askedTs } from './which-app.js';
 import { bareMessage, hasOnlyText, mentionedWordIn, STOP_WORD, withRestUnsent, wordIn } from './words.js';
 
@@ -64,7 +65,11 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   if (isAtTop && (await isStopWithReason(thread, visitor.id, text)))
     return withRestUnsent(stoppingEverywhere(thread, visitor.id));
   if (isAtTop && hasOnlyText(content) && !text.trim()) return answering(thread.registry.help);
-  return hinting(thread, said) ?? askingByLink(thread, { kind: 'message', content, ts }, visitor, first);
+  return (
+    choosingByName(thread, bareMessage(thread, content), visitor) ??
+    hinting(thread, said) ??
+    askingByLink(thread, { kind: 'message', content, ts }, visitor, first)
+  );
 }
 
 async function routeAsk(

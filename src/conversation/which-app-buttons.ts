@@ -7,7 +7,8 @@ import { currentContent } from './current-words.js';
 import { relink } from './recall.js';
 import type { MessageBody } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
-import { renderWhichApp, WHICH_APP, type WhichApp } from './which-app.js';
+import { bareWords } from './typed-text.js';
+import { openQuestions, renderWhichApp, WHICH_APP, type WhichApp } from './which-app.js';
 
 /** Only its author knows what a message meant, so not even an editor may answer for them. */
 function refusing({ asker, outcome }: WhichApp, visitor: Visitor): Action | undefined {
@@ -31,7 +32,11 @@ async function currentBodies(thread: ThreadLane, held: MessageBody[]): Promise<M
   return bodies.flat();
 }
 
-function choosing(thread: ThreadLane, panel: WhichApp, { visitor, index = 0 }: Press): Action {
+function choosing(
+  thread: ThreadLane,
+  panel: WhichApp,
+  { visitor, index = 0 }: Pick<Press, 'visitor' | 'index'>,
+): Action {
   const { update } = thread.part(WHICH_APP);
   const app = panel.apps[index];
   const { link } = thread.record;
@@ -54,6 +59,14 @@ function choosing(thread: ThreadLane, panel: WhichApp, { visitor, index = 0 }: P
     return undefined;
   };
   return { may: 'ask', app: app.name, check, run };
+}
+
+/** People answer a question by typing, too. Kept as a request, the app's name would go to Arc. Takes `bareWords`. */
+export function choosingByName(thread: ThreadLane, words: string, visitor: Visitor): Action | undefined {
+  const question = openQuestions(thread).find(({ asker }) => asker.id === visitor.id);
+  const [app, namesake] = question?.apps.filter(({ label }) => bareWords(label) === words) ?? [];
+  if (!question || !words || !app || namesake) return undefined;
+  return choosing(thread, question, { visitor, index: question.apps.indexOf(app) });
 }
 
 export const whichAppKind = panelMaker<ThreadLane>()({

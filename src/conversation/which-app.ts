@@ -9,6 +9,7 @@ import { actions, context, plain, section, type Message } from '../ui/blocks.js'
 import type { Buttons } from '../ui/buttons.js';
 import { pack } from '../ui/pack.js';
 import { channelApp } from './channel-app.js';
+import type { Stoppable } from './hooks.js';
 import { lossPanelId } from './recall.js';
 import { ownBody, type MessageBody } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
@@ -29,6 +30,8 @@ const whichApp = z.object({
   apps: z.array(appLabelSchema),
   /** The bot has posted since the first of them, perhaps its answer. */
   mayBeSent: z.boolean(),
+  /** Arc never answered in the lost thread, so it may have been a test chat. */
+  mayBeChat: z.boolean().optional(),
   outcome: z.union([appLabelSchema, z.literal('cancelled')]).optional(),
 });
 export type WhichApp = z.output<typeof whichApp>;
@@ -40,6 +43,29 @@ export function openQuestions(thread: ThreadLane): WhichApp[] {
     .part(WHICH_APP)
     .panels('which-app')
     .filter(({ outcome }) => !outcome);
+}
+
+/** Whose plain replies are for the bot. A new thread has one while it waits for its app, too. */
+export function starterOf(thread: ThreadLane): string | undefined {
+  const { link, lost } = thread.record;
+  return (link ?? lost)?.starter ?? openQuestions(thread)[0]?.asker.id;
+}
+
+/** Stop takes back what waits for its app, like anything else that waits. */
+export function heldWork(thread: ThreadLane): Stoppable[] {
+  return openQuestions(thread).map((question) => ({
+    panelId: question.id,
+    owner: question.asker,
+    stop: () => thread.part(WHICH_APP).update(question, { outcome: 'cancelled' }),
+  }));
+}
+
+/** A question forgets the messages that are gone, and ends with its last. */
+export function dropHeld(thread: ThreadLane, isGone: (body: MessageBody) => boolean): void {
+  for (const question of openQuestions(thread).filter(({ held }) => held.some(isGone))) {
+    const held = question.held.filter((body) => !isGone(body));
+    thread.part(WHICH_APP).update(question, held.length > 0 ? { held } : { held, outcome: 'cancelled' });
+  }
 }
 
 /** An app of ARC_APPS has no rules of its own, so only its editors may choose it, as with `/arc use`. */
@@ -81,6 +107,7 @@ export function holding(thread: ThreadLane, body: MessageBody, visitor: Visitor)
       held: [body],
       apps,
       mayBeSent: askedTs(body, visitor) < (lost?.postedTs ?? ''),
+      mayBeChat: !!lost?.postedTs && !lost.isAnswered,
     });
   }
   return { may: 'use', anyApp: true, check, run };
@@ -92,13 +119,14 @@ export function askedTs({ ts }: MessageBody, { cause }: Visitor): string {
 }
 
 const LOST = {
-  thread: 'The bot has lost its record of this thread, and the buttons above no longer work.',
+  thread: 'The bot has lost its record of this thread, and buttons from before the loss no longer work.',
   channel: 'The bot has lost its record of which app this channel uses. An editor can settle that with /arc use <app>.',
   dm: 'The bot has lost its record of which app you use here. You can settle that with /arc use <app>.',
 };
+const CHAT_ENDED = 'Any test chat has ended, so this would go to Arc and not to your agent. /arc try starts another.';
 
 export function renderWhichApp(
-  { of, asker, held, apps, mayBeSent, outcome }: WhichApp,
+  { of, asker, held, apps, mayBeSent, mayBeChat, outcome }: WhichApp,
   button: Buttons<'app' | 'drop'>,
 ): Message[] {
   const [what, was] = held.length > 1 ? [`${held.length} messages`, 'were'] : ['message', 'was'];
@@ -119,7 +147,7 @@ export function renderWhichApp(
     [],
     [
       section(plain(text)),
-      context(plain(LOST[of])),
+      context(plain(mayBeChat ? `${LOST[of]} ${CHAT_ENDED}` : LOST[of])),
       ...actions(
         ...apps.map((app, index) => button('app', `Send to ${appTitle(app)}`, { index })),
         button('drop', 'Don’t send'),
