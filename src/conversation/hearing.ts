@@ -51,7 +51,7 @@ async function recallForReply(thread: ThreadLane, { content, user, channel, ts }
   // People's own threads are read once, not for every reply.
   if (!record.lost && (record.isRecalled || !(await thread.persist(() => isOlderThanStore(services, thread.root)))))
     return;
-  record.isRecalled = !!(await recall(thread, ts));
+  record.isRecalled = !!(await recall(thread, ts, { mayGoOn: wordIn(thread, content) !== STOP_WORD }));
 }
 
 export async function isForBot(thread: ThreadLane, said: Said): Promise<boolean> {

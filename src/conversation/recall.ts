@@ -107,7 +107,11 @@ function goOnIfSure(thread: ThreadLane, ts: string): void {
  * This costs a new thread nothing. With one app Slack is asked only about a thread that is older than the store, and
  * with several, the first message must be read anyway, for a link to an app.
  */
-export async function recall(thread: ThreadLane, ts: string): Promise<PastMessage | undefined> {
+export async function recall(
+  thread: ThreadLane,
+  ts: string,
+  { mayGoOn = true } = {},
+): Promise<PastMessage | undefined> {
   const { record, services, place, root, signal } = thread;
   if (record.link || (!record.lost && ts === root)) return undefined;
   const life = await thread.persist(() => readLife(services));
@@ -141,6 +145,6 @@ export async function recall(thread: ThreadLane, ts: string): Promise<PastMessag
   // The thread's record would outlive that answer, so it went with an earlier store.
   if (record.lost.why === 'forgotten' && answeredAt < life.beganAt && Date.now() - answeredAt < SESSION_LIFE_MS)
     await thread.persist(() => noteLoss(services, 'thread'));
-  goOnIfSure(thread, ts);
+  if (mayGoOn) goOnIfSure(thread, ts);
   return history[0];
 }

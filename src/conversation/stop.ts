@@ -15,6 +15,9 @@ import { typedText } from './typed-text.js';
 import { heldWork } from './which-app.js';
 
 const DROPPED = say('Somebody pressed Stop before this was taken up, so nothing was done.');
+const OUT_OF_REACH = say(
+  'Nothing was stopped. The bot has lost its record of this thread, so it cannot tell whether Arc is at work here. Mention Arc to ask what it has done.',
+);
 
 interface Scope {
   /** A button stops only what it stands on, so an old one never cancels a later turn. */
@@ -121,7 +124,9 @@ export function stopping(thread: ThreadLane, visitor: Visitor, { panelId, ownOnl
   const owner = owners.find(mayStop) ?? owners[0];
   const left = (): string[] => (panelId || ownOnly ? [] : outlasting(thread).map(({ sentence }) => sentence));
   const isRunning = outlasting(thread).some((each) => each.isRunning);
-  const idle = say([...(isRunning ? [] : ['Nothing is running in this thread.']), ...left()].join(' '));
+  const idle = thread.record.lost
+    ? OUT_OF_REACH
+    : say([...(isRunning ? [] : ['Nothing is running in this thread.']), ...left()].join(' '));
   if (!owner) return answering(ownOnly ? undefined : panelId ? ALREADY_ENDED : idle);
 
   function run(): Answer {

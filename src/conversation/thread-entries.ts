@@ -14,7 +14,7 @@ import { applyDeletion, isNewMessage } from './revisions.js';
 import { applyMembership } from './shut-out.js';
 import { isStopWithReason, stoppingEverywhere } from './stop-everywhere.js';
 import { isStopWithMore } from './stop-words.js';
-import { stopping } from './stop.js';
+import { isAnythingAfoot, stopping } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 import { typedText } from './typed-text.js';
 import { choosingByName } from './which-app-buttons.js';
@@ -58,7 +58,9 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   const isAtTop = ts === thread.root;
   const word = wordIn(thread, content);
   if (word === STOP_WORD) thread.record.talk.stoppedTs[visitor.id] = ts;
-  const first = word === STOP_WORD ? undefined : await recall(thread, ts);
+  // A stop that has something to stop does not wait for Slack.
+  const isPressing = word === STOP_WORD && (isAnythingAfoot(thread) || thread.arrivals.beforeUrgent().length > 0);
+  const first = isPressing ? undefined : await recall(thread, ts, { mayGoOn: word !== STOP_WORD });
   const text = typedText(thread, content.text);
   const action = word && (await obeying(thread, word, visitor, isAtTop));
   if (action) return isStopWithMore(text) ? withRestUnsent(action) : action;

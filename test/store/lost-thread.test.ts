@@ -90,3 +90,18 @@ test('the app’s name, typed, answers the question and is no request', async ()
   expect([w.sent().slice(1), w.apps()]).toEqual([[DELETE], ['dev', 'dev']]);
   expect(w.text(thread)).toContain('chose dev for this thread');
 });
+
+test.each([
+  ['one app', undefined],
+  ['several apps', {}],
+])('with %s, a stop in a lost thread does not claim that nothing runs', async (_, apps) => {
+  const w = await site(await sqlite(), apps);
+  const thread = w.ask('hello');
+  await w.finished(thread);
+  await w.restartEmpty();
+  for (const [index, text] of ['@Arc stop', 'stop'].entries()) {
+    w.slack.say({ text, thread });
+    await expect.poll(() => w.slack.ephemerals('UEDITOR')[index]?.text).toBeDefined();
+    expect(w.slack.ephemerals('UEDITOR')[index].text).toContain('cannot tell whether Arc is at work');
+  }
+});
