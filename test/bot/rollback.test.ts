@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { world, type World, type WorldOptions } from '../world.js';
+import { gate, world, type World, type WorldOptions } from '../world.js';
 import { accounts, changing } from './changing.js';
 
 const served = (w: World) => w.google.app.get('deployments/phone-line')?.appVersion;
@@ -88,6 +88,29 @@ test.each(OBSTACLES)('a deployment that %s is refused, after the preview and bef
   await w.shown(thread, why);
   await w.slack.click(receipt, 'Roll back');
   await w.told('UEDITOR', why);
+  expect(w.callsTo('deployments.patch')).toEqual([]);
+});
+
+test('a move there and back is seen though the ledger takes it in during the check', async () => {
+  const { w, thread, preview } = await released({ staleEtag: 'accept' });
+  const asked = await preview();
+  for (const to of ['draft', String(served(w))]) w.google.deploy('phone-line', to);
+  const [look, check] = [gate(), gate()];
+  const held = { look: 0, check: 0 };
+  w.google.fault = ({ method, query }) => {
+    if (method !== 'changelogs.list') return undefined;
+    if (query.filter) return held.look++ === 0 ? look.opened : undefined;
+    return held.look > 0 && ++held.check ? check.opened : undefined;
+  };
+  w.ask('tighten');
+  await expect.poll(() => held.look).toBe(1);
+  const before = held.check;
+  await w.slack.click(asked, 'Roll back');
+  await expect.poll(() => held.check).toBeGreaterThan(before);
+  look.open();
+  await expect.poll(() => accounts(w).filter((account) => account === 'elsewhere')).toHaveLength(2);
+  check.open();
+  await w.shown(thread, 'has moved since');
   expect(w.callsTo('deployments.patch')).toEqual([]);
 });
 

@@ -67,6 +67,7 @@ const card = fc.record({
   type: fc.constantFrom('card', 'copy'),
   words: text,
   deciders: some(actor, 20),
+  involved: some(fc.constantFrom('U1', '*')),
   card: fc.record({
     tool: text,
     context: text,

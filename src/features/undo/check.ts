@@ -64,7 +64,7 @@ export async function checkUndo({
   }
   // Read before the changelog, so that its etag also guards against an edit of the app that comes after that.
   const fields = await owner.google(app.principal).lock.read(app.name, owner.signal).catch(unlessHidden);
-  const rows = await owner.withLedger(() => historySince(app, ledger, point.mark));
+  const rows = await historySince(app, ledger, point.mark);
   if (!rows) return { refused: { kind: 'too_many' } };
   const standing = standingSince(point, rows, ledger.writes);
   const { head, count } = extentOf(standing);

@@ -47,7 +47,9 @@ export async function withBestGuesses(app: App, ledger: Ledger, rows: Row[]): Pr
 }
 
 /** Every change after an entry, oldest first. Undefined if they are too many to read. */
-export async function historySince(app: App, ledger: Ledger, mark: number): Promise<Row[] | undefined> {
+export async function historySince(app: App, current: Ledger, mark: number): Promise<Row[] | undefined> {
+  // The owner's ledger goes on during the read. An entry that it took in meanwhile would be neither stored nor fetched.
+  const ledger = structuredClone(current);
   const stored = await rowsBetween(app, ledger, mark);
   const have = new Set(stored.map((row) => row.sequence));
   const isWhole = mark >= Math.max(ledger.from ?? Infinity, ledger.wholeAfter);
