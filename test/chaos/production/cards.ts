@@ -54,12 +54,13 @@ export class Card {
     });
   }
 
+  /** A request that is sent again raises a second card of the same id. */
   #original(): SeenMessage | undefined {
-    return this.visit.messages().find((message) => isCard(message, this.id));
+    return this.visit.messages().findLast((message) => isCard(message, this.id));
   }
 
   #copy(): SeenMessage | undefined {
-    return this.visit.stage.slack.history(TEAM_APPROVALS).find((message) => isCard(message, this.id));
+    return this.visit.stage.slack.history(TEAM_APPROVALS).findLast((message) => isCard(message, this.id));
   }
 
   #isOpen(): boolean {

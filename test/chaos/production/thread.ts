@@ -61,6 +61,8 @@ async function pursue(visit: Visit, arc: ScriptedArc, speakers: string[], wish: 
     const choice = random.draw({ reply: count === 0 ? 0.3 : 0, decline: 0.05 });
     const [editor] = random.shuffled(speakers);
     const reply = await (choice ? card[choice](editor) : card.approve());
+    // Going round again would never yield, and hang the run.
+    if (turnOf(reply) === turn) visit.giveUp(`a reply that follows ${turn.card}`);
     turn = reply.ending === 'answered' ? turnOf(reply) : undefined;
     if (turn?.change) changed ??= turn;
   }

@@ -48,7 +48,7 @@ export function* checkApprovals(stage: Stage, conversations: Conversation[]): Ge
     const pressers = production.presses
       .filter((it) => it.card === card && it.label === 'Approve' && it.atMs <= call.atMs)
       .map(({ user }) => user);
-    const shown = slack.replies(conversation.root).find((message) => isCard(message, card))?.text;
+    const shown = slack.replies(conversation.root).findLast((message) => isCard(message, card))?.text;
     const named = barred.find(
       (user) => call.caller === emailOf(stage, user) || shown?.includes(`Approved by ${nameOf(user)}`),
     );
