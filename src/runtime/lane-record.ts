@@ -60,6 +60,8 @@ export function laneStorage<Own extends object>(
   const schema = z.intersection(own, common);
   const reader = z.object({ user: z.string(), channel: z.string() }).optional();
   const empty = (): Own & LaneRecord => schema.parse({ handled: [] });
+  // Zod compiles a schema at its first use, which should not fall to somebody's question.
+  schema.safeParse({ handled: [], parts: Object.fromEntries(states.map(([name]) => [name, {}])) });
   return {
     empty,
     records: new RecordKind<Own & LaneRecord>('lane', schema, kind).whenDamaged({
