@@ -31,7 +31,8 @@ export function isMissed({ values: [value], most, least }: Figure): boolean {
 
 export function format(value: number | null | undefined, unit: Figure['unit']): string {
   if (typeof value !== 'number') return 'never';
-  const digits = Math.abs(value) >= 100 || unit === 'MB' ? 0 : Math.abs(value) >= 10 || unit === 'ms' ? 1 : 2;
+  const size = Math.abs(value);
+  const digits = unit === 'MB' ? (size < 1 ? 3 : 0) : size >= 100 ? 0 : size >= 10 || unit === 'ms' ? 1 : 2;
   const text = (Number(value.toFixed(digits)) || 0).toLocaleString('en');
   return unit === '' || unit === '×' ? text + unit : `${text} ${unit}`;
 }
