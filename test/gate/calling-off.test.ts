@@ -13,7 +13,8 @@ function slowLookUp(w: World, user: string, nth = 1) {
   const { open, opened } = gate();
   let count = 0;
   w.slack.onCall(({ method, args }) =>
-    method === 'users.info' && args.user === user && ++count === nth ? opened.then(() => undefined) : undefined,
+    // An answer is cached for a tick, so each call outlasts that, or the next look-up might not be made.
+    method === 'users.info' && args.user === user && ++count === nth ? opened.then(() => undefined) : { delayMs: 5 },
   );
   return { open, reached: () => expect.poll(() => count).toBeGreaterThanOrEqual(nth) };
 }
