@@ -14,6 +14,8 @@ export class Card {
   constructor(
     private readonly visit: Visit,
     private readonly id: string,
+    /** Where Slack refuses an edit for long, an earlier answer is posted again, and so stands below the card. */
+    private readonly isEarlier: (reply: Reply) => boolean,
   ) {}
 
   /** Waits until the thread and the approvals channel both show it. */
@@ -113,7 +115,7 @@ export class Card {
           await act(user);
         }
         const { last } = await visit.until(`the end of ${what} on ${this.id}`, first, (messages) => {
-          const [isOpen, latest] = [this.#isOpen(), ended(messages).at(-1)];
+          const [isOpen, latest] = [this.#isOpen(), ended(messages).findLast((each) => !this.isEarlier(each))];
           if (latest?.ending === 'answered') return { last: latest };
           return isAtRest(messages) && (isOpen || latest) ? { last: isOpen ? undefined : latest } : undefined;
         });

@@ -55,14 +55,13 @@ async function pursue(visit: Visit, arc: ScriptedArc, speakers: string[], wish: 
   let turn = turnOf(await ask(visit, seat.user, wish, retriers));
   let changed = turn?.change && turn;
   for (let count = 0; turn?.card && goesOn(); count++) {
-    const card = new Card(visit, turn.card);
+    const earlier = arc.played.slice(0, arc.played.indexOf(turn) + 1);
+    const card = new Card(visit, turn.card, (reply) => earlier.includes(turnOf(reply)!));
     await card.arrives();
     if (random.chance(0.7)) await card.approveWrongly();
     const choice = random.draw({ reply: count === 0 ? 0.3 : 0, decline: 0.05 });
     const [editor] = random.shuffled(speakers);
     const reply = await (choice ? card[choice](editor) : card.approve());
-    // Going round again would never yield, and hang the run.
-    if (turnOf(reply) === turn) visit.giveUp(`a reply that follows ${turn.card}`);
     turn = reply.ending === 'answered' ? turnOf(reply) : undefined;
     if (turn?.change) changed ??= turn;
   }
