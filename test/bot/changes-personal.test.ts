@@ -26,6 +26,26 @@ test("two people's changes to one agent at one time are told apart by their auth
   await w.told('UEDITOR', 'Member, outside Slack');
 });
 
+test('a first change is its turn’s though it is read before its call is heard of, as after a crash', async () => {
+  const heard = gate();
+  const w = await personal({ signedIn, google: { script: changing } });
+  await w.offering(w.ask('change'), 'Undo');
+  // The member then saves no restore point, which would tell their account.
+  await w.finished(w.ask('explain'));
+  w.google.script = async (turn) => {
+    if (turn.message !== 'unheard') return changing(turn);
+    await turn.wait(heard.opened);
+    turn.tool('update_agent');
+  };
+  const thread = w.ask('unheard', 'UMEMBER');
+  await expect.poll(w.sent).toHaveLength(3);
+  w.google.change(AGENT, addLine('Unheard'), 'member@example.com');
+  await w.offering(w.ask('tighten'), 'Undo');
+  heard.open();
+  await w.shown(thread, '+ Unheard');
+  await expect.poll(() => accounts(w)[1]).toBe('unapproved changes UMEMBER');
+});
+
 test("an Undo is the decider's, at Google too", async () => {
   const w = await personal({ signedIn, google: { script: changing } });
   const thread = w.ask('change', 'UMEMBER');

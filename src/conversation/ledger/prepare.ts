@@ -33,7 +33,7 @@ function undoerHere(thread: ThreadLane): string | undefined {
 
 /** Puts the turn on the board of running turns, and then reads whether an Undo is in the way. */
 async function enter(app: App, thread: ThreadLane, turn: Turn, isJoined: boolean): Promise<Status> {
-  const work = asWork(thread, track(thread, { ...begin(thread, turn), isPublished: true }));
+  const work = await asWork(thread, track(thread, { ...begin(thread, turn), isPublished: true }));
   // Stored first, so that after a crash the thread still knows to take it off the board.
   await thread.save();
   await putWork(app, 'running', work);

@@ -132,9 +132,11 @@ export function workEnded(thread: Thread, id: string): void {
   if (work) track(thread, withEnd(thread, work));
 }
 
-export function asWork(thread: Thread, tracked: Tracked): Work {
-  const id = `${thread.name}|${tracked.key}`;
-  return workSchema.parse({ ...tracked, id, where: whereIs(thread) });
+/** Its accounts are on it from the start, since a change can be read before its call is heard of. */
+export async function asWork(thread: Thread, tracked: Tracked): Promise<Work> {
+  const email = await thread.persist(() => servicesOf(thread).google.people.emailOf(tracked.principal));
+  const accounts = email ? [email, addressOf(thread.requestor ?? email)] : undefined;
+  return workSchema.parse({ ...tracked, id: `${thread.name}|${tracked.key}`, where: whereIs(thread), accounts });
 }
 
 /** It has ended, and has changed the app even if the changelog does not show that yet. */
@@ -144,9 +146,7 @@ export function hasEdited(work: Pick<Work, 'endedAt' | 'calls'>): boolean {
 
 async function publish(thread: Thread, tracked: Tracked): Promise<void> {
   const app = reach(thread, thread.link.app, tracked.principal);
-  const email = await app.google.people.emailOf(tracked.principal);
-  const accounts = email ? [email, addressOf(thread.requestor ?? email)] : undefined;
-  const work = { ...asWork(thread, tracked), accounts };
+  const work = await asWork(thread, tracked);
   const { principal, mark, startedAt: since, point } = work;
   if (mayHaveWritten(work)) await putWork(app, 'writing', work);
   else if (tracked.isUnsent) await removeWork(app, 'writing', work);
@@ -162,7 +162,7 @@ async function publish(thread: Thread, tracked: Tracked): Promise<void> {
     principal,
     mark,
     since,
-    identity: email ?? point?.identity ?? thread.requestor,
+    identity: work.accounts?.[0] ?? point?.identity ?? thread.requestor,
   } as const;
   if (mayHaveWritten(work)) await app.mail.send(ownerEntry, app.owner, `ended:${work.id}`, look);
   await removeWork(app, 'running', work);
