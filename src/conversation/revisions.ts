@@ -72,11 +72,12 @@ export function applyDeletion(thread: ThreadLane, { ts, isGone }: EntryOf<'delet
   const isThreadGone = isGone && ts === thread.root;
   supersede(thread, ts);
   // A question from `/arc` has the thread's first message for its own.
-  withdraw(thread, (request) => {
+  const isDeleted = (request: Pick<Request, 'body'>): boolean => {
     const message = messageOf(request);
     return isThreadGone || (thread.typedAt(request) ?? (message && (message.upTo ?? thread.root))) === ts;
-  });
-  dropHeld(thread, (body) => isThreadGone || (body.ts ?? body.upTo ?? thread.root) === ts);
+  };
+  withdraw(thread, isDeleted);
+  dropHeld(thread, (body) => isDeleted({ body }));
   for (const hooks of thread.registry.hooks) hooks.messageRevised?.(thread, ts, 'deleted');
   // Arc's title is made from the question, and may repeat it.
   if (record.memory.titleTs === ts && record.memory.titledBy !== 'person') {
