@@ -35,14 +35,20 @@ const undoSchema = sent.extend({
 });
 export type Undo = z.output<typeof undoSchema>;
 
-/** A write to one resource. `write` is the name of its kind, and `to` the version that a deployment is to serve. */
-const editSchema = sent.extend({
-  kind: z.literal('write'),
-  write: z.string(),
-  title: z.string(),
+/** What a write to one resource does, and on whose word. */
+export const editFacts = z.object({
   path: z.string(),
+  /** For a deployment: the ids of the version that it is to serve, and of the one that it served. */
   to: z.string().optional(),
+  from: z.string().optional(),
+  /** For a release: who asked for it, who approved it, and their reason if one was needed. */
+  asker: actorSchema.optional(),
+  approvers: z.array(actorSchema).optional(),
+  reason: z.string().optional(),
 });
+
+/** A write to one resource. `write` is the name of its kind. */
+const editSchema = sent.extend({ kind: z.literal('write'), write: z.string(), title: z.string(), ...editFacts.shape });
 
 /** A confirmed write that was sent to Google: it restores the whole draft, or changes one resource. */
 export const ownWriteSchema = z.discriminatedUnion('kind', [undoSchema, editSchema]);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { principalSchema } from '../../google/accounts.js';
 import { ledgerSchema } from '../ledger/ledger.js';
+import { editFacts } from '../ledger/own-writes.js';
 import { pointSchema } from '../versions/point.js';
 import { anyOutcome } from '../write-state.js';
 import { orderSchema } from './entries.js';
@@ -55,11 +56,7 @@ const footprint = z.intersection(
     /** The paths for its audit record. */
     resources: z.array(z.string()).optional(),
   }),
-  z.union([
-    z.object({ point: pointSchema, fingerprints: z.record(z.string(), z.string()).optional() }),
-    /** `to` is the id of the version that a deployment is to serve. */
-    z.object({ path: z.string(), to: z.string().optional() }),
-  ]),
+  z.union([z.object({ point: pointSchema, fingerprints: z.record(z.string(), z.string()).optional() }), editFacts]),
 );
 export type Footprint = z.output<typeof footprint>;
 
