@@ -26,3 +26,16 @@ export function barredApprovers({ production }: Pick<AppRules, 'production'>, { 
 export function bars(barred: string[], user: string): boolean {
   return barred.includes(user) || barred.includes(ANYBODY);
 }
+
+/**
+ * Those whose press alone does not release: its asker, and the author of each edit in it. `ANYBODY` is the author of an
+ * edit that the bot cannot match to a person.
+ */
+export function barredAlone({ production }: Pick<AppRules, 'production'>, asker: string, authors: string[]): string[] {
+  return production ? [...new Set([asker, ...authors])] : [];
+}
+
+/** Of two editors, one is always somebody other than any single asker or author. */
+export function suffice(barred: string[], pressers: string[]): boolean {
+  return new Set(pressers).size > 1 || pressers.some((user) => !bars(barred, user));
+}

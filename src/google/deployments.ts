@@ -18,3 +18,11 @@ export function servedBy(deployment: Deployment): { version: string; percent?: n
   const shares = sharesOf(deployment);
   return shares.length > 0 ? shares : [{ version: lastSegment(deployment.appVersion) }];
 }
+
+/** Stands for a traffic split where a version's id is expected. No id can be this. */
+export const SPLIT = '%';
+
+/** The id of the version that it serves, `DRAFT` or `SPLIT`. Empty if it does not say. */
+export function stateOf(deployment: Deployment): string {
+  return sharesOf(deployment).length > 0 ? SPLIT : lastSegment(deployment.appVersion);
+}

@@ -3,9 +3,11 @@ import type { Ces } from './ces.js';
 import { hasStatus } from './error.js';
 import { json, text } from './json.js';
 import { lastSegment, pathInApp } from './names.js';
-import { fieldsOf } from './pages.js';
+import { fieldsOf, type Listing } from './pages.js';
+import type { Permit } from './permit.js';
 import { evaluationResult, RESULT_FIELDS, type EvaluationResult } from './results.js';
 import { Runs, type Run } from './runs.js';
+import { versionName } from './studio.js';
 
 /** An app holds 1,000 evaluations at most, and a scenario runs five times. */
 const MOST_RESULTS = 5_000;
@@ -16,6 +18,18 @@ const FEW_EVALUATIONS = 40;
 const READ_AT_ONCE = 8;
 
 const named = z.object({ name: text, displayName: text });
+const runnable = z.object({ name: text, invalid: z.boolean().catch(false), golden: z.unknown().optional().transform(Boolean) });
+
+/** One run: the ids of its evaluations, and whether their tools are real. */
+export interface RunPlan {
+  ids: string[];
+  tools: 'REAL' | 'FAKE';
+}
+
+/** The default order, by the last update, shifts between pages while a run goes on. */
+function listOf(app: string): Pick<Listing<never>, 'path' | 'key' | 'size' | 'query'> {
+  return { path: `${app}/evaluations`, key: 'evaluations', size: PER_PAGE, query: { orderBy: 'create_time' } };
+}
 
 /** The ids of the evaluations whose results are still wanted. The caller takes out those that it has enough of. */
 type Wanted = ReadonlySet<string>;
@@ -38,18 +52,36 @@ export class Evaluations {
 
   /** Display names by id. */
   async names(app: string, signal?: AbortSignal): Promise<Map<string, string>> {
-    const [path, fields] = [`${app}/evaluations`, fieldsOf(named)];
-    // The default order, by the last update, shifts between pages while a run goes on.
-    const listing = {
-      path,
-      key: 'evaluations',
-      item: named,
-      fields,
-      size: PER_PAGE,
-      query: { orderBy: 'create_time' },
-    };
-    const all = await this.ces.lists.all(listing, { signal });
+    const all = await this.ces.lists.all({ ...listOf(app), item: named, fields: fieldsOf(named) }, { signal });
     return new Map(all.map(({ name, displayName }) => [lastSegment(name), displayName]));
+  }
+
+  /**
+   * The runs that test a version with the app's own settings. Tools are real unless a run says otherwise, and goldens and
+   * scenarios can differ in that, so there may be two. An evaluation that uses something deleted is left out.
+   */
+  async plan(app: string, signal?: AbortSignal): Promise<RunPlan[]> {
+    const found = await this.ces.get(app, { fields: ['evaluationSettings'], signal });
+    const settings = json.parse(json.parse(found).evaluationSettings);
+    const [golden, scenario] = [settings.goldenEvaluationToolCallBehaviour, settings.scenarioEvaluationToolCallBehaviour].map(
+      (value): RunPlan['tools'] => (value === 'FAKE' ? 'FAKE' : 'REAL'),
+    );
+    const fields = ['name', 'invalid', ...(golden === scenario ? [] : ['golden'])];
+    const all = await this.ces.lists.all({ ...listOf(app), item: runnable, fields }, { signal });
+    return (['REAL', 'FAKE'] as const).flatMap((tools) => {
+      const fitting = all.filter((each) => !each.invalid && (each.golden ? golden : scenario) === tools);
+      return fitting.length > 0 ? [{ tools, ids: fitting.map(({ name }) => lastSegment(name)) }] : [];
+    });
+  }
+
+  async start(app: string, versionId: string, { ids, tools }: RunPlan, permit: Permit, signal: AbortSignal): Promise<void> {
+    const body = {
+      app,
+      appVersion: versionName(app, versionId),
+      evaluations: ids.map((id) => `${app}/evaluations/${id}`),
+      config: { toolCallBehaviour: tools },
+    };
+    await this.ces.write('POST', `${app}:runEvaluation`, permit, { body, signal });
   }
 
   /** A few results of a large run are read singly. So are any that cannot be listed, on which Google's clients differ. */

@@ -6,6 +6,8 @@ const DESCRIPTIONS = {
   undo: 'Saved after an Undo from Slack, to check it.',
 };
 const DISPLAY_NAME = /^arc-slack \d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+const FOR_RELEASE = 'Saved for a release from Slack.';
+const RELEASE_NAME = /^Release \d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
 const ASKER = /^(?: Asked by .{1,100}: https?:\/\/\S+)?$/;
 
 export interface VersionLabels {
@@ -13,22 +15,37 @@ export interface VersionLabels {
   description: string;
 }
 
-export function ownLabels(occasion: keyof typeof DESCRIPTIONS, asker: string, threadUrl: string): VersionLabels {
+function described(why: string, asker: string, threadUrl: string): string {
   const name = Array.from(asker.replace(/\s+/g, ' ').trim()).slice(0, 50).join('') || 'somebody';
+  return `${why} Asked by ${name}: ${threadUrl}`;
+}
+
+function isDescribed(description: string, why: string): boolean {
+  return description.startsWith(why) && ASKER.test(description.slice(why.length));
+}
+
+export function ownLabels(occasion: keyof typeof DESCRIPTIONS, asker: string, threadUrl: string): VersionLabels {
   return {
     displayName: `arc-slack ${new Date().toISOString()}`,
-    description: `${DESCRIPTIONS[occasion]} Asked by ${name}: ${threadUrl}`,
+    description: described(DESCRIPTIONS[occasion], asker, threadUrl),
   };
+}
+
+/** The time is in UTC. */
+export function releaseLabels(asker: string, threadUrl: string): VersionLabels {
+  return {
+    displayName: `Release ${new Date().toISOString().slice(0, 19).replace('T', ' ')}`,
+    description: described(FOR_RELEASE, asker, threadUrl),
+  };
+}
+
+export function isOwnRelease({ displayName, description }: VersionLabels): boolean {
+  return RELEASE_NAME.test(displayName) && isDescribed(description, FOR_RELEASE);
 }
 
 /** A version that somebody has renamed or described anew is theirs from then on. */
 export function isOwnVersion({ displayName, description }: VersionLabels): boolean {
-  return (
-    DISPLAY_NAME.test(displayName) &&
-    Object.values(DESCRIPTIONS).some(
-      (start) => description.startsWith(start) && ASKER.test(description.slice(start.length)),
-    )
-  );
+  return DISPLAY_NAME.test(displayName) && Object.values(DESCRIPTIONS).some((why) => isDescribed(description, why));
 }
 
 /** How many versions an app may hold. Releases need them too, so the bot stays clear of Google's limit. */

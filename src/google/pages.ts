@@ -15,7 +15,7 @@ export interface Listing<T> {
   /** The answer's field that holds the items. */
   key: string;
   item: z.ZodType<T>;
-  /** The fields of an item to ask for. Google may send all. */
+  /** The fields of an item to ask for. Google may send all, as it does if none is named. */
   fields: readonly string[];
   /** How many items a page holds at most. */
   size: number;
@@ -81,7 +81,7 @@ export class Pager {
 
   async #page<T>(listing: Listing<T>, pageToken: string | undefined, signal?: AbortSignal): Promise<Page<T>> {
     const { path, key, item } = listing;
-    const fields = `${key}(${listing.fields.join(',')}),nextPageToken`;
+    const fields = `${key}${listing.fields.length > 0 ? `(${listing.fields.join(',')})` : ''},nextPageToken`;
     const name = `${path} ${fields}`;
     for (;;) {
       const pageSize = Math.min(listing.size, this.#sizes.get(name) ?? Infinity);

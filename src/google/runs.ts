@@ -16,6 +16,16 @@ const sparseCount = z.coerce.number().default(0).catch(0);
 const tally = z.object({ passedCount: sparseCount, failedCount: sparseCount, errorCount: sparseCount });
 export type Tally = z.output<typeof tally>;
 
+/** `error`: it could not run, so it was not judged. */
+export type Verdict = 'pass' | 'fail' | 'error';
+
+/** An evaluation that runs several times must pass each. */
+export function verdictOf({ passedCount, failedCount, errorCount }: Tally): Verdict | undefined {
+  if (failedCount > 0) return 'fail';
+  if (passedCount > 0) return 'pass';
+  return errorCount > 0 ? 'error' : undefined;
+}
+
 const run = z.object({
   name: text,
   displayName: maybeText,
@@ -24,7 +34,8 @@ const run = z.object({
   scheduledEvaluationRun: maybeText,
   /** Absent if it tested the draft. */
   appVersion: maybeText,
-  appVersionDisplayName: maybeText,
+  /** For a run on the draft: the time of the newest change that it tested. */
+  changelogCreateTime: maybeText,
   progress: maybe(tally.extend({ totalCount: count, completedCount: count, cancelledCount: count })),
   errorInfo: maybe(z.object({ errorMessage: maybeText, userFacingErrorMessage: maybeText })),
 });

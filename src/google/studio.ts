@@ -47,6 +47,8 @@ export const deployment = z.object({
   displayName: text,
   appVersion: text,
   etag: maybeText,
+  createTime: maybeText,
+  updateTime: maybeText,
   experimentConfig: maybe(z.object({ versionRelease: maybe(z.object({ trafficAllocations: list(allocation) })) })),
 });
 
@@ -118,6 +120,17 @@ export class Studio {
     return version.parse(await this.ces.write('POST', `${app}/versions`, permit, { query, body: labels, signal }));
   }
 
+  async relabelVersion(
+    app: string,
+    id: string,
+    labels: VersionLabels & { etag?: string },
+    permit: Housekeeping,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const query = { updateMask: 'displayName,description', fields: 'name' };
+    await this.ces.write('PATCH', versionName(app, id), permit, { query, body: labels, signal });
+  }
+
   /** With an etag, Google refuses if the version has been edited since it was read. */
   async deleteVersion(
     app: string,
@@ -151,17 +164,18 @@ export class Studio {
   async moveDeployment(
     app: string,
     id: string,
-    to: { versionId: string; etag?: string },
+    to: { versionId: string; etag?: string; endsSplit?: boolean },
     permit: Permit,
     signal: AbortSignal,
   ): Promise<void> {
-    const body = { appVersion: versionName(app, to.versionId), etag: to.etag };
-    const query = { updateMask: 'appVersion' };
+    const { versionId, etag, endsSplit } = to;
+    const body = { appVersion: versionName(app, versionId), etag, experimentConfig: endsSplit ? {} : undefined };
+    const query = { updateMask: endsSplit ? 'experimentConfig,appVersion' : 'appVersion' };
     await this.ces.write('PATCH', deploymentName(app, id), permit, { query, body, signal });
   }
 }
 
-function versionName(app: string, id: string): string {
+export function versionName(app: string, id: string): string {
   return `${app}/versions/${encodeURIComponent(id)}`;
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { actorSchema } from '../access/policy.js';
 import { principalSchema } from '../google/accounts.js';
 import { delaySchema, discardSchema, receiptSchema } from './receipt.js';
 import { anyOutcome, writeStateSchema } from './write-state.js';
@@ -26,3 +27,15 @@ export type WriteNews = z.output<typeof writeNews>;
 
 /** The owner knows nothing of a write that the thread waits for. */
 export const lostWrite = z.object({ kind: z.literal('write-lost'), id: z.string(), write: z.string() });
+
+/** A turn has changed a production deployment. `title` names the version that it serves now. */
+export const alarmNews = z.object({
+  kind: z.literal('alarm'),
+  path: z.string(),
+  action: z.string(),
+  name: z.string(),
+  asker: actorSchema,
+  isSure: z.boolean(),
+  move: z.object({ to: z.string(), title: z.string() }).optional(),
+  principal: principalSchema,
+});

@@ -4,7 +4,7 @@ import { appLabelSchema } from '../ui/app-label.js';
 import { failureSchema } from '../ui/failure.js';
 import { changeSchema } from './ledger/change.js';
 import { creditSchema, personSchema } from './ledger/credit.js';
-import { audienceSchema } from './versions/live.js';
+import { audienceSchema } from './deployments/live.js';
 import { noUndoSchema, pointSchema, type Point } from './versions/point.js';
 
 /** A deployment's move. The labels are the versions' display names. */
@@ -20,7 +20,7 @@ export const moveSchema = z.object({
 export type Move = z.output<typeof moveSchema>;
 
 /** A change as a receipt lists it. */
-export const itemSchema = changeSchema.omit({ fingerprint: true }).extend({
+export const itemSchema = changeSchema.omit({ fingerprint: true, was: true, serves: true }).extend({
   /** Absent where it is left out for length. */
   diff: z.string().optional(),
   /** If it is this work's, no approval covers it. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { GoogleError, type Fault } from '../google/error.js';
 import { grantFor } from '../google/roles.js';
 import { oneLine } from './blocks.js';
+import { exposedSentence, exposureSchema, type Exposure } from './exposure.js';
 import { freezeSchema, frozenSentence, type Freeze } from './freeze.js';
 
 export const faultSchema = z.looseObject({
@@ -33,6 +34,8 @@ const ownReason = z.enum([
   'UNDO_IN_THE_WAY',
   'FROZEN',
   'NOT_SECOND_PERSON',
+  'NOT_A_RELEASE',
+  'DRAFT_IS_LIVE',
   'STOPPED',
   'OVERRIDDEN',
 ]);
@@ -46,6 +49,7 @@ export const failureSchema = z.discriminatedUnion('source', [
     reason: ownReason,
     detail: z.string().optional(),
     freeze: freezeSchema.optional(),
+    exposure: exposureSchema.optional(),
   }),
 ]);
 export type Failure = z.output<typeof failureSchema>;
@@ -58,6 +62,7 @@ export class OwnFailure extends Error {
     readonly reason: OwnReason,
     readonly detail?: string,
     readonly freeze?: Freeze,
+    readonly exposure?: Exposure,
   ) {
     super(reason);
   }
@@ -66,7 +71,7 @@ export class OwnFailure extends Error {
 export function failureOf(error: unknown): Failure {
   if (error instanceof GoogleError) return { source: 'google', fault: error.fault };
   if (error instanceof OwnFailure)
-    return { source: 'bot', reason: error.reason, detail: error.detail, freeze: error.freeze };
+    return { source: 'bot', reason: error.reason, detail: error.detail, freeze: error.freeze, exposure: error.exposure };
   return { source: 'bot', reason: 'BOT_ERROR' };
 }
 
@@ -182,6 +187,10 @@ function ownAdvice(reason: OwnReason, app: string): string {
       return 'This was not sent: when its time came, its sender could not be confirmed as allowed to ask for it here.';
     case 'NOT_SECOND_PERSON':
       return 'This approval was not sent: its sender has had a hand in the change, and on a production app a second person must approve.';
+    case 'NOT_A_RELEASE':
+      return 'This approval was not sent: the card does not say what Arc would deploy. On a production app a deployment moves only by a release. Ask for one with “@Arc release”.';
+    case 'DRAFT_IS_LIVE':
+      return exposedSentence('unknown');
     case 'STOPPED':
       return 'This was stopped before it was sent.';
     case 'OVERRIDDEN':
@@ -201,6 +210,7 @@ export function explainFault(fault: Fault, app: string): string {
 /** A plain sentence that says what to do, then Google's own words. */
 export function explain(failure: Failure, app: string): string {
   if (failure.source === 'bot' && failure.freeze) return frozenSentence(failure.freeze);
+  if (failure.source === 'bot' && failure.exposure) return exposedSentence(failure.exposure);
   return failure.source === 'google'
     ? explainFault(failure.fault, app)
     : ownAdvice(failure.reason, app) + quoted(failure.detail);

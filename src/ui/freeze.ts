@@ -28,7 +28,7 @@ export function reasonClause({ reason, added }: Pick<Freeze, 'reason' | 'added'>
 /** For whoever meets it. */
 export function frozenSentence(freeze: Freeze): string {
   const effect = isLocked(freeze)
-    ? 'so nothing can be approved, undone or rolled back. Questions still work'
+    ? 'so nothing can be approved, released or undone. Questions and /arc rollback still work'
     : 'and the bot takes no requests for it, because it has not seen Google’s lock on. The console may still be open';
   return `🧊 ${freeze.by.name} has frozen this app${reasonClause(freeze)}, ${effect}. An editor can end the freeze with /arc unfreeze.`;
 }

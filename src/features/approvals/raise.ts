@@ -9,7 +9,7 @@ import { refusalOf } from '../../slack/error.js';
 import { Outage } from '../../slack/outage.js';
 import { isDm } from '../../slack/place.js';
 import { reach } from '../../studio/app.js';
-import { readAudience } from '../../studio/versions/live.js';
+import { readAudience } from '../../studio/deployments/live.js';
 import { clip, escape } from '../../ui/blocks.js';
 import { gatherEvidence, isRelease } from '../evidence/index.js';
 import { findDeciders } from './deciders.js';

@@ -8,7 +8,7 @@ import { SESSION_LIFE_MS } from '../../process/timing.js';
 import { authorSchema } from '../../runtime/action.js';
 import { BoardKind } from '../../runtime/records.js';
 import { defineSpec } from '../../runtime/spec.js';
-import { audienceSchema } from '../../studio/versions/live.js';
+import { audienceSchema } from '../../studio/deployments/live.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 import { freezeSchema } from '../../ui/freeze.js';
 import { evidenceSchema } from '../evidence/index.js';

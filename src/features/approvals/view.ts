@@ -2,7 +2,7 @@ import type { Button, KnownBlock } from '@slack/types';
 import { ANYBODY } from '../../access/two-editors.js';
 import { rivalWarning } from '../../conversation/ledger/rivals.js';
 import type { Card, Question } from '../../google/events.js';
-import { liveSentence } from '../../studio/versions/live.js';
+import { liveSentence } from '../../studio/deployments/live.js';
 import { appLink } from '../../ui/app-label.js';
 import {
   actions,

@@ -1,17 +1,14 @@
 import { lastSegment } from '../../google/names.js';
-import type { Run, TalliedRun, Tally } from '../../google/runs.js';
+import { verdictOf, type Run, type TalliedRun, type Tally, type Verdict } from '../../google/runs.js';
 import type { App } from '../../studio/app.js';
 import { isBefore, scoreOf } from './history.js';
-import type { EvaluationNames } from './names.js';
+import type { EvaluationNames } from '../../studio/evaluation-names.js';
 
 /** How far back an earlier result is looked for. Tallies count too, since a large run is a megabyte. */
 const MOST_RUNS = 200;
 const MOST_TALLIES = 20_000;
 const TALLIES_PER_PAGE = 3_000;
 const RUNS_PER_PAGE = 50;
-
-/** `error`: it could not run, so it was not judged. */
-type Verdict = 'pass' | 'fail' | 'error';
 
 /** One evaluation of a run. */
 export interface Row {
@@ -23,13 +20,6 @@ export interface Row {
   earlier?: { verdict: 'pass' | 'fail'; at: number };
   /** A run later than `earlier` that may have judged it under another id. A name is lacking to tell. */
   unmatched?: { passed: number; total: number; at: number };
-}
-
-/** One that runs several times must pass each. */
-function verdictOf({ passedCount, failedCount, errorCount }: Tally): Verdict | undefined {
-  if (failedCount > 0) return 'fail';
-  if (passedCount > 0) return 'pass';
-  return errorCount > 0 ? 'error' : undefined;
 }
 
 function rowsOf({ tallies }: TalliedRun, names?: EvaluationNames): Row[] {

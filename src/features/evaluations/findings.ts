@@ -5,7 +5,7 @@ import type { App } from '../../studio/app.js';
 import { failureOf, type Failure } from '../../ui/failure.js';
 import { causesOf } from './causes.js';
 import { findEarlier, readComparison, type Row } from './compare.js';
-import { EvaluationNames } from './names.js';
+import { EvaluationNames } from '../../studio/evaluation-names.js';
 import { reasonOf, type Reason } from './reason.js';
 
 // What a thread reads about a finished run. Its score is known already, so a read that fails only leaves a gap.

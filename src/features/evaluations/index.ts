@@ -7,7 +7,7 @@ import { endWatch, startWatches, watchChores, workOf } from './watch.js';
 
 export { findEarlier, readComparison, type Comparison, type Row } from './compare.js';
 export { fullRuns, passRateChart, scoreOf } from './history.js';
-export { EvaluationNames } from './names.js';
+export { EvaluationNames } from '../../studio/evaluation-names.js';
 
 /** Arc's answer to a result that it already has is ordinary text. */
 const REPEATED_RESULT = 'has already been processed for this session';

@@ -14,7 +14,7 @@ import { oneLine } from '../../ui/blocks.js';
 import { failureOf } from '../../ui/failure.js';
 import { checkWork, pollableName, type Standing } from './check.js';
 import { tried } from './findings.js';
-import { EvaluationNames } from './names.js';
+import { EvaluationNames } from '../../studio/evaluation-names.js';
 import { reportOn } from './report.js';
 import { EVALUATIONS, type Progress, type Report, type Watch, type WatchEnding } from './spec.js';
 

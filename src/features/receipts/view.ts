@@ -7,7 +7,7 @@ import type { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
 import { isDeployment } from '../../studio/ledger/change.js';
 import type { Credit, Person } from '../../studio/ledger/credit.js';
-import { liveSentence } from '../../studio/versions/live.js';
+import { liveSentence } from '../../studio/deployments/live.js';
 import {
   dependentsSentence,
   diffFence,

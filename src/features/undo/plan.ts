@@ -8,7 +8,7 @@ import { historySince } from '../../studio/ledger/history.js';
 import { readLedger } from '../../studio/ledger/ledger.js';
 import { extentOf, linesOf, type Line } from '../../studio/ledger/lines.js';
 import { isOvertaken, standingSince } from '../../studio/ledger/own-writes.js';
-import { readAudience } from '../../studio/versions/live.js';
+import { readAudience } from '../../studio/deployments/live.js';
 import type { Point } from '../../studio/versions/point.js';
 import { noUndoSentence } from '../../studio/wording.js';
 import { say } from '../../ui/answers.js';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { WritePanel } from '../../conversation/confirmed/write.js';
 import { rivalSchema } from '../../conversation/ledger/rivals.js';
 import { lineSchema } from '../../studio/ledger/lines.js';
-import { audienceSchema } from '../../studio/versions/live.js';
+import { audienceSchema } from '../../studio/deployments/live.js';
 import { noUndoSchema, pointSchema } from '../../studio/versions/point.js';
 
 export const undoPlan = z.object({

@@ -3,7 +3,7 @@ import { rivalWarning } from '../../conversation/ledger/rivals.js';
 import { RESTORE_MARK } from '../../google/restore-mark.js';
 import { grantFor } from '../../google/roles.js';
 import type { Line } from '../../studio/ledger/lines.js';
-import { liveSentence } from '../../studio/versions/live.js';
+import { liveSentence } from '../../studio/deployments/live.js';
 import { creditIn, listOf, MARKDOWN, noUndoSentence, titleOf, whyNoPoint } from '../../studio/wording.js';
 import { mayRetry, type Leftover } from '../../studio/write-state.js';
 import { appTitle } from '../../ui/app-label.js';

@@ -13,6 +13,12 @@ interface Entry {
   show: () => string;
 }
 
+/** `mostChars` bounds the whole diff, and `secret` says that all below this field is hidden. */
+interface Scope {
+  mostChars: number;
+  secret: boolean;
+}
+
 const IGNORED = new Set(['updateTime', 'createTime', 'etag', '@type']);
 const NAME_FIELDS = ['name', 'displayName', 'key', 'id'];
 const VALUE_FIELDS = new Set(['value', 'values', 'default', 'defaultValue', 'stringValue']);
@@ -27,65 +33,70 @@ const MOST_DIFF_CHARS = 100_000;
 const CUT = '@@ the rest is too long to show @@';
 
 /** What differs between two states of a resource, for a `diff` fence. Empty if nothing does. */
-export function resourceDiff(before: unknown, after: unknown): string {
-  const diff = compare('', withoutNoise(before), withoutNoise(after), false).join('\n');
+export function resourceDiff(before: unknown, after: unknown, mostChars = MOST_DIFF_CHARS): string {
+  const diff = compare('', withoutNoise(before), withoutNoise(after), { mostChars, secret: false }).join('\n');
   const [whole = '', cut] = diff.split(`\n${CUT}`, 2);
-  return cut === undefined && whole.length <= MOST_DIFF_CHARS ? whole : `${clip(whole, MOST_DIFF_CHARS)}\n${CUT}`;
+  return cut === undefined && whole.length <= mostChars ? whole : `${clip(whole, mostChars)}\n${CUT}`;
+}
+
+/** Google sets these on every resource. A schema's property of the same name is no string, and counts. */
+export function isNoise(key: string, value: unknown): boolean {
+  return value === null || (IGNORED.has(key) && typeof value === 'string');
 }
 
 function withoutNoise(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNoise);
   if (!isFields(value)) return value ?? undefined;
-  const kept = Object.entries(value).filter(([key, field]) => !IGNORED.has(key) && field !== null);
+  const kept = Object.entries(value).filter(([key, field]) => !isNoise(key, field));
   return Object.fromEntries(kept.map(([key, field]) => [key, withoutNoise(field)]));
 }
 
-function compare(path: string, before: unknown, after: unknown, secret: boolean): string[] {
+function compare(path: string, before: unknown, after: unknown, scope: Scope): string[] {
   if (isDeepStrictEqual(before, after)) return [];
   if (before !== undefined && after !== undefined && shapeOf(before) !== shapeOf(after)) {
-    return [...compare(path, before, undefined, secret), ...compare(path, undefined, after, secret)];
+    return [...compare(path, before, undefined, scope), ...compare(path, undefined, after, scope)];
   }
   const either = before ?? after;
   if (isFields(either)) {
     // An empty message can be a setting in itself, such as the choice of an action.
     if (path && Object.keys(either).length === 0 && !(before && after)) return [`${before ? '-' : '+'} ${path}: {}`];
-    return compareFields(path, isFields(before) ? before : {}, isFields(after) ? after : {}, secret);
+    return compareFields(path, isFields(before) ? before : {}, isFields(after) ? after : {}, scope);
   }
   if (Array.isArray(either)) {
-    return compareLists(path, Array.isArray(before) ? before : [], Array.isArray(after) ? after : [], secret);
+    return compareLists(path, Array.isArray(before) ? before : [], Array.isArray(after) ? after : [], scope);
   }
-  if (!secret && [before, after].some((value) => typeof value === 'string' && value.includes('\n'))) {
-    return [`@@ ${path || 'value'} @@`, ...compareEntries(textLines(before), textLines(after), CONTEXT_LINES)];
+  if (!scope.secret && [before, after].some((value) => typeof value === 'string' && value.includes('\n'))) {
+    return [`@@ ${path || 'value'} @@`, ...compareEntries(textLines(before), textLines(after), CONTEXT_LINES, scope)];
   }
-  const entries = (value: unknown): Entry[] => (value === undefined ? [] : [scalar(path, value, secret)]);
-  return compareEntries(entries(before), entries(after), 0);
+  const entries = (value: unknown): Entry[] => (value === undefined ? [] : [scalar(path, value, scope)]);
+  return compareEntries(entries(before), entries(after), 0, scope);
 }
 
-function compareFields(path: string, before: Fields, after: Fields, secret: boolean): string[] {
+function compareFields(path: string, before: Fields, after: Fields, scope: Scope): string[] {
   const names = [before.name, before.key, after.name, after.key];
   const namesSecret = names.some((name) => typeof name === 'string' && isSecretName(name));
   const own = (fields: Fields, key: string): unknown => (Object.hasOwn(fields, key) ? fields[key] : undefined);
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) => {
     // A variable keeps its value one level down, in its schema.
-    const hidden = secret || isSecretName(key) || (namesSecret && (VALUE_FIELDS.has(key) || key === 'schema'));
-    return compare(path ? `${path}.${label(key)}` : label(key), own(before, key), own(after, key), hidden);
+    const secret = scope.secret || isSecretName(key) || (namesSecret && (VALUE_FIELDS.has(key) || key === 'schema'));
+    return compare(path ? `${path}.${label(key)}` : label(key), own(before, key), own(after, key), { ...scope, secret });
   });
 }
 
-function compareLists(path: string, before: unknown[], after: unknown[], secret: boolean): string[] {
+function compareLists(path: string, before: unknown[], after: unknown[], scope: Scope): string[] {
   if ([...before, ...after].every((item) => shapeOf(item) === 'scalar')) {
-    const entries = (list: unknown[]): Entry[] => list.map((item) => scalar(`${path}[]`, item, secret));
-    return compareEntries(entries(before), entries(after), 0);
+    const entries = (list: unknown[]): Entry[] => list.map((item) => scalar(`${path}[]`, item, scope));
+    return compareEntries(entries(before), entries(after), 0, scope);
   }
   for (const field of NAME_FIELDS) {
     const [old, current] = [byName(before, field), byName(after, field)];
-    if (old && current) return compareNamed(path, old, current, secret);
+    if (old && current) return compareNamed(path, old, current, scope);
   }
   // Without names, set aside the equal ends, so that one insertion does not show as a change to every later item.
   const [head, tail] = equalEnds(before, after, isDeepStrictEqual);
   const [old, current] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   return Array.from({ length: Math.max(old.length, current.length) }, (_, index) =>
-    compare(`${path}[${head + index}]`, old[index], current[index], secret),
+    compare(`${path}[${head + index}]`, old[index], current[index], scope),
   ).flat();
 }
 
@@ -93,15 +104,15 @@ function compareNamed(
   path: string,
   before: Map<string, Fields>,
   after: Map<string, Fields>,
-  secret: boolean,
+  scope: Scope,
 ): string[] {
   const changes = [...new Set([...before.keys(), ...after.keys()])].flatMap((name) =>
-    compare(`${path}[${label(name)}]`, before.get(name), after.get(name), secret),
+    compare(`${path}[${label(name)}]`, before.get(name), after.get(name), scope),
   );
   // Callbacks and rules run in order, so a move is a change.
   const order = (of: Map<string, Fields>): string[] =>
     [...of.keys()].filter((name) => before.has(name) && after.has(name)).map(label);
-  return [...changes, ...compare(`${path} (order)`, order(before).join(', '), order(after).join(', '), false)];
+  return [...changes, ...compare(`${path} (order)`, order(before).join(', '), order(after).join(', '), { ...scope, secret: false })];
 }
 
 function byName(list: unknown[], field: string): Map<string, Fields> | undefined {
@@ -115,12 +126,12 @@ function byName(list: unknown[], field: string): Map<string, Fields> | undefined
   return named;
 }
 
-function compareEntries(before: Entry[], after: Entry[], context: number): string[] {
+function compareEntries(before: Entry[], after: Entry[], context: number, { mostChars }: Scope): string[] {
   const runs = align(before, after, (entry) => entry.raw, MOST_LINE_EDITS);
   const unchanged = (entries: Entry[]): string[] => entries.map((entry) => `  ${clip(entry.show(), LONG_LINE_CHARS)}`);
   if (runs.every((run) => 'same' in run)) return [];
   // Bounds the text that is masked and marked. Marking shortens lines, so it is more than the longest diff.
-  let roomChars = 2 * MOST_DIFF_CHARS;
+  let roomChars = 2 * mostChars;
   const fitting = (entries: Entry[]): Entry[] => entries.filter(({ raw }) => (roomChars -= raw.length) > -raw.length);
   return runs.flatMap((run, index) => {
     if (roomChars <= 0) return [CUT];
@@ -165,7 +176,7 @@ function masked(line: string): string {
   return maskSecrets(line.slice(0, MOST_LINE_CHARS)) + (line.length > MOST_LINE_CHARS ? '…' : '');
 }
 
-function scalar(path: string, value: unknown, secret: boolean): Entry {
+function scalar(path: string, value: unknown, { secret }: Scope): Entry {
   const raw = JSON.stringify(value ?? null);
   const shown = (): string => (typeof value === 'string' ? JSON.stringify(masked(value.replace(APP_PREFIX, ''))) : raw);
   return { raw, show: () => `${path || 'value'}: ${secret && typeof value !== 'boolean' ? MASK : shown()}` };

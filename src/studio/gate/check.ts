@@ -1,15 +1,18 @@
 import type { Actor, Rule } from '../../access/policy.js';
-import { bars } from '../../access/two-editors.js';
+import { suffice } from '../../access/two-editors.js';
 import { handsIn, type Cause } from '../../runtime/action.js';
 import type { AnyEntry } from '../../runtime/entries.js';
 import type { Lane } from '../../runtime/lane.js';
 import { denialMessage, standingOf, type Denial } from '../../runtime/look-up.js';
 import type { Message } from '../../slack/message.js';
+import type { Exposure } from '../../ui/exposure.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { isLocked, type Freeze } from '../../ui/freeze.js';
+import { reach, type App } from '../app.js';
 import { readFreeze } from '../freeze.js';
-import { decide, type Effect, type Reason } from './decide.js';
+import { decide, goesToArc, mayEditDraft, type Effect, type Reason } from './decide.js';
 import { wasDownSince } from './downtime.js';
+import { exposureOf, lookAtDeployments } from './exposure.js';
 import { whoStoppedSince } from './stops.js';
 
 /** A write, as it declares itself to the gate. The functions are asked at the moment of the decision. */
@@ -22,6 +25,10 @@ export interface Write {
   signal?: AbortSignal;
   /** For an approval: those who cannot be its second person. */
   barred?(): string[];
+  /** Those who approved it before its sender did. They must still be editors. */
+  seconders?: Actor[];
+  /** The id of a freeze that does not hold it up. */
+  passesFreeze?: string;
   /** A later order has taken its place, as when its words were edited. */
   isOverridden?(): boolean;
   /** Picks the entries of its lane that could call it off. The gate waits until they have been handled. */
@@ -30,6 +37,9 @@ export interface Write {
   awaitsElsewhere?(): Promise<boolean>;
 }
 
+/** What a kind of write says of itself, beyond its app, its cause and who may. */
+export type Terms = Pick<Write, 'effect' | 'barred' | 'seconders' | 'passesFreeze'>;
+
 /** The gate's no. Nothing was sent. `whisper` tells the person more than others should read. */
 export class Barred extends OwnFailure {
   readonly whisper: Message | undefined;
@@ -37,9 +47,9 @@ export class Barred extends OwnFailure {
 
   constructor(
     override readonly reason: Reason,
-    about: { freeze?: Freeze; whisper?: Message; stoppedBy?: Actor } = {},
+    about: { freeze?: Freeze; exposure?: Exposure; whisper?: Message; stoppedBy?: Actor } = {},
   ) {
-    super(reason, undefined, about.freeze);
+    super(reason, undefined, about.freeze, about.exposure);
     this.whisper = about.whisper;
     this.stoppedBy = about.stoppedBy;
   }
@@ -53,30 +63,36 @@ export function isBarred(error: unknown, reason: Reason): error is Barred {
 const AUDITED: Partial<Record<Reason, string>> = {
   APP_REMOVED: 'app-removed',
   NOT_SECOND_PERSON: 'not-second-person',
+  NOT_A_RELEASE: 'not-a-release',
   FROZEN: 'frozen',
+  DRAFT_IS_LIVE: 'draft-is-live',
   TOO_LATE: 'too-late',
 };
 
 /** The slow part of a check. Slack's answers are kept for a minute, so asking again soon costs nothing. */
 export async function denialOf(lane: Lane, write: Write): Promise<Denial | undefined> {
-  const { app, cause, may, signal = lane.signal } = write;
+  const { app, cause, may, seconders = [], signal = lane.signal } = write;
   const { policy, timing } = lane.services;
   const where = {
     channel: cause.channel,
     shared: Date.now() - cause.at < timing.lookupCacheMs ? cause.shared : undefined,
   };
-  const people = await Promise.all(handsIn(cause).map(({ id }) => standingOf(lane, id, app, where, signal)));
+  const people = await Promise.all([
+    ...handsIn(cause).map(({ id }) => standingOf(lane, id, app, where, signal)),
+    ...seconders.map(({ id }) => standingOf(lane, id, app, undefined, signal)),
+  ]);
   return people.flatMap((each) => (typeof each === 'string' ? each : policy.refusal(each, may)) ?? [])[0];
 }
 
 /** Only Google's lock makes a request safe in a freeze, and somebody may have lifted that in the console. */
 async function freezeFor(
   lane: Lane,
-  { app, cause, effect }: Write,
+  { app, cause, effect, passesFreeze }: Write,
   mayAskGoogle: boolean,
 ): Promise<Freeze | undefined> {
   const freeze = await readFreeze(lane, app);
-  if (!freeze || !isLocked(freeze) || effect !== 'request' || !mayAskGoogle) return freeze;
+  if (!freeze || freeze.id === passesFreeze) return undefined;
+  if (!isLocked(freeze) || !goesToArc(effect) || !mayAskGoogle) return freeze;
   const signal = AbortSignal.any([lane.signal, AbortSignal.timeout(lane.services.timing.lockCallMs)]);
   const seen = await lane
     .google(cause.principal)
@@ -84,6 +100,25 @@ async function freezeFor(
     .catch(() => undefined);
   const current = await readFreeze(lane, app);
   return current && seen?.locked === false ? { ...current, lock: 'none' } : current;
+}
+
+/** The write's app, if it matters who hears its draft. */
+export function guardedApp(lane: Lane, { app, cause, effect }: Write): App | undefined {
+  return mayEditDraft(effect) && lane.services.policy.app(app).production ? reach(lane, app, cause.principal) : undefined;
+}
+
+/** `sendOnce` always looks. Before that a request is spared the wait, unless the last known state would refuse it. */
+async function exposureFor(lane: Lane, write: Write, mayAskGoogle: boolean): Promise<Exposure | undefined> {
+  const app = guardedApp(lane, write);
+  if (!app) return undefined;
+  const rules = lane.services.policy.app(write.app);
+  const known = await exposureOf(app, rules);
+  if (!mayAskGoogle || (!known && write.effect === 'request')) return known;
+  // Somebody who has yet to sign in is asked to, and the write comes here again.
+  return lookAtDeployments(app).then(
+    () => exposureOf(app, rules),
+    () => undefined,
+  );
 }
 
 function isHeld({ arrivals }: Lane, write: Write, isHeldElsewhere: boolean | undefined): boolean {
@@ -112,7 +147,8 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
   const denial = await denialOf(lane, write);
   const isHeldElsewhere = await write.awaitsElsewhere?.();
   if (moment.go) await lane.arrivals.catchUp();
-  const [freeze, stoppedBy, wasDown] = await Promise.all([
+  const [exposure, freeze, stoppedBy, wasDown] = await Promise.all([
+    exposureFor(lane, write, !moment.go),
     freezeFor(lane, write, !moment.go),
     lane.persist(() => whoStoppedSince(services.store, cause)),
     lane.persist(() => wasDownSince(services, cause.at)),
@@ -126,8 +162,10 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
     effect,
     isAppKnown: services.settings.apps.includes(app),
     denial,
-    isOwnApproval: bars(write.barred?.() ?? [], cause.by.id),
+    isOwnApproval: !suffice(write.barred?.() ?? [], [cause.by, ...(write.seconders ?? [])].map(({ id }) => id)),
+    isProduction: services.policy.app(app).production,
     freeze,
+    isExposed: !!exposure,
     isStopped: !!stoppedBy || !!signal?.aborted,
     // Only Slack can keep the gate itself waiting for so long.
     isLate: !!cause.late || wasDown || Date.now() - moment.since > services.timing.staleMs,
@@ -139,6 +177,7 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
   if (outcome) lane.audit({ kind: 'refusal', user: cause.by.id, channel: cause.channel, app, outcome });
   throw new Barred(reason, {
     freeze: reason === 'FROZEN' ? freeze : undefined,
+    exposure: reason === 'DRAFT_IS_LIVE' ? exposure : undefined,
     whisper: why && denialMessage(lane, why, app, cause.channel),
     stoppedBy,
   });

@@ -3,7 +3,8 @@ import type { Housekeeping, Permit } from '../../google/permit.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { Lane } from '../../runtime/lane.js';
 import { OwnFailure } from '../../ui/failure.js';
-import { denialOf, judge, type Write } from './check.js';
+import { denialOf, guardedApp, judge, type Write } from './check.js';
+import { lookAtDeployments } from './exposure.js';
 
 // Every write to Google passes here. Slow reads come first. Then one pure function decides, as the write leaves, and
 // the lane's record notes it as sent. No process sends what is noted so, and that keeps it from ever going twice.
@@ -78,8 +79,9 @@ export async function sendOnce<T>(context: LaneContext, sending: Sending<T>): Pr
   }
 
   try {
-    // Slack may be slow, so it is asked before a connection to Google stands waiting.
-    await denialOf(lane, sending);
+    // These may be slow, so they come before a connection to Google stands waiting.
+    const guarded = guardedApp(lane, sending);
+    await Promise.all([denialOf(lane, sending), guarded && lookAtDeployments(guarded)]);
     // To the client, a no looks like a broken connection.
     const permit = issue('write', () => beforeSend().catch((error: unknown) => Promise.reject((veto = error))));
     return { state: 'answered', answer: await sending.call(permit) };

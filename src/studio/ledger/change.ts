@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { sharesOf } from '../../google/deployments.js';
-import { isJson, type Json } from '../../google/json.js';
+import { SPLIT, stateOf } from '../../google/deployments.js';
+import { isJson, json, type Json } from '../../google/json.js';
 import { lastSegment, pathInApp } from '../../google/names.js';
 import { withoutMark } from '../../google/restore-mark.js';
 import { deployment, type Changelog } from '../../google/studio.js';
@@ -31,12 +31,16 @@ export const changeSchema = z.object({
   inDraft: z.boolean(),
   /** Of the resource afterwards. */
   fingerprint: z.string().optional(),
+  /** Of the resource before. */
+  was: z.string().optional(),
   /** Other resources that changed with it, such as the agents that lost a deleted tool. */
   dependents: z.array(z.object({ path: z.string(), name: z.string() })).default([]),
   /** Set if it did nothing but lock or unlock the app, and it is known which. */
   locked: z.boolean().optional(),
   /** The ids of the versions between which a deployment moved, or that a traffic split was involved. */
   move: z.union([z.object({ from: z.string(), to: z.string() }), z.literal('split')]).optional(),
+  /** What a deployment served on each side of the change, as `stateOf` gives it. Absent if the entry does not say. */
+  serves: z.object({ before: z.string().optional(), after: z.string().optional() }).optional(),
 });
 export type Change = z.output<typeof changeSchema>;
 
@@ -64,10 +68,13 @@ export function resourceName(app: string, path: string): string {
   return path ? `${app}/${path}` : app;
 }
 
-function moveOf(before: Json, after: Json): Change['move'] {
-  const [old, current] = [deployment.parse(before), deployment.parse(after)];
-  if (sharesOf(old).length + sharesOf(current).length > 0) return 'split';
-  const [from, to] = [lastSegment(old.appVersion), lastSegment(current.appVersion)];
+function servesOf(...sides: [unknown, unknown]): Change['serves'] {
+  const [before, after] = sides.map((side) => (isJson(side) && stateOf(deployment.parse(side))) || undefined);
+  return before || after ? { before, after } : undefined;
+}
+
+function moveOf({ before: from, after: to }: Change['serves'] = {}): Change['move'] {
+  if (from && to && [from, to].includes(SPLIT)) return 'split';
   return from && to && from !== to ? { from, to } : undefined;
 }
 
@@ -98,9 +105,13 @@ export function describeEntry(app: string, entry: Changelog): { change: Change; 
   const { action } = entry;
   const [before, after] = [withoutMark(entry.originalResource), withoutMark(entry.newResource)];
   const type = kind === 'lock' ? LOCK : typeOf(entry);
-  const diff = type === 'Evaluation' ? evaluationDiff(before, after) : resourceDiff(before, after);
+  const serves = isDeployment({ type }) ? servesOf(before, after) : undefined;
+  const move = moveOf(serves);
+  // A move is told by its versions' names, which two ids would only obscure.
+  const shown = (side: unknown): unknown => (typeof move === 'object' ? { ...json.parse(side), appVersion: null } : side);
+  const diff = type === 'Evaluation' ? evaluationDiff(before, after) : resourceDiff(shown(before), shown(after));
   const dependents = entry.dependentResources.slice(0, MOST_DEPENDENTS).flatMap((each) => dependentOf(app, each));
-  if (before && after && !diff && dependents.length === 0) return undefined;
+  if (before && after && !diff && !move && dependents.length === 0) return undefined;
   const change: Change = {
     sequence: entry.sequenceNumber,
     at: Date.parse(entry.createTime) || Date.now(),
@@ -112,8 +123,10 @@ export function describeEntry(app: string, entry: Changelog): { change: Change; 
     inDraft: kind === 'edit',
     locked: kind === 'lock' && isJson(after) ? !!after.locked : undefined,
     fingerprint: isJson(after) ? fingerprintOf(after) : undefined,
+    was: kind === 'edit' && isJson(before) ? fingerprintOf(before) : undefined,
     dependents,
-    move: isDeployment({ type }) && isJson(before) && isJson(after) ? moveOf(before, after) : undefined,
+    move,
+    serves,
   };
   return { change, diff };
 }

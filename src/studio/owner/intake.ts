@@ -3,10 +3,11 @@ import { isTooLarge } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
 import type { Changelog } from '../../google/studio.js';
 import type { App } from '../app.js';
-import { isDeployment, versionsAddedBy, type Change } from '../ledger/change.js';
+import { versionsAddedBy } from '../ledger/change.js';
 import { lowestOf, MOST_ENTRIES, takeIn, wholePagesOf } from '../ledger/changelog.js';
 import { noteRead, type Gap } from '../ledger/ledger.js';
 import { bySequence, type Row } from '../ledger/row.js';
+import { takeChanges } from './deployments.js';
 import { noteGone } from './gone.js';
 import type { Owner } from './owner.js';
 
@@ -18,15 +19,6 @@ export type Lock = <T>(work: () => Promise<T>) => Promise<T>;
 
 export const holds = ({ after, upTo }: Gap, { sequenceNumber }: Changelog): boolean =>
   sequenceNumber > after && sequenceNumber <= upTo;
-
-function noteDeployments({ record: { versions } }: Owner, changes: Change[]): void {
-  for (const { sequence, path, action, move } of changes.filter(isDeployment)) {
-    if (sequence < (versions.movedAt[path] ?? 0) || (typeof move !== 'object' && action !== 'Delete')) continue;
-    versions.movedAt[path] = sequence;
-    if (typeof move === 'object') versions.previous[path] = move.from;
-    else delete versions.previous[path];
-  }
-}
 
 function close({ record: { ledger } }: Owner, gap: Gap): void {
   ledger.isUnreviewed = true;
@@ -74,7 +66,7 @@ export async function takePage(
       ledger,
       entries.map((entry) => entry.sequenceNumber),
     );
-    noteDeployments(owner, changes);
+    takeChanges(owner, changes);
     if (next && (entries.length > 0 || gap.place === place)) gap.place = next;
     gap.count += entries.length;
     gap.upTo = Math.min(gap.upTo, lowestOf(page) - 1);

@@ -4,7 +4,10 @@ import type { Chore } from '../../runtime/context.js';
 import type { EntryKinds } from '../../runtime/entries.js';
 import { defineLane, type LaneKind } from '../../runtime/lane-kind.js';
 import { OWNER_KIND } from '../app.js';
+import { claimEntry, type ClaimEntry } from '../deployments/requests.js';
+import { seenEntry, type SeenEntry } from '../deployments/seen.js';
 import { backlogNow, glanceNow } from './backlog.js';
+import { dropClaim, seeDeployments, takeClaim, takeSightings } from './deployments.js';
 import { ownerEntry, type OwnerEntry } from './entries.js';
 import { glanceEntry, type GlanceEntry } from './glance.js';
 import { lookNow, planGlance, planLook } from './look.js';
@@ -18,7 +21,7 @@ import { callOff, jobChores, takeOrder, type Heed } from './writes/runner.js';
 
 function duties(owner: Owner): Chore[] {
   const { record } = owner;
-  const { principal, ledger, look, backlog, versions, reports } = record;
+  const { principal, ledger, look, backlog, versions, reports, deployments } = record;
   const { settings, timing } = owner.services;
   const chores: Chore[] = [];
   const add = (key: string, dueAt: number | undefined, run: Chore['run'], longestMs = timing.lastLookMs): void => {
@@ -38,7 +41,9 @@ function duties(owner: Owner): Chore[] {
     add('glance', 0, () => glanceNow(owner, owner.app(principal, 'background')));
   if (ledger.gaps.length > 0 || ledger.isUnreviewed)
     add('backlog', backlog.dueAt ?? 0, () => backlogNow(owner, owner.app(principal, 'background')));
-  if (settings.restorePoints)
+  if (deployments.isUnseen && ledger.from !== undefined)
+    add('deployments', 0, () => seeDeployments(owner, owner.app(principal, 'background')));
+  if (settings.restorePoints || deployments.saved.length > 0)
     add('tidy', versions.dueAt, () => tidy(owner, owner.app(principal, 'background')), 2 * SESSION_LIFE_MS);
   return chores;
 }
@@ -52,6 +57,11 @@ export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
     cancel: { from: 'bot', apply: (owner, entry) => callOff(owner, writes, entry) },
   };
   const glances: EntryKinds<Owner, GlanceEntry> = { glance: { from: 'bot', apply: planGlance } };
+  const sightings: EntryKinds<Owner, SeenEntry> = { seen: { from: 'bot', apply: takeSightings } };
+  const claims: EntryKinds<Owner, ClaimEntry> = {
+    claim: { from: 'bot', apply: takeClaim },
+    unclaim: { from: 'bot', apply: dropClaim },
+  };
   return defineLane({
     name: OWNER_KIND,
     class: Owner,
@@ -65,6 +75,8 @@ export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
     entries: [
       [ownerEntry, entries],
       [glanceEntry, glances],
+      [seenEntry, sightings],
+      [claimEntry, claims],
     ],
   });
 }

@@ -1,5 +1,4 @@
 import { lastSegment } from '../../google/names.js';
-import { DRAFT } from '../../google/studio.js';
 import type { App } from '../app.js';
 import { ageOf, mayBeOf } from '../ledger/attribution.js';
 import { isDeployment } from '../ledger/change.js';
@@ -9,8 +8,9 @@ import { isPending, makersOf, rowsByMaker, type Maker, type Row } from '../ledge
 import type { Work } from '../ledger/work.js';
 import { readPushed } from '../pushed.js';
 import type { Discard, Item, Receipt } from '../receipt.js';
-import { labelsOfMoves } from '../versions/labels.js';
-import { readAudience, type Audience } from '../versions/live.js';
+import { labelsOfMoves, versionTitle } from '../versions/labels.js';
+import { readAudience, type Audience } from '../deployments/live.js';
+import { raiseAlarms } from './alarm.js';
 import { auditOf, subjectOf } from './audit.js';
 import { noteUser } from './gone.js';
 import type { Owner } from './owner.js';
@@ -54,7 +54,7 @@ function discardsOf({ record: { ledger } }: Owner, app: App, lane: string, rows:
 
 /** The latest move of each deployment. */
 function movesOf(rows: Row[], labels: Map<string, string>): Receipt['moves'] {
-  const label = (id: string): string => (id === DRAFT ? 'the draft' : `“${labels.get(id) || id}”`);
+  const label = (id: string): string => versionTitle(id, labels);
   const latest = new Map(rows.filter((row) => row.move).map((row) => [row.path, row]));
   return [...latest.values()]
     .slice(0, MOST_MOVES)
@@ -134,6 +134,7 @@ function attest(owner: Owner, work: Work, rows: Row[]): void {
 
 /** Sends each piece of work that has ended the changes that it has no receipt for yet. */
 export async function issueReceipts(owner: Owner, app: App, works: Work[], readAt: number): Promise<void> {
+  await raiseAlarms(owner, app);
   const { rows } = owner.record.ledger;
   const pending = rows.filter(isPending);
   const given = rowsByMaker(rows);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { principalSchema } from '../../google/accounts.js';
+import { bookSchema } from '../deployments/book.js';
 import { ledgerSchema } from '../ledger/ledger.js';
 import { editFacts } from '../ledger/own-writes.js';
 import { pointSchema } from '../versions/point.js';
@@ -38,10 +39,6 @@ const look = timer.extend({
 const versions = timer.extend({
   count: z.number().optional(),
   tidiedAt: z.number().default(0),
-  /** The version that each deployment served before its latest move, by the deployment's path. Roll back needs it. */
-  previous: z.record(z.string(), z.string()).default({}),
-  /** The entry of that move. The changelog is read backwards. */
-  movedAt: z.record(z.string(), z.number()).default({}),
   /** What deployments used at the last tidying. A move away from one may not be in the changelog yet. */
   deployed: z.array(z.string()).default([]),
   /** The latest that were deleted. */
@@ -93,6 +90,9 @@ export const ownerRecord = z.object({
   /** The reading of the ledger's gaps. */
   backlog: timer.prefault({}),
   versions: versions.prefault({}),
+  deployments: bookSchema.prefault({}),
+  /** The latest entries whose change of a production deployment its editors have been told of. */
+  alarmed: z.array(z.number()).default([]),
   undos: z.number().default(0),
   /** The confirmed writes that have not ended, oldest first. */
   jobs: z.array(job).default([]),

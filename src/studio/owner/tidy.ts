@@ -1,15 +1,18 @@
 import { GoogleError, hasStatus } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
-import { VERSION_LIMITS } from '../../google/own-versions.js';
-import { HOUR_MS } from '../../process/timing.js';
+import { isOwnRelease, VERSION_LIMITS } from '../../google/own-versions.js';
+import { HOUR_MS, SESSION_LIFE_MS } from '../../process/timing.js';
 import { backoffMs } from '../../process/wait.js';
 import type { App } from '../app.js';
+import { undefinedIfGone } from '../deployments/moving.js';
+import { openAmong } from '../deployments/requests.js';
+import { versionsIn } from '../deployments/served.js';
 import { housekeeping } from '../gate/gate.js';
 import { listWork } from '../ledger/boards.js';
 import { resourceName } from '../ledger/change.js';
 import { POINTS } from '../restore-point.js';
 import { amendInventory, readInventory, takeInventory, type Listed } from '../versions/inventory.js';
-import { versionsOf } from '../versions/serving.js';
+import { versionsOf } from '../deployments/serving.js';
 import { surplusOf, type Held } from '../versions/surplus.js';
 import { lastUseOf, noteGone } from './gone.js';
 import { catchUp } from './look.js';
@@ -34,7 +37,8 @@ async function neededVersions(owner: Owner, app: App): Promise<Set<string>> {
   return new Set([
     ...deployed,
     ...before,
-    ...Object.values(record.versions.previous),
+    ...versionsIn(record.deployments.served),
+    ...openAmong(record.deployments.claims).map(({ version }) => version),
     ...record.jobs.flatMap(({ footprint }) =>
       'point' in footprint ? lastSegment(footprint.point.version) : (footprint.to ?? []),
     ),
@@ -43,7 +47,7 @@ async function neededVersions(owner: Owner, app: App): Promise<Set<string>> {
 }
 
 /** Resolves to whether the version is gone. Google keeps one that was edited since it was listed, or is in use. */
-async function remove(owner: Owner, app: App, { id, etag }: Listed): Promise<boolean> {
+async function remove(owner: Owner, app: App, { id, etag }: Pick<Listed, 'id' | 'etag'>): Promise<boolean> {
   try {
     await app.studio.deleteVersion(app.name, id, etag, housekeeping(owner), owner.signal);
     owner.attest({ kind: 'tidy', user: '', outcome: 'deleted', resources: [resourceName(app.name, `versions/${id}`)] });
@@ -82,8 +86,34 @@ async function withUses(app: App, versions: Held[]): Promise<Held[]> {
   );
 }
 
+/**
+ * Deletes the versions of requests that no deployment and no Undo needs any more. The newest version stays, since Google
+ * hands it to whoever saves an unchanged draft. Resolves to when to look again, if ever.
+ */
+async function tidyReleases(owner: Owner, app: App): Promise<number | undefined> {
+  const { deployments } = owner.record;
+  const { lastLookMs } = app.timing;
+  const inUse = [...versionsIn(deployments.served), ...openAmong(deployments.claims).map(({ version }) => version)];
+  const spare = deployments.saved.filter(({ id }) => !inUse.includes(id));
+  const rested = spare.filter(({ at }) => Math.abs(Date.now() - at) >= lastLookMs);
+  for (const saved of rested) {
+    const { id } = saved;
+    const version = await app.studio.versionSummary(app.name, id, owner.signal).catch(undefinedIfGone);
+    if (version && isOwnRelease(version)) {
+      const points = (await listWork(app, 'writing')).flatMap(({ point }) => (point ? lastSegment(point.version) : []));
+      if (points.includes(id) || (await lastUseOf(app, id)) + SESSION_LIFE_MS > Date.now()) continue;
+      const isNewest = (await readInventory(app)).versions.at(-1)?.id === id;
+      if (isNewest || (await neededVersions(owner, app)).has(id) || !deployments.saved.includes(saved)) continue;
+      if (!(await remove(owner, app, { id, etag: version.etag }))) continue;
+    }
+    deployments.saved = deployments.saved.filter((each) => each !== saved);
+  }
+  if (rested.length < spare.length) return Date.now() + lastLookMs;
+  return spare.some((each) => deployments.saved.includes(each)) ? Date.now() + DAY_MS : undefined;
+}
+
 /** Resolves to when it should be done again, if ever. */
-async function tidyOnce(owner: Owner, app: App): Promise<number | undefined> {
+async function tidyPoints(owner: Owner, app: App): Promise<number | undefined> {
   const state = owner.record.versions;
   const { clock } = app.google;
   let versions: Held[] = await currentVersions(owner, app);
@@ -106,15 +136,17 @@ async function tidyOnce(owner: Owner, app: App): Promise<number | undefined> {
   return surplus.length > 0 ? Date.now() + DAY_MS : nextExpiry && nextExpiry - clock.offsetMs;
 }
 
-/** Counts the app's versions, and deletes the bot's own restore points that are too old or too many. */
+/** Counts the app's versions, and deletes the bot's own that are too old or too many. */
 export async function tidy(owner: Owner, app: App): Promise<void> {
   const { versions } = owner.record;
   const { dueAt } = versions;
   versions.tidiedAt = Date.now();
   try {
-    const nextAt = await tidyOnce(owner, app);
+    const releasesAt = await tidyReleases(owner, app);
+    const pointsAt = app.settings.restorePoints ? await tidyPoints(owner, app) : undefined;
+    const nextAt = Math.min(releasesAt ?? Infinity, pointsAt ?? Infinity);
     versions.failures = 0;
-    if (versions.dueAt === dueAt) versions.dueAt = nextAt;
+    if (versions.dueAt === dueAt) versions.dueAt = nextAt < Infinity ? nextAt : undefined;
   } catch (error) {
     owner.signal.throwIfAborted();
     owner.log.warn({ err: error, app: app.name }, 'old restore points could not be deleted');

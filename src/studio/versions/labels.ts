@@ -1,5 +1,6 @@
 import { DRAFT } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
+import { oneLine } from '../../ui/blocks.js';
 import type { App } from '../app.js';
 
 /** Each is one read, which may bring its snapshot. */
@@ -19,6 +20,11 @@ export async function labelsOf({ studio, name, lane, timing }: App, ids: string[
   await within(timing.optionalReadMs, Promise.all(Array.from({ length: AT_ONCE }, readOn)));
   unread.length = 0;
   return labels;
+}
+
+/** A version or the draft, in a sentence. */
+export function versionTitle(id: string, labels: Map<string, string>): string {
+  return id === DRAFT ? 'the draft' : `“${oneLine(labels.get(id) || id, 80)}”`;
 }
 
 /** The labels of the versions between which these changes moved a deployment. */

@@ -10,7 +10,7 @@ import { readLedger } from '../../../studio/ledger/ledger.js';
 import { undosAmong } from '../../../studio/ledger/own-writes.js';
 import { lacksApproval, type Row } from '../../../studio/ledger/row.js';
 import { labelsOf } from '../../../studio/versions/labels.js';
-import { versionsOf } from '../../../studio/versions/serving.js';
+import { versionsOf } from '../../../studio/deployments/serving.js';
 import { titleOf } from '../../../studio/wording.js';
 import { oneLine } from '../../../ui/blocks.js';
 import { failureOf } from '../../../ui/failure.js';

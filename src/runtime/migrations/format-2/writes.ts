@@ -75,6 +75,15 @@ interface Owner extends LaneRecord {
   ledger?: { reversals?: Json[] };
 }
 
+/** Of what a deployment had served, only the version before its latest move was kept. */
+function servedOf({ previous }: Json): Json {
+  const pasts = Object.entries(objectIn(previous)).map(([path, version]) => [
+    path.replace('deployments/', ''),
+    { stints: [{ version, at: 0 }] },
+  ]);
+  return Object.fromEntries(pasts);
+}
+
 export function migrateOwner({ undo, rollbacks = [], reports = [], outbox = [], ledger = {}, ...rest }: Owner): Json {
   const { reversals = [] } = ledger;
   // It kept the resources' full names.
@@ -87,6 +96,7 @@ export function migrateOwner({ undo, rollbacks = [], reports = [], outbox = [], 
   };
   return {
     ...rest,
+    deployments: { served: servedOf(objectIn(rest.versions)) },
     jobs: [
       ...(undo ? [{ ...undoOrder(undo), footprint: { after: undo.head, point: undo.point, resources } }] : []),
       ...rollbacks.map(rollbackJob),

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Rule } from '../../../access/policy.js';
+import type { AppRules } from '../../../access/rules.js';
 import type { Permit } from '../../../google/permit.js';
 import type { Operation } from '../../../google/studio.js';
 import type { App } from '../../app.js';
-import type { Write } from '../../gate/check.js';
+import type { Terms, Write } from '../../gate/check.js';
 import type { AnyOutcome, Leftover } from '../../write-state.js';
 import type { Owner } from '../owner.js';
 import type { Footprint, Job } from '../record.js';
@@ -38,6 +39,8 @@ export interface WriteKind<Plan = unknown, Outcome extends AnyOutcome = AnyOutco
   success: NoInfer<Outcome>['kind'];
   /** Outcomes that the audit record knows under another name. */
   audited?: Record<string, string>;
+  /** What the gate must know of it. Without this, it changes the draft. */
+  terms?(plan: Plan, rules: AppRules): Terms;
   /** Reads whether the preview still holds. It may be slow, and may throw: the gate decides only afterwards. */
   check(task: Task<Plan>): Promise<{ ready: Ready } | { refused: NoInfer<Outcome> }>;
   /** A harmless write that the call needs first, sent as `write` and noted in `job.traces`. `again` asks for a new check. */

@@ -74,6 +74,7 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Prom
     cause: job.cause,
     may: kind.may,
     effect: 'change',
+    ...kind.terms?.(plan, owner.services.policy.app(app.name)),
     isOverridden: isCalledOff,
     awaits: (entry) => entry.kind === 'cancel',
     awaitsElsewhere: () => heed(owner, job),

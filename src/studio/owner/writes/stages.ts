@@ -1,6 +1,7 @@
+import type { z } from 'zod';
 import { referenceOf } from '../../../slack/writers/view.js';
 import { resourceName } from '../../ledger/change.js';
-import { ownWriteSchema, withWrite } from '../../ledger/own-writes.js';
+import { ownWriteSchema, withWrite, type editFacts } from '../../ledger/own-writes.js';
 import { shiftsAtEnd, shiftsAtStart } from '../../ledger/span.js';
 import { writeNews } from '../../news.js';
 import type { AnyOutcome, CommonOutcome, Leftover, WriteState } from '../../write-state.js';
@@ -59,10 +60,12 @@ export function endJob<Outcome extends AnyOutcome = CommonOutcome>(
 export function closeJob(owner: Owner, kind: WriteKind, job: Job, outcome: AnyOutcome & { left?: Leftover[] }): void {
   const { record } = owner;
   const { id, write, cause, where, footprint } = job;
+  const { asker, approvers, reason }: Partial<z.output<typeof editFacts>> = 'path' in footprint ? footprint : {};
   record.jobs = record.jobs.filter((each) => each !== job);
   owner.attest({
     kind: write,
-    user: cause.by.id,
+    user: (asker ?? cause.by).id,
+    ...(approvers && { approvedBy: cause.by.id, approvers: approvers.map((each) => each.id), hasReason: !!reason }),
     channel: where.channel,
     thread: where.root,
     session: where.session,

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { needsSignIn } from '../../google/error.js';
-import { pathInApp } from '../../google/names.js';
-import type { Changelog } from '../../google/studio.js';
-import { HOUR_MS } from '../../process/timing.js';
-import { RecordKind } from '../../runtime/records.js';
-import type { App } from '../../studio/app.js';
+import { needsSignIn } from '../google/error.js';
+import { pathInApp } from '../google/names.js';
+import type { Changelog } from '../google/studio.js';
+import { HOUR_MS } from '../process/timing.js';
+import { RecordKind } from '../runtime/records.js';
+import type { App } from './app.js';
 
 // A run knows its evaluations only by id, and an import that overwrites the app gives each a new one.
 
@@ -38,13 +38,15 @@ export class EvaluationNames {
   private constructor(
     private readonly app: App,
     private readonly known: Map<string, string>,
+    /** Those that the app has now. */
+    readonly present: ReadonlyMap<string, string>,
   ) {}
 
   /** The only way to what is remembered, so that it reaches nobody whom Google refuses today's names. */
   static async read(app: App): Promise<EvaluationNames> {
     const { lane, name, principal, urgency } = app;
     const present = await lane.google(principal, urgency).evaluations.names(name, lane.signal);
-    return new EvaluationNames(app, await remember(app, present));
+    return new EvaluationNames(app, await remember(app, present), present);
   }
 
   of(id: string): string | undefined {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { within } from '../../process/wait.js';
 import type { App } from '../app.js';
+import { readDeployments } from './seen.js';
 import { liveSchema, whoHearsTheDraft } from './serving.js';
 
 /** The deployments that serve the draft, or that they could not be read. */
@@ -10,8 +11,9 @@ export type Audience = z.output<typeof audienceSchema>;
 const MOST_NAMED = 5;
 
 /** Nothing waits long for this, and a failure is an answer too. */
-export async function readAudience({ changes, name, lane, timing }: App): Promise<Audience> {
-  const reading = changes.deployments(name).then(whoHearsTheDraft, (error: unknown) => {
+export async function readAudience(app: App): Promise<Audience> {
+  const { lane, timing } = app;
+  const reading = readDeployments(app).then(whoHearsTheDraft, (error: unknown) => {
     lane.log.warn({ err: error }, 'the deployments could not be read');
     return undefined;
   });

@@ -1,0 +1,85 @@
+import { servedBy } from '../../google/deployments.js';
+import { hasStatus } from '../../google/error.js';
+import type { Deployment } from '../../google/studio.js';
+import { within } from '../../process/wait.js';
+import type { App } from '../app.js';
+import { newestOf } from '../ledger/changelog.js';
+import { historySince } from '../ledger/history.js';
+import type { Ledger } from '../ledger/ledger.js';
+import type { Row } from '../ledger/row.js';
+import { readDeployments } from './seen.js';
+
+// The reads before and after the bot moves a deployment.
+
+/** A deployment as a preview or a request saw it. `sequence` was the changelog's newest entry. */
+export interface Seen {
+  id: string;
+  serves: ReturnType<typeof servedBy>;
+  etag?: string;
+  sequence: number;
+}
+
+export function undefinedIfGone(error: unknown): undefined {
+  if (hasStatus(error, 'NOT_FOUND')) return undefined;
+  throw error;
+}
+
+export function findDeployment({ studio, name, lane }: App, id: string): Promise<Deployment | undefined> {
+  return studio.deployment(name, id, lane.signal).catch(undefinedIfGone);
+}
+
+function servesAsSeen(deployment: Deployment, { serves }: Seen): boolean {
+  const text = (shares: Seen['serves']): string => shares.map(({ version, percent }) => `${version} ${percent}`).join();
+  return text(servedBy(deployment)) === text(serves);
+}
+
+/** Whether it went on and came back, or was made anew. Undefined if the changelog does not say in time. */
+async function hasWandered(app: App, ledger: Ledger, { id, sequence }: Seen): Promise<boolean | undefined> {
+  const isMove = ({ path, move, action, fingerprint }: Row): boolean =>
+    path === `deployments/${id}` && (!!move || action !== 'Update' || !fingerprint);
+  const reading = Promise.all([newestOf(app), historySince(app, ledger, sequence)]).then(
+    ([{ base }, rows]) => sequence < base || rows?.some(isMove),
+    () => undefined,
+  );
+  return within(app.timing.optionalReadMs, reading);
+}
+
+/**
+ * The deployment as it is now, unless it has moved since it was seen. One that serves the same with another etag may
+ * only have been renamed. Where the changelog cannot tell, `inDoubt` does.
+ */
+export async function unmoved(
+  app: App,
+  ledger: Ledger,
+  seen: Seen,
+  inDoubt: 'moved' | 'unmoved',
+): Promise<Deployment | 'moved' | 'no_deployment'> {
+  let found = await findDeployment(app, seen.id);
+  if (found && servesAsSeen(found, seen) && (!seen.etag || found.etag !== seen.etag)) {
+    if ((await hasWandered(app, ledger, seen)) ?? inDoubt === 'moved') return 'moved';
+    // Google may ignore the etag, so this read comes last.
+    found = await findDeployment(app, seen.id);
+  }
+  if (!found) return 'no_deployment';
+  return servesAsSeen(found, seen) ? found : 'moved';
+}
+
+/** Whatever Google answered, only a read says what came of a move. */
+export async function verifyMove(
+  app: App,
+  id: string,
+  version: string,
+): Promise<{ kind: 'moved'; deployment: Deployment } | { kind: 'no_effect' | 'unchecked' }> {
+  const { lane, studio, name } = app;
+  const deployment = await studio.deployment(name, id, lane.signal).catch((error: unknown) => {
+    lane.signal.throwIfAborted();
+    lane.log.warn({ err: error }, 'a deployment could not be read after its move');
+  });
+  if (!deployment) return { kind: 'unchecked' };
+  // The gate goes by the last known state when Google cannot be read.
+  lane.spawn('deployments', () => readDeployments(app).then(ignore, ignore));
+  const isThere = servesAsSeen(deployment, { id, serves: [{ version }], sequence: 0 });
+  return isThere ? { kind: 'moved', deployment } : { kind: 'no_effect' };
+}
+
+function ignore(): void {}

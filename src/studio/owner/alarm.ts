@@ -1,0 +1,43 @@
+import type { App } from '../app.js';
+import { isDeployment } from '../ledger/change.js';
+import { withBestGuesses } from '../ledger/history.js';
+import { isPending, makersOf, type Row } from '../ledger/row.js';
+import { alarmNews } from '../news.js';
+import { labelsOfMoves, versionTitle } from '../versions/labels.js';
+import type { Owner } from './owner.js';
+
+const MOST_REMEMBERED = 200;
+
+/** An entry without its bodies may have been a move. */
+function mayHaveMoved(row: Row): boolean {
+  return isDeployment(row) && (!!row.move || row.action !== 'Update' || !row.serves);
+}
+
+/** No card lets Arc move a production deployment. If a turn has all the same, this does not wait for the turn to end. */
+export async function raiseAlarms(owner: Owner, app: App): Promise<void> {
+  const { record, services } = owner;
+  const { ledger } = record;
+  const isOpen = (row: Row): boolean => isPending(row) || makersOf(row).some(({ receipt }) => receipt === undefined);
+  const rows = ledger.rows.filter((row) => mayHaveMoved(row) && isOpen(row) && !record.alarmed.includes(row.sequence));
+  if (rows.length === 0 || !services.policy.app(app.name).production) return;
+  const due = (await withBestGuesses(app, ledger, rows)).filter(
+    (row, index) => row.source.kind === 'turn' || rows[index]?.source.kind === 'uncertain',
+  );
+  const labels = await labelsOfMoves(app, due);
+  for (const row of due) {
+    const { sequence, path, action, name, move, source } = row;
+    const [maker] = makersOf(row);
+    if (!maker) continue;
+    record.alarmed = [...record.alarmed, sequence].slice(-MOST_REMEMBERED);
+    owner.post(alarmNews, maker.where.lane, {
+      kind: 'alarm',
+      path,
+      action,
+      name,
+      asker: maker.asker,
+      isSure: source.kind === 'turn',
+      move: typeof move === 'object' ? { ...move, title: versionTitle(move.to, labels) } : undefined,
+      principal: app.principal,
+    });
+  }
+}
