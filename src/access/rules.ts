@@ -18,6 +18,8 @@ export interface AppRules {
   home?: string[];
   /** The channel where its editors decide. */
   approvals?: string;
+  /** The ids of deployments that no real caller reaches, so that they may serve a production app's draft. */
+  previews?: string[];
 }
 
 /** What the settings say of the bot as a whole. */

@@ -7,6 +7,7 @@ import { app, ids, people, places } from './config-values.js';
 
 const SHORT_NAME = /^\p{L}[\p{L}\p{N} _.-]{0,39}$/u;
 const MEMBER_ID = /^[UW][A-Z0-9]{2,}$/;
+const DEPLOYMENT = /^(?:projects\/[^/]+\/locations\/[^/]+\/apps\/[^/]+\/deployments\/)?(\w[\w.-]*)$/;
 
 function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -44,14 +45,30 @@ function onlyKeys(shape: object, of: string, hint = ''): z.core.$ZodCheck<unknow
 const NO_VALUE = 'has no value. Give one, or remove the line. A # begins a comment, so write a channel by its id.';
 
 /** A YAML list, or one line with commas. */
-function list(item: z.ZodType<string[], string>): z.ZodType<string[]> {
-  const text = z.string('must be a list of ids, as in [U0123ABCD, U0456EFGH].').min(1, NO_VALUE);
+function list(item: z.ZodType<string[], string>, example = 'U0123ABCD, U0456EFGH'): z.ZodType<string[]> {
+  const text = z.string(`must be a list of ids, as in [${example}].`).min(1, NO_VALUE);
   return z
     .preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(text.pipe(item)))
     .transform((lists) => [...new Set(lists.flat())]);
 }
 
 const channelIds = list(ids(/^[CG][A-Z0-9]{2,}$/, "Use a channel's id (channel details > Channel ID)."));
+
+/** Only commas separate them, so that a display name such as "Web preview" is not taken for two ids. */
+const deploymentIds = z.string().transform((text, context) =>
+  text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean)
+    .map((item) => {
+      const id = DEPLOYMENT.exec(item)?.[1];
+      if (!id)
+        context.addIssue(
+          `holds "${item}", which is not a deployment's id. Use its resource name, or the part after "deployments/". Separate several by commas.`,
+        );
+      return id ?? item;
+    }),
+);
 
 const appShape = {
   app,
@@ -66,6 +83,7 @@ const appShape = {
     .refine((channels) => channels.length === 1, 'must be one channel.')
     .transform(([channel]) => channel)
     .optional(),
+  previews: list(deploymentIds, 'web-preview, staging').optional(),
 };
 
 const oneApp = z
@@ -121,7 +139,7 @@ export const fileSchema = z
   .check(onlyKeys(fileShape, 'the file', ' If it belongs to the lines above, indent it.'))
   .transform(({ apps, accounts }) => ({
     apps: Object.entries(apps).map(
-      ([shortName, { app: name, production, editors, users, channels, home, approvals }]) => ({
+      ([shortName, { app: name, production, editors, users, channels, home, approvals, previews }]) => ({
         name,
         shortName,
         production,
@@ -130,6 +148,7 @@ export const fileSchema = z
         channels,
         home,
         approvals,
+        previews,
       }),
     ),
     accounts,

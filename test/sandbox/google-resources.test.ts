@@ -12,6 +12,7 @@ describe('every call', () => {
       name: APP,
       displayName: 'Card Support',
       createTime: expect.any(String),
+      updateTime: expect.any(String),
       etag: expect.any(String),
     });
     expect((await get(APP)).error.status).toBe('RESOURCE_EXHAUSTED');

@@ -1,8 +1,9 @@
 import type { App, Changelog } from './app.js';
 import { bodies, parseBody } from './bodies.js';
-import type { EvaluationRun } from './runs.js';
+import { isShown, type EvaluationRun } from './runs.js';
 import type { Job } from './job.js';
 import { appJson, lockRoute } from './lock-routes.js';
+import { evaluationJson } from './result-routes.js';
 import { APP, LOCATION, ORDERED, appOf, found, list, v1beta, type Request, type Route } from './route.js';
 
 const OPERATION = `${LOCATION}/operations/[^/:]+`;
@@ -70,6 +71,7 @@ export const appRoutes: Route[] = [
     handle(request) {
       const { page, nextPageToken } = list<EvaluationRun>(request, {
         items: [...appOf(request).runs.values()],
+        visible: isShown,
         filters: {
           state: (run) => run.state,
           initiated_by: (run) => run.initiatedBy,
@@ -98,7 +100,7 @@ export const appRoutes: Route[] = [
     quota: 'reads',
     handle(request) {
       const app = appOf(request);
-      return found(app.get(request.name.slice(app.name.length + 1)), request.name);
+      return evaluationJson(found(app.get(request.name.slice(app.name.length + 1)), request.name));
     },
   },
   {

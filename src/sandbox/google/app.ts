@@ -4,6 +4,7 @@ import type { Behaviour } from './behaviour.js';
 import { ApiError } from './errors.js';
 import type { EvaluationResult, EvaluationRun } from './runs.js';
 import type { TurnRecord } from './records.js';
+import { servedBy, type Share } from './served.js';
 import type { Session } from './session.js';
 import { timestamp, type Json } from './wire.js';
 
@@ -38,10 +39,14 @@ export type Cause =
 export interface Happening {
   entry: Changelog;
   cause: Cause;
-  /** False for a saved or deleted version, an evaluation run, and an update that left everything as it was. */
+  /** False for a saved, relabelled or deleted version, an evaluation run, and an update that left everything as it was. */
   isChange: boolean;
   /** The version whose restore first took it out of the draft. */
   discardedBy?: string;
+  /** What a deployment served on either side of its change. Nothing before it is created, or after it is deleted. */
+  served?: { before: Share[]; after: Share[] };
+  /** The version that was saved, relabelled or deleted, with all that it held. */
+  version?: Version;
 }
 
 export interface Version {
@@ -50,9 +55,21 @@ export interface Version {
   description?: string;
   creator: string;
   createTime: string;
+  /** When its labels were last changed, and how often. */
+  updateTime?: string;
+  revision?: number;
   resources: ReadonlyMap<string, Resource>;
   /** How long the app's history was when it was saved. */
   position: number;
+}
+
+type Labels = Pick<Version, 'displayName' | 'description'>;
+
+/** What Google keeps about a resource beside its content. `revision` tells two writes of the same content apart. */
+export interface Stamp {
+  createTime: string;
+  updateTime: string;
+  revision: number;
 }
 
 export interface AppFields {
@@ -61,13 +78,13 @@ export interface AppFields {
   description?: string;
 }
 
-export const VERSIONED = ['agents', 'tools', 'toolsets', 'examples', 'guardrails'];
+export const VERSIONED = ['agents', 'tools', 'toolsets', 'examples', 'guardrails'] as const;
 
 const SYSTEM = 'system@google.com';
 const NOT_THE_AGENT = ['locked', 'metadata'];
 
 const collectionOf = (path: string): string => path.split('/')[0] ?? '';
-const isVersioned = (path: string): boolean => path === 'app' || VERSIONED.includes(collectionOf(path));
+const isVersioned = (path: string): boolean => path === 'app' || VERSIONED.some((each) => each === collectionOf(path));
 
 export function typeOf(path: string): string {
   const collection = collectionOf(path);
@@ -113,6 +130,8 @@ export class App {
   readonly #first: ReadonlyMap<string, Resource>;
   readonly #overwritten: { atMs: number; path: string; was: Resource | undefined }[] = [];
   readonly #visibleAtMs = new Map<Changelog, number>();
+  readonly #stamps = new Map<string, Stamp>();
+  #writes = 0;
 
   constructor(
     readonly name: string,
@@ -149,17 +168,28 @@ export class App {
     return [...this.#resources].filter(([path]) => collectionOf(path) === collection).map(([, resource]) => resource);
   }
 
+  stampOf(name: string): Stamp {
+    return this.#stamps.get(name) ?? { createTime: this.createTime, updateTime: this.createTime, revision: 0 };
+  }
+
+  /** A version by its full name, even one that has been deleted. */
+  everSaved(name: string): Version | undefined {
+    return this.history.findLast(({ version }) => version?.name === name)?.version;
+  }
+
   /** Creates, updates or deletes a resource, and logs it under `author`. */
   change(path: string, patch: Patch, author: string, cause: Cause = { kind: 'console' }): Changelog {
-    this.assertUnlocked();
+    const isDeployment = collectionOf(path) === 'deployments';
+    if (!isDeployment || this.behaviour.lockedDeployments === 'refuse') this.assertUnlocked();
     const before = this.get(path);
     const base = before ?? this.#blank(path);
     const fields = typeof patch === 'function' ? patch(structuredClone(base)) : structuredClone(patch);
     this.#put(path, fields ? { ...base, ...fields } : undefined);
-    const entry = this.log(path, before, this.get(path), author, cause);
+    const after = this.get(path);
+    const truth = isDeployment ? { served: { before: servedBy(before), after: servedBy(after) } } : {};
+    const entry = this.log(path, before, after, author, cause, truth);
     if (!fields) entry.dependentResources = this.#dropReferences(base.name);
-    if (collectionOf(path) === 'deployments' && !this.behaviour.logDeploymentBodies)
-      entry.originalResource = entry.newResource = undefined;
+    if (isDeployment && !this.behaviour.logDeploymentBodies) entry.originalResource = entry.newResource = undefined;
     return entry;
   }
 
@@ -177,24 +207,32 @@ export class App {
     return isDeepStrictEqual(saved, this.#draft()) ? last : undefined;
   }
 
-  saveVersion(
-    creator: string,
-    labels: { displayName?: string; description?: string },
-    cause: Cause = { kind: 'console' },
-    id: string = randomUUID(),
-  ): Version {
+  saveVersion(creator: string, labels: Labels, cause: Cause = { kind: 'console' }, id: string = randomUUID()): Version {
     this.assertUnlocked();
     const name = `${this.name}/versions/${id}`;
     const position = this.history.length;
     const version: Version = { name, ...labels, creator, createTime: timestamp(), resources: this.#draft(), position };
     this.versions.set(name, version);
-    this.log('versions', undefined, { name, displayName: labels.displayName ?? '' }, creator, cause);
+    this.log('versions', undefined, { name, displayName: labels.displayName ?? '' }, creator, cause, { version });
     return version;
   }
 
-  deleteVersion({ name, displayName = '' }: Version, author: string, cause: Cause = { kind: 'console' }): void {
+  relabelVersion(version: Version, labels: Labels, author: string, cause: Cause = { kind: 'console' }): void {
+    this.assertUnlocked();
+    const logged = ({ name, displayName = '', description = '' }: Version): Resource => ({
+      name,
+      displayName,
+      description,
+    });
+    const before = logged(version);
+    Object.assign(version, labels, { updateTime: timestamp(), revision: ++this.#writes });
+    this.log('versions', before, logged(version), author, cause, { version });
+  }
+
+  deleteVersion(version: Version, author: string, cause: Cause = { kind: 'console' }): void {
+    const { name, displayName = '' } = version;
     this.versions.delete(name);
-    this.log('versions', { name, displayName }, undefined, author, cause);
+    this.log('versions', { name, displayName }, undefined, author, cause, { version });
   }
 
   restore(version: Version, author: string): void {
@@ -256,6 +294,7 @@ export class App {
     for (const session of this.sessions.values()) session.running?.finish('ABANDONED');
     for (const map of [this.sessions, this.versions, this.runs, this.results, this.#resources, this.#visibleAtMs])
       map.clear();
+    this.#stamps.clear();
     this.changelogs.length = this.history.length = this.#overwritten.length = 0;
     this.locked = false;
     this.createTime = timestamp();
@@ -272,6 +311,7 @@ export class App {
     after: Resource | undefined,
     author: string,
     cause: Cause = { kind: 'console' },
+    truth: Pick<Happening, 'served' | 'version'> = {},
   ): Changelog {
     const action = after ? (before ? 'Update' : 'Create') : 'Delete';
     const { name: resource, displayName } = after ?? before ?? this.#blank(path);
@@ -296,7 +336,7 @@ export class App {
     };
     this.changelogs.push(entry);
     const isBookkeeping = ['versions', 'evaluationRuns'].includes(collectionOf(path));
-    this.history.push({ entry, cause, isChange: !isBookkeeping && !isDeepStrictEqual(before, after) });
+    this.history.push({ entry, cause, isChange: !isBookkeeping && !isDeepStrictEqual(before, after), ...truth });
     const delayMs = this.behaviour.changelogDelayMs;
     if (delayMs > 0) this.#visibleAtMs.set(entry, Date.now() + delayMs);
     return entry;
@@ -331,6 +371,10 @@ export class App {
 
   #put(path: string, resource: Resource | undefined): void {
     if (this.behaviour.draftDelayMs > 0) this.#overwritten.push({ atMs: Date.now(), path, was: this.get(path) });
+    const { name } = this.#blank(path);
+    const updateTime = timestamp();
+    const createTime = this.get(path) ? this.stampOf(name).createTime : updateTime;
+    this.#stamps.set(name, { createTime, updateTime, revision: ++this.#writes });
     if (resource) this.#resources.set(path, resource);
     else this.#resources.delete(path);
   }

@@ -59,6 +59,14 @@ export interface Behaviour {
   deployDraft: 'accept' | 'refuse';
   /** A deployment's PATCH takes effect, or answers with the deployment as it was. */
   deploymentPatch: 'applies' | 'nothing';
+  /** False: a deployment has no `createTime` and no `updateTime`. */
+  deploymentTimes: boolean;
+  /** A change to a deployment of a locked app, by a PATCH or in the console. */
+  lockedDeployments: 'refuse' | 'accept';
+  /** runEvaluation on a locked app. */
+  lockedRuns: 'accept' | 'refuse';
+  /** How late runEvaluation's run begins, and shows in its operation and in the list (0). A step by hand ends the wait. */
+  runDelayMs: number;
   /** A PATCH of an app's lock takes effect, does nothing, or is itself refused once the app is locked. */
   lockPatch: 'applies' | 'nothing' | 'onlyLocks';
   /** A PATCH of a locked app's `metadata`: refused unless the same call unlocks it, always refused, or accepted. */
@@ -124,6 +132,10 @@ export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
   staleEtag: 'refuse',
   deployDraft: 'accept',
   deploymentPatch: 'applies',
+  deploymentTimes: true,
+  lockedDeployments: 'refuse',
+  lockedRuns: 'accept',
+  runDelayMs: 0,
   lockPatch: 'applies',
   lockedMetadata: 'withUnlock',
   versionMetadata: 'restored',

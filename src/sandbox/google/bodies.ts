@@ -74,6 +74,21 @@ export const bodies = {
     contextToken: text,
   }),
   version: z.strictObject({ displayName: text, description: text }),
+  versionPatch: z.strictObject({ name: text, displayName: text, description: text, etag: text }),
+  runEvaluation: z.strictObject({
+    app: text,
+    evaluations: z.array(z.string()).optional(),
+    evaluationDataset: text,
+    appVersion: text,
+    displayName: text,
+    runCount: z.int32().nonnegative().optional(),
+    config: z
+      .strictObject({
+        toolCallBehaviour: z.enum(['EVALUATION_TOOL_CALL_BEHAVIOUR_UNSPECIFIED', 'REAL', 'FAKE']).optional(),
+        evaluationChannel: z.enum(['EVALUATION_CHANNEL_UNSPECIFIED', 'TEXT', 'AUDIO']).optional(),
+      })
+      .optional(),
+  }),
   deployment: z.strictObject({
     name: text,
     displayName: text,

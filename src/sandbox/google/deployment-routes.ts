@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Resource } from './app.js';
 import { bodies, parseBody } from './bodies.js';
 import { draftOf } from './deployments.js';
@@ -8,9 +9,14 @@ import { etagOf, type Json } from './wire.js';
 const DEPLOYMENT = `${APP}/deployments/[^/:]+`;
 const WRITABLE = ['displayName', 'appVersion', 'channelProfile', 'experimentConfig'] as const;
 
-const deploymentJson = (deployment: Resource): Json => ({ ...deployment, etag: etagOf(deployment) });
 const pathOf = (request: Request): string => request.name.slice(appOf(request).name.length + 1);
 const deploymentOf = (request: Request): Resource => found(appOf(request).get(pathOf(request)), request.name);
+
+function deploymentJson(request: Request, deployment: Resource): Json {
+  const { revision, ...times } = appOf(request).stampOf(deployment.name);
+  const etag = etagOf({ ...deployment, revision });
+  return { ...deployment, ...(request.google.behaviour.deploymentTimes && times), etag };
+}
 
 function patch(request: Request): Json {
   const { google, query } = request;
@@ -22,7 +28,7 @@ function patch(request: Request): Json {
   const mask: readonly string[] = query.get('updateMask')?.split(',') ?? WRITABLE;
   const masked = WRITABLE.filter((field) => mask.includes(field));
   if (masked.length < mask.length) throw invalid(`Invalid update_mask: ${mask.join(',')}`);
-  if (body.etag && body.etag !== etagOf(before) && behaviour.staleEtag === 'refuse')
+  if (body.etag && body.etag !== deploymentJson(request, before).etag && behaviour.staleEtag === 'refuse')
     throw new ApiError('ABORTED', 'The deployment was changed by another request.');
   if (masked.includes('appVersion')) {
     const { appVersion = '' } = body;
@@ -30,9 +36,11 @@ function patch(request: Request): Json {
     else if (behaviour.deployDraft === 'refuse') throw invalid(`Invalid app version: ${appVersion}`);
   }
   const fields = Object.fromEntries(masked.map((field) => [field, body[field]]));
+  // An empty configuration ends a split.
+  if (isDeepStrictEqual(fields.experimentConfig, {})) fields.experimentConfig = undefined;
   if (behaviour.deploymentPatch === 'applies')
     app.change(pathOf(request), fields, request.caller.email, { kind: 'call' });
-  return deploymentJson(deploymentOf(request));
+  return deploymentJson(request, deploymentOf(request));
 }
 
 export const deploymentRoutes: Route[] = [
@@ -49,7 +57,7 @@ export const deploymentRoutes: Route[] = [
         filters: {},
         orders: { name: (deployment) => deployment.name },
       });
-      return { deployments: page.map(deploymentJson), nextPageToken };
+      return { deployments: page.map((each) => deploymentJson(request, each)), nextPageToken };
     },
   },
   {
@@ -58,7 +66,7 @@ export const deploymentRoutes: Route[] = [
     path: v1beta(DEPLOYMENT),
     permission: 'ces.deployments.get',
     quota: 'reads',
-    handle: (request) => deploymentJson(deploymentOf(request)),
+    handle: (request) => deploymentJson(request, deploymentOf(request)),
   },
   {
     method: 'deployments.patch',

@@ -5,7 +5,7 @@ import { DEFAULTS, type Behaviour } from './behaviour.js';
 import { Callers } from './callers.js';
 import { EARLIER_OUTCOMES, cardSupportResources } from './card-support.js';
 import { deploymentFields, type Serves } from './deployments.js';
-import { startRun, type RunOptions } from './evaluation.js';
+import { startRun, type Evaluating, type RunOptions } from './evaluation.js';
 import { Job, type JobWork } from './job.js';
 import type { Call, Events, Fault, Recording, TurnRecord } from './records.js';
 import { appNameOf } from './route.js';
@@ -18,7 +18,7 @@ import { Timers } from './timers.js';
 import type { Script, Turn } from './turn.js';
 import { timestamp, type Json } from './wire.js';
 
-export type { App, Call, Fault, Job, Script, Session, Turn, TurnRecord };
+export type { App, Call, Evaluating, Fault, Job, RunOptions, Script, Session, Turn, TurnRecord };
 
 export const DEFAULT_APP = 'projects/demo-project/locations/us/apps/card-support';
 const COLLEAGUE = 'colleague@example.com';
@@ -41,6 +41,8 @@ export class GoogleSandbox extends EventEmitter<Events> implements Service {
   script: Script;
   /** Asked before every call. It may wait, which holds the call back. */
   fault: ((call: Call) => Fault | undefined | Promise<Fault | undefined>) | undefined;
+  /** Decides how a run that runEvaluation starts goes. By default all pass, quickly; `stepMs: undefined` waits for steps. */
+  evaluating: Evaluating | undefined;
   /** Change it at any time. */
   readonly behaviour: Behaviour;
   /** Permissions that every caller lacks, such as `ces.changelogs.list` or `storage.objects.get`. */
@@ -184,7 +186,7 @@ export class GoogleSandbox extends EventEmitter<Events> implements Service {
   /** Registers an evaluation run and its operation, under given names if you like. */
   addRun(
     options: RunOptions = {},
-    app = this.apps.get(appNameOf(options.name ?? '')) ?? this.app,
+    app = this.apps.get(appNameOf(options.name ?? options.version ?? '')) ?? this.app,
     author = this.behaviour.arcAuthor ?? this.principal,
   ): Job {
     const { run, job } = startRun(app, options, author, this.timers);

@@ -8,7 +8,10 @@ export interface JobWork {
   steps?: number;
   /** Without it, the job moves only when it is stepped. */
   stepMs?: number;
-  metadata?: Json;
+  /** How long it waits before it begins to step by itself. */
+  delayMs?: number;
+  /** A function gives metadata that changes as the job goes on. */
+  metadata?: Json | (() => Json);
   response?: Json;
   onStep?: (index: number) => void;
   onEnd?: (state: JobState, message: string) => void;
@@ -36,7 +39,7 @@ export class Job {
     timers: Timers,
   ) {
     this.ended = new Promise((resolve) => (this.#resolve = resolve));
-    const { stepMs } = work;
+    const { stepMs, delayMs } = work;
     const schedule = (): void => {
       if (stepMs === undefined || this.done) return;
       timers.after(stepMs, () => {
@@ -44,7 +47,8 @@ export class Job {
         schedule();
       });
     };
-    schedule();
+    if (delayMs && stepMs !== undefined) timers.after(delayMs, schedule);
+    else schedule();
   }
 
   get done(): boolean {
@@ -72,7 +76,12 @@ export class Job {
   }
 
   toOperation(): Json {
-    const operation = { name: this.name, metadata: this.work.metadata, done: this.done };
+    const { metadata } = this.work;
+    const operation = {
+      name: this.name,
+      metadata: typeof metadata === 'function' ? metadata() : metadata,
+      done: this.done,
+    };
     if (this.state === 'RUNNING') return operation;
     if (this.state === 'SUCCEEDED') return { ...operation, response: this.work.response ?? {} };
     return { ...operation, error: { code: this.state === 'CANCELLED' ? 1 : 13, message: this.#message } };

@@ -15,7 +15,7 @@ const appBody = z.strictObject({
 
 export function appJson(app: App): Json {
   const fields = { ...app.get('app'), locked: app.locked, createTime: app.createTime };
-  return { ...fields, etag: etagOf(fields) };
+  return { ...fields, updateTime: app.stampOf(app.name).updateTime, etag: etagOf(fields) };
 }
 
 /** A field that the mask names and the body lacks is cleared. `metadata` is replaced as a whole. */

@@ -14,9 +14,10 @@ export type Method =
   | `sessions.${'create' | 'get' | 'list' | 'delete'}`
   | `${'apps' | 'evaluationRuns'}.${'get' | 'list'}`
   | `operations.${'get' | 'cancel'}`
-  | `versions.${'create' | 'get' | 'list' | 'delete' | 'restore'}`
+  | `versions.${'create' | 'get' | 'list' | 'patch' | 'delete' | 'restore'}`
+  | `${'agents' | 'tools' | 'toolsets' | 'examples' | 'guardrails'}.list`
   | `deployments.${'get' | 'list' | 'patch'}`
-  | 'apps.patch'
+  | `apps.${'patch' | 'runEvaluation'}`
   | 'changelogs.list'
   | `${'evaluations' | 'evaluationResults'}.${'get' | 'list'}`
   | 'runSession'

@@ -3,6 +3,14 @@ import { invalid } from './errors.js';
 import type { EvaluationResult } from './runs.js';
 import { byNumber } from './project-number.js';
 import { APP, ORDERED, appOf, found, list, v1beta, type Route } from './route.js';
+import type { Json } from './wire.js';
+
+const GOLDEN = { turns: [{ steps: [{ userInput: { text: 'Hello' } }] }] };
+
+/** An evaluation that was given no kind is a golden one. */
+export function evaluationJson(evaluation: Resource): Json {
+  return evaluation.scenario ? evaluation : { golden: GOLDEN, ...evaluation };
+}
 
 export const resultRoutes: Route[] = [
   {
@@ -15,7 +23,7 @@ export const resultRoutes: Route[] = [
     handle(request) {
       const items = appOf(request).list('evaluations');
       const { page, nextPageToken } = list<Resource>(request, { items, filters: {}, direction: 'newestFirst' });
-      return { evaluations: page, nextPageToken };
+      return { evaluations: page.map(evaluationJson), nextPageToken };
     },
   },
   {

@@ -4,6 +4,7 @@ import { callerRoutes } from './caller-routes.js';
 import { callerOf } from './caller.js';
 import { byGooglesClock, byOwnClock } from './clock.js';
 import { deploymentRoutes } from './deployment-routes.js';
+import { draftRoutes } from './draft-routes.js';
 import { ApiError, invalid } from './errors.js';
 import { onlyFields } from './fields.js';
 import { Gate } from './gate.js';
@@ -11,6 +12,7 @@ import { byId, byNumber } from './project-number.js';
 import type { Call, Fault } from './records.js';
 import { resultRoutes } from './result-routes.js';
 import type { Request, Responder, Route } from './route.js';
+import { runRoutes } from './run-routes.js';
 import type { Service } from './service.js';
 import { sessionRoutes } from './session-routes.js';
 import { storageRoutes } from './storage-routes.js';
@@ -20,6 +22,8 @@ import { omitDefaults, type Json } from './wire.js';
 const ROUTES = [
   ...sessionRoutes,
   ...appRoutes,
+  ...draftRoutes,
+  ...runRoutes,
   ...versionRoutes,
   ...deploymentRoutes,
   ...resultRoutes,

@@ -1,5 +1,6 @@
 import type { App } from './app.js';
 import type { Callers } from './callers.js';
+import type { Evaluating } from './evaluation.js';
 import type { Job } from './job.js';
 import type { Call, Fault, Recording, TurnRecord } from './records.js';
 import type { Session } from './session.js';
@@ -14,6 +15,7 @@ export interface Service extends Tools {
   readonly signIn: SignIn;
   readonly script: Script;
   readonly fault: ((call: Call) => Fault | undefined | Promise<Fault | undefined>) | undefined;
+  readonly evaluating: Evaluating | undefined;
   readonly denied: Set<string>;
   readonly principal: string;
   readonly onboardingSuggestions: Json[];

@@ -1,12 +1,13 @@
 import { VERSIONED, type Version } from './app.js';
 import { bodies, parseBody } from './bodies.js';
 import { isDeployed } from './deployments.js';
-import { ApiError } from './errors.js';
+import { ApiError, invalid } from './errors.js';
 import { operationName } from './job.js';
 import { APP, ORDERED, appOf, found, list, v1beta, type Request, type Route } from './route.js';
 import { etagOf, type Json } from './wire.js';
 
 const VERSION = `${APP}/versions/[^/:]+`;
+const LABELS = ['displayName', 'description'] as const;
 
 const UNLISTED = new WeakSet<Version>();
 
@@ -18,9 +19,9 @@ export function unlist(version: Version): Version {
 
 const versionOf = (request: Request): Version => found(appOf(request).versions.get(request.name), request.name);
 
-function summaryJson({ name, displayName, description, creator, createTime }: Version): Json {
+function summaryJson({ name, displayName, description, creator, createTime, updateTime, revision }: Version): Json {
   const fields = { name, displayName, description, creator, createTime };
-  return { ...fields, etag: etagOf(fields) };
+  return { ...fields, updateTime, etag: etagOf({ ...fields, revision }) };
 }
 
 function versionJson(version: Version): Json {
@@ -48,6 +49,18 @@ function create(request: Request): Json {
     throw new ApiError('RESOURCE_EXHAUSTED', 'The app holds the largest number of versions allowed.');
   }
   return versionJson(app.saveVersion(request.caller.email, labels, { kind: 'call' }, id));
+}
+
+function patch(request: Request): Json {
+  const version = versionOf(request);
+  const body = parseBody(bodies.versionPatch, request.body);
+  const mask: readonly string[] = request.query.get('updateMask')?.split(',') ?? LABELS;
+  const masked = LABELS.filter((field) => mask.includes(field));
+  if (masked.length < mask.length) throw invalid(`Invalid update_mask: ${mask.join(',')}`);
+  if (body.etag && body.etag !== summaryJson(version).etag) throw new ApiError('ABORTED', 'The version has changed.');
+  const labels = Object.fromEntries(masked.map((field) => [field, body[field]]));
+  appOf(request).relabelVersion(version, labels, request.caller.email, { kind: 'call' });
+  return versionJson(version);
 }
 
 function remove(request: Request): Json {
@@ -115,6 +128,15 @@ export const versionRoutes: Route[] = [
     permission: 'ces.appVersions.get',
     quota: 'reads',
     handle: (request) => versionJson(versionOf(request)),
+  },
+  {
+    method: 'versions.patch',
+    verb: 'PATCH',
+    path: v1beta(VERSION),
+    permission: 'ces.appVersions.update',
+    quota: 'mutations',
+    query: ['updateMask'],
+    handle: patch,
   },
   {
     method: 'versions.delete',
