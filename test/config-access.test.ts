@@ -65,3 +65,26 @@ test('a first start lists the missing editors with all else that it lacks', () =
 test('a misspelt ARC_APP is not taken for an app without editors', () => {
   expect(() => read({ ARC_APP: 'dve' }, { editors: ['U01'] })).toThrow(/:\n {2}- ARC_APP holds "dve".*$/);
 });
+
+test.each([
+  [
+    ['web', 'Kiosk_2', 'web'],
+    ['web', 'Kiosk_2'],
+  ],
+  ['web, 0f6c-42,', ['web', '0f6c-42']],
+  [`${APP}/deployments/web`, ['web']],
+  [[], []],
+])('previews: %j gives the ids %j', (previews, ids) => {
+  expect(read({ ARC_EDITORS: 'U01' }, { previews }).apps[0].previews).toEqual(ids);
+});
+
+test.each([
+  [{ previews: 'Web preview' }, /previews holds "Web preview", which is not a deployment's id.*after "deployments\/"/],
+  [{ previews: ['*'] }, /previews holds "\*"/],
+  [{ previews: `${APP}/versions/v1` }, /previews holds ".*versions\/v1"/],
+  [{ previews: { web: 'yes' } }, /previews must be a list of ids, as in \[web-preview/],
+  [{ previews: '' }, /previews has no value/],
+  [{ preview: 'web' }, /Did you mean previews\?/],
+])('%j stops the start', (rules, fix) => {
+  expect(() => read({ ARC_EDITORS: 'U01' }, rules)).toThrow(fix);
+});

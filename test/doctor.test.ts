@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { runDoctor } from '../src/app/doctor/doctor.js';
 import { ownLabels } from '../src/google/own-versions.js';
+import { DEFAULT_APP } from '../src/sandbox/google/index.js';
 import { arcYml } from './arc-yml.js';
 import { world, type World } from './world.js';
 
@@ -99,7 +100,7 @@ test('an install with only the earlier role passes, and hears what Roll back nee
   w.google.denied.add('ces.deployments.update');
   expect(await doctor(w)).toEqual({
     healthy: true,
-    report: expect.stringMatching(/! Roll back: ces.deployments.update.*\n.*roles\/ces.deploymentEditor/),
+    report: expect.stringMatching(/! Release and Roll back: ces.deployments.update.*\n.*roles\/ces.deploymentEditor/),
   });
 });
 
@@ -155,4 +156,64 @@ test('a role without the permissions for calls and results is told what it lacks
   expect(healthy).toBe(true);
   expect(report.match(/which holds ces\.\S+/g)).toHaveLength(3);
   expect(w.callsTo('runSession')).toEqual([]);
+});
+
+test('it tries each permission that a release needs, and neither saves nor runs anything', async () => {
+  const w = await world({ stopped: true });
+  const roles = {
+    'appVersions.create': 'appEditor',
+    'appVersions.get': 'viewer',
+    'appVersions.update': 'appEditor',
+    'appVersions.delete': 'appEditor',
+    'agents.list': 'viewer',
+    'tools.list': 'viewer',
+    'toolsets.list': 'viewer',
+    'guardrails.list': 'viewer',
+    'examples.list': 'viewer',
+    'apps.runEvaluation': 'evalsEditor',
+    'deployments.get': 'viewer',
+    'deployments.update': 'deploymentEditor',
+  };
+  const env = { ARC_RESTORE_POINTS: 'off' };
+  const held = await doctor(w, env);
+  expect(w.google.app.history).toEqual([]);
+  for (const name of Object.keys(roles)) w.google.denied.add(`ces.${name}`);
+  const denied = await doctor(w, env);
+  expect(denied.healthy).toBe(true);
+  for (const [name, role] of Object.entries(roles)) {
+    expect(held.report).toMatch(new RegExp(`✓ .*: ces.${name}\n`));
+    expect(denied.report).toContain(`roles/ces.${role}, which holds ces.${name}.`);
+  }
+  expect((await doctor(w)).report).toContain('✗ Restore points: ces.appVersions.create');
+});
+
+const prod = (rules = {}) => ({
+  ARC_CONFIG: arcYml({ apps: { prod: { app: DEFAULT_APP, production: true, ...rules } } }),
+});
+const EXPOSED =
+  /✗ Phone line \(phone-line\) serves the draft of prod.*\n.*\/arc release.*list phone-line under .*previews/;
+
+test.each([
+  [100, {}, false, EXPOSED],
+  [10, {}, false, EXPOSED],
+  [100, { previews: ['web'] }, false, EXPOSED],
+  [0, {}, true, /✓ No deployment of prod serves the draft\n/],
+  [100, { previews: ['phone-line'] }, true, /✓ No deployment of prod serves the draft, outside its previews\n[^!]/],
+  [100, { production: false }, true, /^(?!.*serves the draft)/s],
+  [0, { previews: ['phone'] }, true, /! prod lists phone under previews, but .*\n.*are phone-line, web\./],
+])('with the draft at %i percent and the rules %j', async (draft, rules, healthy, finding) => {
+  const w = await world({ stopped: true });
+  const version = w.google.saveVersion('Release 1');
+  w.google.deploy('phone-line', draft === 100 ? 'draft' : { [version]: 100 - draft, draft });
+  w.google.deploy('web', version);
+  expect(await doctor(w, prod(rules))).toEqual({ healthy, report: expect.stringMatching(finding) });
+});
+
+test('a production app whose deployments cannot be read fails', async () => {
+  const w = await world({ stopped: true });
+  w.google.denied.add('ces.deployments.list');
+  expect(await doctor(w, prod())).toEqual({
+    healthy: false,
+    report: expect.stringMatching(/✗ The deployments of prod cannot be read.*\n.*refuses requests.*roles\/ces.viewer/),
+  });
 });

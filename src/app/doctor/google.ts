@@ -6,6 +6,7 @@ import { partsOf } from '../../google/names.js';
 import { roleFor } from '../../google/roles.js';
 import { ownBucket } from '../../google/storage.js';
 import { explainFault } from '../../ui/failure.js';
+import { checkDeployments } from './deployments.js';
 import { fail, note, ok, type Finding } from './finding.js';
 import { checkChangelogOrder, checkVersionRoom } from './history.js';
 import { checkPermissions } from './permissions.js';
@@ -40,7 +41,8 @@ async function checkBucket({ storage }: Google, config: Config, app: string): Pr
   );
 }
 
-async function* checkApp(google: Google, config: Config, { name: app, shortName }: AppRules): AsyncGenerator<Finding> {
+async function* checkApp(google: Google, config: Config, rules: AppRules): AsyncGenerator<Finding> {
+  const { name: app, shortName } = rules;
   try {
     const { displayName = app, locked } = await google.studio.describe(app);
     yield ok(`App ${shortName ? `${shortName}: ` : ''}${displayName} (${app})`);
@@ -52,6 +54,7 @@ async function* checkApp(google: Google, config: Config, { name: app, shortName 
     return yield fail(`App ${app} cannot be read (${faultOf(error).status})`, fix);
   }
   yield* checkPermissions(google, config, app);
+  yield* checkDeployments(google.studio, rules);
   yield* checkChangelogOrder(google.studio, app);
   if (config.ARC_RESTORE_POINTS) yield* checkVersionRoom(google.studio, app);
   return yield await checkBucket(google, config, app);

@@ -10,6 +10,8 @@ import { fail, note, ok, type Finding } from './finding.js';
 /** A name that nothing has. Google checks the permission first, so NOT_FOUND shows that we hold it. */
 const NOTHING = 'arc-slack-doctor-probe';
 
+const DRAFT_LISTS = ['agents', 'tools', 'toolsets', 'guardrails', 'examples'];
+
 interface Probe {
   job: string;
   permission: string;
@@ -28,15 +30,20 @@ function probes({ arc, lock, studio, evaluations, conversations }: Google, confi
     permission: `ces.${permission}`,
     call,
   });
-  const unlock = (): Promise<void> => lock.set(`${app}-${NOTHING}`, { locked: false }, OPERATOR.write, signal);
+  const { ces } = studio;
+  const noApp = `${app}-${NOTHING}`;
+  const save = (): Promise<unknown> =>
+    ces.write('POST', `${noApp}/versions`, OPERATOR.housekeeping, { body: {}, signal });
+  const read = (): Promise<unknown> => studio.version(app, NOTHING);
+  const remove = (): Promise<void> => studio.deleteVersion(app, NOTHING, undefined, OPERATOR.housekeeping);
+  const unlock = (): Promise<void> => lock.set(noApp, { locked: false }, OPERATOR.write, signal);
   const undo = [
     probe('Counting versions', 'appVersions.list', () => studio.versions(app)),
-    probe('Checking an Undo', 'appVersions.get', () => studio.version(app, NOTHING)),
+    probe('Restore points', 'appVersions.create', save),
+    probe('Checking an Undo', 'appVersions.get', read),
     probe('Undo', 'appVersions.restore', () => studio.restore(app, NOTHING, OPERATOR.write, signal)),
     { ...probe('Undo of a draft that is saved as a version', 'apps.update', unlock), isOptional: true },
-    probe('Deleting old restore points', 'appVersions.delete', () =>
-      studio.deleteVersion(app, NOTHING, undefined, OPERATOR.housekeeping),
-    ),
+    probe('Deleting old restore points', 'appVersions.delete', remove),
   ];
   const operation = `projects/${project}/locations/${location}/operations/${NOTHING}`;
   const move = (): Promise<void> => studio.moveDeployment(app, NOTHING, { versionId: NOTHING }, OPERATOR.write, signal);
@@ -45,6 +52,31 @@ function probes({ arc, lock, studio, evaluations, conversations }: Google, confi
     probe('Starting from a call', 'conversations.get', () => conversations.get(app, NOTHING)),
     probe('Why an evaluation failed', 'evaluationResults.list', () => evaluations.listResults(app, run).next()),
     probe('Naming and matching evaluations', 'evaluations.list', () => evaluations.names(app)),
+  ];
+  const release = [
+    probe('Saving a release', 'appVersions.create', save),
+    probe('Comparing a release', 'appVersions.get', read),
+    probe('Naming a release', 'appVersions.update', () =>
+      ces.write('PATCH', `${app}/versions/${NOTHING}`, OPERATOR.housekeeping, {
+        query: { updateMask: 'displayName' },
+        body: { displayName: NOTHING },
+        signal,
+      }),
+    ),
+    probe('Deleting old releases', 'appVersions.delete', remove),
+    ...DRAFT_LISTS.map((collection) =>
+      probe('Comparing the draft with what is live', `${collection}.list`, () =>
+        ces.get(`${app}/${collection}`, { query: { pageSize: 1 }, signal }),
+      ),
+    ),
+    probe('Evaluating a release', 'apps.runEvaluation', () =>
+      ces.write('POST', `${noApp}:runEvaluation`, OPERATOR.write, {
+        body: { evaluations: [`${noApp}/evaluations/${NOTHING}`] },
+        signal,
+      }),
+    ),
+    probe('Checking a release or a Roll back', 'deployments.get', () => studio.deployment(app, NOTHING)),
+    probe('Release and Roll back', 'deployments.update', move),
   ];
   return [
     probe('Conversations', 'assistantSessions.get', () => arc.get(session)),
@@ -57,9 +89,7 @@ function probes({ arc, lock, studio, evaluations, conversations }: Google, confi
     ),
     probe('Saying what is live', 'deployments.list', () => studio.deployments(app)),
     ...(config.ARC_RESTORE_POINTS ? undo : []),
-    ...loop.map((each) => ({ ...each, isOptional: true })),
-    { ...probe('Checking a Roll back', 'deployments.get', () => studio.deployment(app, NOTHING)), isOptional: true },
-    { ...probe('Roll back', 'deployments.update', move), isOptional: true },
+    ...[...loop, ...release].map((each) => ({ ...each, isOptional: true })),
     { ...probe('Locking for a freeze', 'apps.update', unlock), isOptional: true },
     ...(config.ARC_TRANSPORT === 'poll'
       ? [probe('ARC_TRANSPORT=poll', 'apps.update', () => arc.poll(session, signal))]
@@ -87,11 +117,6 @@ async function tryProbe({ job, permission, call, isOptional }: Probe, app: strin
 /** Tries the permission of each job, by calls that change nothing. */
 export async function* checkPermissions(google: Google, config: Config, app: string): AsyncGenerator<Finding> {
   for (const probe of probes(google, config, app)) yield await tryProbe(probe, app);
-  if (config.ARC_RESTORE_POINTS)
-    yield note(
-      'Restore points: ces.appVersions.create is not tried, as that would save a version',
-      'roles/ces.appEditor holds it.',
-    );
   yield note(
     'Test chats: ces.sessions.runSession is not tried, as that would run the agent',
     'roles/ces.client and roles/ces.evalsEditor hold it. roles/ces.appEditor does not.',
