@@ -23,6 +23,8 @@ export interface AuditRecord {
     | 'credential'
     | 'call'
     | 'test-chat'
+    | 'evaluation'
+    | 'export'
     | 'rebind'
     | 'resume';
   user: string;
@@ -35,6 +37,9 @@ export interface AuditRecord {
   outcome: string;
   tool?: string;
   approvedBy?: string;
+  /** All who approved a release, and whether they gave a reason. Its words are in the journal. */
+  approvers?: string[];
+  hasReason?: boolean;
   /** Who sent the words of `user`, if that was somebody else. */
   pressedBy?: string;
   resources?: string[];
@@ -47,6 +52,9 @@ export interface AuditRecord {
   /** The references of the requests that could have made an uncertain change. */
   candidates?: string[];
   mayLackApproval?: boolean;
+  /** The period of an export, as ISO times, and how many rows it held. */
+  period?: { from: string; until: string };
+  rows?: number;
 }
 
 export type Audit = (record: AuditRecord) => void;

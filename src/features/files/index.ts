@@ -6,6 +6,7 @@ import { FILES } from './spec.js';
 
 export { sendStoredArtifacts } from './artifacts.js';
 export { sendFile } from './deliveries.js';
+export { sendPrivateFile } from './private.js';
 
 /** People's attachments go to Arc, and Arc's documents come to the thread. */
 export const files = defineFeature(FILES, {

@@ -1,4 +1,5 @@
 import { defineFeature, deskPanel } from '../../conversation/feature.js';
+import { journalLane } from '../../studio/journal/lane.js';
 import { changesCommand, showDiff, showPage, showPrivately, UNREADABLE } from './command.js';
 import { HISTORY } from './panel.js';
 import { renderDiff, renderPage } from './view.js';
@@ -6,6 +7,7 @@ import { renderDiff, renderPage } from './view.js';
 /** `/arc changes`: who changed what in an app, from its ledger. */
 export const history = defineFeature(HISTORY, {
   commands: [changesCommand],
+  lanes: [journalLane],
   deskPanels: {
     changes: deskPanel({
       render: renderPage,
