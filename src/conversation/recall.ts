@@ -17,7 +17,8 @@ const ABOUT_LOSS = 'lost-';
 /** How far our clock may be behind Slack's. */
 const CLOCK_SLACK_MS = 10 * 60_000;
 /** A command's thread hangs from a message of the bot's, which gives only a name. Slack spells an emoji either way. */
-const OPENED_BY = /^(?:🎧 |:headphones: )?(.+?) (?:asked[:,]|started a test chat:|resumed the session)/u;
+const OPENED_BY =
+  /^(?:🎧 |:headphones: )?(.+?) (?:asked[:,]|asked (?:for a release|to roll back)|started a test chat:|resumed the session)/u;
 const MOST_SPEAKERS = 20;
 
 export function lossPanelId(thread: ThreadLane): string {

@@ -1,6 +1,7 @@
 import type { Actor, Rule } from '../access/policy.js';
 import type { ArcRequest } from '../google/arc.js';
 import type { Content } from '../slack/events/content.js';
+import type { Effect } from '../studio/gate/decide.js';
 import type { Failure } from '../ui/failure.js';
 import type { Body, Request } from './request.js';
 import type { Thread } from './thread.js';
@@ -35,6 +36,8 @@ export interface TurnKind<B, T = Thread> extends Common<B, T> {
   /** For a request that no person has just made: its reply notifies the asker with `alert`, and stands under `heading`. */
   announce?(body: B): { heading: string; alert: string } | undefined;
   approval?(body: B): Omit<Approval, 'by'> | undefined;
+  /** What it can do, if not what any request or approval can. */
+  effect?(body: B): Effect | undefined;
   /** For an approval: those who cannot be its second person. The gate asks as it leaves. */
   barred?(thread: T, body: B): string[];
   /** May give a truer reason for a failure, or a sentence to show in place of Arc's text. */

@@ -35,6 +35,7 @@ const MOST_WAITING = 20;
 /** Running or waiting, in all the threads of one process. */
 const MOST_BY_ONE_PERSON = 100;
 const ASKERS_KEPT = 20;
+const MOST_NOTES = 5;
 
 export const CONVERSATION = defineSpec({
   name: 'conversation',
@@ -227,7 +228,13 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return gone;
   }
 
-  open(starter: string, app: string, title: string): void {
+  get isOpened(): boolean {
+    return !!this.record.link;
+  }
+
+  open(starter: string, app: string, title: string, how?: 'forTalk'): void {
+    if (how && !this.record.link) this.record.talk.crowded = true;
+    if (how) this.record.lastAskedAt ??= Date.now();
     this.record.link ??= { starter, app, session: this.freshSession(app) };
     this.record.memory.title ??= oneLine(title, 80) || undefined;
   }
@@ -267,8 +274,9 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return this.registry.stopping(this, visitor, { panelId });
   }
 
-  tellArc(note: string): void {
-    this.record.memory.notes = [note];
+  tellArc(note: string, how?: 'beside'): void {
+    const { memory } = this.record;
+    memory.notes = [...new Set([...(how ? memory.notes : []), note])].slice(-MOST_NOTES);
   }
 
   posted(): Promise<void> {

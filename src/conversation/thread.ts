@@ -54,16 +54,18 @@ export interface Thread extends LaneContext {
   dropped(request: Request): void;
   /** The action of a Stop button, which ends only the work that its panel stands for. */
   stopping(visitor: Visitor, panelId: string): Action;
-  /** Goes to Arc with the next request, in place of any earlier note. */
-  tellArc(note: string): void;
+  /** Goes to Arc with the next request, in place of any earlier note unless it is to stand beside them. */
+  tellArc(note: string, how?: 'beside'): void;
   /** Resolves once every finished panel has its messages, so that a file comes after them. */
   posted(): Promise<void>;
   /** Nothing can be written here for now, as when the bot was removed from the channel. */
   readonly isShutOut: boolean;
   /** What is going on here, a sentence each. */
   statusLines(): string[];
-  /** Gives a thread that has no app yet its app and its title, as a first request would. */
-  open(starter: string, app: string, title: string): void;
+  /** Gives a thread that has no app yet its app and its title, as a first request would. `forTalk`: replies are for Arc only if they mention it. */
+  open(starter: string, app: string, title: string, how?: 'forTalk'): void;
+  /** It has an app. */
+  readonly isOpened: boolean;
   /** Queues the words of a button for Arc. Its panel's `used` is called once they are sent. Refuses a second press meanwhile. */
   ask(text: string, cause: Cause, button: ButtonRef, may?: 'edit'): void;
   /** The words of one of this panel's buttons are on their way to Arc, and wait for nobody. */

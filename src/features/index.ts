@@ -2,6 +2,7 @@ import type { Feature } from '../conversation/feature.js';
 import { approvals } from './approvals/index.js';
 import { apps } from './apps/index.js';
 import { calls } from './calls/index.js';
+import { deployments } from './deployments/index.js';
 import { evaluations } from './evaluations/index.js';
 import { feed } from './feed/index.js';
 import { files } from './files/index.js';
@@ -9,6 +10,7 @@ import { freeze } from './freeze/index.js';
 import { history } from './history/index.js';
 import { home } from './home/index.js';
 import { receipts } from './receipts/index.js';
+import { releases } from './releases/index.js';
 import { rollback } from './rollback/index.js';
 import { sessions } from './sessions/index.js';
 import { shortcut } from './shortcut/index.js';
@@ -24,7 +26,9 @@ export const FEATURES: Feature[] = [
   calls,
   receipts,
   undo,
+  releases,
   rollback,
+  deployments,
   history,
   approvals,
   evaluations,

@@ -18,7 +18,11 @@ const FEW_EVALUATIONS = 40;
 const READ_AT_ONCE = 8;
 
 const named = z.object({ name: text, displayName: text });
-const runnable = z.object({ name: text, invalid: z.boolean().catch(false), golden: z.unknown().optional().transform(Boolean) });
+const runnable = z.object({
+  name: text,
+  invalid: z.boolean().catch(false),
+  golden: z.unknown().optional().transform(Boolean),
+});
 
 /** One run: the ids of its evaluations, and whether their tools are real. */
 export interface RunPlan {
@@ -63,9 +67,10 @@ export class Evaluations {
   async plan(app: string, signal?: AbortSignal): Promise<RunPlan[]> {
     const found = await this.ces.get(app, { fields: ['evaluationSettings'], signal });
     const settings = json.parse(json.parse(found).evaluationSettings);
-    const [golden, scenario] = [settings.goldenEvaluationToolCallBehaviour, settings.scenarioEvaluationToolCallBehaviour].map(
-      (value): RunPlan['tools'] => (value === 'FAKE' ? 'FAKE' : 'REAL'),
-    );
+    const [golden, scenario] = [
+      settings.goldenEvaluationToolCallBehaviour,
+      settings.scenarioEvaluationToolCallBehaviour,
+    ].map((value): RunPlan['tools'] => (value === 'FAKE' ? 'FAKE' : 'REAL'));
     const fields = ['name', 'invalid', ...(golden === scenario ? [] : ['golden'])];
     const all = await this.ces.lists.all({ ...listOf(app), item: runnable, fields }, { signal });
     return (['REAL', 'FAKE'] as const).flatMap((tools) => {
@@ -74,7 +79,13 @@ export class Evaluations {
     });
   }
 
-  async start(app: string, versionId: string, { ids, tools }: RunPlan, permit: Permit, signal: AbortSignal): Promise<void> {
+  async start(
+    app: string,
+    versionId: string,
+    { ids, tools }: RunPlan,
+    permit: Permit,
+    signal: AbortSignal,
+  ): Promise<void> {
     const body = {
       app,
       appVersion: versionName(app, versionId),

@@ -45,7 +45,7 @@ interface Definition<Context, P, Verb extends string> {
   /** `pager` belongs to this panel, and remembers its finished pages. */
   render: (panel: P, button: Buttons<Verb>, pager: Pager) => Message[];
   /** How it looks in a second channel, if not the same. */
-  renderCopy?: (panel: P, button: Buttons<NoInfer<Verb>>) => Message[];
+  renderCopy?: (panel: P, button: Buttons<NoInfer<Verb>>, pager: Pager) => Message[];
   /** One handler for each verb that `render` uses. */
   buttons: Record<NoInfer<Verb>, (lane: Context, panel: P, press: Press) => Action>;
   /** Uses a button up. It is called only once the press has sent something, and after a crash perhaps again. */

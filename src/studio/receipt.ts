@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { actorSchema } from '../access/policy.js';
 import { appLabelSchema } from '../ui/app-label.js';
 import { failureSchema } from '../ui/failure.js';
-import { changeSchema } from './ledger/change.js';
+import { changeSchema, isDeployment } from './ledger/change.js';
 import { creditSchema, personSchema } from './ledger/credit.js';
 import { audienceSchema } from './deployments/live.js';
 import { noUndoSchema, pointSchema, type Point } from './versions/point.js';
@@ -56,6 +56,8 @@ export const receiptSchema = z.object({
   /** Some diffs come as a file. */
   hasFile: z.boolean().default(false),
   audience: audienceSchema.optional(),
+  /** The app has a deployment to release these changes to. */
+  mayRelease: z.boolean().optional(),
   /** A push from Git will meet these changes. */
   isPushed: z.union([z.boolean(), z.literal('unknown')]).optional(),
   point: pointSchema.optional(),
@@ -84,6 +86,13 @@ export function isDiscarded({ discards }: Receipt, sequence: number): boolean {
 export function isWhollyDiscarded({ inDraft, discards }: Receipt): boolean {
   const discarded = new Set(discards.flatMap(({ sequences }) => sequences));
   return inDraft.length > 0 && inDraft.every((sequence) => discarded.has(sequence));
+}
+
+/** The deployments that it split, or changed in a way that the changelog does not say. */
+export function unnamedMoves({ items, moves }: Receipt): Item[] {
+  const changed = items.filter((item) => isDeployment(item) && item.action === 'Update' && (item.move || !item.diff));
+  const latest = new Map(changed.map((item) => [item.path, item]));
+  return [...latest.values()].filter((item) => !moves.some(({ path }) => path === item.path));
 }
 
 export function mayUndo(receipt: Receipt): receipt is Receipt & { point: Point } {

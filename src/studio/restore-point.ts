@@ -98,7 +98,10 @@ function stillThere(versions: Listed[], { changelogs }: ChangelogPage): Listed[]
 }
 
 /** A version that equals the draft, unless time runs out. A repeat is safe: an unchanged draft gets its last version. */
-async function capture(app: App, { labels, signal, deadline = Infinity }: Saving): Promise<Version | undefined> {
+export async function capture(
+  app: App,
+  { labels, signal, deadline = Infinity }: Pick<Saving, 'labels' | 'signal' | 'deadline'>,
+): Promise<Version | undefined> {
   for (let attempt = 1; performance.now() < deadline; attempt++) {
     try {
       return await app.studio.saveVersion(app.name, labels, housekeeping(app.lane), signal);

@@ -57,6 +57,6 @@ export function writeStateSchema<Outcome>(own: z.ZodType<Outcome>): z.ZodType<Wr
 }
 
 /** Nothing was sent, or Google refused it, so the same preview can be confirmed again. */
-export function mayRetry(state: WriteState): boolean {
-  return state.stage === 'closed' && ['blocked', 'failed'].includes(state.outcome.kind);
+export function mayRetry(state: WriteState, own: string[] = []): boolean {
+  return state.stage === 'closed' && ['blocked', 'failed', ...own].includes(state.outcome.kind);
 }

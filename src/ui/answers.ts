@@ -1,8 +1,8 @@
 import type { KnownBlock } from '@slack/types';
-import type { Refusal } from '../access/policy.js';
+import type { Actor, Refusal } from '../access/policy.js';
 import { UNKNOWN_APP, type AppRules, type Rules } from '../access/rules.js';
 import { isDm } from '../slack/place.js';
-import { escape, markup, notification, plain, section, type Message } from './blocks.js';
+import { escape, markup, notification, oneLine, plain, section, type Message } from './blocks.js';
 import { explain } from './failure.js';
 
 // Private answers: only the person who acted sees them, and Slack notifies nobody of a mention in them.
@@ -13,6 +13,20 @@ export function say(text: string): Message {
 
 export function sayBlocks(summary: string, blocks: KnownBlock[]): Message {
   return { text: notification(summary), blocks };
+}
+
+const MOST_PINGED = 10;
+
+/** The one kind here that is posted for all to see, since an edit notifies nobody. */
+export function pinging(people: Pick<Actor, 'id'>[], sentence: string): Message {
+  const mentions = people
+    .slice(0, MOST_PINGED)
+    .map(({ id }) => `<@${id}> `)
+    .join('');
+  return {
+    text: mentions + notification(sentence),
+    blocks: [section(markup(mentions + escape(oneLine(sentence, 1_000))))],
+  };
 }
 
 export const INVITE = say(
@@ -50,7 +64,7 @@ export function appRemoved(app: string, of: 'thread' | 'channel'): Message {
 }
 
 /** An app's editors, as mentions. */
-export function editorNames({ editors }: AppRules): string {
+export function editorNames({ editors }: Pick<AppRules, 'editors'>): string {
   const names = editors.map((id) =>
     id === '*' ? 'any full member' : id.startsWith('S') ? `<!subteam^${id}>` : `<@${id}>`,
   );

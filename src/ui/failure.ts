@@ -71,7 +71,13 @@ export class OwnFailure extends Error {
 export function failureOf(error: unknown): Failure {
   if (error instanceof GoogleError) return { source: 'google', fault: error.fault };
   if (error instanceof OwnFailure)
-    return { source: 'bot', reason: error.reason, detail: error.detail, freeze: error.freeze, exposure: error.exposure };
+    return {
+      source: 'bot',
+      reason: error.reason,
+      detail: error.detail,
+      freeze: error.freeze,
+      exposure: error.exposure,
+    };
   return { source: 'bot', reason: 'BOT_ERROR' };
 }
 

@@ -23,23 +23,25 @@ function tellOwner(thread: Thread, entry: OwnerEntry): void {
   thread.post(ownerEntry, appOwnerOf(thread, thread.link.app), entry);
 }
 
-function decided({ title }: ConfirmedWrite): Message {
+type Named = Pick<ConfirmedWrite, 'name' | 'title' | 'words' | 'retries'>;
+
+function decided({ title }: Named): Message {
   return say(`This ${title} is already decided; its message says how.`);
 }
 
-function confirm(thread: Thread, write: ConfirmedWrite, panel: WritePanel, cause: Cause): Answer {
+export function confirm(thread: Thread, write: Named, panel: WritePanel, cause: Cause): Answer {
   const { id, plan, state } = panel;
-  if (state.stage !== 'open' && !mayRetry(state)) return decided(write);
+  if (state.stage !== 'open' && !mayRetry(state, write.retries)) return decided(write);
   thread.part(WRITES).update(panel, { state: { stage: 'waiting', by: cause.by } });
   const order = { id, write: writeName.parse(write.name), plan, cause, where: whereIs(thread) };
   return tellOwner(thread, { kind: 'write', ...order, step: { stage: 'waiting' } });
 }
 
-function sentSentence({ words }: ConfirmedWrite): string {
+function sentSentence({ words }: Named): string {
   return `The ${words.noun} has already been sent, and cannot be called off.`;
 }
 
-function cancel(thread: Thread, write: ConfirmedWrite, panel: WritePanel, { name: by }: Actor): Answer {
+export function cancel(thread: Thread, write: Named, panel: WritePanel, { name: by }: Actor): Answer {
   switch (panel.state.stage) {
     case 'open':
       return thread.part(WRITES).update(panel, { state: { stage: 'closed', outcome: { kind: 'cancelled', by } } });
@@ -55,6 +57,7 @@ function cancel(thread: Thread, write: ConfirmedWrite, panel: WritePanel, { name
 
 /** It is kept even without a button, because an export lists it. */
 export function writePanelKind(write: ConfirmedWrite): PanelKind<Thread, WritePanel> {
+  if (write.panel) return write.panel();
   return panelMaker<Thread>()({
     render: (panel: WritePanel, button: Buttons<'confirm' | 'cancel'>, pager) =>
       renderWrite(write, panel, button, pager),
@@ -63,7 +66,7 @@ export function writePanelKind(write: ConfirmedWrite): PanelKind<Thread, WritePa
     keepsButton: () => true,
     buttons: {
       confirm: (thread, panel, { visitor }) => ({
-        ...towards(thread, write, visitor),
+        ...towards(thread, write, visitor, write.terms?.(panel.plan, visitor.app)),
         run: () => confirm(thread, write, panel, visitor.cause),
       }),
       cancel: (thread, panel, { visitor }) => ({

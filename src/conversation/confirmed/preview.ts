@@ -2,6 +2,7 @@ import type { Principal } from '../../google/principal.js';
 import type { Action, Answer, Visitor } from '../../runtime/action.js';
 import type { ButtonRef } from '../../runtime/panels.js';
 import { reach, type App } from '../../studio/app.js';
+import type { Terms } from '../../studio/gate/check.js';
 import { ensureAllowed } from '../../studio/gate/gate.js';
 import { say } from '../../ui/answers.js';
 import type { Thread } from '../thread.js';
@@ -12,10 +13,11 @@ export function towards(
   thread: Thread,
   { may }: Pick<ConfirmedWrite, 'may'>,
   { cause }: Visitor,
+  terms: Terms = { effect: 'change' },
 ): Pick<Action, 'may' | 'check'> {
   // A press that an outage held up goes on to the gate all the same, so that its message gives the reason and a Retry.
   const now = { ...cause, at: Date.now(), late: false };
-  return { may, check: () => ensureAllowed(thread, { app: thread.link.app, cause: now, may, effect: 'change' }) };
+  return { may, check: () => ensureAllowed(thread, { app: thread.link.app, cause: now, may, ...terms }) };
 }
 
 export function showPreview<Plan>(

@@ -11,6 +11,7 @@ import type { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
 import type { ConfirmedWrite, WritePanel } from './write.js';
 
+type Wording = Pick<ConfirmedWrite, 'words' | 'sentence'>;
 type WriteButtons = Buttons<'confirm' | 'cancel'>;
 
 function obstacleText(ink: Ink, obstacle: Obstacle): string {
@@ -26,13 +27,7 @@ function obstacleText(ink: Ink, obstacle: Obstacle): string {
   }
 }
 
-function commonText(
-  ink: Ink,
-  { words }: ConfirmedWrite,
-  panel: WritePanel,
-  outcome: CommonOutcome,
-  by: string,
-): string {
+function commonText(ink: Ink, { words }: Wording, panel: WritePanel, outcome: CommonOutcome, by: string): string {
   const nothing = `Nothing was ${words.done}`;
   const reference = `Reference: ${referenceOf(panel.id)}`;
   switch (outcome.kind) {
@@ -55,7 +50,7 @@ function commonText(
   }
 }
 
-function outcomeText(ink: Ink, write: ConfirmedWrite, panel: WritePanel): string {
+export function outcomeText(ink: Ink, write: Wording, panel: WritePanel): string {
   const { state, plan, id } = panel;
   if (state.stage !== 'closed') return 'Not carried out yet.';
   const by = state.by?.name ?? 'an editor';
@@ -91,7 +86,7 @@ function tail(write: ConfirmedWrite, panel: WritePanel, button: WriteButtons): K
       return [
         section(markup(outcomeText(MRKDWN, write, panel))),
         ...warnings,
-        ...(mayRetry(state) ? actions(button('confirm', 'Retry')) : []),
+        ...(mayRetry(state, write.retries) ? actions(button('confirm', 'Retry')) : []),
       ];
   }
 }

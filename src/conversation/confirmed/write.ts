@@ -1,7 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import { z } from 'zod';
 import type { Principal } from '../../google/principal.js';
-import { buttonRef, type ButtonRef } from '../../runtime/panels.js';
+import { buttonRef, type ButtonRef, type PanelKind } from '../../runtime/panels.js';
 import { defineSpec } from '../../runtime/spec.js';
 import type { WriteKind } from '../../studio/owner/writes/kind.js';
 import { writeStateSchema, type AnyOutcome, type WriteState } from '../../studio/write-state.js';
@@ -34,6 +34,10 @@ export interface ConfirmedWrite<
   words: { confirm: string; doing: string; noun: string; done: string };
   /** What it will do, in Markdown. It stays above the result. */
   preview(panel: WritePanel<Plan, Outcome>): string;
+  /** For one with more to it than Confirm and Cancel: it shows itself, and takes its own presses. */
+  panel?(): PanelKind<Thread, WritePanel<Plan, Outcome>>;
+  /** Those of its own outcomes after which the same preview can be confirmed again. */
+  retries?: NoInfer<Outcome>['kind'][];
   /** Stands between that and the buttons. */
   warnings?(panel: WritePanel<Plan, Outcome>): KnownBlock[];
   /** For each of its own outcomes. `by` confirmed it. */

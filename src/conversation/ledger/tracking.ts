@@ -150,20 +150,19 @@ async function publish(thread: Thread, tracked: Tracked): Promise<void> {
   const { principal, mark, startedAt: since, point } = work;
   if (mayHaveWritten(work)) await putWork(app, 'writing', work);
   else if (tracked.isUnsent) await removeWork(app, 'writing', work);
+  const identity = work.accounts?.[0] ?? point?.identity ?? thread.requestor;
+  const look = { kind: 'look', principal, mark, since, identity } as const;
   if (work.endedAt === undefined) {
+    // Editors must hear at once if a production deployment has moved. The call has only just begun.
+    const deploys = work.calls.filter((tool) => /deploy/i.test(tool)).length;
+    if (deploys > 0 && thread.labelOf(app.name, principal).production)
+      await app.mail.send(ownerEntry, app.owner, `deploys:${work.id}:${deploys}`, look, 4 * app.timing.retryMs);
     // Its item there may have expired. Work that has been replaced may be waiting for an Undo, and must stay off.
     if (!work.isBackground && find(thread, tracked.key) === tracked) await putWork(app, 'running', work);
     tracked.isPublished = true;
     return;
   }
   if (hasEdited(work)) await dropPoint(app);
-  const look = {
-    kind: 'look',
-    principal,
-    mark,
-    since,
-    identity: work.accounts?.[0] ?? point?.identity ?? thread.requestor,
-  } as const;
   if (mayHaveWritten(work)) await app.mail.send(ownerEntry, app.owner, `ended:${work.id}`, look);
   await removeWork(app, 'running', work);
   untrack(thread, tracked);

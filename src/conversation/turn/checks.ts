@@ -35,7 +35,7 @@ export function writeOf({ thread, request, kind, signal, approval }: RunningTurn
     // To join a turn sends nothing, so it cannot be too late.
     cause: body.kind === 'join' ? { ...request, at: Date.now(), late: false } : request,
     may: kind.may(thread, body),
-    effect: approval ? 'change' : 'request',
+    effect: body.kind === 'join' ? 'wordless' : (kind.effect?.(body) ?? (approval ? 'change' : 'request')),
     signal,
     barred: () => kind.barred?.(thread, body) ?? [],
     awaits: revisionOf(messageOf(request)?.ts),

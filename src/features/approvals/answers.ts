@@ -2,6 +2,7 @@ import type { Rule } from '../../access/policy.js';
 import { bars } from '../../access/two-editors.js';
 import { towards } from '../../conversation/confirmed/preview.js';
 import { threadPanel } from '../../conversation/feature.js';
+import { askForApproval, onlyAsker } from '../../conversation/sharing/ask.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Question } from '../../google/events.js';
 import type { Action, Answer, Visitor } from '../../runtime/action.js';
@@ -9,11 +10,22 @@ import type { Press } from '../../runtime/panels.js';
 import type { FormAnswer } from '../../slack/events/intake.js';
 import { FORM_TOO_LATE, say, STALE } from '../../ui/answers.js';
 import type { Message } from '../../ui/blocks.js';
-import { askForApproval, onlyAsker } from './ask.js';
+import { askingForRelease } from '../releases/index.js';
 import { isExpired, moveCard } from './cards.js';
 import { barredFrom } from './deciders.js';
 import { answerForm } from './form.js';
-import { APPROVALS, guardsAction, isWaiting, ownerOf, type CardPanel, type Decision } from './spec.js';
+import { asShared } from './sharing.js';
+import {
+  APPROVALS,
+  guardsAction,
+  isWaiting,
+  needsRelease,
+  offersRelease,
+  ownerOf,
+  RELEASE_NOTE,
+  type CardPanel,
+  type Decision,
+} from './spec.js';
 import { cardOutcome, decidersSentence, renderCard, renderCopy } from './view.js';
 
 const UNANSWERED = '(skipped)';
@@ -24,7 +36,8 @@ const SKIPS = {
 
 export function whoAnswers(panel: CardPanel): Rule {
   const { status } = panel;
-  if (status.state === 'sending' && status.decision.verb === 'withdrawn') return { owner: status.decision.by.id };
+  if (status.state === 'sending' && ['withdrawn', 'replaced'].includes(status.decision.verb))
+    return { owner: status.decision.by.id };
   return guardsAction(panel) ? 'decide' : { owner: panel.asker.id };
 }
 
@@ -53,6 +66,7 @@ function decide(
   const asker = answer === true && panel.app.production && cause.by.id === panel.asker.id ? speaker : panel.asker;
   moveCard(thread, panel, { state: 'sending', decision: { ...decision, by: cause.by } });
   if (!card) return enqueue({ kind: 'options', text: String(answer), cardId, asker }, cause);
+  if (needsRelease(panel)) thread.tellArc(RELEASE_NOTE, 'beside');
   const { confirmationId, tool } = card;
   const content = typeof answer === 'boolean' ? { confirmed: answer } : { answerText: answer };
   const targets = card.targets.map((target) => target.resource).filter(Boolean);
@@ -98,7 +112,10 @@ function deciding(verb: 'approved' | 'declined'): Handler {
         (isYes ? whyNotSecond(thread, panel, visitor.id) : undefined) ?? decide(thread, panel, visitor, { verb }, isYes)
       );
     }),
-    ...(isYes && guardsAction(panel) && panel.status.state === 'open' && towards(thread, { may: 'decide' }, visitor)),
+    ...(isYes &&
+      guardsAction(panel) &&
+      panel.status.state === 'open' &&
+      towards(thread, { may: 'decide' }, visitor, { effect: offersRelease(panel) ? 'deploy' : 'change' })),
   });
 }
 
@@ -109,11 +126,23 @@ const withdrawing: Handler = (thread, panel, { visitor }) => {
     ...whileOpen(thread, panel, () =>
       isTheirs
         ? decide(thread, panel, visitor, { verb: 'withdrawn' }, false)
-        : onlyAsker(thread, panel, visitor, 'can withdraw it. You can decline it.'),
+        : onlyAsker(thread, panel.asker, visitor, 'can withdraw it. You can decline it.'),
     ),
     may: { owner: isTheirs ? visitor.id : panel.asker.id },
   };
 };
+
+const IN_ITS_PLACE =
+  '(Note from the Slack bot: this was declined because a release is being asked for in Slack in its place. Do not deploy.)';
+
+/** Asks for a release in the card's place. Whoever could decline or withdraw the card does so with that. */
+const releasing: Handler = (thread, panel, { visitor }) =>
+  askingForRelease(thread, visitor, () => {
+    const mayEnd = visitor.isEditor || [panel.asker.id, ownerOf(panel).id].includes(visitor.id);
+    if (panel.status.state !== 'open' || !mayEnd) return;
+    thread.tellArc(IN_ITS_PLACE, 'beside');
+    decide(thread, panel, visitor, { verb: 'replaced' }, false);
+  });
 
 function skipping(text: string): Handler {
   return (thread, panel, { visitor }) =>
@@ -130,7 +159,13 @@ export const cardKind = threadPanel({
     approve: deciding('approved'),
     decline: deciding('declined'),
     withdraw: withdrawing,
-    share: (thread, panel, { visitor }) => askForApproval(thread, panel, visitor),
+    release: releasing,
+    share: (thread, panel, { visitor }) =>
+      askForApproval(thread, asShared(thread, panel), visitor, (picker) =>
+        thread
+          .part(APPROVALS)
+          .privately({ type: 'picker', ...picker }, { user: visitor.id, channel: thread.place.channel }),
+      ),
     skip: skipping(SKIPS.skip),
     defaults: skipping(SKIPS.defaults),
     choose: (thread, panel, { visitor, index: option = -1 }) =>

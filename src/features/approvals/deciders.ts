@@ -1,15 +1,14 @@
-import type { Actor } from '../../access/policy.js';
 import { ANYBODY, barredApprovers, type Hands } from '../../access/two-editors.js';
+import { editorsBut, type Deciders } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn, TurnEnd } from '../../conversation/turn.js';
 import { within } from '../../process/wait.js';
 import { authorOf, type Author } from '../../runtime/action.js';
 import { isPlainMessage } from './cards.js';
-import { APPROVALS, type CardPanel, type Deciders } from './spec.js';
+import { APPROVALS, type CardPanel } from './spec.js';
 
 // Keeps track of who has sent Arc words, which is what the rule for two editors goes by.
 
-export const MOST_NAMED = 20;
 const LOOKUP_MS = 3_000;
 
 function barredBy(thread: Thread, hands: Hands): string[] {
@@ -47,21 +46,6 @@ export function loseHands(thread: Thread): void {
 /** Those who had a hand in it when it was raised stay out, even if another card is approved first. */
 export function barredFrom(thread: Thread, { speaker, involved }: CardPanel): string[] {
   return barredBy(thread, { asker: speaker, speakers: [...involved, ...thread.part(APPROVALS).state.involved] });
-}
-
-export async function editorsBut(thread: Thread, barred: string[]): Promise<Deciders> {
-  const { policy, directory } = thread.part(APPROVALS).services;
-  const { app } = thread.link;
-  const { editors } = policy.app(app);
-  if (barred.includes(ANYBODY)) return [];
-  if (editors.includes('*')) return 'everybody';
-  const lists = await Promise.all(editors.map(async (id) => (id.startsWith('S') ? directory.groupMembers(id) : [id])));
-  const ids = [...new Set(lists.flat())].filter((id) => !barred.includes(id)).slice(0, MOST_NAMED);
-  // A group may hold guests, and a list people who have left.
-  const people = await Promise.all(ids.map((id) => policy.admit(id, app)));
-  return people.flatMap((each): Actor[] =>
-    typeof each === 'object' && each.isEditor ? [{ id: each.id, name: each.name }] : [],
-  );
 }
 
 /** Who can approve the cards that a turn raises. Undefined if Slack does not say in time. */

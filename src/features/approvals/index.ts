@@ -1,7 +1,7 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { hasActed } from '../../conversation/fold/state.js';
+import { pickerKind } from '../../conversation/sharing/ask.js';
 import { cardKind } from './answers.js';
-import { pickerKind } from './ask.js';
 import { accept, expiryChores, forgetCards, reviseCards, settleCards } from './cards.js';
 import { loseHands, noteHands } from './deciders.js';
 import { heldChores, heldKind } from './held.js';
@@ -9,7 +9,7 @@ import { holdsBack } from './holding.js';
 import { renderDecided } from './notices.js';
 import { gatherFacts, raiseCards } from './raise.js';
 import { cardRequests } from './requests.js';
-import { shareReceipts, sharingChores } from './sharing.js';
+import { sharedCard, shareReceipts, sharingChores } from './sharing.js';
 import { APPROVALS } from './spec.js';
 import { ongoingCards } from './waiting.js';
 
@@ -22,7 +22,7 @@ export const approvals = defineFeature(APPROVALS, {
   panels: {
     card: cardKind,
     held: heldKind,
-    picker: pickerKind,
+    picker: pickerKind(sharedCard),
     decided: threadPanel({ render: renderDecided, buttons: {} }),
   },
   requests: cardRequests,

@@ -1,36 +1,20 @@
 import { onlyAsks } from '../../conversation/fold/state.js';
 import { findRival } from '../../conversation/ledger/rivals.js';
 import { messageOf, textBodyOf } from '../../conversation/request.js';
+import { showAndRoute } from '../../conversation/sharing/route.js';
+import { isPublic } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn } from '../../conversation/turn.js';
 import { namedText } from '../../conversation/typed-text.js';
 import type { Card, Question } from '../../google/events.js';
-import { refusalOf } from '../../slack/error.js';
-import { Outage } from '../../slack/outage.js';
-import { isDm } from '../../slack/place.js';
 import { reach } from '../../studio/app.js';
 import { readAudience } from '../../studio/deployments/live.js';
 import { clip, escape } from '../../ui/blocks.js';
-import { gatherEvidence, isRelease } from '../evidence/index.js';
 import { findDeciders } from './deciders.js';
-import { routeFor, sendTo } from './sharing.js';
-import { APPROVALS, guardsAction, isWaiting, type CardPanel } from './spec.js';
+import { asShared } from './sharing.js';
+import { APPROVALS, guardsAction, isWaiting, needsRelease, RELEASE_NOTE, type CardPanel } from './spec.js';
 
 const MOST_WORDS_CHARS = 1_000;
-
-/** An outage is waited out, since no card can be shown during it. A channel that stays unknown counts as private. */
-async function isPublic(thread: Thread): Promise<boolean> {
-  const { channel } = thread.place;
-  const { directory, timing } = thread.part(APPROVALS).services;
-  if (isDm(channel)) return false;
-  for (const outage = new Outage(timing, 3 * timing.staleMs); ;) {
-    try {
-      return (await directory.channel(channel)).public;
-    } catch (error) {
-      if (refusalOf(error) || !(await outage.pause(thread.signal))) return false;
-    }
-  }
-}
 
 /** The words of the request that a card follows from, through any answers and decisions in between. */
 function noteWords(thread: Thread, { request, delivery }: Turn): void {
@@ -54,11 +38,9 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
   state.facts = { freeze: state.facts.freeze };
   if (cards.length === 0) return;
   const guards = cards.some((card) => !onlyAsks(card));
-  const release = cards.find(isRelease);
-  const [rival, audience, evidence, deciders, words, isOpenToAll] = await Promise.all([
+  const [rival, audience, deciders, words, isOpenToAll] = await Promise.all([
     findRival(thread),
     guards ? readAudience(reach(thread, thread.link.app, turn.principal)) : undefined,
-    release && gatherEvidence(thread, thread.link.app, turn.principal, release),
     guards ? findDeciders(thread, turn) : undefined,
     guards && state.words ? namedText(thread, state.words.text) : undefined,
     isPublic(thread),
@@ -68,7 +50,6 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
   state.facts = {
     rival,
     audience,
-    evidence,
     deciders,
     freeze: state.facts.freeze,
     words: mayQuote ? words : undefined,
@@ -94,7 +75,6 @@ export function raiseCards(thread: Thread, turn: Turn): void {
       questions,
       thought: said.thought,
       ...state.facts,
-      evidence: card && isRelease(card) ? state.facts.evidence : undefined,
       involved: state.involved,
       speaker: state.speaker ?? asker,
       link: state.isPublic ? services.chat.permalink(thread.place.channel, thread.root) : undefined,
@@ -102,10 +82,9 @@ export function raiseCards(thread: Thread, turn: Turn): void {
       status: { state: 'open' },
     };
     isFirst = false;
-    panel.route = guardsAction(panel) ? routeFor(thread, panel) : undefined;
-    if (panel.route?.state === 'offered' && panel.route.channel && state.isPublic)
-      sendTo(thread, panel, panel.route.channel);
+    if (guardsAction(panel) && !needsRelease(panel)) showAndRoute(thread, asShared(thread, panel), !!state.isPublic);
     else show(panel);
+    if (needsRelease(panel)) thread.tellArc(RELEASE_NOTE, 'beside');
   };
   for (const card of said.cards) {
     if (!waiting.some((panel) => panel.card?.confirmationId === card.confirmationId)) raise(card.questions, card);

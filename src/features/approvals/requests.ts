@@ -7,7 +7,7 @@ import { hasReason, type Failure } from '../../ui/failure.js';
 import { whoAnswers } from './answers.js';
 import { moveCard, sendingCard } from './cards.js';
 import { barredFrom } from './deciders.js';
-import { APPROVALS, type CardRequest } from './spec.js';
+import { APPROVALS, deploys, type CardRequest } from './spec.js';
 
 /** How Arc refuses an answer to a card that it no longer waits on is not published; these are the likely ways. */
 const CARD_GONE = ['INVALID_ARGUMENT', 'NOT_FOUND', 'FAILED_PRECONDITION'];
@@ -51,6 +51,11 @@ export const cardRequests: RequestKinds<CardRequest> = {
     asker: (body) => body.asker,
     approval: ({ answer, tool, targets }) =>
       'confirmed' in answer && answer.confirmed ? { tool, targets } : undefined,
+    effect({ answer, tool, targets }) {
+      if (!('confirmed' in answer)) return undefined;
+      if (!answer.confirmed) return 'wordless';
+      return deploys(tool, targets) ? 'deploy' : undefined;
+    },
     barred(thread, { cardId, answer }) {
       const panel = sendingCard(thread, cardId);
       return panel && 'confirmed' in answer && answer.confirmed ? barredFrom(thread, panel) : [];

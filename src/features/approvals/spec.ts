@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { actorSchema, type Actor } from '../../access/policy.js';
 import { threadCard } from '../../conversation/boards.js';
-import { onlyAsks } from '../../conversation/fold/state.js';
+import { mayChange, onlyAsks } from '../../conversation/fold/state.js';
 import { rivalSchema } from '../../conversation/ledger/rivals.js';
+import { pickerFields } from '../../conversation/sharing/ask.js';
+import { decidersSchema, routeSchema } from '../../conversation/sharing/shared.js';
 import { cardSchema, questionSchema, type Card } from '../../google/events.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
 import { authorSchema } from '../../runtime/action.js';
@@ -11,11 +13,10 @@ import { defineSpec } from '../../runtime/spec.js';
 import { audienceSchema } from '../../studio/deployments/live.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 import { freezeSchema } from '../../ui/freeze.js';
-import { evidenceSchema } from '../evidence/index.js';
 
 const decision = z.object({
   by: actorSchema,
-  verb: z.enum(['approved', 'declined', 'answered', 'typed', 'skipped', 'withdrawn']),
+  verb: z.enum(['approved', 'declined', 'answered', 'typed', 'skipped', 'withdrawn', 'replaced']),
   words: z.string().optional(),
 });
 export type Decision = z.output<typeof decision>;
@@ -31,16 +32,11 @@ const status = z.discriminatedUnion('state', [
 ]);
 export type CardStatus = z.output<typeof status>;
 
-/** The editors who can approve a card. `everybody`: every full member is one. */
-const deciders = z.union([z.array(actorSchema), z.literal('everybody')]);
-export type Deciders = z.output<typeof deciders>;
-
 /** What the bot found out for a card, besides what Arc said. `words` are those of the asker's request. */
 const facts = z.object({
   rival: rivalSchema.optional(),
   audience: audienceSchema.optional(),
-  evidence: evidenceSchema.optional(),
-  deciders: deciders.optional(),
+  deciders: decidersSchema.optional(),
   /** It keeps the card from being approved. */
   freeze: freezeSchema.optional(),
   words: z.string().optional(),
@@ -49,22 +45,6 @@ const facts = z.object({
   /** The message that held them. */
   askedTs: z.string().optional(),
 });
-
-/** How a card gets to its approvers. */
-const route = z.discriminatedUnion('state', [
-  /** Its asker can send it to `channel`, or without one to an editor. `refusal`: why Slack would not take it last time. */
-  z.object({ state: z.literal('offered'), channel: z.string().optional(), refusal: z.string().optional() }),
-  /** The editor's DM is being opened. */
-  z.object({ state: z.literal('knocking'), editor: actorSchema }),
-  z.object({
-    state: z.literal('sent'),
-    channel: z.string(),
-    editor: actorSchema.optional(),
-    at: z.number(),
-    isReminded: z.boolean(),
-  }),
-]);
-export type Route = z.output<typeof route>;
 
 /** A confirmation card or, without `card`, option questions. */
 const cardPanel = facts.extend({
@@ -90,7 +70,7 @@ const cardPanel = facts.extend({
   link: z.string().optional(),
   /** The summary of a reply that had nothing else to say. */
   worked: z.string().optional(),
-  route: route.optional(),
+  route: routeSchema.optional(),
   status,
 });
 export type CardPanel = z.output<typeof cardPanel>;
@@ -118,17 +98,6 @@ const heldPanel = z.object({
   mayWithdraw: z.boolean().optional(),
 });
 export type HeldPanel = z.output<typeof heldPanel>;
-
-/** Lets the asker choose an editor, in private. */
-const picker = z.object({
-  type: z.literal('picker'),
-  id: z.string(),
-  cardId: z.string(),
-  editors: z.array(actorSchema),
-  /** There may be editors who are not named, so it also offers a menu of everybody. */
-  hasMore: z.boolean().optional(),
-});
-export type Picker = z.output<typeof picker>;
 
 /** Tells the asker what somebody else has decided. */
 const decided = z.object({
@@ -177,7 +146,12 @@ export const APPROVALS = defineSpec({
     isPublic: z.boolean().optional(),
     held: z.array(held).default([]),
   }),
-  panel: z.discriminatedUnion('type', [cardPanel, heldPanel, picker, decided]),
+  panel: z.discriminatedUnion('type', [
+    cardPanel,
+    heldPanel,
+    pickerFields.extend({ type: z.literal('picker') }),
+    decided,
+  ]),
   request,
 });
 
@@ -202,6 +176,24 @@ export const WAITING = new BoardKind('approvals', waiting, SESSION_LIFE_MS);
 export function guardsAction(panel: CardPanel): panel is CardPanel & { card: Card } {
   return !!panel.card && !onlyAsks(panel.card);
 }
+
+/** It would create, change or delete a deployment. No card says how. */
+export function deploys(tool = '', targets: string[] = []): boolean {
+  return mayChange(tool) && (/deploy/i.test(tool) || targets.some((resource) => /(^|\/)deployments\//.test(resource)));
+}
+
+export function offersRelease({ card }: Pick<CardPanel, 'card'>): boolean {
+  const targets = card?.targets.map(({ resource }) => resource);
+  return !!card && !onlyAsks(card) && deploys(card.tool, targets);
+}
+
+/** On a production app a deployment moves only by a release. */
+export function needsRelease(panel: Pick<CardPanel, 'app' | 'card'>): boolean {
+  return !!panel.app.production && offersRelease(panel);
+}
+
+export const RELEASE_NOTE =
+  '(Note from the Slack bot: on this production app you cannot create, change or delete a deployment, and no card for that can be approved. People release with “@Arc release”, which saves the draft as a version for a second person to approve, and go back with “@Arc roll back”. Do not try to deploy.)';
 
 /** Whose request a card is. On a production app a reply in words takes it over from whoever began the work. */
 export function ownerOf({ app, asker, speaker }: CardPanel): Actor {

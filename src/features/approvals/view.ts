@@ -1,6 +1,7 @@
 import type { Button, KnownBlock } from '@slack/types';
 import { ANYBODY } from '../../access/two-editors.js';
 import { rivalWarning } from '../../conversation/ledger/rivals.js';
+import { routeSentence } from '../../conversation/sharing/route.js';
 import type { Card, Question } from '../../google/events.js';
 import { liveSentence } from '../../studio/deployments/live.js';
 import { appLink } from '../../ui/app-label.js';
@@ -19,10 +20,11 @@ import {
 import type { Buttons } from '../../ui/buttons.js';
 import { frozenSentence } from '../../ui/freeze.js';
 import { pack } from '../../ui/pack.js';
-import { evidenceBlocks } from '../evidence/index.js';
-import { guardsAction, ownerOf, type CardPanel, type CardStatus } from './spec.js';
+import { guardsAction, needsRelease, offersRelease, ownerOf, type CardPanel, type CardStatus } from './spec.js';
 
-type CardButtons = Buttons<'approve' | 'decline' | 'form' | 'choose' | 'skip' | 'defaults' | 'share' | 'withdraw'>;
+type CardButtons = Buttons<
+  'approve' | 'decline' | 'form' | 'choose' | 'skip' | 'defaults' | 'share' | 'withdraw' | 'release'
+>;
 
 const MARKS = {
   approved: '✅ Approved',
@@ -41,6 +43,10 @@ function intentOf(tool: string): string {
   return `${verb} ${noun === 'app' && verb === 'update' ? 'the' : /^[aeiou]/.test(noun) ? 'an' : 'a'} ${noun}`;
 }
 
+const ONLY_BY_RELEASE =
+  'This card cannot be approved: it does not say what Arc would deploy, and this is a production app. Release… saves the draft as a version, and shows an approver exactly what callers would get. To create or delete a deployment, use the console.';
+const ALSO_BY_RELEASE = 'Arc does not say what it will deploy. Release… shows that first, and deploys exactly that.';
+
 const MAY_HAVE_RUN = 'An earlier approval may have reached Arc: /arc changes shows whether the change was made.';
 
 export function cardTitle(panel: CardPanel): string {
@@ -48,22 +54,14 @@ export function cardTitle(panel: CardPanel): string {
   return panel.questions.length > 1 ? `Arc has ${panel.questions.length} questions` : 'Arc has a question';
 }
 
-function actionBlocks({
-  card,
-  thought,
-  rival,
-  audience,
-  evidence,
-  app,
-  status,
-}: CardPanel & { card: Card }): KnownBlock[] {
+function actionBlocks({ card, thought, rival, audience, app, status }: CardPanel & { card: Card }): KnownBlock[] {
   const blocks = [context(plain(`Tool: ${card.tool ?? 'not named'}`, 200), markup(appLink(app)))];
   const targets = card.targets.map((each) => `• ${each.action.toLowerCase()} ${each.displayName || each.resource}`);
   if (targets.length > 0) blocks.push(section(plain(targets.join('\n'))));
   if (!card.context && thought)
     blocks.push(section(plain(`Arc's last thought: ${thought.replace(/^\s*\*\*(.+?)\*\*\s*/, '$1. ')}`, 700)));
   if (status.state !== 'open') return blocks;
-  if (evidence) blocks.push(...evidenceBlocks(evidence, card));
+  if (offersRelease({ card })) blocks.push(section(plain(app.production ? ONLY_BY_RELEASE : ALSO_BY_RELEASE)));
   else if (!card.context && targets.length === 0) {
     blocks.push(context(plain('Arc does not say exactly what it will change. A receipt shows that afterwards.')));
   }
@@ -77,11 +75,15 @@ function questionBlock({ question, options }: Question, withOptions: boolean): K
   return section(plain([question, ...lines].join('\n')));
 }
 
-function buttonsOf({ card, questions }: CardPanel, button: CardButtons, isApproveFirst: boolean): Button[] {
+function buttonsOf(panel: CardPanel, button: CardButtons, isApproveFirst: boolean): Button[] {
+  const { card, questions } = panel;
   const [first] = questions;
   if (!first) {
     return [
-      button('approve', card?.positiveLabel ?? 'Approve', isApproveFirst ? { style: 'primary' } : {}),
+      ...(needsRelease(panel)
+        ? []
+        : [button('approve', card?.positiveLabel ?? 'Approve', isApproveFirst ? { style: 'primary' } : {})]),
+      ...(offersRelease(panel) ? [button('release', 'Release…', needsRelease(panel) ? { style: 'primary' } : {})] : []),
       button('decline', card?.negativeLabel ?? 'Decline', { style: 'danger' }),
       button('form', 'Reply…'),
     ];
@@ -106,6 +108,7 @@ function outcomeOf(panel: CardPanel, status: Exclude<CardStatus, { state: 'open'
     case 'answered': {
       const { verb, by, words } = status.decision;
       if (verb === 'typed') return `💬 Answered by ${by.name}, in a message.`;
+      if (verb === 'replaced') return `🚀 Not approved. ${by.name} chose a release in its place.`;
       const said = `by ${by.name}${words ? `: ${oneLine(words, 600)}` : '.'}`;
       // Whatever the words say, "Yes, approved" included.
       if ((verb === 'answered' || verb === 'skipped') && guardsAction(panel))
@@ -139,24 +142,6 @@ export function decidersSentence({ deciders, app, asker, speaker, involved }: Ca
     : 'Nobody can approve this, because the app has no editor.';
 }
 
-/** Our own markup. */
-function routeSentence({ route, asker, words }: CardPanel): string | undefined {
-  switch (route?.state) {
-    case undefined:
-      return undefined;
-    case 'knocking':
-      return `Asking ${escape(route.editor.name)}…`;
-    case 'sent':
-      return route.editor ? `Sent to ${escape(route.editor.name)}.` : `Sent to <#${route.channel}>.`;
-    case 'offered': {
-      const where = route.channel ? `<#${route.channel}>` : 'an editor';
-      const fix = route.channel ? ' Invite the bot there, and try again.' : '';
-      const refused = route.refusal ? `⚠️ It could not be sent to ${where} (${route.refusal}).${fix} ` : '';
-      return `${refused}${escape(asker.name)} can ask for approval. That shares this card${words ? ', the words of the request' : ''} and later the receipt with ${where}, and nothing else from here.`;
-    }
-  }
-}
-
 function bounceSentence(name: string, isUnsent?: boolean): string {
   const what = isUnsent
     ? `The answer of ${name} was not sent: the thread says why`
@@ -186,12 +171,16 @@ function cardBlocks(
   const who = guardsAction(panel)
     ? lastWords + (panel.freeze ? 'After the freeze: ' : '') + decidersSentence(panel)
     : `${panel.asker.name} or an editor can answer.`;
+  const foot = [
+    ...(needsRelease(panel) ? [] : [plain(who)]),
+    ...(expiresAt ? [markup(`Expires ${localTime(expiresAt)}`)] : []),
+  ];
   return [
     ...facts,
     ...(panel.freeze && guardsAction(panel) ? [section(plain(frozenSentence(panel.freeze)))] : []),
     ...(panel.isDisowned ? [section(plain('⚠️ The message that asked for this has been deleted.'))] : []),
     ...(status.bounced ? [context(plain(bounceSentence(status.bounced.name, status.isUnsent)))] : []),
-    context(plain(who), ...(expiresAt ? [markup(`Expires ${localTime(expiresAt)}`)] : [])),
+    ...(foot.length > 0 ? [context(...foot)] : []),
     ...own.lines,
     ...actions(...own.buttons),
   ];
@@ -202,7 +191,10 @@ function mayApproveOwn({ app, deciders, asker }: CardPanel): boolean {
 }
 
 export function renderCard(panel: CardPanel, button: CardButtons): Message[] {
-  const sentence = routeSentence(panel);
+  const sentence = routeSentence(
+    panel,
+    `this card${panel.words ? ', the words of the request' : ''} and later the receipt`,
+  );
   const isOffered = panel.route?.state === 'offered';
   // The asker is the one who is looking, so the step that is theirs to take comes first.
   const mustAsk = isOffered && !mayApproveOwn(panel);

@@ -1,4 +1,4 @@
-import { bars } from '../../access/two-editors.js';
+import { ANYBODY, bars } from '../../access/two-editors.js';
 import type { ThreadCard } from '../../conversation/boards.js';
 import type { Ongoing } from '../../conversation/hooks.js';
 import { threadRow } from '../../conversation/thread-row.js';
@@ -12,7 +12,7 @@ import { plural } from '../../ui/blocks.js';
 import type { Row } from '../../ui/lists.js';
 import { openCards } from './cards.js';
 import { barredFrom } from './deciders.js';
-import { APPROVALS, guardsAction, WAITING, type CardPanel, type Waiting } from './spec.js';
+import { APPROVALS, guardsAction, needsRelease, WAITING, type CardPanel, type Waiting } from './spec.js';
 import { cardTitle } from './view.js';
 
 const MOST_READ = 1_000;
@@ -29,7 +29,7 @@ function waitingListings(thread: Thread, card: ThreadCard): Listing[] {
     title: cardTitle(panel),
     asker: panel.asker,
     guardsAction: guardsAction(panel),
-    barred: guardsAction(panel) ? barredFrom(thread, panel) : [],
+    barred: needsRelease(panel) ? [ANYBODY] : guardsAction(panel) ? barredFrom(thread, panel) : [],
     sent: panel.route?.state === 'sent' ? { channel: panel.route.channel, editor: panel.route.editor?.id } : undefined,
   }));
   return [WAITING.listing('', { ...card, cards, isPublic: !!thread.part(APPROVALS).state.isPublic })];
@@ -38,7 +38,7 @@ function waitingListings(thread: Thread, card: ThreadCard): Listing[] {
 export function ongoingCards(thread: Thread): Ongoing[] {
   const open = openCards(thread);
   if (open.length === 0) return [];
-  const owners = open.filter(guardsAction).map(({ asker }) => asker.id);
+  const owners = open.filter((panel) => guardsAction(panel) && !needsRelease(panel)).map(({ asker }) => asker.id);
   const sentence =
     'A card above is still open, and can be approved. To end it, its asker presses Withdraw, or an editor declines it.';
   return [

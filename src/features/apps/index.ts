@@ -5,7 +5,7 @@ import { APPS } from './spec.js';
 import { accessToUse, useApp } from './use.js';
 
 export { usableApps } from './list.js';
-export { accessToRead, namedApp, namesAnApp } from './names.js';
+export { accessToRead, matchingApps, namedApp, namesAnApp } from './names.js';
 
 /** Lists the bot's apps, and binds a channel or a DM to one. */
 export const apps = defineFeature(APPS, {

@@ -8,6 +8,7 @@ import { isAboutPlace, refusalOf } from '../../slack/error.js';
 import { Outage } from '../../slack/outage.js';
 import { clip } from '../../ui/blocks.js';
 import { FILES, type Delivery } from './spec.js';
+import { readStashed } from './stash.js';
 
 const MOST_BYTES = 100 * 1024 * 1024;
 const MOST_DISCARDS = 5;
@@ -33,6 +34,10 @@ export function sendFile(thread: Thread, name: string, text: string): void {
   thread.part(FILES).state.deliveries.push({ name: fileName(name, undefined), source: { text } });
 }
 
+export function sendStashed(thread: Thread, name: string, key: string, channel?: string): void {
+  thread.part(FILES).state.deliveries.push({ name: fileName(name, undefined), source: { stashed: key }, channel });
+}
+
 function fitting(sizeBytes: number): number {
   if (sizeBytes === 0) throw new Undeliverable('it is empty');
   if (sizeBytes > MOST_BYTES) throw new Undeliverable('it is larger than 100 MB');
@@ -43,8 +48,10 @@ async function upload(thread: Thread, { name, source }: Delivery): Promise<strin
   const { files } = thread.part(FILES).services;
   const { signal } = thread;
   const { app } = thread.link;
-  if ('text' in source) {
-    const bytes = Buffer.from(source.text);
+  if (!('uri' in source)) {
+    const text = 'text' in source ? source.text : await readStashed(thread, source.stashed);
+    if (text === undefined) throw new Undeliverable('the bot no longer has it');
+    const bytes = Buffer.from(text);
     return files.upload(name, fitting(bytes.length), () => Promise.resolve(bytes), signal);
   }
   const { storage } = thread.google(source.principal);
@@ -77,6 +84,7 @@ function putOff(thread: Thread, delivery: Delivery): 'later' {
 async function deliverOne(thread: Thread, delivery: Delivery): Promise<'later' | void> {
   const { files, timing } = thread.part(FILES).services;
   const outage = new Outage(timing);
+  const place = delivery.channel ? { channel: delivery.channel } : thread.place;
   for (let discards = 0; ;) {
     try {
       delivery.fileId ??= await upload(thread, delivery);
@@ -84,7 +92,7 @@ async function deliverOne(thread: Thread, delivery: Delivery): Promise<'later' |
       await thread.save();
       await thread.posted();
       if (thread.isShutOut) return 'later';
-      if (await files.share(delivery.fileId, delivery.name, thread.place, thread.signal)) return undefined;
+      if (await files.share(delivery.fileId, delivery.name, place, thread.signal)) return undefined;
       delivery.fileId = undefined;
       if (++discards === MOST_DISCARDS) throw new Undeliverable('Slack kept discarding the upload');
       throw new Error('Slack discarded the upload');
@@ -92,7 +100,7 @@ async function deliverOne(thread: Thread, delivery: Delivery): Promise<'later' |
       thread.signal.throwIfAborted();
       if (needsSignIn(error)) throw error;
       thread.log.warn({ err: error }, 'a file could not be delivered');
-      if (isAboutPlace(error) && !delivery.wasPutOff) return putOff(thread, delivery);
+      if (isAboutPlace(error) && !delivery.wasPutOff && !delivery.channel) return putOff(thread, delivery);
       const reason =
         lastingReason(error) ?? ((await outage.pause(thread.signal)) ? undefined : 'the upload kept failing');
       if (reason) return explain(thread, delivery.name, reason, delivery.uri);

@@ -5,7 +5,8 @@ import { deliveryChores } from './deliveries.js';
 import { FILES } from './spec.js';
 
 export { sendStoredArtifacts } from './artifacts.js';
-export { sendFile } from './deliveries.js';
+export { sendFile, sendStashed } from './deliveries.js';
+export { stash } from './stash.js';
 export { sendPrivateFile } from './private.js';
 
 /** People's attachments go to Arc, and Arc's documents come to the thread. */

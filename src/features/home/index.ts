@@ -33,7 +33,7 @@ export const home = defineFeature(HOME, {
   commands: [
     {
       word: 'status',
-      about: 'your running turns and this channel’s app',
+      about: 'what is live, what waits, and your running turns',
       may: 'use',
       anyApp: true,
       run: (desk, { visitor }) => personStatus(desk, visitor),

@@ -7,7 +7,9 @@ import { context, markup, plain } from '../../ui/blocks.js';
 import { appBlocks, listBlocks, ROWS, type Row } from '../../ui/lists.js';
 import { waitingFor } from '../approvals/index.js';
 import { usableApps } from '../apps/index.js';
+import { liveBlocks } from '../deployments/index.js';
 import { freezeBlocks } from '../freeze/index.js';
+import { releasesWaitingFor } from '../releases/index.js';
 import { accountParts } from '../sign-in/index.js';
 import { HOME } from './spec.js';
 import { runningBlocks } from './status.js';
@@ -24,15 +26,21 @@ export function publishPage(lane: LaneContext, user: string, parts: KnownBlock[]
 export async function publishHome(lane: LaneContext, visitor: Visitor, isRefresh?: boolean): Promise<void> {
   const { store, settings } = lane.part(HOME).services;
   const { principal } = visitor.cause;
-  const [apps, frozen] = await Promise.all([
+  const [apps, frozen, live] = await Promise.all([
     usableApps(lane, visitor),
     freezeBlocks(lane, settings.apps, visitor, { isRefresh }),
+    liveBlocks(lane, settings.apps, visitor, { isRefresh }),
   ]);
   const rows = (cards: ThreadCard[]): Row[] => cards.slice(0, ROWS).map((card) => threadRow(lane, card, principal));
   await publishPage(lane, visitor.id, [
     ...(await accountParts(lane, visitor.id)),
     ...(frozen.length > 0 ? [frozen] : []),
-    listBlocks('Waiting for your approval', (await waitingFor(lane, visitor)).slice(0, ROWS), 'Nothing waits for you.'),
+    listBlocks(
+      'Waiting for your approval',
+      (await Promise.all([releasesWaitingFor(lane, visitor), waitingFor(lane, visitor)])).flat().slice(0, ROWS),
+      'Nothing waits for you.',
+    ),
+    ...(live.length > 0 ? [live] : []),
     await runningBlocks(lane, visitor),
     listBlocks('Your recent threads', rows(await THREADS.read(store, visitor.id, ROWS)), 'You have none yet.'),
     appBlocks(apps, ({ name }) => (name === settings.apps[0] ? 'the default' : undefined)),

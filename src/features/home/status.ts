@@ -11,6 +11,7 @@ import { appRemoved, sayBlocks } from '../../ui/answers.js';
 import { appLink } from '../../ui/app-label.js';
 import { context, markup, plain, section } from '../../ui/blocks.js';
 import { listBlocks, ROWS } from '../../ui/lists.js';
+import { liveBlocks } from '../deployments/index.js';
 import { followedIn, watchedIn } from '../feed/index.js';
 import { freezeBlocks } from '../freeze/index.js';
 import { HOME } from './spec.js';
@@ -31,8 +32,10 @@ export async function personStatus(lane: LaneContext, visitor: Visitor): Promise
     : appRemoved(app, 'channel').blocks;
   const watched = await watchedIn(lane);
   const links = watched.map((each) => appLink(lane.labelOf(each, visitor.cause.principal)));
+  const apps = [app, ...(await followedIn(lane))];
+  const states = await Promise.all([freezeBlocks(lane, apps, visitor), liveBlocks(lane, apps, visitor)]);
   return sayBlocks('Your running turns', [
-    ...(await freezeBlocks(lane, [app, ...(await followedIn(lane))], visitor)),
+    ...states.flat(),
     ...(await runningBlocks(lane, visitor)),
     ...about,
     ...(links.length > 0 ? [context(markup(`This channel follows ${links.join(', ')}`))] : []),

@@ -1,13 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import { noteForArc } from '../../conversation/ledger/note.js';
 import type { Thread } from '../../conversation/thread.js';
+import { lastSegment } from '../../google/names.js';
 import { reach, type App } from '../../studio/app.js';
-import { readDiff } from '../../studio/ledger/changelog.js';
+import { diffOf } from '../../studio/compare/moves.js';
 import type { ReceiptNews } from '../../studio/news.js';
 import { isDiscarded, mayUndo, type Discard, type Item, type Receipt } from '../../studio/receipt.js';
 import { dependentsSentence, titleOf } from '../../studio/wording.js';
 import { utcTime } from '../../ui/blocks.js';
 import { sendFile } from '../files/index.js';
+import { noteMoved } from '../rollback/index.js';
 import { RECEIPTS } from './spec.js';
 
 const MOST_ITEMS = 25;
@@ -32,7 +34,7 @@ async function withDiffs(app: App, all: Item[]): Promise<{ items: Item[]; file: 
   const file: string[] = [];
   let [inlineChars, fileChars] = [MOST_INLINE_CHARS, MOST_FILE_CHARS];
   for (const item of all) {
-    const diff = fileChars > 0 ? await readDiff(app, item.sequence) : undefined;
+    const diff = fileChars > 0 ? await diffOf(app, item) : undefined;
     await setImmediate();
     fileChars -= diff?.length ?? 0;
     file.push(fileEntry(item, diff));
@@ -80,6 +82,9 @@ export async function showReceipt(
   thread.copies.follow(receipt.id, `turn/${reference}`);
   show(receipt);
   thread.kept.add(receipt);
+  const [move, another] = receipt.moves;
+  const button = { panelId: receipt.id, verb: 'rollback', index: move?.sequence };
+  if (move) noteMoved(thread, another ? undefined : lastSegment(move.path), button);
   if (hasFile) sendFile(thread, `changes-${reference}.diff`, file);
   announce(
     thread,

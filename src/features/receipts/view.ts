@@ -22,6 +22,7 @@ import {
   isDiscarded,
   isWhollyDiscarded,
   mayUndo,
+  unnamedMoves,
   type Delay,
   type Discarded,
   type Item,
@@ -82,11 +83,9 @@ function noWayBack(receipt: Receipt): string | undefined {
   const { inDraft, items, moves, noUndo } = receipt;
   if (inDraft.length > 0)
     return !mayUndo(receipt) && !isWhollyDiscarded(receipt) && noUndo ? noUndoSentence(noUndo) : undefined;
-  if (moves.length > 0) return undefined;
-  if (items.some((item) => item.move === 'split'))
-    return 'There is no Roll back for a traffic split. Change it in the console.';
+  if (moves.length + unnamedMoves(receipt).length > 0) return undefined;
   return items.some(isDeployment)
-    ? 'There is no Roll back: the changelog names no earlier version that this deployment served.'
+    ? 'There is no Roll back: this moved no deployment from one version to another.'
     : 'There is no Undo: a restore does not take back evaluations.';
 }
 
@@ -114,7 +113,11 @@ export function receiptMarkdown(receipt: Receipt): string {
     .join('\n\n');
 }
 
-export function renderReceipt(receipt: Receipt, button: Buttons<'try' | 'undo' | 'rollback'>, pager: Pager): Message[] {
+export function renderReceipt(
+  receipt: Receipt,
+  button: Buttons<'try' | 'undo' | 'rollback' | 'goback' | 'release'>,
+  pager: Pager,
+): Message[] {
   const { items, asker, approver, moves, total } = receipt;
   const isApproved = approver && items.some((item) => !item.lacksApproval && !item.doubt);
   const live = !isWhollyDiscarded(receipt) && liveSentence(receipt.audience, 'callers already hear these changes');
@@ -129,13 +132,14 @@ export function renderReceipt(receipt: Receipt, button: Buttons<'try' | 'undo' |
       ({ name, rolledBackBy }) => rolledBackBy !== undefined && `“${name}” was rolled back by ${rolledBackBy}.`,
     ),
   ].filter((note) => typeof note === 'string');
+  const unnamed = unnamedMoves(receipt);
+  const backLabel = (name: string): string => (moves.length + unnamed.length > 1 ? `Roll back ${name}` : 'Roll back');
   const buttons = [
     ...(mayUndo(receipt) ? [button('undo', 'Undo')] : []),
     ...moves.flatMap(({ name, rolledBackBy }, index) =>
-      rolledBackBy === undefined
-        ? [button('rollback', moves.length > 1 ? `Roll back ${name}` : 'Roll back', { index })]
-        : [],
+      rolledBackBy === undefined ? [button('rollback', backLabel(name), { index })] : [],
     ),
+    ...unnamed.map(({ name }, index) => button('goback', backLabel(name), { index })),
   ];
   const mayTry = receipt.inDraft.length > 0 && !isWhollyDiscarded(receipt);
   return pack(headingOf(receipt), pager.pages(receiptMarkdown(receipt)), [
@@ -149,7 +153,11 @@ export function renderReceipt(receipt: Receipt, button: Buttons<'try' | 'undo' |
       ...(mayTry && receipt.app.production ? [plain('Only editors can try it')] : []),
     ),
     ...notes.map((note) => context(plain(note))),
-    ...actions(...(mayTry ? [button('try', 'Try it')] : []), ...buttons),
+    ...actions(
+      ...(mayTry ? [button('try', 'Try it')] : []),
+      ...(mayTry && receipt.mayRelease ? [button('release', 'Release…')] : []),
+      ...buttons,
+    ),
   ]);
 }
 

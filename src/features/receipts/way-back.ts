@@ -1,10 +1,11 @@
 import type { Word } from '../../conversation/command.js';
 import { previewing } from '../../conversation/confirmed/preview.js';
 import type { Thread } from '../../conversation/thread.js';
+import { lastSegment } from '../../google/names.js';
 import { answering, type Action, type Visitor } from '../../runtime/action.js';
 import type { Use } from '../../runtime/panels.js';
 import type { App } from '../../studio/app.js';
-import { mayUndo, type Receipt } from '../../studio/receipt.js';
+import { mayUndo, unnamedMoves, type Receipt } from '../../studio/receipt.js';
 import { noUndoSentence } from '../../studio/wording.js';
 import { say, STALE } from '../../ui/answers.js';
 import { rollingBack } from '../rollback/index.js';
@@ -39,9 +40,19 @@ export function undoing(thread: Thread, receipt: Receipt, visitor: Visitor): Act
 
 export function takingMoveBack(thread: Thread, { id, moves }: Receipt, index: number, visitor: Visitor): Action {
   const move = moves[index];
-  return move
-    ? rollingBack(thread, move, visitor, { panelId: id, verb: 'rollback', index: move.sequence })
-    : answering(STALE);
+  if (!move) return answering(STALE);
+  const from = { panelId: id, verb: 'rollback', index: move.sequence };
+  return rollingBack(thread, visitor, { deployment: lastSegment(move.path), released: move.to, from });
+}
+
+/** For a change of a deployment whose versions the changelog does not name. */
+export function takingChangeBack(thread: Thread, receipt: Receipt, index: number, visitor: Visitor): Action {
+  const item = unnamedMoves(receipt)[index];
+  if (!item) return answering(STALE);
+  return rollingBack(thread, visitor, {
+    deployment: lastSegment(item.path),
+    from: { panelId: receipt.id, verb: 'goback' },
+  });
 }
 
 /** The ledger marks the receipts of an Undo too, but only those whose changes it still holds. */
@@ -52,7 +63,7 @@ export function noteTakenBack(thread: Thread, receipt: Receipt, { verb, index, b
     update(receipt, {
       moves: moves.map((move) => (move.sequence === index ? { ...move, rolledBackBy: by.name } : move)),
     });
-  else if (!discards.some(({ undo }) => undo === resultId))
+  else if (verb === 'undo' && !discards.some(({ undo }) => undo === resultId))
     update(receipt, {
       discards: [...discards, { undo: resultId, by: { name: by.name, isHere: true }, sequences: inDraft }],
     });
@@ -63,30 +74,16 @@ async function receiptsIn(thread: Thread): Promise<Receipt[]> {
   return found.filter((each) => each !== undefined);
 }
 
-export const wayBackWords: Word[] = [
-  {
-    word: 'undo',
-    // The latest receipt that can be undone, or else why the latest of all cannot.
-    async action(thread, visitor) {
-      const receipts = await receiptsIn(thread);
-      const receipt = receipts.findLast(mayUndo) ?? receipts.at(-1);
-      return receipt
-        ? undoing(thread, receipt, visitor)
-        : telling(
-            'This thread has no receipt to undo. If one stands above, press its Undo. /arc changes lists what has changed.',
-          );
-    },
+export const undoWord: Word = {
+  word: 'undo',
+  // The latest receipt that can be undone, or else why the latest of all cannot.
+  async action(thread, visitor) {
+    const receipts = await receiptsIn(thread);
+    const receipt = receipts.findLast(mayUndo) ?? receipts.at(-1);
+    return receipt
+      ? undoing(thread, receipt, visitor)
+      : telling(
+          'This thread has no receipt to undo. If one stands above, press its Undo. /arc changes lists what has changed.',
+        );
   },
-  {
-    word: 'rollback',
-    verb: 'roll back',
-    async action(thread, visitor) {
-      const receipt = (await receiptsIn(thread)).findLast(({ moves }) => moves.length > 0);
-      if (!receipt)
-        return telling('This thread has moved no deployment. To take back a change to the draft, write “@Arc undo”.');
-      return receipt.moves.length > 1
-        ? telling('Several deployments were moved. Press Roll back on the receipt, for the one that you mean.')
-        : takingMoveBack(thread, receipt, 0, visitor);
-    },
-  },
-];
+};

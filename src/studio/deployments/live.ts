@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { within } from '../../process/wait.js';
 import type { App } from '../app.js';
-import { readDeployments } from './seen.js';
+import { lastSeen, readDeployments } from './seen.js';
 import { liveSchema, whoHearsTheDraft } from './serving.js';
 
 /** The deployments that serve the draft, or that they could not be read. */
@@ -31,4 +31,9 @@ export function liveSentence(audience: Audience | undefined, consequence: string
   if (audience.length > MOST_NAMED) names.push(`${audience.length - MOST_NAMED} more`);
   const verb = audience.length > 1 ? 'serve' : 'serves';
   return `⚡ Live: ${new Intl.ListFormat('en-GB').format(names)} ${verb} the draft, so ${consequence}.`;
+}
+
+/** Whether there is anything to release to. If that is not known, the button will say. */
+export async function mayRelease(app: App): Promise<boolean> {
+  return (await lastSeen(app))?.deployments.length !== 0;
 }

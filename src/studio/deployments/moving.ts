@@ -8,6 +8,7 @@ import { historySince } from '../ledger/history.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { Row } from '../ledger/row.js';
 import { readDeployments } from './seen.js';
+import { noteSighting, type Served } from './served.js';
 
 // The reads before and after the bot moves a deployment.
 
@@ -64,22 +65,25 @@ export async function unmoved(
   return servesAsSeen(found, seen) ? found : 'moved';
 }
 
-/** Whatever Google answered, only a read says what came of a move. */
+/** Whatever Google answered, only a read says what came of a move. `at` is by Google's clock. */
 export async function verifyMove(
   app: App,
+  served: Served,
   id: string,
   version: string,
-): Promise<{ kind: 'moved'; deployment: Deployment } | { kind: 'no_effect' | 'unchecked' }> {
+): Promise<{ kind: 'moved' | 'no_effect' | 'unchecked'; at: number }> {
   const { lane, studio, name } = app;
+  const at = app.google.clock.now();
   const deployment = await studio.deployment(name, id, lane.signal).catch((error: unknown) => {
     lane.signal.throwIfAborted();
     lane.log.warn({ err: error }, 'a deployment could not be read after its move');
   });
-  if (!deployment) return { kind: 'unchecked' };
+  if (!deployment) return { kind: 'unchecked', at };
+  noteSighting(served, { at, deployments: [deployment] });
   // The gate goes by the last known state when Google cannot be read.
   lane.spawn('deployments', () => readDeployments(app).then(ignore, ignore));
   const isThere = servesAsSeen(deployment, { id, serves: [{ version }], sequence: 0 });
-  return isThere ? { kind: 'moved', deployment } : { kind: 'no_effect' };
+  return { kind: isThere ? 'moved' : 'no_effect', at: Date.parse(deployment.updateTime ?? '') || at };
 }
 
 function ignore(): void {}

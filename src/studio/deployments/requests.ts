@@ -20,7 +20,12 @@ export type Claim = z.output<typeof claimSchema>;
 /** From a thread to the owner. */
 export const claimEntry = z.discriminatedUnion('kind', [
   /** `replaces` is the id of the request whose place it may take. */
-  z.object({ kind: z.literal('claim'), claim: claimSchema, replaces: z.string().optional(), principal: principalSchema }),
+  z.object({
+    kind: z.literal('claim'),
+    claim: claimSchema,
+    replaces: z.string().optional(),
+    principal: principalSchema,
+  }),
   /** The request has ended, or never began, so it no longer needs its version. */
   z.object({ kind: z.literal('unclaim'), id: z.string(), version: z.string(), principal: principalSchema }),
 ]);

@@ -29,8 +29,7 @@ async function note(app: App, latest: Sighting): Promise<void> {
   // With the one before, which the owner may have lost.
   const sightings = [...(known ? [known] : []), latest].filter(({ deployments }) => deployments.length > 0);
   const id = crypto.randomUUID();
-  if (sightings.length > 0)
-    await lane.persist(() => mail.send(seenEntry, owner, id, { kind: 'seen', sightings }));
+  if (sightings.length > 0) await lane.persist(() => mail.send(seenEntry, owner, id, { kind: 'seen', sightings }));
 }
 
 /** The app's deployments as they are now. */

@@ -79,7 +79,10 @@ function compareFields(path: string, before: Fields, after: Fields, scope: Scope
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) => {
     // A variable keeps its value one level down, in its schema.
     const secret = scope.secret || isSecretName(key) || (namesSecret && (VALUE_FIELDS.has(key) || key === 'schema'));
-    return compare(path ? `${path}.${label(key)}` : label(key), own(before, key), own(after, key), { ...scope, secret });
+    return compare(path ? `${path}.${label(key)}` : label(key), own(before, key), own(after, key), {
+      ...scope,
+      secret,
+    });
   });
 }
 
@@ -100,19 +103,17 @@ function compareLists(path: string, before: unknown[], after: unknown[], scope: 
   ).flat();
 }
 
-function compareNamed(
-  path: string,
-  before: Map<string, Fields>,
-  after: Map<string, Fields>,
-  scope: Scope,
-): string[] {
+function compareNamed(path: string, before: Map<string, Fields>, after: Map<string, Fields>, scope: Scope): string[] {
   const changes = [...new Set([...before.keys(), ...after.keys()])].flatMap((name) =>
     compare(`${path}[${label(name)}]`, before.get(name), after.get(name), scope),
   );
   // Callbacks and rules run in order, so a move is a change.
   const order = (of: Map<string, Fields>): string[] =>
     [...of.keys()].filter((name) => before.has(name) && after.has(name)).map(label);
-  return [...changes, ...compare(`${path} (order)`, order(before).join(', '), order(after).join(', '), { ...scope, secret: false })];
+  return [
+    ...changes,
+    ...compare(`${path} (order)`, order(before).join(', '), order(after).join(', '), { ...scope, secret: false }),
+  ];
 }
 
 function byName(list: unknown[], field: string): Map<string, Fields> | undefined {

@@ -104,7 +104,9 @@ async function freezeFor(
 
 /** The write's app, if it matters who hears its draft. */
 export function guardedApp(lane: Lane, { app, cause, effect }: Write): App | undefined {
-  return mayEditDraft(effect) && lane.services.policy.app(app).production ? reach(lane, app, cause.principal) : undefined;
+  return mayEditDraft(effect) && lane.services.policy.app(app).production
+    ? reach(lane, app, cause.principal)
+    : undefined;
 }
 
 /** `sendOnce` always looks. Before that a request is spared the wait, unless the last known state would refuse it. */
@@ -162,7 +164,10 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
     effect,
     isAppKnown: services.settings.apps.includes(app),
     denial,
-    isOwnApproval: !suffice(write.barred?.() ?? [], [cause.by, ...(write.seconders ?? [])].map(({ id }) => id)),
+    isOwnApproval: !suffice(
+      write.barred?.() ?? [],
+      [cause.by, ...(write.seconders ?? [])].map(({ id }) => id),
+    ),
     isProduction: services.policy.app(app).production,
     freeze,
     isExposed: !!exposure,

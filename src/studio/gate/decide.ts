@@ -42,7 +42,15 @@ export interface Facts {
 
 export type Reason = Extract<
   OwnReason,
-  'OVERRIDDEN' | 'STOPPED' | 'APP_REMOVED' | 'NOT_ALLOWED' | 'NOT_SECOND_PERSON' | 'NOT_A_RELEASE' | 'FROZEN' | 'DRAFT_IS_LIVE' | 'TOO_LATE'
+  | 'OVERRIDDEN'
+  | 'STOPPED'
+  | 'APP_REMOVED'
+  | 'NOT_ALLOWED'
+  | 'NOT_SECOND_PERSON'
+  | 'NOT_A_RELEASE'
+  | 'FROZEN'
+  | 'DRAFT_IS_LIVE'
+  | 'TOO_LATE'
 >;
 
 const CHANGING: Effect[] = ['change', 'deploy', 'move'];

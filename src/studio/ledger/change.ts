@@ -108,7 +108,8 @@ export function describeEntry(app: string, entry: Changelog): { change: Change; 
   const serves = isDeployment({ type }) ? servesOf(before, after) : undefined;
   const move = moveOf(serves);
   // A move is told by its versions' names, which two ids would only obscure.
-  const shown = (side: unknown): unknown => (typeof move === 'object' ? { ...json.parse(side), appVersion: null } : side);
+  const shown = (side: unknown): unknown =>
+    typeof move === 'object' ? { ...json.parse(side), appVersion: null } : side;
   const diff = type === 'Evaluation' ? evaluationDiff(before, after) : resourceDiff(shown(before), shown(after));
   const dependents = entry.dependentResources.slice(0, MOST_DEPENDENTS).flatMap((each) => dependentOf(app, each));
   if (before && after && !diff && !move && dependents.length === 0) return undefined;

@@ -30,7 +30,9 @@ export async function seeDeployments(owner: Owner, app: App): Promise<void> {
 /** Has the version looked at when the owner next tidies. */
 function noteSaved({ record, services }: Owner, id: string): void {
   const { deployments, versions } = record;
-  deployments.saved = [...deployments.saved.filter((each) => each.id !== id), { id, at: Date.now() }].slice(-MOST_SAVED);
+  deployments.saved = [...deployments.saved.filter((each) => each.id !== id), { id, at: Date.now() }].slice(
+    -MOST_SAVED,
+  );
   versions.dueAt = Math.min(versions.dueAt ?? Infinity, Date.now() + services.timing.lastLookMs);
 }
 

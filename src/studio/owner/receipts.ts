@@ -9,7 +9,7 @@ import type { Work } from '../ledger/work.js';
 import { readPushed } from '../pushed.js';
 import type { Discard, Item, Receipt } from '../receipt.js';
 import { labelsOfMoves, versionTitle } from '../versions/labels.js';
-import { readAudience, type Audience } from '../deployments/live.js';
+import { mayRelease, readAudience, type Audience } from '../deployments/live.js';
 import { raiseAlarms } from './alarm.js';
 import { auditOf, subjectOf } from './audit.js';
 import { noteUser } from './gone.js';
@@ -113,6 +113,7 @@ async function receiptOf(
     isCut: (work.mark ?? Infinity) < ledger.wholeAfter,
     hasFile: false,
     audience: inDraft.length > 0 ? audience : undefined,
+    mayRelease: inDraft.length > 0 && (await mayRelease(app)),
     isPushed: rows.some(isImported) ? isPushed : undefined,
     point: inDraft.length > 0 && !isGone ? work.point : undefined,
     noUndo: isGone ? { kind: 'gone' } : work.noUndo,

@@ -1,0 +1,97 @@
+import type { Actor } from '../../access/policy.js';
+import { bars } from '../../access/two-editors.js';
+import type { Chore } from '../../runtime/context.js';
+import { refusalOf } from '../../slack/error.js';
+import { pinging, say } from '../../ui/answers.js';
+import { escape } from '../../ui/blocks.js';
+import type { Thread } from '../thread.js';
+import { SHARING, type Route, type Shared } from './shared.js';
+
+// How a panel reaches somebody who can approve it. The copy is only a second view: the thread alone holds the decision.
+
+/** The editors whom the asker can ask, where the app has no approvals channel. */
+export function candidatesFor({ deciders, asker }: Shared['facts']): Actor[] {
+  return Array.isArray(deciders) ? deciders.filter(({ id }) => id !== asker.id) : [];
+}
+
+export function routeFor(thread: Thread, facts: Shared['facts']): Extract<Route, { state: 'offered' }> | undefined {
+  const channel = thread.part(SHARING).services.policy.app(thread.link.app).approvals;
+  if (channel === thread.place.channel) return undefined;
+  // Editors who could not be looked up in time are looked up at the press.
+  const hasNobody = Array.isArray(facts.deciders) && candidatesFor(facts).length === 0;
+  return channel || !hasNobody ? { state: 'offered', channel } : undefined;
+}
+
+export function reroute(shared: Shared, route: Route | undefined): void {
+  shared.facts.route = route;
+  shared.show();
+}
+
+export function sendTo(thread: Thread, shared: Shared, channel: string, editor?: Actor): void {
+  thread.copies.start(shared.id, channel);
+  reroute(shared, { state: 'sent', channel, editor, at: Date.now(), isReminded: false });
+}
+
+/** Shows a new panel. From a public channel it goes to the approvals channel at once. */
+export function showAndRoute(thread: Thread, shared: Shared, isPublic: boolean): void {
+  const route = routeFor(thread, shared.facts);
+  if (route?.channel && isPublic) sendTo(thread, shared, route.channel);
+  else reroute(shared, route);
+}
+
+/** Posting to a person is the one way to learn the id of their DM that needs no further scope. */
+async function knock(thread: Thread, shared: Shared, editor: Actor): Promise<void> {
+  const { chat } = thread.part(SHARING).services;
+  try {
+    const lead = say(`${shared.facts.asker.name} asks you to decide this:`);
+    sendTo(thread, shared, await chat.openDm(editor.id, lead, thread.signal), editor);
+  } catch (error) {
+    const code = refusalOf(error);
+    if (!code) throw error;
+    reroute(shared, { state: 'offered', refusal: code });
+  }
+}
+
+function remind(thread: Thread, shared: Shared, route: Extract<Route, { state: 'sent' }>): void {
+  const { id, noun, facts, title } = shared;
+  const key = `${id}-reminder`;
+  const readers = (route.editor ? [route.editor] : candidatesFor(facts)).filter(
+    (each) => !bars(shared.barred(), each.id),
+  );
+  route.isReminded = true;
+  thread.copies.follow(key, id);
+  thread.copies.post(key, [
+    pinging(readers, `A ${noun} from ${facts.asker.name} has waited for an hour or more, further up. ${title}.`),
+  ]);
+}
+
+/** For a panel that is open. */
+export function routeChores(thread: Thread, shared: Shared): Chore[] {
+  const { route } = shared.facts;
+  const key = `share ${shared.id}`;
+  if (route?.state === 'knocking') return [{ key, run: () => knock(thread, shared, route.editor) }];
+  if (route?.state !== 'sent') return [];
+  const refusal = thread.copies.refusalOf(shared.id);
+  const channel = route.editor ? undefined : route.channel;
+  if (refusal) return [{ key, run: () => reroute(shared, { state: 'offered', channel, refusal }) }];
+  const dueAt = route.at + thread.part(SHARING).services.timing.reminderMs;
+  return route.isReminded ? [] : [{ key, dueAt, run: () => remind(thread, shared, route) }];
+}
+
+/** Our own markup. `what` is all that sending it on shares. */
+export function routeSentence({ route, asker }: Shared['facts'], what: string): string | undefined {
+  switch (route?.state) {
+    case undefined:
+      return undefined;
+    case 'knocking':
+      return `Asking ${escape(route.editor.name)}…`;
+    case 'sent':
+      return route.editor ? `Sent to ${escape(route.editor.name)}.` : `Sent to <#${route.channel}>.`;
+    case 'offered': {
+      const where = route.channel ? `<#${route.channel}>` : 'an editor';
+      const fix = route.channel ? ' Invite the bot there, and try again.' : '';
+      const refused = route.refusal ? `⚠️ It could not be sent to ${where} (${route.refusal}).${fix} ` : '';
+      return `${refused}${escape(asker.name)} can ask for approval. That shares ${what} with ${where}, and nothing else from here.`;
+    }
+  }
+}

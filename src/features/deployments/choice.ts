@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { deploymentTitle } from '../../google/deployments.js';
+import { lastSegment } from '../../google/names.js';
+import type { Deployment } from '../../google/studio.js';
+import { Refused } from '../../runtime/action.js';
+import type { App } from '../../studio/app.js';
+import { readDeployments } from '../../studio/deployments/seen.js';
+import { listOf } from '../../studio/wording.js';
+import { say } from '../../ui/answers.js';
+import { appLabelSchema, appTitle } from '../../ui/app-label.js';
+import { actions, context, oneLine, plain, section, type Message } from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { LIMITS } from '../../ui/limits.js';
+import { pack } from '../../ui/pack.js';
+import { matchingDeployments, quotedTitle } from './naming.js';
+import { DEPLOYMENTS } from './spec.js';
+
+/** Asks which deployment is meant, in private. Each feature adds a `type` of its own. */
+export const choiceFields = z.object({
+  id: z.string(),
+  app: appLabelSchema,
+  options: z.array(z.object({ id: z.string(), label: z.string() })),
+  hasMore: z.boolean(),
+});
+type Choice = z.output<typeof choiceFields>;
+
+/** The deployments that `wanted` may mean, those of real callers first. Refuses if there is none. */
+export async function deploymentsMeant(app: App, wanted: string, word: string): Promise<[Deployment, ...Deployment[]]> {
+  const { previews = [] } = app.lane.part(DEPLOYMENTS).services.policy.app(app.name);
+  const isPreview = ({ name }: Deployment): number => Number(previews.includes(lastSegment(name)));
+  const all = (await readDeployments(app)).toSorted((a, b) => isPreview(a) - isPreview(b));
+  const [first, ...rest] = wanted ? matchingDeployments(all, wanted) : all;
+  if (first) return [first, ...rest];
+  const title = appTitle(app.lane.labelOf(app.name, app.principal));
+  if (all.length === 0)
+    throw new Refused(say(`${title} has no deployment, so no caller hears it. Create one in the console.`));
+  const typed = oneLine(wanted, 80);
+  throw new Refused(
+    say(
+      `“${typed}” is no deployment of ${title}, which has ${listOf(all.map(quotedTitle), 'conjunction', 10)}. /arc apps lists the apps. To ask Arc instead, write: /arc ask ${word} ${typed}`,
+    ),
+  );
+}
+
+export function choiceAmong({ lane, name, principal }: App, deployments: Deployment[]): Choice {
+  const options = deployments.slice(0, LIMITS.buttons).map((each) => {
+    const [id, title] = [lastSegment(each.name), oneLine(deploymentTitle(each), 40)];
+    const hasTwin = deployments.some((other) => other !== each && oneLine(deploymentTitle(other), 40) === title);
+    return { id, label: hasTwin ? `${title} (${id})` : title };
+  });
+  return {
+    id: lane.newPanelId(),
+    app: lane.labelOf(name, principal),
+    options,
+    hasMore: deployments.length > options.length,
+  };
+}
+
+/** `purpose` ends the question "Which deployment of prod …?". */
+export function renderChoice({ app, options, hasMore }: Choice, button: Buttons<'choose'>, purpose: string): Message[] {
+  const text = `Which deployment of ${appTitle(app)} ${purpose}?`;
+  return pack(
+    text,
+    [],
+    [
+      section(plain(text)),
+      ...actions(...options.map(({ label }, index) => button('choose', label, { index }))),
+      ...(hasMore ? [context(plain('It has more. Name any of them in the command.'))] : []),
+    ],
+  );
+}

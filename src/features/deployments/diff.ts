@@ -1,0 +1,102 @@
+import type { Command } from '../../conversation/command.js';
+import type { Desk } from '../../conversation/desk.js';
+import { deskPanel } from '../../conversation/feature.js';
+import { servedBy } from '../../google/deployments.js';
+import { DRAFT } from '../../google/studio.js';
+import { answering, type Answer, type Cause } from '../../runtime/action.js';
+import { reach, type App } from '../../studio/app.js';
+import { compare } from '../../studio/compare/compare.js';
+import { compareStates, readState } from '../../studio/compare/states.js';
+import { diffFile, isWhole, summarise, summaryMarkdown } from '../../studio/compare/summary.js';
+import { versionTitle } from '../../studio/versions/labels.js';
+import { listOf, MRKDWN } from '../../studio/wording.js';
+import { say, STALE } from '../../ui/answers.js';
+import { appLink, appTitle } from '../../ui/app-label.js';
+import { actions, markup, plural, section, type Message } from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import type { Pager } from '../../ui/markdown/pager.js';
+import { pack } from '../../ui/pack.js';
+import { sendPrivateFile } from '../files/index.js';
+import { deploymentsMeant } from './choice.js';
+import { accessFor, namesTarget, quotedTitle, readNamed } from './naming.js';
+import { DEPLOYMENTS, type DraftDiff, type Live } from './spec.js';
+
+const UNREADABLE = 'The draft could not be compared.';
+const MOST_OTHERS = 10;
+
+async function show(app: App, { by, channel }: Cause, live: Live, others: Live[]): Promise<Answer> {
+  const { lane, name, principal } = app;
+  const [before, draft] = await Promise.all([readState(app, live.version), readState(app, DRAFT)]);
+  const panel: DraftDiff = {
+    type: 'draft-diff',
+    id: lane.newPanelId(),
+    app: lane.labelOf(name, principal),
+    live: { ...live, title: versionTitle(live.version, new Map([[live.version, before.label]])) },
+    others: others.slice(0, MOST_OTHERS),
+    changes: summarise(await compare(name, before.resources, draft.resources)),
+  };
+  return lane.part(DEPLOYMENTS).privately(panel, { user: by.id, channel });
+}
+
+export const diffCommand: Command = {
+  word: 'diff',
+  usage: '[app]',
+  about: 'what the draft has that callers do not',
+  may: 'use',
+  ifRefused: UNREADABLE,
+  fits: namesTarget,
+  access: accessFor('use'),
+  async run(desk, call) {
+    const { visitor, app: name = visitor.app.name } = call;
+    const app = reach(desk, name, visitor.cause.principal);
+    const deployments = await deploymentsMeant(app, (await readNamed(desk, call)).deployment, 'diff');
+    const lives = new Map<string, Live>();
+    for (const deployment of deployments)
+      for (const { version } of servedBy(deployment).filter((each) => each.version !== DRAFT))
+        lives.set(version, { version, names: [...(lives.get(version)?.names ?? []), quotedTitle(deployment)] });
+    const [first, ...others] = lives.values();
+    if (first) return show(app, visitor.cause, first, others);
+    const verb = deployments.length > 1 ? 'serve' : 'serves';
+    return say(`Nothing differs: ${listOf(deployments.map(quotedTitle))} ${verb} the draft itself.`);
+  },
+};
+
+function render({ app, live, others, changes }: DraftDiff, button: Buttons<'file' | 'other'>, pager: Pager): Message[] {
+  const served = MRKDWN.text(`${live.title}, which is live on ${listOf(live.names)}`);
+  const head =
+    changes.total > 0
+      ? `*The draft* of ${appLink(app)} differs in ${plural(changes.total, 'resource')} from ${served}.`
+      : `*The draft* of ${appLink(app)} is the same as ${served}.`;
+  const buttons = [
+    ...(isWhole(changes) ? [] : [button('file', 'Send me the file')]),
+    ...others.map(({ names }, index) => button('other', `Compare with ${names[0]}`, { index })),
+  ];
+  const pages = changes.total > 0 ? pager.pages(summaryMarkdown(changes)).slice(0, 1) : [];
+  return pack(`The draft of ${appTitle(app)}`, pages, actions(...buttons), [section(markup(head))]);
+}
+
+async function sendWhole(desk: Desk, { app, live }: DraftDiff, { by, principal }: Cause): Promise<Answer> {
+  const text = diffFile(await compareStates(reach(desk, app.name, principal), live.version, DRAFT));
+  if (!text) return say(`The draft is the same as ${live.title} now.`);
+  const intro = `The draft of ${appTitle(app)} as it is now, against ${live.title}:`;
+  return sendPrivateFile(desk, by.id, { name: 'draft.diff', text, intro });
+}
+
+export const draftDiffKind = deskPanel({
+  render,
+  buttons: {
+    file: (desk, panel, { visitor }) => ({
+      may: 'use',
+      app: panel.app.name,
+      ifRefused: UNREADABLE,
+      run: () => sendWhole(desk, panel, visitor.cause),
+    }),
+    other(desk, { app, live, others }, { visitor: { cause }, index = -1 }) {
+      const chosen = others[index];
+      if (!chosen) return answering(STALE);
+      const rest = [live, ...others.filter((each) => each !== chosen)];
+      const run = (): Promise<Answer> => show(reach(desk, app.name, cause.principal), cause, chosen, rest);
+      return { may: 'use', app: app.name, ifRefused: UNREADABLE, run };
+    },
+  },
+});

@@ -1,0 +1,198 @@
+import { bars, suffice } from '../../access/two-editors.js';
+import { cancel, confirm } from '../../conversation/confirmed/decisions.js';
+import { towards } from '../../conversation/confirmed/preview.js';
+import { outcomeText } from '../../conversation/confirmed/view.js';
+import { threadPanel } from '../../conversation/feature.js';
+import { askForApproval, onlyAsker } from '../../conversation/sharing/ask.js';
+import type { Thread } from '../../conversation/thread.js';
+import { Refused, type Action, type Answer, type Visitor } from '../../runtime/action.js';
+import type { Press } from '../../runtime/panels.js';
+import { MARKDOWN, MRKDWN } from '../../studio/wording.js';
+import { FORM_TOO_LATE, say, sayBlocks } from '../../ui/answers.js';
+import { literal, markup, plain, section } from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { modal, wordsInput } from '../../ui/forms.js';
+import type { Pager } from '../../ui/markdown/pager.js';
+import { rollingBack } from '../rollback/index.js';
+import { end, noteDecision } from './ending.js';
+import { evaluating } from './evaluate.js';
+import { isGraver } from './evidence-spec.js';
+import { DOUBTS, evidenceText } from './evidence-view.js';
+import { neededSentence } from './needed.js';
+import { sentence } from './sentences.js';
+import { asShared } from './sharing.js';
+import { barredIn, doubtIn, expiryOf, MOST_NOTE_CHARS, NAMED, RELEASES, show, type Request } from './spec.js';
+import { changesMarkdown, renderRequest, type Verb } from './view.js';
+
+// What people's presses do to a request.
+
+const COMPARED_ANEW = say(
+  'The deployment has moved since you saw this request, so it is compared anew. Look at it again.',
+);
+
+function refuse(text: string): never {
+  throw new Refused(sayBlocks('Nothing was done.', [section(markup(text))]));
+}
+
+function ensureOpen(thread: Thread, request: Request): void {
+  if (request.state.stage === 'open' && expiryOf(request.plan) <= Date.now()) end(thread, request, { kind: 'expired' });
+  const { state } = request;
+  if (state.stage === 'open') return;
+  refuse(
+    state.stage === 'closed'
+      ? `This request is already decided. ${outcomeText(MRKDWN, { ...NAMED, sentence }, request)}`
+      : `${MRKDWN.text(state.by.name)} has already approved this, and it is being released.`,
+  );
+}
+
+/** Refuses a press that could never count. An asker's counts only as one of two, for an edit that is somebody else's. */
+function ensureCounts(thread: Thread, request: Request, { id, app }: Visitor, round: number | undefined): void {
+  const { plan } = request;
+  ensureOpen(thread, request);
+  if (plan.stale || round !== plan.round) throw new Refused(COMPARED_ANEW);
+  const barred = barredIn(plan, app);
+  const isRepeat = plan.approvals.some(({ by }) => by.id === id) && bars(barred, id);
+  const isOwn = barred.length === 1 && barred[0] === id;
+  if (!isRepeat && !isOwn) return;
+  thread.audit({ kind: 'refusal', user: id, outcome: 'not-second-person' });
+  const why = isOwn
+    ? 'You asked for this, and on a production app a second person must approve.'
+    : 'Your approval counts once.';
+  refuse(`${why} ${neededSentence(request, false)}`);
+}
+
+function approve(thread: Thread, request: Request, { cause, app }: Visitor, reason?: string): Answer {
+  const { plan } = request;
+  plan.approvals = [...plan.approvals.filter(({ by }) => by.id !== cause.by.id), { by: cause.by, reason }];
+  plan.setback = undefined;
+  noteDecision(thread, request, 'approved', cause.by, reason);
+  const pressers = plan.approvals.map(({ by }) => by.id);
+  if (suffice(barredIn(plan, app), pressers)) return confirm(thread, NAMED, request, cause);
+  // An editor who was picked cannot release it alone, so the asker can pick another.
+  const wasPicked = plan.route?.state === 'sent' && plan.route.editor?.id === cause.by.id;
+  show(thread, request);
+  if (wasPicked) plan.route = { state: 'offered' };
+  if (wasPicked) show(thread, request);
+  return sayBlocks('Your approval is noted.', [
+    section(markup(`Nothing is released yet. ${neededSentence(request, false)}`)),
+  ]);
+}
+
+/** A press that could not leave is refused at once, as in a freeze. */
+function asApproval(thread: Thread, request: Request, visitor: Visitor, run: Action['run']): Action {
+  const early = request.state.stage === 'open' && towards(thread, { may: 'decide' }, visitor, { effect: 'move' });
+  return { may: 'decide', ...early, run };
+}
+
+async function openForm(
+  thread: Thread,
+  { triggerId, form }: Press,
+  title: string,
+  label: string,
+  lead?: string,
+): Promise<Answer> {
+  const blocks = [...(lead ? [section(plain(lead))] : []), wordsInput(0, label, false)];
+  const isOpened = await thread
+    .part(RELEASES)
+    .services.chat.openForm(triggerId, modal(form, title, blocks), thread.signal);
+  return isOpened ? undefined : FORM_TOO_LATE;
+}
+
+function approving(thread: Thread, request: Request, press: Press): Action {
+  const { visitor, index } = press;
+  return asApproval(thread, request, visitor, () => {
+    const { plan } = request;
+    ensureCounts(thread, request, visitor, index);
+    const doubt = doubtIn(plan);
+    if (!doubt) return approve(thread, request, visitor);
+    plan.forms[visitor.id] = { round: plan.round, doubt };
+    const lead = `${evidenceText(request)}\nSend approves the release, although ${DOUBTS[doubt]}. Your reason is recorded.`;
+    return openForm(thread, press, 'Approve the release', 'Why should it go live all the same?', lead);
+  });
+}
+
+function wordsIn(typed: string | undefined, what: string): string {
+  const words = typed?.trim() ?? '';
+  if (!words) refuse(`The ${what} was empty, so nothing was done.`);
+  if (words.length > MOST_NOTE_CHARS)
+    refuse(`A ${what} can have ${MOST_NOTE_CHARS} characters at most, so nothing was done.`);
+  return words;
+}
+
+function takingForm(thread: Thread, request: Request, typed: string | undefined, visitor: Visitor): Action {
+  const { plan } = request;
+  const opened = plan.forms[visitor.id];
+  if (opened === 'note')
+    return byAsker(thread, request, visitor, 'can add a note.', () => {
+      plan.note = wordsIn(typed, 'note');
+      show(thread, request);
+    });
+  return asApproval(thread, request, visitor, () => {
+    ensureCounts(thread, request, visitor, opened?.round);
+    if (isGraver(doubtIn(plan), opened?.doubt))
+      refuse('Evaluations have failed since you opened the form. Look at the request again.');
+    return approve(thread, request, visitor, wordsIn(typed, 'reason'));
+  });
+}
+
+function byAsker(thread: Thread, request: Request, visitor: Visitor, what: string, act: Action['run']): Action {
+  const { asker } = request.plan;
+  function run(): Answer | Promise<Answer> {
+    ensureOpen(thread, request);
+    return visitor.id === asker.id ? act() : onlyAsker(thread, asker, visitor, what);
+  }
+  return { may: { owner: asker.id }, anyApp: true, run };
+}
+
+export const requestKind = threadPanel({
+  render: (request: Request, button: Buttons<Verb>, pager: Pager) => renderRequest(request, button, pager),
+  renderCopy: (request, button, pager) => renderRequest(request, button, pager, true),
+  markdown: (request) =>
+    [
+      `### ${literal(`Release of “${request.plan.version.label}” to “${request.plan.deployment.name}”`)}`,
+      changesMarkdown(request.plan),
+      outcomeText(MARKDOWN, { ...NAMED, sentence }, request),
+    ].join('\n\n'),
+  isOpen: ({ state, owesFollowUp }) => state.stage !== 'closed' || !!owesFollowUp,
+  keepsButton: () => true,
+  used(thread, request, { by }) {
+    request.plan.rolledBackBy = by.name;
+    show(thread, request);
+  },
+  form: (thread, request, [answer], visitor) => takingForm(thread, request, answer?.words, visitor),
+  buttons: {
+    approve: approving,
+    evaluate: (thread, request, { visitor }) => evaluating(thread, request, visitor),
+    decline: (thread, request, { visitor: { cause } }) => ({
+      may: 'decide',
+      anyApp: true,
+      run() {
+        ensureOpen(thread, request);
+        end(thread, request, { kind: 'declined', by: cause.by.name }, cause.by);
+      },
+    }),
+    withdraw: (thread, request, { visitor }) =>
+      byAsker(thread, request, visitor, 'can withdraw it. You can decline it.', () =>
+        end(thread, request, { kind: 'withdrawn', by: visitor.name }, visitor.cause.by),
+      ),
+    note: (thread, request, press) =>
+      byAsker(thread, request, press.visitor, 'can add a note.', () => {
+        request.plan.forms[press.visitor.id] = 'note';
+        return openForm(thread, press, 'Add a note', 'A note or a ticket, for the approvers');
+      }),
+    share: (thread, request, { visitor }) =>
+      askForApproval(thread, asShared(thread, request), visitor, (picker) =>
+        thread
+          .part(RELEASES)
+          .privately({ type: 'release-picker', ...picker }, { user: visitor.id, channel: thread.place.channel }),
+      ),
+    cancel: (thread, request, { visitor }) => ({
+      may: { owner: request.plan.asker.id },
+      anyApp: true,
+      run: () =>
+        request.state.stage === 'open' ? say('No approval is on its way.') : cancel(thread, NAMED, request, visitor),
+    }),
+    rollback: (thread, { plan }, { visitor, button }) =>
+      rollingBack(thread, visitor, { deployment: plan.deployment.id, released: plan.version.id, from: button }),
+  },
+});

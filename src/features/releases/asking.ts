@@ -1,0 +1,216 @@
+import type { z } from 'zod';
+import type { Command, Word } from '../../conversation/command.js';
+import type { Desk } from '../../conversation/desk.js';
+import { threadLane } from '../../conversation/entries.js';
+import type { Thread } from '../../conversation/thread.js';
+import { deploymentTitle } from '../../google/deployments.js';
+import { lastSegment } from '../../google/names.js';
+import { DRAFT, type Deployment } from '../../google/studio.js';
+import { within } from '../../process/wait.js';
+import { answering, Refused, type Action, type Answer, type Visitor } from '../../runtime/action.js';
+import type { LaneContext } from '../../runtime/context.js';
+import { panelMaker, type PanelKinds } from '../../runtime/panels.js';
+import { reach, type App } from '../../studio/app.js';
+import { draftDigest, outlineOf } from '../../studio/compare/states.js';
+import { readBook } from '../../studio/deployments/book.js';
+import { openAmong } from '../../studio/deployments/requests.js';
+import { personFor } from '../../studio/ledger/credit.js';
+import { MRKDWN, personIn } from '../../studio/wording.js';
+import { say, STALE, withTyped } from '../../ui/answers.js';
+import { appTitle } from '../../ui/app-label.js';
+import { actions, localTime, markup, oneLine, section, type Message } from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { pack } from '../../ui/pack.js';
+import {
+  accessFor,
+  choiceAmong,
+  deploymentsMeant,
+  namesTarget,
+  quotedTitle,
+  readNamed,
+  renderChoice,
+} from '../deployments/index.js';
+import { isSplit } from './review.js';
+import { ensureSavable } from './saving.js';
+import { obstacleSentence } from './sentences.js';
+import { MOST_NOTE_CHARS, RELEASES, wishEntry, type Choice, type Rival, type Wish } from './spec.js';
+
+// The ways to ask for a release. Whatever stands in its way is said in private, before anything is saved or posted.
+
+const UNREADABLE = 'A release has to read the app first.';
+const PREPARING = say('Saving the draft as a version, and comparing it with what is live. The request follows.');
+
+/** `name` is the deployment's, and `wish` has its id. */
+type Begin<Lane> = (
+  lane: Lane,
+  wish: Wish & { deployment: string },
+  visitor: Visitor,
+  name: string,
+) => Answer | Promise<Answer>;
+
+function enter(thread: Thread, wish: Wish & { deployment: string }, { id, cause }: Visitor): Answer {
+  const { drafts } = thread.part(RELEASES).state;
+  thread.open(id, wish.app, `Release to ${wish.deployment}`, 'forTalk');
+  if (thread.link.app !== wish.app) return say('This thread is about another app. Use /arc release.');
+  const earlier = drafts.find(({ deployment }) => deployment === wish.deployment);
+  if (earlier) return say(`${earlier.cause.by.name} has just asked for this release. The request follows.`);
+  return void drafts.push({ ...wish, id: thread.newPanelId(), cause });
+}
+
+const inThread: Begin<Thread> = (thread, wish, visitor) => enter(thread, wish, visitor) ?? PREPARING;
+
+const inNewThread: Begin<Desk> = async (desk, wish, { id: user, name: asker, cause }, name) => {
+  const { mail } = desk.part(RELEASES).services;
+  const { channel } = desk.place;
+  const key = `release-${user}-${cause.at}`;
+  const app = appTitle(desk.labelOf(wish.app, cause.principal));
+  const root = await desk.announce(
+    key,
+    `${asker} asked for a release of ${app} to “${name}”. The request is in this thread.`,
+  );
+  const entry = { kind: 'release-asked', user, channel, receivedAt: cause.at, wish } as const;
+  await desk.persist(() => mail.send(wishEntry, threadLane(mail, channel, root), key, entry));
+};
+
+export function takeHandedOver(thread: Thread, { wish }: z.output<typeof wishEntry>, visitor: Visitor): Action {
+  return { may: 'ask', app: wish.app, run: () => enter(thread, wish, visitor) };
+}
+
+/** It spares a version and a thread. In doubt the saved version is compared, which is what counts. */
+async function isNeedless(app: App, { appVersion }: Deployment): Promise<boolean> {
+  const live = lastSegment(appVersion);
+  if (live === DRAFT) return false;
+  const comparing = Promise.all([draftDigest(app), outlineOf(app, live)]).then(
+    ([draft, { digest }]) => draft === digest,
+    () => false,
+  );
+  return !!(await within(app.timing.optionalReadMs, comparing));
+}
+
+/** The open request that stands in the way, unless the person has chosen to replace it. */
+async function rivalOf(
+  app: App,
+  wish: Wish & { deployment: string },
+  name: string,
+  user: string,
+): Promise<Rival | undefined> {
+  const { lane } = app;
+  const claim = openAmong((await readBook(app)).claims).find(({ deployment }) => deployment === wish.deployment);
+  if (!claim || claim.id === wish.replaces) return undefined;
+  return {
+    type: 'release-rival',
+    id: lane.newPanelId(),
+    app: lane.labelOf(app.name, app.principal),
+    wish: { ...wish, replaces: claim.id },
+    name,
+    asker: await personFor(app, { user }, claim.asker, claim.where),
+    askerId: claim.asker.id,
+    askedAt: claim.askedAt,
+    mayReplace: claim.asker.id === user || (await lane.part(RELEASES).services.policy.may(user, app.name, 'edit')),
+  };
+}
+
+/** `onward` is called if it is not refused. */
+function wishing<Lane extends LaneContext>(
+  lane: Lane,
+  wish: Wish,
+  visitor: Visitor,
+  begin: Begin<Lane>,
+  onward?: () => void,
+): Action {
+  const { id: user, cause } = visitor;
+  const ask = (panel: Choice | Rival): Promise<Message> =>
+    lane.part(RELEASES).privately(panel, { user, channel: cause.channel });
+  async function consider(): Promise<Answer> {
+    const app = reach(lane, wish.app, cause.principal);
+    const meant = await deploymentsMeant(app, wish.deployment ?? '', 'release');
+    const [deployment, another] = meant;
+    if (another) {
+      await ensureSavable(app);
+      return ask({ type: 'release-choice', ...choiceAmong(app, meant), note: wish.note });
+    }
+    if (isSplit(deployment)) throw new Refused(say(obstacleSentence('split', quotedTitle(deployment))));
+    const chosen = { ...wish, deployment: lastSegment(deployment.name) };
+    const name = oneLine(deploymentTitle(deployment), 80);
+    const [needless, rival] = await Promise.all([
+      isNeedless(app, deployment),
+      rivalOf(app, chosen, name, user),
+      ensureSavable(app),
+    ]);
+    if (needless) throw new Refused(say(obstacleSentence('needless', quotedTitle(deployment))));
+    return rival ? ask(rival) : begin(lane, chosen, visitor, name);
+  }
+  async function run(): Promise<Answer> {
+    const answer = await consider();
+    onward?.();
+    return answer;
+  }
+  return { may: 'ask', app: wish.app, ifRefused: UNREADABLE, run };
+}
+
+/** For a button in a thread that has an app. */
+export function askingForRelease(thread: Thread, visitor: Visitor, onward?: () => void): Action {
+  const action = wishing(thread, { app: thread.link.app }, visitor, inThread, onward);
+  if (visitor.cause.channel === thread.place.channel) return action;
+  // It was pressed on a copy, and the request would be in a thread that they may not see.
+  return { may: 'decide', run: () => say(`Ask for it with /arc release ${visitor.app.shortName ?? ''}`.trim()) };
+}
+
+function renderRival({ name, asker, askedAt, mayReplace }: Rival, button: Buttons<'replace'>): Message[] {
+  const next = mayReplace
+    ? 'You can replace it with a request for the draft as it is now.'
+    : 'Its asker can withdraw it, and an editor can decline or replace it.';
+  const text = `“${MRKDWN.text(name)}” already has an open request, by ${personIn(MRKDWN, asker)}, ${localTime(askedAt)}. ${next}`;
+  const buttons = mayReplace ? [button('replace', 'Replace it')] : [];
+  return pack(`“${name}” already has an open request`, [], [section(markup(text)), ...actions(...buttons)]);
+}
+
+function questionKinds<Lane extends LaneContext>(begin: Begin<Lane>): PanelKinds<Lane, Choice | Rival> {
+  const panel = panelMaker<Lane>();
+  return {
+    'release-choice': panel({
+      render: (choice: Choice, button: Buttons<'choose'>) => renderChoice(choice, button, 'is this release for'),
+      buttons: {
+        choose(lane, { app, options, note }, { visitor, index = -1 }) {
+          const deployment = options[index]?.id;
+          return deployment ? wishing(lane, { app: app.name, deployment, note }, visitor, begin) : answering(STALE);
+        },
+      },
+    }),
+    'release-rival': panel({
+      render: renderRival,
+      buttons: {
+        replace: (lane, { wish, askerId }, { visitor }) => ({
+          ...wishing(lane, wish, visitor, begin),
+          may: askerId === visitor.id ? 'ask' : 'edit',
+        }),
+      },
+    }),
+  };
+}
+
+export const questionsInThread = questionKinds(inThread);
+export const questionsAtDesk = questionKinds(inNewThread);
+
+export const releaseCommand: Command = {
+  word: 'release',
+  usage: '[app] [deployment]',
+  about: 'ask for the draft to go live; a note can follow a colon',
+  may: 'ask',
+  ifRefused: UNREADABLE,
+  fits: namesTarget,
+  access: accessFor('ask'),
+  async run(desk, call) {
+    const { visitor, app = visitor.app.name } = call;
+    const { deployment, note } = await readNamed(desk, call);
+    if (note && note.length > MOST_NOTE_CHARS)
+      return withTyped(say(`A note can have ${MOST_NOTE_CHARS} characters at most, so nothing was done.`), [note]);
+    return wishing(desk, { app, deployment, note }, visitor, inNewThread).run();
+  },
+};
+
+export const releaseWord: Word = {
+  word: 'release',
+  action: askingForRelease,
+  withoutSession: (thread, visitor) => wishing(thread, { app: visitor.app.name }, visitor, inThread),
+};

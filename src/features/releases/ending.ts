@@ -1,0 +1,110 @@
+import type { Actor } from '../../access/policy.js';
+import type { Thread } from '../../conversation/thread.js';
+import type { Principal } from '../../google/accounts.js';
+import { DRAFT } from '../../google/studio.js';
+import { referenceOf } from '../../slack/writers/view.js';
+import { appOwnerOf } from '../../studio/app.js';
+import { claimEntry } from '../../studio/deployments/requests.js';
+import { noteInJournal, type JournalEntry } from '../../studio/journal/entry.js';
+import { resourceName } from '../../studio/ledger/change.js';
+import { noteMoved } from '../rollback/index.js';
+import { RELEASES, show, type Outcome, type Plan, type Request } from './spec.js';
+
+// What is recorded of a request, and how it ends.
+
+/** After these the same request can be approved again. */
+const SETBACKS = ['failed', 'blocked', 'not_allowed', 'cancelled', 'stopped', 'moved', 'untested'];
+/** Google was called, so these are a release's and not only its request's. */
+const SENT = ['released', 'no_effect', 'unchecked', 'in_doubt', 'broke'];
+
+export function reasonsIn({ approvals }: Plan): string | undefined {
+  const given = approvals.filter(({ reason }) => reason);
+  return (
+    given.map(({ by, reason }) => (approvals.length > 1 ? `${by.name}: ${reason}` : reason)).join('; ') || undefined
+  );
+}
+
+function journal(thread: Thread, { plan }: Request, entry: Omit<JournalEntry, 'at'>): void {
+  const { asker, deployment, version, live, note } = plan;
+  noteInJournal(thread, thread.link.app, {
+    at: Date.now(),
+    asker,
+    resource: { path: `deployments/${deployment.id}`, name: deployment.name },
+    version: { id: version.id, name: version.label },
+    previous: { id: live.id, name: live.id === DRAFT ? 'the draft' : live.label },
+    note,
+    where: { channel: thread.place.channel, root: thread.root },
+    ...entry,
+  });
+}
+
+/** For the audit record and the journal. Only the journal keeps words. */
+export function noteDecision(thread: Thread, request: Request, what: string, by?: Actor, reason?: string): void {
+  const { deployment, version } = request.plan;
+  const paths = [`deployments/${deployment.id}`, `versions/${version.id}`];
+  thread.audit({
+    kind: 'decision',
+    user: by?.id ?? '',
+    reference: referenceOf(request.id),
+    outcome: `release ${what}`,
+    resources: paths.map((path) => resourceName(thread.link.app, path)),
+    hasReason: reason ? true : undefined,
+  });
+  journal(thread, request, { id: crypto.randomUUID(), kind: 'decision', what, by, reason });
+}
+
+export function ping(thread: Thread, { id }: Actor, text: string): void {
+  thread.part(RELEASES).show({ type: 'release-ping', id: thread.newPanelId(), user: id, text });
+}
+
+export function unclaim(thread: Thread, id: string, version: string, principal: Principal): void {
+  thread.post(claimEntry, appOwnerOf(thread, thread.link.app), { kind: 'unclaim', id, version, principal });
+}
+
+/** Ends a request that waits. */
+export function end(thread: Thread, request: Request, outcome: Outcome, by?: Actor): void {
+  const { id, plan } = request;
+  request.state = { stage: 'closed', by, outcome };
+  show(thread, request);
+  unclaim(thread, id, plan.version.id, plan.principal);
+  noteDecision(thread, request, outcome.kind, by);
+  if (by?.id === plan.asker.id) return;
+  const what = `your request for a release to “${plan.deployment.name}”`;
+  ping(
+    thread,
+    plan.asker,
+    by ? `${by.name} ${outcome.kind} ${what}.` : `Nothing came of ${what}. Its message says why.`,
+  );
+}
+
+/** The deployment has moved, so what was approved is no longer what would change. */
+export function markStale(plan: Plan): void {
+  Object.assign(plan, { stale: {}, round: plan.round + 1, approvals: [], followAt: 0 });
+}
+
+/** The app's owner has said what came of an approval. */
+export function afterApproval(thread: Thread, request: Request, principal: Principal): void {
+  const { id, plan, state } = request;
+  if (state.stage !== 'closed') return;
+  const { by, outcome } = state;
+  if (SENT.includes(outcome.kind)) {
+    const approvers = plan.approvals.map((each) => each.by);
+    journal(thread, request, { id, kind: 'release', what: outcome.kind, by, approvers, reason: reasonsIn(plan) });
+    unclaim(thread, id, plan.version.id, principal);
+    noteMoved(thread, plan.deployment.id, { panelId: id, verb: 'rollback' });
+    const result = outcome.kind === 'released' ? 'It is live on' : 'It may not be live: check';
+    if (by && by.id !== plan.asker.id)
+      ping(thread, plan.asker, `${by.name} approved your release. ${result} “${plan.deployment.name}”.`);
+    return;
+  }
+  if (plan.replacedBy) return end(thread, request, { kind: 'replaced', by: plan.replacedBy.name }, plan.replacedBy);
+  if (!SETBACKS.includes(outcome.kind)) return end(thread, request, outcome as Outcome);
+  noteDecision(thread, request, `not_sent_${outcome.kind}`, by);
+  // Either of two approvers may be the one who is no longer an editor.
+  plan.approvals = outcome.kind === 'not_allowed' ? [] : plan.approvals.slice(0, -1);
+  Object.assign(plan, { setback: { by, outcome }, followAt: 0 });
+  if (outcome.kind === 'moved' || outcome.kind === 'untested') plan.principal = principal;
+  if (outcome.kind === 'moved') markStale(plan);
+  request.state = { stage: 'open' };
+  show(thread, request);
+}

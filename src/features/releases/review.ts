@@ -1,0 +1,54 @@
+import { servedBy } from '../../google/deployments.js';
+import { lastSegment } from '../../google/names.js';
+import { DRAFT, type Deployment } from '../../google/studio.js';
+import type { App } from '../../studio/app.js';
+import { compare } from '../../studio/compare/compare.js';
+import { outlineOf, readState } from '../../studio/compare/states.js';
+import { diffFile, isWhole, summarise } from '../../studio/compare/summary.js';
+import { findDeployment, undefinedIfGone } from '../../studio/deployments/moving.js';
+import { markOf, newestOf } from '../../studio/ledger/changelog.js';
+import { readLedger } from '../../studio/ledger/ledger.js';
+import type { Ink } from '../../studio/wording.js';
+import { oneLine } from '../../ui/blocks.js';
+import { stash } from '../files/index.js';
+import { makersIn } from './makers.js';
+import type { Comparison, Saved, Standing } from './spec.js';
+import { readStanding } from './standing.js';
+
+const PLAIN: Ink = { text: (words) => oneLine(words, 200), link: (url) => url };
+
+export type Obstacle = 'no_deployment' | 'no_version' | 'split' | 'needless';
+
+export function isSplit(deployment: Deployment): boolean {
+  return servedBy(deployment).some(({ percent }) => percent !== undefined);
+}
+
+/** Sets a version against what its deployment serves now. The diff comes from the two snapshots alone. */
+export async function review(
+  app: App,
+  id: string,
+  version: Saved,
+): Promise<{ deployment: Deployment; facts: Comparison & Standing } | Obstacle> {
+  const sequence = await newestOf(app).then(markOf, async () => (await readLedger(app)).cursor);
+  const deployment = await findDeployment(app, id);
+  if (!deployment) return 'no_deployment';
+  if (isSplit(deployment)) return 'split';
+  const liveId = lastSegment(deployment.appVersion);
+  const [own, served] = await Promise.all([
+    readState(app, version.id).catch(undefinedIfGone),
+    liveId === DRAFT ? undefined : readState(app, liveId).catch(undefinedIfGone),
+  ]);
+  if (!own) return 'no_version';
+  await outlineOf(app, version.id, own);
+  if (served) await outlineOf(app, liveId, served);
+  // Callers of the draft hear all of it already. Against a version that has been deleted, all of it is new.
+  const differences = liveId === DRAFT ? [] : await compare(app.name, served?.resources ?? [], own.resources);
+  if (served && differences.length === 0) return 'needless';
+
+  const equalAt = served?.savedAt ?? version.equalAt;
+  const live = { id: liveId, label: oneLine(served?.label ?? liveId, 80), equalAt, etag: deployment.etag, sequence };
+  const comparison = { live, changes: summarise(differences), paths: differences.map(({ path }) => path) };
+  const { all, ...standing } = await readStanding(app, { ...comparison, version });
+  const text = isWhole(comparison.changes) ? '' : diffFile(differences, ({ path }) => makersIn(PLAIN, all?.get(path)));
+  return { deployment, facts: { ...comparison, ...standing, file: text ? await stash(app.lane, text) : undefined } };
+}

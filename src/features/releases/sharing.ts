@@ -1,0 +1,42 @@
+import { routeChores } from '../../conversation/sharing/route.js';
+import type { Shared } from '../../conversation/sharing/shared.js';
+import type { Thread } from '../../conversation/thread.js';
+import type { Chore } from '../../runtime/context.js';
+import { appTitle } from '../../ui/app-label.js';
+import { sendStashed } from '../files/index.js';
+import { requestsIn, show, type Request } from './spec.js';
+
+export function asShared(thread: Thread, request: Request): Shared {
+  const { id, plan, app } = request;
+  return {
+    id,
+    noun: 'request',
+    facts: plan,
+    title: `It is for a release to “${plan.deployment.name}” of ${appTitle(app)}`,
+    isOpen: () => request.state.stage === 'open',
+    barred: () => [plan.asker.id, ...plan.approvals.map(({ by }) => by.id)],
+    show: () => show(thread, request),
+  };
+}
+
+export function sharedRequest(thread: Thread, id: string): Shared | undefined {
+  const request = requestsIn(thread).find((each) => each.id === id);
+  return request && asShared(thread, request);
+}
+
+/** An approver may have no way into the thread, so the file goes wherever the request does. */
+function fileChores(thread: Thread, { id, plan }: Request): Chore[] {
+  const { file, route, filed, version } = plan;
+  const channels = [undefined, ...(route?.state === 'sent' && !thread.copies.refusalOf(id) ? [route.channel] : [])];
+  const owed = channels.filter((channel) => !filed.includes(`${file} ${channel}`));
+  if (!file || owed.length === 0) return [];
+  function run(): void {
+    for (const channel of owed) sendStashed(thread, `${version.label}.diff`, file ?? '', channel);
+    plan.filed = [...filed, ...owed.map((channel) => `${file} ${channel}`)].slice(-4);
+  }
+  return [{ key: `file ${id}`, run }];
+}
+
+export function sharingChores(thread: Thread, request: Request): Chore[] {
+  return [...routeChores(thread, asShared(thread, request)), ...fileChores(thread, request)];
+}

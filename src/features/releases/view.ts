@@ -1,0 +1,160 @@
+import type { Button, KnownBlock } from '@slack/types';
+import { outcomeText } from '../../conversation/confirmed/view.js';
+import { routeSentence } from '../../conversation/sharing/route.js';
+import { DRAFT } from '../../google/studio.js';
+import { summaryMarkdown } from '../../studio/compare/summary.js';
+import { listOf, MARKDOWN, MRKDWN } from '../../studio/wording.js';
+import { appLink, appTitle } from '../../ui/app-label.js';
+import {
+  actions,
+  context,
+  link,
+  literal,
+  localTime,
+  markup,
+  notification,
+  plain,
+  section,
+  type Message,
+} from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { explain } from '../../ui/failure.js';
+import type { Pager } from '../../ui/markdown/pager.js';
+import { pack } from '../../ui/pack.js';
+import { isEvaluating } from './evaluate.js';
+import { DOUBTS, evidenceText } from './evidence-view.js';
+import { makersIn } from './makers.js';
+import { neededSentence } from './needed.js';
+import { sentence } from './sentences.js';
+import { barredIn, doubtIn, expiryOf, NAMED, type Plan, type Request } from './spec.js';
+
+// One message, from the request to its result. Slack counts its Markdown as 40 blocks of 50, so it has ten others at most.
+
+export type Verb = 'approve' | 'decline' | 'withdraw' | 'evaluate' | 'note' | 'share' | 'cancel' | 'rollback';
+
+const WORDING = { ...NAMED, sentence };
+/** Of a message's size, what the Markdown may take beside the longest note, reasons and evidence. */
+const MOST_MARKDOWN_CHARS = 7_000;
+const SHOWN_CHARS = 1_000;
+
+export function changesMarkdown({ changes, makers, otherMakers, live, deployment }: Plan): string {
+  if (live.id === DRAFT)
+    return literal(
+      `Nothing changes for callers: “${deployment.name}” serves the draft, and this pins it to a version.`,
+    );
+  const others = otherMakers.length > 0 ? ` By ${makersIn(MARKDOWN, otherMakers)}.` : '';
+  const full = summaryMarkdown(changes, ({ path }) => makersIn(MARKDOWN, makers[path])) + others;
+  if (full.length <= MOST_MARKDOWN_CHARS) return full;
+  // Many people have changed the same resources. The marked ones come first.
+  const ink = { ...MARKDOWN, link: (_: string, label: string) => label };
+  const noteOn = ({ path }: { path: string }): string => {
+    const [first, ...rest] = makers[path] ?? [];
+    return makersIn(ink, first && [first]) + (rest.length > 0 ? ' and others' : '');
+  };
+  return summaryMarkdown(changes, noteOn) + (others && ` By ${makersIn(ink, otherMakers.slice(0, 2))}, among others.`);
+}
+
+function heading({ plan, app, state }: Request): string {
+  const { asker, version, deployment, live } = plan;
+  const [who, what, where] = [asker.name, `“${version.label}”`, `“${deployment.name}”`].map((each) =>
+    MRKDWN.text(each),
+  );
+  const before = live.id === DRAFT ? 'the draft' : MRKDWN.text(`“${live.label}”`);
+  const target = `${what} to *${where}* of ${appLink(app)}, in place of ${before}`;
+  if (state.stage === 'closed' && state.outcome.kind === 'released') return `🚀 *${who} released* ${target}.`;
+  return `${state.stage === 'closed' ? '' : '🚀 '}*${who} ${state.stage === 'closed' ? 'asked' : 'asks'} to release* ${target}.`;
+}
+
+function reasonLines({ approvals }: Plan): string[] {
+  return approvals.flatMap(({ by, reason }) => (reason ? `${by.name}’s reason: “${reason}”` : []));
+}
+
+function closedText(request: Request): string {
+  const { state, plan } = request;
+  if (state.stage !== 'closed' || state.outcome.kind !== 'released') return outcomeText(MRKDWN, WORDING, request);
+  const approvers = listOf(plan.approvals.map(({ by }) => MRKDWN.text(by.name)));
+  const undone = plan.rolledBackBy === undefined ? '' : `\n↩️ Rolled back by ${MRKDWN.text(plan.rolledBackBy)}.`;
+  return `✅ Approved by ${approvers}, and live on “${MRKDWN.text(plan.deployment.name)}” since ${localTime(state.outcome.at)}. The bot has checked that.${undone}`;
+}
+
+function openText(request: Request, pings: boolean): string {
+  const { plan, app } = request;
+  const { stale, setback } = plan;
+  if (stale) {
+    const failure = stale.failure ? ` That has not worked yet. ${explain(stale.failure, app.name)}` : '';
+    return MRKDWN.text(`⏳ “${plan.deployment.name}” has moved, so nothing was sent. Comparing anew…${failure}`);
+  }
+  const doubt = doubtIn(plan);
+  return [
+    setback && outcomeText(MRKDWN, WORDING, { ...request, state: { stage: 'closed', ...setback } }),
+    neededSentence(request, pings) + (doubt ? ` Approving asks for a reason: ${DOUBTS[doubt]}.` : ''),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function statusText(request: Request, pings: boolean): string {
+  const { state } = request;
+  if (state.stage === 'open') return openText(request, pings);
+  if (state.stage === 'closed') return closedText(request);
+  return `⏳ Approved by ${MRKDWN.text(state.by.name)}. ${state.stage === 'sent' ? 'Releasing…' : 'Checking the deployment…'}`;
+}
+
+function openButtons({ plan, app }: Request, button: Buttons<Verb>, isCopy: boolean): Button[] {
+  const { evidence, route, deciders, asker, stale, round } = plan;
+  const isOffered = !isCopy && route?.state === 'offered';
+  const isEditor = !Array.isArray(deciders) || deciders.some(({ id }) => id === asker.id);
+  // The asker is the one who is looking, so the step that is theirs to take comes first.
+  const mustAsk = isOffered && (!isEditor || barredIn(plan, app).length > 0);
+  const isGreen = evidence !== 'unknown' && evidence.passed === evidence.total && !evidence.mishap;
+  return [
+    mustAsk && button('share', 'Ask for approval', { style: 'primary' }),
+    !stale && button('approve', 'Approve', { index: round, style: mustAsk ? undefined : 'primary' }),
+    !isGreen && !isEvaluating(plan) && button('evaluate', 'Evaluate'),
+    button('decline', 'Decline', { style: 'danger' }),
+    isOffered && !mustAsk && button('share', 'Ask for approval'),
+    !isCopy && !plan.note && button('note', 'Add a note…'),
+    !isCopy && button('withdraw', 'Withdraw'),
+  ].filter((each) => each !== false);
+}
+
+function buttonsOf(request: Request, button: Buttons<Verb>, isCopy: boolean): Button[] {
+  const { state, plan, app } = request;
+  if (state.stage === 'open') return openButtons(request, button, isCopy);
+  if (state.stage === 'waiting') return [button('cancel', 'Cancel')];
+  const mayBeLive = state.stage === 'closed' && ['released', 'unchecked', 'in_doubt'].includes(state.outcome.kind);
+  const hasWayBack = plan.rolledBackBy === undefined && !(plan.live.id === DRAFT && app.production);
+  return mayBeLive && hasWayBack ? [button('rollback', 'Roll back')] : [];
+}
+
+function foot({ plan, state }: Request, isCopy: boolean): KnownBlock[] {
+  const origin = plan.link ? link(plan.link, 'The thread') : 'From a private conversation';
+  if (state.stage !== 'open') return isCopy ? [context(markup(origin))] : [];
+  const later = plan.isEditedSince
+    ? '✏️ The draft has been edited since. Those edits are not in this release.'
+    : 'Later edits of the draft are not in this release.';
+  const route = isCopy ? origin : routeSentence(plan, 'this request, with its note and its diff,');
+  return [context(plain(later), markup(`Ends ${localTime(expiryOf(plan))}`), ...(route ? [markup(route)] : []))];
+}
+
+export function renderRequest(request: Request, button: Buttons<Verb>, pager: Pager, isCopy = false): Message[] {
+  const { plan, app, state } = request;
+  const { asker, note, route, deployment } = plan;
+  // Nobody is mentioned twice, or in a place that they may not see.
+  const pings = isCopy || (route?.state !== 'sent' && (!!plan.link || !route));
+  const head = [
+    section(markup(heading(request))),
+    ...(note ? [section(plain(`Note: ${note}`, SHOWN_CHARS + 10))] : []),
+  ];
+  const reasons = reasonLines(plan);
+  const tail = [
+    section(plain(evidenceText(request))),
+    section(markup(statusText(request, pings))),
+    ...(reasons.length > 0 ? [section(plain(reasons.join('\n')))] : []),
+    ...foot(request, isCopy),
+    ...actions(...buttonsOf(request, button, isCopy)),
+  ];
+  const summary = `${asker.name} ${state.stage === 'closed' ? 'asked' : 'asks'} to release ${appTitle(app)} to “${deployment.name}”`;
+  const messages = pack(summary, pager.pages(changesMarkdown(plan)), tail, head);
+  return messages.map((message) => ({ ...message, text: notification(summary) }));
+}
