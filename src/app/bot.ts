@@ -3,6 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { createAudit } from '../access/audit.js';
 import { Policy } from '../access/policy.js';
 import { register } from '../conversation/registry.js';
+import { startJournals } from '../features/history/index.js';
 import { FEATURES } from '../features/index.js';
 import { askToSignIn, callbackRoute, checkStillHere } from '../features/sign-in/index.js';
 import { GoogleAccounts } from '../google/accounts.js';
@@ -150,6 +151,7 @@ async function start(
   stopping.throwIfAborted();
   await watchStore(services, config.ARC_DATA_DIR, life.signal);
   await store.work(work);
+  await startJournals(services);
   routes = {
     slackEvents: requests,
     googleCallback: grants && callbackRoute(services, grants),

@@ -1,5 +1,6 @@
 import { escape, link, literal, oneLine } from '../ui/blocks.js';
 import { grantFor } from '../google/roles.js';
+import { DRAFT } from '../google/studio.js';
 import { VERSION_LIMITS } from '../google/own-versions.js';
 import type { Change } from './ledger/change.js';
 import type { Credit, Person } from './ledger/credit.js';
@@ -30,6 +31,24 @@ export function titleOf({ action, type, name, locked }: Pick<Change, 'action' | 
   return `${action.replace(/e$/, 'ed')} ${type.toLowerCase()} “${name}”`;
 }
 
+export function versionTitle(id: string, labels: Map<string, string>): string {
+  return id === DRAFT ? 'the draft' : `“${labels.get(id) || id}”`;
+}
+
+/** A move with its versions as people know them, in place of their ids. */
+export function namedMove(move: Change['move'], labels: Map<string, string>): Change['move'] {
+  return typeof move === 'object' ? { from: versionTitle(move.from, labels), to: versionTitle(move.to, labels) } : move;
+}
+
+/** "Updated deployment “Phone line”: its callers hear “Release 2” in place of “Release 1”", from a `namedMove`. */
+export function titleWithMove(change: Pick<Change, 'action' | 'type' | 'name' | 'locked' | 'move'>): string {
+  const { move } = change;
+  const title = titleOf(change);
+  if (!move) return title;
+  if (move === 'split') return `${title}, with a traffic split`;
+  return `${title}: its callers hear ${oneLine(move.to, 80)} in place of ${oneLine(move.from, 80)}`;
+}
+
 /** "Ann in this thread". A private thread is never linked. */
 export function personIn(ink: Ink, { name, url, isHere }: Person): string {
   const place = isHere ? 'this thread' : url ? ink.link(url, 'a thread') : 'a private conversation';
@@ -51,8 +70,11 @@ export function creditIn(ink: Ink, credit: Credit): string {
     }
     case 'undo':
       return `Undo by ${personIn(ink, credit.by)}`;
-    case 'write':
-      return `${ink.text(credit.title)} by ${personIn(ink, credit.by)}`;
+    case 'write': {
+      const approvers = (credit.approvers ?? []).map((name) => ink.text(name));
+      const approval = approvers.length > 0 ? ` (approved by ${listOf(approvers)})` : '';
+      return `${ink.text(credit.title)} by ${personIn(ink, credit.by)}${approval}`;
+    }
     case 'freeze':
       return `${ink.text(credit.name)}, from Slack`;
     case 'elsewhere':

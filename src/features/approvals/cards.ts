@@ -1,9 +1,12 @@
+import type { Actor } from '../../access/policy.js';
 import { hasActed } from '../../conversation/fold/state.js';
 import { messageOf, type Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn, TurnEnd } from '../../conversation/turn.js';
+import { pathInApp } from '../../google/names.js';
 import { authorOf } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
+import { noteInJournal } from '../../studio/journal/entry.js';
 import { hasReason } from '../../ui/failure.js';
 import type { Freeze } from '../../ui/freeze.js';
 import { APPROVALS, guardsAction, isWaiting, ownerOf, type CardPanel, type CardStatus, type Decision } from './spec.js';
@@ -39,6 +42,38 @@ export function isExpired(thread: Thread, panel: CardPanel): boolean {
   return expiryOf(thread, panel) <= Date.now();
 }
 
+const UNCONFIRMED = 'Arc did not confirm that it had this answer.';
+
+/** Keeps who decided what on a card that guards an action, and none of anybody's words. */
+function journalCard(thread: Thread, panel: CardPanel, what: string, by?: Actor, note?: string): void {
+  if (!guardsAction(panel)) return;
+  const { id, app, card } = panel;
+  const paths = card.targets.map(({ resource }) => pathInApp(app.name, resource) ?? resource);
+  const name = card.targets.map(({ displayName }) => displayName).join('; ');
+  noteInJournal(thread, app.name, {
+    id: `card:${id}:${crypto.randomUUID()}`,
+    at: Date.now(),
+    kind: 'decision',
+    what,
+    by,
+    asker: ownerOf(panel),
+    approvers: by && what === 'approved' ? [by] : undefined,
+    resource: paths.length > 0 ? { path: paths.join('; '), name } : undefined,
+    tool: card.tool,
+    note,
+    where: { channel: thread.place.channel, root: thread.root },
+  });
+}
+
+function journalMove(thread: Thread, panel: CardPanel, status: CardStatus): void {
+  if (status.state === 'answered' || status.state === 'unconfirmed') {
+    const { by, verb } = status.decision;
+    const what = ['approved', 'declined', 'withdrawn'].includes(verb) ? verb : 'replied';
+    journalCard(thread, panel, what, by, status.state === 'unconfirmed' ? UNCONFIRMED : undefined);
+  } else if (status.state === 'displaced') journalCard(thread, panel, 'displaced', status.by);
+  else if (status.state === 'expired' || status.state === 'forgotten') journalCard(thread, panel, status.state);
+}
+
 /** Whatever becomes of an answer that was on its way is audited. */
 export function moveCard(thread: Thread, panel: CardPanel, status: CardStatus): void {
   if (panel.status.state === 'sending') {
@@ -47,6 +82,7 @@ export function moveCard(thread: Thread, panel: CardPanel, status: CardStatus): 
     const outcome = status.state === 'answered' ? verb : `not accepted (${reason})`;
     thread.audit({ kind: 'decision', user: by.id, tool: panel.card?.tool, outcome });
   }
+  journalMove(thread, panel, status);
   thread.part(APPROVALS).update(panel, { status });
 }
 
@@ -129,7 +165,10 @@ export function settleCards(
   if (ending.kind === 'failed' && hasReason(ending.failure, 'CARD_GONE'))
     return moveCard(thread, panel, { state: 'expired' });
   if (mayHaveArrived && ending.kind === 'stopped') return endSending(thread, panel, 'unconfirmed');
-  if (mayHaveArrived && approval) panel.mayHaveRun = true;
+  if (mayHaveArrived && approval) {
+    panel.mayHaveRun = true;
+    journalCard(thread, panel, 'approved', request.by, UNCONFIRMED);
+  }
   const bounced = ending.kind === 'failed' ? request.by : undefined;
   return moveCard(thread, panel, { state: 'open', bounced, isUnsent: delivery === 'unsent' });
 }

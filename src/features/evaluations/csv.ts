@@ -1,18 +1,12 @@
 import type { App } from '../../studio/app.js';
 import { utcTime } from '../../ui/blocks.js';
+import { csvFile, csvLine } from '../../ui/csv.js';
 import { readFindings, readReasons } from './findings.js';
 
 const HEADER = ['Evaluation', 'Result', 'Reason', 'Earlier result', 'Earlier run', 'Passed', 'Failed', 'Errors', 'Id'];
 const WORDS = { pass: 'passed', fail: 'failed', error: 'could not run' };
 
-/** A spreadsheet takes a cell that begins with one of these signs for a formula, and one with a digit for a number or date. */
-function cell(value: string | number): string {
-  if (typeof value === 'number') return String(value);
-  const isTaken = /^\s*[=+\-@＝＋－＠]|^[\t\r\n]|^[\d\s.,:/%e-]+$/i.test(value);
-  return `"${isTaken ? "'" : ''}${value.replaceAll('"', '""')}"`;
-}
-
-/** One row for each evaluation of a run. The byte order mark tells Excel that this is UTF-8. */
+/** One row for each evaluation of a run. */
 export async function resultsCsv(app: App, runId: string): Promise<string> {
   const { run, rows: found, noEarlier } = await readFindings(app, runId);
   const { reasons, failure } = await readReasons(app, run, found);
@@ -27,5 +21,5 @@ export async function resultsCsv(app: App, runId: string): Promise<string> {
     tally.errorCount,
     id,
   ]);
-  return `\uFEFF${[HEADER, ...rows].map((row) => `${row.map(cell).join(',')}\r\n`).join('')}`;
+  return csvFile(HEADER, rows.map(csvLine));
 }

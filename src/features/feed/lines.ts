@@ -1,17 +1,13 @@
-import { DRAFT } from '../../google/studio.js';
 import type { App } from '../../studio/app.js';
 import { creditFor, type Onlooker } from '../../studio/ledger/credit.js';
 import type { Ledger } from '../../studio/ledger/ledger.js';
 import type { Row } from '../../studio/ledger/row.js';
 import { labelsOfMoves } from '../../studio/versions/labels.js';
+import { namedMove } from '../../studio/wording.js';
 import type { Line } from './news.js';
 
 /** A onlooker who is in no thread, so that only public threads are linked. */
 export const EVERYBODY: Onlooker = { lane: '' };
-
-export function versionTitle(id: string, labels: Map<string, string>): string {
-  return id === DRAFT ? 'the draft' : `“${labels.get(id) || id}”`;
-}
 
 export async function linesOf(app: App, ledger: Ledger, rows: Row[], onlooker = EVERYBODY): Promise<Line[]> {
   const labels = await labelsOfMoves(app, rows);
@@ -27,10 +23,7 @@ export async function linesOf(app: App, ledger: Ledger, rows: Row[], onlooker = 
         locked,
         dependents: dependents.slice(0, 20),
         credit: await creditFor(app, ledger, onlooker, row),
-        move:
-          typeof move === 'object'
-            ? { from: versionTitle(move.from, labels), to: versionTitle(move.to, labels) }
-            : move,
+        move: namedMove(move, labels),
       };
     }),
   );

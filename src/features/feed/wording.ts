@@ -1,16 +1,11 @@
 import type { MrkdwnElement, PlainTextElement } from '@slack/types';
 import type { Credit } from '../../studio/ledger/credit.js';
-import { MRKDWN, titleOf } from '../../studio/wording.js';
+import { MRKDWN, titleWithMove } from '../../studio/wording.js';
 import { oneLine, plain } from '../../ui/blocks.js';
 import type { Line } from './news.js';
 
-/** "Updated deployment “Phone line”: its callers hear “Release 2” in place of “Release 1”" */
 export function lineTitle(line: Line): string {
-  const { move } = line;
-  const title = titleOf({ ...line, name: oneLine(line.name, 80) });
-  if (!move) return title;
-  if (move === 'split') return `${title}, with a traffic split`;
-  return `${title}: its callers hear ${oneLine(move.to, 80)} in place of ${oneLine(move.from, 80)}`;
+  return titleWithMove({ ...line, name: oneLine(line.name, 80) });
 }
 
 /** Bullets in Slack's markup, and how many of `total` they leave out. */

@@ -7,18 +7,22 @@ import { readDiff } from '../../studio/ledger/changelog.js';
 import { appRemoved, STALE } from '../../ui/answers.js';
 import { accessToRead, namedApp, namesAnApp } from '../apps/index.js';
 import { readPage } from './page.js';
-import { HISTORY, type DiffPanel, type Page, type Position } from './panel.js';
+import { HISTORY, type DiffPanel, type ExportPanel, type Page, type Position } from './panel.js';
 
 export const UNREADABLE = 'The changelog could not be read.';
 
 /** A list keeps its app when the channel gets another, but not once that app has left the settings. */
-function appOf(desk: Desk, name: string, { principal }: Cause): App {
+export function appOf(desk: Desk, name: string, { principal }: Cause): App {
   const app = reach(desk, name, principal);
   if (!app.settings.apps.includes(name)) throw new Refused(appRemoved(name, 'channel'));
   return app;
 }
 
-export function showPrivately(desk: Desk, panel: Page | DiffPanel, { by, channel }: Cause): Promise<Answer> {
+export function showPrivately(
+  desk: Desk,
+  panel: Page | DiffPanel | ExportPanel,
+  { by, channel }: Cause,
+): Promise<Answer> {
   return desk.part(HISTORY).privately(panel, { user: by.id, channel });
 }
 

@@ -1,10 +1,13 @@
 import { defineFeature, deskPanel } from '../../conversation/feature.js';
-import { journalLane } from '../../studio/journal/lane.js';
 import { changesCommand, showDiff, showPage, showPrivately, UNREADABLE } from './command.js';
+import { exporting, exportKind } from './export.js';
+import { journalLane } from './journal-lane.js';
 import { HISTORY } from './panel.js';
 import { renderDiff, renderPage } from './view.js';
 
-/** `/arc changes`: who changed what in an app, from its ledger. */
+export { startJournals } from './journal-lane.js';
+
+/** `/arc changes`: who changed what in an app, from its ledger, and the export of its journal. */
 export const history = defineFeature(HISTORY, {
   commands: [changesCommand],
   lanes: [journalLane],
@@ -29,8 +32,11 @@ export const history = defineFeature(HISTORY, {
           ifRefused: UNREADABLE,
           run: () => showPage(desk, app.name, trail.slice(0, -1), visitor.cause),
         }),
+        export: (desk, { app }, { visitor }) =>
+          exporting({ app }, () => showPrivately(desk, { type: 'export', id: desk.newPanelId(), app }, visitor.cause)),
       },
     }),
+    export: exportKind,
     'change-diff': deskPanel({
       render: renderDiff,
       buttons: {

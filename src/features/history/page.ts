@@ -8,6 +8,8 @@ import { readLedger, rowsBetween, type Ledger } from '../../studio/ledger/ledger
 import { discardedBy, undosAmong } from '../../studio/ledger/own-writes.js';
 import { bySequence, type Row } from '../../studio/ledger/row.js';
 import { spanOf } from '../../studio/ledger/span.js';
+import { labelsOfMoves } from '../../studio/versions/labels.js';
+import { namedMove } from '../../studio/wording.js';
 import type { Page, Position } from './panel.js';
 
 const ROWS = 10;
@@ -56,9 +58,11 @@ export async function readPage(app: App, user: string, trail: Position[]): Promi
   const before = trail.at(-1);
   const ledger = await readLedger(app);
   const { rows, next } = await readRows(app, ledger, before);
+  const labels = await labelsOfMoves(app, rows);
   const changes = rows.map(async (row) => ({
     ...row,
     kind: 'change' as const,
+    move: namedMove(row.move, labels),
     credit: await creditFor(app, ledger, { user }, row),
     discardedBy: discardedBy(row, ledger.writes)?.by.name,
   }));

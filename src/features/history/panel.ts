@@ -4,8 +4,9 @@ import { changeSchema } from '../../studio/ledger/change.js';
 import { creditSchema, personSchema } from '../../studio/ledger/credit.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 
+/** Its `move` names the versions as people know them. */
 const change = changeSchema
-  .pick({ sequence: true, at: true, action: true, type: true, name: true, locked: true, dependents: true })
+  .pick({ sequence: true, at: true, action: true, type: true, name: true, locked: true, dependents: true, move: true })
   .extend({
     kind: z.literal('change'),
     credit: creditSchema,
@@ -42,8 +43,12 @@ export const diffPanelSchema = z.object({
 });
 export type DiffPanel = z.output<typeof diffPanelSchema>;
 
+/** Asks for the period of an export. */
+const exportPanel = z.object({ type: z.literal('export'), id: z.string(), app: appLabelSchema });
+export type ExportPanel = z.output<typeof exportPanel>;
+
 export const HISTORY = defineSpec({
   name: 'history',
-  uses: [],
-  deskPanel: z.discriminatedUnion('type', [pageSchema, diffPanelSchema]),
+  uses: ['chat'],
+  deskPanel: z.discriminatedUnion('type', [pageSchema, diffPanelSchema, exportPanel]),
 });

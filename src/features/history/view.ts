@@ -14,7 +14,15 @@ import {
 import type { Buttons } from '../../ui/buttons.js';
 import type { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
-import { creditIn, dependentsSentence, diffFence, MRKDWN, personIn, titleOf } from '../../studio/wording.js';
+import {
+  creditIn,
+  dependentsSentence,
+  diffFence,
+  MRKDWN,
+  personIn,
+  titleOf,
+  titleWithMove,
+} from '../../studio/wording.js';
 import type { DiffPanel, Page } from './panel.js';
 
 /** A private answer is a single message. */
@@ -22,12 +30,12 @@ const MOST_DIFF_CHARS = 8_000;
 
 function changeText(change: DiffPanel['change']): string {
   const discarded = change.discardedBy === undefined ? '' : ` · discarded by ${MRKDWN.text(change.discardedBy)}’s Undo`;
-  return `*${creditIn(MRKDWN, change.credit)}*\n${MRKDWN.text(titleOf(change))} · ${localTime(change.at)}${discarded}`;
+  return `*${creditIn(MRKDWN, change.credit)}*\n${MRKDWN.text(titleWithMove(change))} · ${localTime(change.at)}${discarded}`;
 }
 
 export function renderPage(
   { app, entries, trail, next }: Page,
-  button: Buttons<'diff' | 'older' | 'newer'>,
+  button: Buttons<'diff' | 'older' | 'newer' | 'export'>,
 ): Message[] {
   const rows = entries.map((entry, index): KnownBlock => {
     if (entry.kind === 'change')
@@ -46,7 +54,11 @@ export function renderPage(
     ...(rows.length > 0
       ? rows
       : [context(plain(next ? 'Nothing changed in this stretch.' : 'The changelog shows no recent changes.'))]),
-    ...actions(...(trail.length > 0 ? [button('newer', 'Newer')] : []), ...(next ? [button('older', 'Older')] : [])),
+    ...actions(
+      ...(trail.length > 0 ? [button('newer', 'Newer')] : []),
+      ...(next ? [button('older', 'Older')] : []),
+      button('export', 'Export'),
+    ),
   ];
   return [{ text: notification(`Recent changes to ${appTitle(app)}`), blocks }];
 }

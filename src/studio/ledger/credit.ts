@@ -28,8 +28,13 @@ export const creditSchema = z.discriminatedUnion('kind', [
   /** `author` is set where the doubt is that the change bears another name. */
   z.object({ kind: z.literal('uncertain'), askers: z.array(asker), author: z.string().optional() }),
   z.object({ kind: z.literal('undo'), by: personSchema }),
-  /** Any other confirmed write, under its title. */
-  z.object({ kind: z.literal('write'), title: z.string(), by: personSchema }),
+  /** Any other confirmed write, under its title. Where it was asked for and approved, `by` is its asker. */
+  z.object({
+    kind: z.literal('write'),
+    title: z.string(),
+    by: personSchema,
+    approvers: z.array(z.string()).optional(),
+  }),
   z.object({ kind: z.literal('freeze'), name: z.string() }),
   /** `isBot`: under the bot's account, though no thread that the ledger knows of made it. */
   z.object({ kind: z.literal('elsewhere'), author: z.string(), isBot: z.boolean(), name: z.string().optional() }),
@@ -43,7 +48,7 @@ export type Onlooker = { lane: string } | { user: string };
 /** A thread's address, if everybody can open it. A channel that cannot be looked up in time counts as private. */
 export async function publicUrl(
   { directory, chat, timing }: Pick<App, 'directory' | 'chat' | 'timing'>,
-  { channel, root }: Where,
+  { channel, root }: Pick<Where, 'channel' | 'root'>,
 ): Promise<string | undefined> {
   const known = isDm(channel)
     ? undefined
@@ -71,9 +76,10 @@ export async function creditFor(app: App, ledger: Ledger, onlooker: Onlooker, ro
     })),
   );
   const write = 'id' in source ? ledger.writes.find(({ id }) => id === source.id) : undefined;
+  if (write?.kind === 'undo') return { kind: 'undo', by: await personFor(app, onlooker, write.by, write.where) };
   if (write) {
-    const by = await personFor(app, onlooker, write.by, write.where);
-    return write.kind === 'undo' ? { kind: 'undo', by } : { kind: 'write', title: write.title, by };
+    const by = await personFor(app, onlooker, write.asker ?? write.by, write.where);
+    return { kind: 'write', title: write.title, by, approvers: write.approvers?.map(({ name }) => name) };
   }
   if (source.kind === 'uncertain')
     return { kind: 'uncertain', askers, author: source.why === 'author' ? author : undefined };

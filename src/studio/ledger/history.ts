@@ -21,6 +21,15 @@ export function rowFor(change: Change, ledger: Ledger): Row {
   return { ...change, source: isNew ? { kind: 'pending', seenAt: Date.now() } : { kind: 'unrecorded' } };
 }
 
+/** Google may log a deployment's move without its versions. The bot's own write knows them. */
+export function fillInMoves(decided: Row[], { writes }: Ledger): void {
+  for (const row of decided) {
+    const { source } = row;
+    const write = source.kind === 'write' ? writes.find(({ id }) => id === source.id) : undefined;
+    if (write?.kind === 'write' && write.from && write.to) row.move ??= { from: write.from, to: write.to };
+  }
+}
+
 /** Gives each pending row the likeliest source so far. Nothing is stored. */
 export async function withBestGuesses(app: App, ledger: Ledger, rows: Row[]): Promise<Row[]> {
   const lockCalls = await readLockCalls(app.lane, app.name);
@@ -34,7 +43,7 @@ export async function withBestGuesses(app: App, ledger: Ledger, rows: Row[]): Pr
   const works = await allWork(app);
   const given = new Set(copies.map((row) => row.sequence));
   const all = [...ledger.rows.filter((row) => !given.has(row.sequence)), ...copies];
-  await decideAll(copies, {
+  const decided = await decideAll(copies, {
     ...ledger,
     works,
     lockCalls,
@@ -43,6 +52,7 @@ export async function withBestGuesses(app: App, ledger: Ledger, rows: Row[]): Pr
     now: Date.now(),
     timing: app.timing,
   });
+  fillInMoves(decided, ledger);
   return copies;
 }
 

@@ -45,6 +45,8 @@ export const ledgerSchema = z.object({
   /** When the owner last tried to read the changelog, and why it could not. */
   lastLook: z.object({ at: z.number(), failure: failureSchema.optional() }).optional(),
   writes: z.array(ownWriteSchema).default([]),
+  /** The journal has been told of the Undos whose number is below this. */
+  journalUndos: z.number().default(0),
   identities: z.array(z.string()).default([]),
   arcAuthors: z.array(z.string()).default([]),
 });

@@ -1,6 +1,10 @@
 import type { AuditRecord } from '../../access/audit.js';
+import type { App } from '../app.js';
+import { hasJournal, noteAllInJournal } from '../journal/entry.js';
+import { entriesOfUndos, entryOfRow } from '../journal/from-ledger.js';
 import { resourceName } from '../ledger/change.js';
 import { googleNumber } from '../ledger/ledger.js';
+import { undosAmong } from '../ledger/own-writes.js';
 import { lacksApproval, makersOf, type Row } from '../ledger/row.js';
 import type { Signature } from '../ledger/work.js';
 import type { Owner } from './owner.js';
@@ -73,6 +77,16 @@ export function attestDecided(owner: Owner, rows: Row[]): void {
     if (audit && !groups.get(key)?.rows.push(row)) groups.set(key, { audit, rows: [row] });
   }
   for (const group of groups.values()) owner.attest({ ...group.audit, ...subjectOf(owner, group.rows) });
+}
+
+/** Hands newly decided rows to a production app's journal, with the Undos that have ended since. */
+export function journalDecided(owner: Owner, { principal }: App, rows: Row[]): void {
+  if (!hasJournal(owner, owner.id)) return;
+  const { ledger } = owner.record;
+  const undos = undosAmong(ledger.writes).filter((undo) => undo.number >= ledger.journalUndos && undo.endedAt);
+  ledger.journalUndos = Math.max(ledger.journalUndos, ...undos.map(({ number }) => number + 1));
+  const entries = [...entriesOfUndos(undos), ...rows.map((row) => entryOfRow(row, ledger, principal === 'shared'))];
+  noteAllInJournal(owner, owner.id, entries, principal);
 }
 
 /** So that an alert can hear of them, whether or not any channel watches the app. */

@@ -4,12 +4,13 @@ import type { App } from '../app.js';
 import { ageOf, decideAll, mayBeOf } from '../ledger/attribution.js';
 import { allWork, removeWork } from '../ledger/boards.js';
 import { expectsMore, isEditingTool } from '../ledger/claims.js';
+import { fillInMoves } from '../ledger/history.js';
 import { archive, hasGapAfter } from '../ledger/ledger.js';
 import { undosAmong } from '../ledger/own-writes.js';
 import { isPending, makersOf, rowsByMaker, type Row } from '../ledger/row.js';
 import { shiftsAtEnd } from '../ledger/span.js';
 import { mayHaveWritten, type Work } from '../ledger/work.js';
-import { attestDecided, countUnapproved } from './audit.js';
+import { attestDecided, countUnapproved, journalDecided } from './audit.js';
 import type { Owner } from './owner.js';
 import { issueReceipts, owesReceipt } from './receipts.js';
 import { reportUndos } from './undo-report.js';
@@ -97,8 +98,10 @@ export async function review(owner: Owner, app: App, readAt: number): Promise<vo
   const decided = await decideAll(rows, evidence);
   ledger.rows = rows;
   ledger.arcAuthors = evidence.arcAuthors;
+  fillInMoves(decided, ledger);
   noteUndoEntries(owner, decided);
   attestDecided(owner, decided);
+  journalDecided(owner, app, decided);
   countUnapproved(owner, decided);
 
   // Work whose entries may lie in a gap waits until that has been read.
