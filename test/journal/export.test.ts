@@ -222,7 +222,7 @@ test('with personal sign-in the journal is kept, and no daily look uses anybodyâ
   await muchLater(w, 2);
   await settle(w);
   expect(w.callsTo('changelogs.list')).toHaveLength(reads);
-  expect(w.logs.filter(({ severity }) => severity === 'ERROR')).toEqual([]);
+  expect(w.logs.filter(({ err }) => err)).toEqual([]);
   await w.start();
   expect((await exported(w)).rows).toMatchObject([{ 'Asked by id': 'UEDITOR' }]);
   expect((await exported(w, 'Last 30 days')).gaps).toEqual([]);
