@@ -1,4 +1,5 @@
 import type { GoogleClients, Principal, Urgency } from '../google/accounts.js';
+import { within } from '../process/wait.js';
 import type { LaneContext } from '../runtime/context.js';
 import type { Services } from '../runtime/services.js';
 import { defineSpec } from '../runtime/spec.js';
@@ -29,4 +30,17 @@ export function appOwnerOf(lane: LaneContext, app: string): string {
 export function reach(lane: LaneContext, name: string, principal: Principal, urgency: Urgency = 'person'): App {
   const { studio, changes } = lane.google(principal, urgency);
   return { ...servicesOf(lane), studio, changes, name, principal, urgency, lane, owner: appOwnerOf(lane, name) };
+}
+
+/** A read that the work can go on without. Undefined if it fails, or takes longer than `ms`. */
+export function optional<T>(
+  { lane, timing }: App,
+  what: string,
+  reading: Promise<T>,
+  ms = timing.optionalReadMs,
+): Promise<T | undefined> {
+  const failed = (error: unknown): undefined => {
+    if (!lane.signal.aborted) lane.log.warn({ err: error }, `${what} could not be read`);
+  };
+  return within(ms, reading.catch(failed));
 }

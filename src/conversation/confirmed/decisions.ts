@@ -57,7 +57,7 @@ export function cancel(thread: Thread, write: Named, panel: WritePanel, { name: 
 
 /** It is kept even without a button, because an export lists it. */
 export function writePanelKind(write: ConfirmedWrite): PanelKind<Thread, WritePanel> {
-  if (write.panel) return write.panel();
+  if (write.panel) return write.panel as PanelKind<Thread, WritePanel>;
   return panelMaker<Thread>()({
     render: (panel: WritePanel, button: Buttons<'confirm' | 'cancel'>, pager) =>
       renderWrite(write, panel, button, pager),

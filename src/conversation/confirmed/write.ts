@@ -35,7 +35,7 @@ export interface ConfirmedWrite<
   /** What it will do, in Markdown. It stays above the result. */
   preview(panel: WritePanel<Plan, Outcome>): string;
   /** For one with more to it than Confirm and Cancel: it shows itself, and takes its own presses. */
-  panel?(): PanelKind<Thread, WritePanel<Plan, Outcome>>;
+  panel?: PanelKind<Thread, never>;
   /** Those of its own outcomes after which the same preview can be confirmed again. */
   retries?: NoInfer<Outcome>['kind'][];
   /** Stands between that and the buttons. */

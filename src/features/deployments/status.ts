@@ -3,10 +3,9 @@ import type { AppRules } from '../../access/rules.js';
 import { servedBy, stateOf } from '../../google/deployments.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment } from '../../google/studio.js';
-import { within } from '../../process/wait.js';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
-import { reach, type App } from '../../studio/app.js';
+import { optional, reach, type App } from '../../studio/app.js';
 import { outlineOf, recentDraftDigest } from '../../studio/compare/states.js';
 import { readBook } from '../../studio/deployments/book.js';
 import { exposedBy } from '../../studio/deployments/exposed.js';
@@ -14,8 +13,8 @@ import { openAmong, type Claim } from '../../studio/deployments/requests.js';
 import { readDeployments } from '../../studio/deployments/seen.js';
 import { noteSighting, stintsOf, type Served } from '../../studio/deployments/served.js';
 import { personFor } from '../../studio/ledger/credit.js';
-import { labelsOf, versionTitle } from '../../studio/versions/labels.js';
-import { listOf, MRKDWN, personIn } from '../../studio/wording.js';
+import { labelsOf } from '../../studio/versions/labels.js';
+import { listOf, MRKDWN, personIn, versionTitle } from '../../studio/wording.js';
 import { appLink } from '../../ui/app-label.js';
 import { localTime, markup, plural, section } from '../../ui/blocks.js';
 import { quotedTitle } from './naming.js';
@@ -37,9 +36,8 @@ interface Sight {
 /** By a principal's client, and then by app. */
 const SIGHTS = new WeakMap<object, Map<string, Sight | undefined>>();
 
-function soon<T>({ timing, lane }: App, reading: Promise<T>): Promise<T | undefined> {
-  const failed = (error: unknown): undefined => void lane.log.debug({ err: error }, 'a status could not be read');
-  return within(timing.optionalReadMs / 2, reading.catch(failed));
+function soon<T>(app: App, reading: Promise<T>): Promise<T | undefined> {
+  return optional(app, 'what is live', reading, app.timing.optionalReadMs / 2);
 }
 
 async function look(app: App): Promise<Sight | undefined> {

@@ -1,5 +1,6 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { plural } from '../../ui/blocks.js';
+import { askingForRelease } from '../releases/index.js';
 import { followUp, markPressed } from './follow-up.js';
 import { EVALUATIONS, offer } from './spec.js';
 import { outcomeSentence, renderProgress } from './view.js';
@@ -7,7 +8,6 @@ import { endWatch, startWatches, watchChores, workOf } from './watch.js';
 
 export { findEarlier, readComparison, type Comparison, type Row } from './compare.js';
 export { fullRuns, passRateChart, scoreOf } from './history.js';
-export { EvaluationNames } from '../../studio/evaluation-names.js';
 
 /** Arc's answer to a result that it already has is ordinary text. */
 const REPEATED_RESULT = 'has already been processed for this session';
@@ -25,6 +25,7 @@ export const evaluations = defineFeature(EVALUATIONS, {
         fix: (thread, panel, press) => followUp(thread, panel, 'fix', press),
         rerun: (thread, panel, press) => followUp(thread, panel, 'rerun', press),
         results: (thread, panel, press) => followUp(thread, panel, 'results', press),
+        release: (thread, _, { visitor }) => askingForRelease(thread, visitor),
       },
     }),
   },

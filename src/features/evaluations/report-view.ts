@@ -51,12 +51,13 @@ function notesOf({ earlier, unmatched, groups, noNames, noReasons, app, pressed 
 }
 
 /** All that stands under a run's score. */
-export function reportBlocks(report: Report, button: Buttons<Offer>): KnownBlock[] {
+export function reportBlocks(report: Report, button: Buttons<Offer | 'release'>): KnownBlock[] {
   const { groups, chart, pressed, earlier } = report;
   const buttons = [
     !pressed.fix && failuresIn(report, false).length > 0 && button('fix', 'Have Arc fix them'),
     !pressed.rerun && failuresIn(report, true).length > 0 && button('rerun', 'Run the failures again'),
     !pressed.results && earlier !== 'onlyTotals' && button('results', 'All results (CSV)'),
+    !!report.mayRelease && button('release', 'Release…'),
   ];
   return [
     ...groups.flatMap((group) => groupBlocks(group, report)),

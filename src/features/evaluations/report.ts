@@ -1,6 +1,7 @@
 import { lastSegment } from '../../google/names.js';
 import type { Run } from '../../google/runs.js';
 import type { App } from '../../studio/app.js';
+import { mayRelease, readAudience } from '../../studio/deployments/live.js';
 import { oneLine } from '../../ui/blocks.js';
 import type { Row } from './compare.js';
 import { readFindings, readReasons, tried } from './findings.js';
@@ -25,6 +26,7 @@ export async function reportOn(app: App, run: Run): Promise<Report> {
   const [{ rows, noNames, noEarlier }, recent] = await Promise.all([
     readFindings(app, run.name),
     tried(app, 'recent evaluation runs', lane.google(principal).evaluations.runs.recent(name, lane.signal)),
+    readAudience(app),
   ]);
   const members = GROUPS.map((group) => ({ group, all: rows.filter((row) => groupOf(row) === group) }));
   const shown = members.flatMap(({ all }) => all.slice(0, MOST_SHOWN));
@@ -51,6 +53,7 @@ export async function reportOn(app: App, run: Run): Promise<Report> {
     noNames,
     noReasons: failure,
     chart: fullRuns(runs).includes(run) ? passRateChart(runs) : undefined,
+    mayRelease: await mayRelease(app),
     pressed: {},
   };
 }

@@ -74,6 +74,8 @@ const report = z.object({
   noNames: failureSchema.optional(),
   noReasons: failureSchema.optional(),
   chart: chartSchema.optional(),
+  /** The app has a deployment to release to. */
+  mayRelease: z.boolean().optional(),
   pressed: z.partialRecord(offer, actorSchema),
 });
 export type Report = z.output<typeof report>;

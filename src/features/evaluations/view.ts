@@ -26,7 +26,7 @@ export function outcomeSentence(label: string, outcome: keyof typeof VERBS, scor
   return `${label} ${VERBS[outcome]}${score ? `: ${score.passed} of ${score.total} passed` : ''}.`;
 }
 
-export function renderProgress(panel: Progress, button: Buttons<'stop' | Offer>): Message[] {
+export function renderProgress(panel: Progress, button: Buttons<'stop' | 'release' | Offer>): Message[] {
   const { id, label, done = 0, total, ending, report } = panel;
   if (ending?.kind === 'over') {
     const unjudged = report?.unjudged ? `${report.unjudged} could not run.` : undefined;

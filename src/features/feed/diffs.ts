@@ -6,7 +6,7 @@ import type { LaneRecord } from '../../runtime/lane-record.js';
 import { Lane } from '../../runtime/lane.js';
 import { panelMaker } from '../../runtime/panels.js';
 import type { App } from '../../studio/app.js';
-import { readDiff } from '../../studio/ledger/changelog.js';
+import { diffOf } from '../../studio/compare/moves.js';
 import { creditIn, dependentsSentence, diffFence, MARKDOWN } from '../../studio/wording.js';
 import { clip, context, literal, plain, plural, type Message } from '../../ui/blocks.js';
 import type { Pager } from '../../ui/markdown/pager.js';
@@ -29,7 +29,9 @@ export async function sendDiffs(app: App, root: string, lines: Line[]): Promise<
   const { lane, mail } = app;
   const chosen = lines.toSorted(byWeight).slice(0, MOST_DIFFS);
   const mostChars = Math.min(MOST_DIFF_CHARS, Math.floor(MOST_CHARS / chosen.length));
-  const diffs = await Promise.all(lines.map(async (line) => chosen.includes(line) && readDiff(app, line.sequence)));
+  const diffs = await Promise.all(
+    lines.map(async (line) => chosen.includes(line) && diffOf(app, { ...line, move: line.deployment?.versions })),
+  );
   const changes = lines
     .map((line, index) => ({ ...line, diff: diffs[index] ? clip(diffs[index], mostChars) : undefined }))
     .toSorted((a, b) => a.sequence - b.sequence);

@@ -1,17 +1,15 @@
-import { DRAFT } from '../../google/studio.js';
+import { lastSegment } from '../../google/names.js';
 import type { App } from '../../studio/app.js';
+import { mayHaveMoved } from '../../studio/ledger/change.js';
 import { creditFor, type Onlooker } from '../../studio/ledger/credit.js';
 import type { Ledger } from '../../studio/ledger/ledger.js';
 import type { Row } from '../../studio/ledger/row.js';
 import { labelsOfMoves } from '../../studio/versions/labels.js';
+import { namedMove } from '../../studio/wording.js';
 import type { Line } from './news.js';
 
 /** A onlooker who is in no thread, so that only public threads are linked. */
 export const EVERYBODY: Onlooker = { lane: '' };
-
-export function versionTitle(id: string, labels: Map<string, string>): string {
-  return id === DRAFT ? 'the draft' : `“${labels.get(id) || id}”`;
-}
 
 export async function linesOf(app: App, ledger: Ledger, rows: Row[], onlooker = EVERYBODY): Promise<Line[]> {
   const labels = await labelsOfMoves(app, rows);
@@ -27,10 +25,8 @@ export async function linesOf(app: App, ledger: Ledger, rows: Row[], onlooker = 
         locked,
         dependents: dependents.slice(0, 20),
         credit: await creditFor(app, ledger, onlooker, row),
-        move:
-          typeof move === 'object'
-            ? { from: versionTitle(move.from, labels), to: versionTitle(move.to, labels) }
-            : move,
+        move: namedMove(move, labels),
+        deployment: mayHaveMoved(row) ? { id: lastSegment(row.path), versions: move } : undefined,
       };
     }),
   );

@@ -70,9 +70,8 @@ function approve(thread: Thread, request: Request, { cause, app }: Visitor, reas
   if (suffice(barredIn(plan, app), pressers)) return confirm(thread, NAMED, request, cause);
   // An editor who was picked cannot release it alone, so the asker can pick another.
   const wasPicked = plan.route?.state === 'sent' && plan.route.editor?.id === cause.by.id;
-  show(thread, request);
   if (wasPicked) plan.route = { state: 'offered' };
-  if (wasPicked) show(thread, request);
+  show(thread, request);
   return sayBlocks('Your approval is noted.', [
     section(markup(`Nothing is released yet. ${neededSentence(request, false)}`)),
   ]);

@@ -33,24 +33,18 @@ import {
 import { isSplit } from './review.js';
 import { ensureSavable } from './saving.js';
 import { obstacleSentence } from './sentences.js';
-import { MOST_NOTE_CHARS, RELEASES, wishEntry, type Choice, type Rival, type Wish } from './spec.js';
+import { MOST_NOTE_CHARS, RELEASES, wishEntry, type Choice, type Chosen, type Rival, type Wish } from './spec.js';
 
 // The ways to ask for a release. Whatever stands in its way is said in private, before anything is saved or posted.
 
 const UNREADABLE = 'A release has to read the app first.';
 const PREPARING = say('Saving the draft as a version, and comparing it with what is live. The request follows.');
 
-/** `name` is the deployment's, and `wish` has its id. */
-type Begin<Lane> = (
-  lane: Lane,
-  wish: Wish & { deployment: string },
-  visitor: Visitor,
-  name: string,
-) => Answer | Promise<Answer>;
+type Begin<Lane> = (lane: Lane, wish: Chosen, visitor: Visitor) => Answer | Promise<Answer>;
 
-function enter(thread: Thread, wish: Wish & { deployment: string }, { id, cause }: Visitor): Answer {
+function enter(thread: Thread, wish: Chosen, { id, cause }: Visitor): Answer {
   const { drafts } = thread.part(RELEASES).state;
-  thread.open(id, wish.app, `Release to ${wish.deployment}`, 'forTalk');
+  thread.open(id, wish.app, `Release to ${wish.name}`, 'forTalk');
   if (thread.link.app !== wish.app) return say('This thread is about another app. Use /arc release.');
   const earlier = drafts.find(({ deployment }) => deployment === wish.deployment);
   if (earlier) return say(`${earlier.cause.by.name} has just asked for this release. The request follows.`);
@@ -59,14 +53,14 @@ function enter(thread: Thread, wish: Wish & { deployment: string }, { id, cause 
 
 const inThread: Begin<Thread> = (thread, wish, visitor) => enter(thread, wish, visitor) ?? PREPARING;
 
-const inNewThread: Begin<Desk> = async (desk, wish, { id: user, name: asker, cause }, name) => {
+const inNewThread: Begin<Desk> = async (desk, wish, { id: user, name: asker, cause }) => {
   const { mail } = desk.part(RELEASES).services;
   const { channel } = desk.place;
   const key = `release-${user}-${cause.at}`;
   const app = appTitle(desk.labelOf(wish.app, cause.principal));
   const root = await desk.announce(
     key,
-    `${asker} asked for a release of ${app} to “${name}”. The request is in this thread.`,
+    `${asker} asked for a release of ${app} to “${wish.name}”. The request is in this thread.`,
   );
   const entry = { kind: 'release-asked', user, channel, receivedAt: cause.at, wish } as const;
   await desk.persist(() => mail.send(wishEntry, threadLane(mail, channel, root), key, entry));
@@ -88,12 +82,7 @@ async function isNeedless(app: App, { appVersion }: Deployment): Promise<boolean
 }
 
 /** The open request that stands in the way, unless the person has chosen to replace it. */
-async function rivalOf(
-  app: App,
-  wish: Wish & { deployment: string },
-  name: string,
-  user: string,
-): Promise<Rival | undefined> {
+async function rivalOf(app: App, wish: Chosen, user: string): Promise<Rival | undefined> {
   const { lane } = app;
   const claim = openAmong((await readBook(app)).claims).find(({ deployment }) => deployment === wish.deployment);
   if (!claim || claim.id === wish.replaces) return undefined;
@@ -102,7 +91,6 @@ async function rivalOf(
     id: lane.newPanelId(),
     app: lane.labelOf(app.name, app.principal),
     wish: { ...wish, replaces: claim.id },
-    name,
     asker: await personFor(app, { user }, claim.asker, claim.where),
     askerId: claim.asker.id,
     askedAt: claim.askedAt,
@@ -130,15 +118,18 @@ function wishing<Lane extends LaneContext>(
       return ask({ type: 'release-choice', ...choiceAmong(app, meant), note: wish.note });
     }
     if (isSplit(deployment)) throw new Refused(say(obstacleSentence('split', quotedTitle(deployment))));
-    const chosen = { ...wish, deployment: lastSegment(deployment.name) };
-    const name = oneLine(deploymentTitle(deployment), 80);
+    const chosen = {
+      ...wish,
+      deployment: lastSegment(deployment.name),
+      name: oneLine(deploymentTitle(deployment), 80),
+    };
     const [needless, rival] = await Promise.all([
       isNeedless(app, deployment),
-      rivalOf(app, chosen, name, user),
+      rivalOf(app, chosen, user),
       ensureSavable(app),
     ]);
     if (needless) throw new Refused(say(obstacleSentence('needless', quotedTitle(deployment))));
-    return rival ? ask(rival) : begin(lane, chosen, visitor, name);
+    return rival ? ask(rival) : begin(lane, chosen, visitor);
   }
   async function run(): Promise<Answer> {
     const answer = await consider();
@@ -156,7 +147,7 @@ export function askingForRelease(thread: Thread, visitor: Visitor, onward?: () =
   return { may: 'decide', run: () => say(`Ask for it with /arc release ${visitor.app.shortName ?? ''}`.trim()) };
 }
 
-function renderRival({ name, asker, askedAt, mayReplace }: Rival, button: Buttons<'replace'>): Message[] {
+function renderRival({ wish: { name }, asker, askedAt, mayReplace }: Rival, button: Buttons<'replace'>): Message[] {
   const next = mayReplace
     ? 'You can replace it with a request for the draft as it is now.'
     : 'Its asker can withdraw it, and an editor can decline or replace it.';

@@ -33,7 +33,7 @@ async function compareAnew(thread: Thread, request: Request, app: App): Promise<
   const found = await review(app, plan.deployment.id, plan.version);
   if (request.state.stage !== 'open') return undefined;
   if (typeof found === 'string') return end(thread, request, { kind: found });
-  Object.assign(plan, found.facts, { stale: undefined, setback: { outcome: { kind: 'moved' } } });
+  Object.assign(plan, found, { stale: undefined, setback: { outcome: { kind: 'moved' } } });
   return noteDecision(thread, request, 'compared_anew');
 }
 

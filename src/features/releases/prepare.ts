@@ -3,14 +3,12 @@ import { showAndRoute } from '../../conversation/sharing/route.js';
 import { editorsBut, isPublic } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import { whereIs } from '../../conversation/where.js';
-import { deploymentTitle } from '../../google/deployments.js';
 import { releaseLabels } from '../../google/own-versions.js';
 import { within } from '../../process/wait.js';
 import { Refused } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
 import { appOwnerOf, reach } from '../../studio/app.js';
 import { claimEntry, type ClaimNews } from '../../studio/deployments/requests.js';
-import { oneLine } from '../../ui/blocks.js';
 import { explainError } from '../../ui/failure.js';
 import { end, noteDecision, ping, unclaim } from './ending.js';
 import { review } from './review.js';
@@ -54,13 +52,13 @@ async function prepare(thread: Thread, draft: Draft): Promise<void> {
     ),
   ]);
   if (!isWanted(thread, draft)) return drop(thread, draft);
-  if (typeof found === 'string') return drop(thread, draft, obstacleSentence(found, `“${draft.deployment}”`));
+  if (typeof found === 'string') return drop(thread, draft, obstacleSentence(found, `“${draft.name}”`));
   const plan: Plan = {
-    ...found.facts,
+    ...found,
     asker,
     askedAt: Date.now(),
     note: draft.note,
-    deployment: { id: draft.deployment, name: oneLine(deploymentTitle(found.deployment), 80) },
+    deployment: { id: draft.deployment, name: draft.name },
     version,
     round: 0,
     approvals: [],

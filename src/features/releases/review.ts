@@ -24,11 +24,7 @@ export function isSplit(deployment: Deployment): boolean {
 }
 
 /** Sets a version against what its deployment serves now. The diff comes from the two snapshots alone. */
-export async function review(
-  app: App,
-  id: string,
-  version: Saved,
-): Promise<{ deployment: Deployment; facts: Comparison & Standing } | Obstacle> {
+export async function review(app: App, id: string, version: Saved): Promise<(Comparison & Standing) | Obstacle> {
   const sequence = await newestOf(app).then(markOf, async () => (await readLedger(app)).cursor);
   const deployment = await findDeployment(app, id);
   if (!deployment) return 'no_deployment';
@@ -50,5 +46,5 @@ export async function review(
   const comparison = { live, changes: summarise(differences), paths: differences.map(({ path }) => path) };
   const { all, ...standing } = await readStanding(app, { ...comparison, version });
   const text = isWhole(comparison.changes) ? '' : diffFile(differences, ({ path }) => makersIn(PLAIN, all?.get(path)));
-  return { deployment, facts: { ...comparison, ...standing, file: text ? await stash(app.lane, text) : undefined } };
+  return { ...comparison, ...standing, file: text ? await stash(app.lane, text) : undefined };
 }

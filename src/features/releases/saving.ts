@@ -49,7 +49,10 @@ export async function saveDraft(app: App, labels: VersionLabels): Promise<Saved>
   const relabel = (): Promise<boolean> =>
     studio.relabelVersion(name, id, { ...labels, etag: version.etag }, housekeeping(lane), lane.signal).then(
       () => true,
-      (error: unknown) => !!void lane.log.warn({ err: error }, 'a restore point could not be renamed for its release'),
+      (error: unknown) => {
+        lane.log.warn({ err: error }, 'a restore point could not be renamed for its release');
+        return false;
+      },
     );
   const label = isOwnVersion(version) && (await relabel()) ? labels.displayName : version.displayName || id;
   return { id, label: oneLine(label, 80), equalAt: isNew ? createdAt : Math.max(createdAt, askedAt) };

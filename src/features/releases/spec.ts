@@ -130,11 +130,14 @@ const wish = z.object({
 });
 export type Wish = z.output<typeof wish>;
 
+/** The same once the deployment is known: `deployment` is its id, and `name` what people call it. */
+const chosen = wish.extend({ deployment: z.string(), name: z.string() });
+export type Chosen = z.output<typeof chosen>;
+
 /** A request on its way to being shown. `id` will be its panel's. */
-const draft = wish.extend({
+const draft = chosen.extend({
   id: z.string(),
   cause: causeSchema,
-  deployment: z.string(),
   version: saved.optional(),
   /** Set once the app's owner has been asked for the deployment. */
   plan: planSchema.optional(),
@@ -149,8 +152,7 @@ const rival = z.object({
   type: z.literal('release-rival'),
   id: z.string(),
   app: appLabelSchema,
-  wish,
-  name: z.string(),
+  wish: chosen,
   asker: personSchema,
   askerId: z.string(),
   askedAt: z.number(),
@@ -165,7 +167,7 @@ export type Ping = z.output<typeof ping>;
 /** A wish that was made outside the thread that is to show its request. */
 export const wishEntry = originSchema.extend({
   kind: z.literal('release-asked'),
-  wish: wish.required({ deployment: true }),
+  wish: chosen,
 });
 
 export const RELEASES = defineSpec({

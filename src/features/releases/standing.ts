@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { DRAFT } from '../../google/studio.js';
-import { within } from '../../process/wait.js';
-import type { App } from '../../studio/app.js';
+import { optional, type App } from '../../studio/app.js';
 import { outlineOf } from '../../studio/compare/states.js';
 import { changesDraft } from '../../studio/ledger/change.js';
 import { newestOf } from '../../studio/ledger/changelog.js';
@@ -17,11 +16,8 @@ const STAMPED_RUNS = 5;
 
 type Subject = Comparison & { version: Saved };
 
-function tried<T>({ lane, timing }: App, what: string, reading: Promise<T>): Promise<T | undefined> {
-  const failed = (error: unknown): undefined => {
-    if (!lane.signal.aborted) lane.log.warn({ err: error }, `${what} of a release could not be read`);
-  };
-  return within(timing.saveWaitMs / 3, reading.catch(failed));
+function tried<T>(app: App, what: string, reading: Promise<T>): Promise<T | undefined> {
+  return optional(app, `${what} of a release`, reading, app.timing.saveWaitMs / 3);
 }
 
 /** Two small reads, which change when anything does that a request shows. */

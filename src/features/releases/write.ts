@@ -26,7 +26,7 @@ export const RELEASE = defineWrite<Plan, Outcome, Deployment>({
   plan: planSchema,
   outcome: outcomeSchema,
   success: 'released',
-  panel: () => requestKind,
+  panel: requestKind,
   preview: ({ plan }) => changesMarkdown(plan),
   sentence,
   terms: (plan, rules) => ({

@@ -4,7 +4,7 @@ import { lastSegment, pathInApp } from '../../google/names.js';
 import { DRAFT, type Deployment } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import { Refused } from '../../runtime/action.js';
-import type { App } from '../../studio/app.js';
+import { optional, type App } from '../../studio/app.js';
 import { compare } from '../../studio/compare/compare.js';
 import { readState } from '../../studio/compare/states.js';
 import { diffFile, isWhole, summarise } from '../../studio/compare/summary.js';
@@ -21,8 +21,8 @@ import {
 import { readFreeze } from '../../studio/freeze.js';
 import { changesIn, lowestOf, markOf, MOST_ENTRIES, newestOf, pagesOf } from '../../studio/ledger/changelog.js';
 import { readLedger } from '../../studio/ledger/ledger.js';
-import { labelsOf, versionTitle } from '../../studio/versions/labels.js';
-import { listOf } from '../../studio/wording.js';
+import { labelsOf } from '../../studio/versions/labels.js';
+import { listOf, versionTitle } from '../../studio/wording.js';
 import { say } from '../../ui/answers.js';
 import { oneLine } from '../../ui/blocks.js';
 import { quotedTitle } from '../deployments/index.js';
@@ -84,10 +84,7 @@ async function findWayBack(
     noteSighting(served, each);
   const found = { mark: cursor };
   const patienceMs = waysBack(app, served, deployment).length > 0 ? timing.optionalReadMs : timing.saveWaitMs / 2;
-  const isRead = await within(
-    patienceMs,
-    readMoves(app, served, deployment, found).catch(() => false),
-  );
+  const isRead = await optional(app, 'earlier moves', readMoves(app, served, deployment, found), patienceMs);
   const known = waysBack(app, served, deployment).map(({ version }) => version);
   // Setting a split leaves `appVersion` as it was. It counts only if callers do hear it.
   const own = sharesOf(deployment).filter(
@@ -123,7 +120,7 @@ async function lossesOf(app: App, left: string, back: string): Promise<Pick<Plan
 
 /** `released` is the version of the release whose button was pressed. Throws `Refused` if there is no way back. */
 export async function planRollback(app: App, deployment: Deployment, released?: string): Promise<Plan> {
-  const { lane, timing } = app;
+  const { lane } = app;
   const [{ version: back, deleted, mark }, freeze] = await Promise.all([
     findWayBack(app, deployment),
     readFreeze(lane, app.name),
@@ -131,11 +128,9 @@ export async function planRollback(app: App, deployment: Deployment, released?: 
   const shares = sharesOf(deployment);
   const others = shares.filter(({ version }) => version !== back).toSorted((a, b) => b.percent - a.percent);
   const left = others[0]?.version ?? shares[0]?.version ?? lastSegment(deployment.appVersion);
-  const failed = (error: unknown): undefined =>
-    void lane.log.warn({ err: error }, 'two versions could not be compared');
   const [labels, losses] = await Promise.all([
     labelsOf(app, [back, left, ...shares.map(({ version }) => version)]),
-    within(timing.optionalReadMs, lossesOf(app, left, back).catch(failed)),
+    optional(app, 'what callers would lose', lossesOf(app, left, back)),
   ]);
   const split = listOf(shares.map(({ version, percent }) => `${versionTitle(version, labels)} (${percent}%)`));
   return {

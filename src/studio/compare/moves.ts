@@ -1,6 +1,5 @@
-import { within } from '../../process/wait.js';
 import { clip } from '../../ui/blocks.js';
-import type { App } from '../app.js';
+import { optional, type App } from '../app.js';
 import type { Change } from '../ledger/change.js';
 import { readDiff } from '../ledger/changelog.js';
 import { DRAFT } from '../../google/studio.js';
@@ -17,8 +16,7 @@ export async function diffOf(
   const own = await readDiff(app, sequence);
   // The draft has changed since.
   if (typeof move !== 'object' || [move.from, move.to].includes(DRAFT)) return own;
-  const comparing = compareStates(app, move.from, move.to).catch(() => undefined);
-  const found = await within(app.timing.optionalReadMs, comparing);
+  const found = await optional(app, 'the versions of a move', compareStates(app, move.from, move.to));
   const between = found
     ? diffFile(found) || '@@ the two versions are alike @@'
     : '@@ the versions could not be compared @@';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { within } from '../../process/wait.js';
-import type { App } from '../app.js';
+import { optional, type App } from '../app.js';
 import { lastSeen, readDeployments } from './seen.js';
 import { liveSchema, whoHearsTheDraft } from './serving.js';
 
@@ -12,12 +11,7 @@ const MOST_NAMED = 5;
 
 /** Nothing waits long for this, and a failure is an answer too. */
 export async function readAudience(app: App): Promise<Audience> {
-  const { lane, timing } = app;
-  const reading = readDeployments(app).then(whoHearsTheDraft, (error: unknown) => {
-    lane.log.warn({ err: error }, 'the deployments could not be read');
-    return undefined;
-  });
-  return (await within(timing.optionalReadMs, reading)) ?? 'unknown';
+  return (await optional(app, 'the deployments', readDeployments(app).then(whoHearsTheDraft))) ?? 'unknown';
 }
 
 /** `consequence` ends the sentence "Phone line serves the draft, so …". Undefined where no deployment does. */

@@ -2,7 +2,8 @@ import { servedBy } from '../../google/deployments.js';
 import { hasStatus } from '../../google/error.js';
 import type { Deployment } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
-import type { App } from '../app.js';
+import { optional, type App } from '../app.js';
+import { mayHaveMoved } from '../ledger/change.js';
 import { newestOf } from '../ledger/changelog.js';
 import { historySince } from '../ledger/history.js';
 import type { Ledger } from '../ledger/ledger.js';
@@ -36,8 +37,8 @@ function servesAsSeen(deployment: Deployment, { serves }: Seen): boolean {
 
 /** Whether it went on and came back, or was made anew. Undefined if the changelog does not say in time. */
 async function hasWandered(app: App, ledger: Ledger, { id, sequence }: Seen): Promise<boolean | undefined> {
-  const isMove = ({ path, move, action, fingerprint }: Row): boolean =>
-    path === `deployments/${id}` && (!!move || action !== 'Update' || !fingerprint);
+  const isMove = (row: Row): boolean =>
+    row.path === `deployments/${id}` && (mayHaveMoved(row) || row.action !== 'Update');
   const reading = Promise.all([newestOf(app), historySince(app, ledger, sequence)]).then(
     ([{ base }, rows]) => sequence < base || rows?.some(isMove),
     () => undefined,
@@ -81,9 +82,7 @@ export async function verifyMove(
   if (!deployment) return { kind: 'unchecked', at };
   noteSighting(served, { at, deployments: [deployment] });
   // The gate goes by the last known state when Google cannot be read.
-  lane.spawn('deployments', () => readDeployments(app).then(ignore, ignore));
+  lane.spawn('deployments', () => optional(app, 'the deployments', readDeployments(app)).then(() => undefined));
   const isThere = servesAsSeen(deployment, { id, serves: [{ version }], sequence: 0 });
   return { kind: isThere ? 'moved' : 'no_effect', at: Date.parse(deployment.updateTime ?? '') || at };
 }
-
-function ignore(): void {}

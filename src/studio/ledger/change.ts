@@ -58,6 +58,11 @@ export function isDeployment({ type }: Pick<Change, 'type'>): boolean {
   return /^Deployment$/i.test(type);
 }
 
+/** It had a deployment serve something else, or does not say. */
+export function mayHaveMoved(change: Change): boolean {
+  return isDeployment(change) && change.action === 'Update' && (!!change.move || !change.fingerprint);
+}
+
 /** It only locked or unlocked the app, which is shown but never counted as an edit. */
 export function isLock({ type, locked }: Pick<Change, 'type' | 'locked'>): boolean {
   return type === LOCK || locked !== undefined;

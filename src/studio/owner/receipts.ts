@@ -8,7 +8,8 @@ import { isPending, makersOf, rowsByMaker, type Maker, type Row } from '../ledge
 import type { Work } from '../ledger/work.js';
 import { readPushed } from '../pushed.js';
 import type { Discard, Item, Receipt } from '../receipt.js';
-import { labelsOfMoves, versionTitle } from '../versions/labels.js';
+import { labelsOfMoves } from '../versions/labels.js';
+import { versionTitle } from '../wording.js';
 import { mayRelease, readAudience, type Audience } from '../deployments/live.js';
 import { raiseAlarms } from './alarm.js';
 import { auditOf, subjectOf } from './audit.js';

@@ -5,15 +5,9 @@ import { HOUR_MS } from '../../../process/timing.js';
 import { dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
 import type { App } from '../../../studio/app.js';
+import { EvaluationNames } from '../../../studio/evaluation-names.js';
 import { oneLine } from '../../../ui/blocks.js';
-import {
-  EvaluationNames,
-  findEarlier,
-  readComparison,
-  scoreOf,
-  type Comparison,
-  type Row,
-} from '../../evaluations/index.js';
+import { findEarlier, readComparison, scoreOf, type Comparison, type Row } from '../../evaluations/index.js';
 import { newItemId, type Item } from '../news.js';
 import type { FeedReader } from './feed-reader.js';
 

@@ -5,6 +5,7 @@ import { panelMaker } from '../../../runtime/panels.js';
 import { nextMonday } from '../digest/monday.js';
 import { renderDigest } from '../digest/view.js';
 import { WATCH_KIND, WATCH_LIFE_MS, watchEntry, type WatchEntry } from '../mail.js';
+import { goingBack, noteUsed } from './going-back.js';
 import { watchPanel } from './panels.js';
 import { postingChores, showTroubles, takeItem } from './posting.js';
 import { recoverWatch, rejoinChores } from './recover.js';
@@ -58,8 +59,11 @@ const panels = {
   item: panel({
     render: renderItem,
     keepsButton: () => true,
-    buttons: { why: (watch, item, press) => ({ may: 'ask', run: () => askWhy(watch, item, press) }) },
-    used: (watch, item, { by }) => watch.own.update(item, { askedBy: item.askedBy ?? by.name }),
+    buttons: {
+      why: (watch, item, press) => ({ may: 'ask', run: () => askWhy(watch, item, press) }),
+      rollback: goingBack,
+    },
+    used: noteUsed,
   }),
   trouble: panel({ render: renderTrouble, isOpen: ({ endedAt, isMoot }) => !endedAt && !isMoot, buttons: {} }),
   digest: panel({ render: renderDigest, buttons: {} }),

@@ -14,6 +14,8 @@ const item = itemSchema.extend({
   threaded: z.array(z.number()).default([]),
   /** Who pressed Ask Arc why. */
   askedBy: z.string().optional(),
+  /** The releases that have been rolled back from here, by their entries. */
+  rolledBack: z.array(z.object({ sequence: z.number(), by: z.string() })).optional(),
 });
 export type ItemPanel = z.output<typeof item>;
 

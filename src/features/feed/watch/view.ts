@@ -19,6 +19,7 @@ import { freezeNewsText } from '../../../ui/freeze-news.js';
 import { BREAKS } from '../breaks.js';
 import { byWeight, type Line, type NewsOf } from '../news.js';
 import { accountNote, bullets, counted, countedBullets, isUnapproved, lineTitle } from '../wording.js';
+import { releasesIn } from './going-back.js';
 import type { ItemPanel, TroublePanel } from './panels.js';
 
 // An item is always one message, because its thread hangs from it.
@@ -38,7 +39,7 @@ interface Body {
 function iconOf(lines: [Line, ...Line[]]): string {
   const [{ credit }] = lines;
   if (isUnapproved(credit)) return '⚠️';
-  if (credit.kind === 'write') return '↩️';
+  if (credit.kind === 'write' && !credit.approvers) return '↩️';
   return lines.some(isDeployment) ? '🚀' : '✏️';
 }
 
@@ -126,17 +127,24 @@ function bodyOf({ news, app }: ItemPanel): Body {
   }
 }
 
-export function renderItem(panel: ItemPanel, button: Buttons<'why'>): Message[] {
-  const { app, account, askedBy } = panel;
+export function renderItem(panel: ItemPanel, button: Buttons<'why' | 'rollback'>): Message[] {
+  const { app, account, askedBy, rolledBack = [] } = panel;
+  const releases = releasesIn(panel);
+  const waysBack = releases.flatMap(({ name, sequence }, index) =>
+    rolledBack.some((each) => each.sequence === sequence)
+      ? []
+      : button('rollback', releases.length > 1 ? `Roll back ${name}` : 'Roll back', { index }),
+  );
   const { summary, blocks, at } = bodyOf(panel);
   const notes = [
     ...accountNote(account),
+    ...rolledBack.map(({ by }) => plain(`Rolled back by ${by}`)),
     ...(askedBy === undefined ? [] : [plain(`${askedBy} asked Arc why, in the thread`)]),
     ...(askedBy === undefined && app.production ? [plain('Its editors and listed users can ask Arc')] : []),
   ];
   const tail = [
     context(markup(`${appLink(app)} · ${localTime(at)}`), ...notes),
-    ...actions(...(askedBy === undefined ? [button('why', 'Ask Arc why')] : [])),
+    ...actions(...(askedBy === undefined ? [button('why', 'Ask Arc why')] : []), ...waysBack),
   ];
   return [{ text: notification(summary), blocks: [...blocks, ...tail] }];
 }

@@ -4,7 +4,7 @@ import type { Answer } from '../../../runtime/action.js';
 import type { Press } from '../../../runtime/panels.js';
 import { textContent } from '../../../slack/events/content.js';
 import { reach, type App } from '../../../studio/app.js';
-import { readDiff } from '../../../studio/ledger/changelog.js';
+import { diffOf } from '../../../studio/compare/moves.js';
 import { creditIn, type Ink } from '../../../studio/wording.js';
 import { say, STALE } from '../../../ui/answers.js';
 import { clip, escape, utcTime } from '../../../ui/blocks.js';
@@ -31,7 +31,10 @@ const QUESTIONS: Record<News['kind'], string> = {
 async function factsOfLines(app: App, lines: Line[], total: number): Promise<string[]> {
   const shown = lines.toSorted(byWeight).slice(0, MOST_LINES);
   const facts = shown.map(async (line) => {
-    const diff = clip((await readDiff(app, line.sequence)) ?? '', Math.floor(MOST_DIFFS_CHARS / shown.length));
+    const diff = clip(
+      (await diffOf(app, { ...line, move: line.deployment?.versions })) ?? '',
+      Math.floor(MOST_DIFFS_CHARS / shown.length),
+    );
     return `${lineTitle(line)}. By ${creditIn(PLAIN, line.credit)}, at ${utcTime(line.at)}.\n${diff}`.trim();
   });
   return [...(await Promise.all(facts)), ...(total > shown.length ? [`And ${total - shown.length} more.`] : [])];
