@@ -13,7 +13,7 @@ export function changing(turn: Turn) {
   if (wish === 'ask first') return turn.card({ tool: 'update_agent' });
   if (turn.answer?.confirmed || wish === 'change') turn.change(AGENT, addLine('Say hello warmly.'));
   if (wish === 'tighten') turn.change(GUARDRAIL, (old) => ({ description: `${String(old.description)}!` }));
-  if (wish === 'release') turn.deploy('phone-line', 'Release 2');
+  if (wish === 'deploy') turn.deploy('phone-line', 'Release 2');
   return turn.text('Done');
 }
 

@@ -76,7 +76,7 @@ describe('a freeze that Google locks', () => {
   test('Undo, Restore and Roll back explain it, and send nothing', async () => {
     const w = await open();
     w.google.deploy('phone-line', w.google.saveVersion('Release 1'));
-    const release = await w.offering(w.ask('release'), 'Roll back');
+    const release = await w.offering(w.ask('deploy'), 'Roll back');
     const { receipt, preview } = await previewed(w);
     await freeze(w);
     const refusals = () => w.slack.ephemerals('UEDITOR').filter(({ text }) => text.includes('has frozen this app'));

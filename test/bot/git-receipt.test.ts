@@ -30,7 +30,7 @@ test('it goes once the change is undone', async () => {
 test('a move of a deployment, and an app with other metadata, get no such line', async () => {
   const w = await pushed();
   w.google.deploy('phone-line', w.google.saveVersion('Release 1'));
-  expect((await w.offering(w.ask('release'), 'Roll back')).text).not.toContain('Git');
+  expect((await w.offering(w.ask('deploy'), 'Roll back')).text).not.toContain('Git');
   w.google.app.update({ metadata: { team: 'cards' } }, 'sam@example.com');
   expect((await w.offering(w.ask('change'), 'Undo')).text).not.toContain('Git');
 });

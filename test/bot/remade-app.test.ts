@@ -77,7 +77,7 @@ describe('an app that is deleted and made again under its id', () => {
     const w = await world({ google: { script: changing } });
     const { app } = w.google;
     w.google.deploy('phone-line', w.google.saveVersion('Release 1'));
-    const receipt = await w.offering(w.ask('release'), 'Roll back');
+    const receipt = await w.offering(w.ask('deploy'), 'Roll back');
     const [versions, deployment] = [[...app.versions], app.get('deployments/phone-line')!];
     app.remake();
     for (const [name, version] of versions) app.versions.set(name, version);

@@ -101,7 +101,7 @@ describe('tidying', () => {
     w.google.deploy('b', { [inSplit!]: 50, draft: 50 });
     w.google.deploy('phone-line', rolledFrom!);
     w.google.denied.add('ces.appVersions.delete');
-    await w.offering(w.ask('release'), 'Roll back');
+    await w.offering(w.ask('deploy'), 'Roll back');
     w.google.denied.clear();
     w.google.change(AGENT, addLine('x'));
     await w.finished(w.ask('hi'));

@@ -8,7 +8,7 @@ async function released(google: WorldOptions['google'] = {}, from?: string) {
   const w = await world({ google: { script: changing, ...google } });
   const old = w.google.saveVersion('Release 1');
   w.google.deploy('phone-line', from ?? old);
-  const thread = w.ask('release');
+  const thread = w.ask('deploy');
   const receipt = await w.shown(thread, 'Updated deployment');
   async function preview() {
     await w.slack.click(receipt, 'Roll back');
@@ -57,7 +57,7 @@ test.each(['@Arc roll back', 'Rollback!', '@Arc roll-back, please'])(
     expect((await w.offering(thread, 'Cancel')).text).toMatch(/from “Release 2” back to “Release 1”/);
     w.slack.say({ text: '@Arc roll back', thread, user: 'UMEMBER' });
     await w.told('UMEMBER', 'Only editors');
-    expect([w.sent(), w.callsTo('deployments.patch')]).toEqual([['release'], []]);
+    expect([w.sent(), w.callsTo('deployments.patch')]).toEqual([['deploy'], []]);
   },
 );
 

@@ -119,5 +119,5 @@ test('a version that the list omits serves for Undo, and is named when it is dep
   await w.shown(thread, 'Restored by');
   expect(w.callsTo('versions.restore')).toMatchObject([{ name: hidden.name }]);
   expect(w.google.app.get(AGENT)).toEqual(before);
-  expect((await w.offering(w.ask('release'), 'Roll back')).text).toContain('“Evaluated”');
+  expect((await w.offering(w.ask('deploy'), 'Roll back')).text).toContain('“Evaluated”');
 });

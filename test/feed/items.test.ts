@@ -61,7 +61,7 @@ describe('what a feed reports', () => {
     const w = await world(quick());
     w.google.deploy('phone-line', w.google.saveVersion('Release 1'));
     await watch(w);
-    const thread = w.ask('release');
+    const thread = w.ask('deploy');
     await item(w, 'its callers hear “Release 2” in place of “Release 1”');
     await w.slack.click(await w.offering(thread, 'Roll back'), 'Roll back');
     await w.slack.click(await w.offering(thread, 'Cancel'), 'Roll back');

@@ -94,7 +94,7 @@ export const WRITES = {
   },
   'a Roll back': {
     async prepare(w) {
-      const thread = w.ask('release');
+      const thread = w.ask('deploy');
       await w.slack.click(await w.offering(thread, 'Roll back'), 'Roll back');
       const preview = await w.offering(thread, 'Cancel');
       return { thread, ask: () => w.slack.click(preview, 'Roll back') };

@@ -150,7 +150,10 @@ function isMadeBy(write: OwnWrite, row: Row, suspects: Suspect[], evidence: Evid
   const contentDecides = off === 0 || !isClaimed;
   if (write.kind === 'write') {
     if (row.path !== write.path) return false;
-    return typeof row.move === 'object' && write.to ? row.move.to === write.to && contentDecides : isClosest;
+    if (typeof row.move === 'object' && write.to) return row.move.to === write.to && contentDecides;
+    // Where the entry does not say what it left, the write still made one of those at its time.
+    const hasItsEntry = evidence.rows.some(({ source }) => source.kind === 'write' && source.id === write.id);
+    return isClosest || (!hasItsEntry && off <= CLOCK_SLACK_MS && contentDecides);
   }
   if (!row.inDraft) return false;
   const wanted = write.fingerprints?.[row.path];
