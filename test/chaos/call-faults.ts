@@ -12,13 +12,19 @@ export const RATES = {
   // A request that fails before Arc applies it can only end in Retry, since the bot cannot know that.
   'Arc requests': { '5xx': 0.002, '5xx after applying': 0.02, 'lost reply': 0.02, delay: 0.02 },
   // They are few, and would otherwise meet no fault in a run.
-  'restores and moves': { '5xx after applying': 0.04, 'lost reply': 0.04, delay: 0.1 },
+  restores: { '5xx after applying': 0.04, 'lost reply': 0.04, delay: 0.1 },
+  moves: { '5xx': 0.05, '5xx after applying': 0.1, 'lost reply': 0.1, delay: 0.1 },
   'other Google calls': { '5xx': 0.02, 'lost reply': 0.01, delay: 0.01 },
 };
 
 /** Whether the call gives Arc something new to do. */
 export function isRequest({ method, body }: Call): boolean {
   return method === 'streamChatAiAssistant' && !body?.attachOnly;
+}
+
+/** Google's answer says that the call did nothing, so it may be confirmed or made again. */
+export function wasTurnedAway({ httpStatus = 0 }: Call): boolean {
+  return [400, 401, 403, 429].includes(httpStatus);
 }
 
 /** Spoils calls to both sandboxes until the returned function is called. */
@@ -56,7 +62,8 @@ export function spoilCalls(stage: Stage, random: Random): () => void {
       'lost reply': { drop: true, after: true },
       delay: { delayMs: random.between(200, 2_000), after: random.chance(0.5) },
     };
-    if (['versions.restore', 'deployments.patch'].includes(call.method)) return kinds[draw('restores and moves')];
+    if (call.method === 'versions.restore') return kinds[draw('restores')];
+    if (call.method === 'deployments.patch') return kinds[draw('moves')];
     return kinds[draw(isRequest(call) ? 'Arc requests' : 'other Google calls')];
   };
   return () => {

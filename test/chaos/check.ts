@@ -4,6 +4,7 @@ import type { Conversation } from './visit.js';
 import { APPROVALS, checkCopies } from './copies.js';
 import { TEAM_APPROVALS, TEAM_CHANNEL, TEAM_CHANNELS } from './production/team.js';
 import { awaitsSignIn, isAboutRemoval, offers, repliesIn, shows, trimmings, type Reply } from './reading.js';
+import { RELEASE_CHANNEL, RELEASE_FEED } from './releases/record.js';
 import type { Played, ScriptedArc } from './scripted-arc.js';
 import type { Stage } from './stage.js';
 
@@ -21,6 +22,12 @@ export const KINDS = [
   'feed items doubled or missing',
   'calls under the wrong token',
   'forbidden approvals',
+  'moves that nobody approved',
+  'moves without the needed editors',
+  'moves told wrongly or not at all',
+  'deployments with two open requests',
+  'needed versions tidied',
+  'too few releases or Roll backs',
   'writes during a freeze',
   'restores and moves sent twice',
   'freezes not as last typed',
@@ -90,14 +97,15 @@ function* findWithdrawn({ withdrawn }: Conversation, turns: Played[]): Generator
   }
 }
 
-/** Outside threads, the bot has only confirmed the choice of an app, announced freezes, and told people of a removal or an ended grant in their DM. */
+/** Outside threads, the bot has only confirmed the choice of an app, announced freezes, begun threads for commands, and told people of a removal or an ended grant in their DM. */
 function* findStrays({ slack }: Stage): Generator<Violation> {
   for (const { id, kind } of slack.channels.values()) {
     if (id === APPROVALS || id === TEAM_APPROVALS) continue;
     for (const message of slack.history(id)) {
       const { fromBot, text, ts, metadata } = message;
       const belongs =
-        FEED_CHANNELS.includes(id) ||
+        [...FEED_CHANNELS, RELEASE_FEED].includes(id) ||
+        (id === RELEASE_CHANNEL && /asked (for a release|to roll back) .* in this thread/.test(text)) ||
         /^New threads .* use/.test(text) ||
         (TEAM_CHANNELS.includes(id) && /froze|freeze|\b(un)?lock/.test(text)) ||
         (kind === 'im' && (isAboutRemoval(message) || text.startsWith('Your Google sign-in')));

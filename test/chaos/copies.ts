@@ -19,12 +19,14 @@ function stateOf(card: SeenMessage): string {
     : (/^(✅|🚫|⏳|⌛|This is closed|The answer of).*/mu.exec(card.text)?.[0] ?? card.text);
 }
 
-/** Each public card has one copy, which ends as the card does. No private card has any. */
+/** Each public card has one copy, which ends as the card does. No private card has any, nor one that cannot be approved. */
 export function* checkCopies(stage: Stage, conversations: Conversation[]): Generator<Violation> {
   const kind = 'copies that differ from their card';
   for (const conversation of conversations) {
     const { root, name } = conversation;
-    const cards = stage.slack.replies(root).filter(({ text }) => text.includes('Arc wants to update'));
+    const cards = stage.slack
+      .replies(root)
+      .filter(({ text }) => text.includes('Arc wants to update') && !text.includes('update a deployment'));
     const copies =
       root.channel === TEAM_CHANNEL
         ? stage.slack.history(TEAM_APPROVALS).filter(({ text }) => text.includes(`Card ${name}m`))

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { turnsOf, type Violation } from './check.js';
 import { APPROVALS } from './copies.js';
 import { FEED_CHANNELS } from './feed.js';
-import { isProduction, TEAM_APPROVALS } from './production/team.js';
+import { isProduction, TEAM, TEAM_APPROVALS } from './production/team.js';
 import { trimmings } from './reading.js';
+import { describe, movesOf } from './releases/truth.js';
 import type { ScriptedArc } from './scripted-arc.js';
 import type { Stage } from './stage.js';
 
@@ -18,7 +19,7 @@ function inOrder(rows: unknown[][], diary: string[]): string[] {
 
 /** Writes what each thread with a violation shows and every call that concerned it, and the production app's story. */
 export function keepEvidence(
-  { slack, google, diary, announcements }: Stage,
+  { slack, google, diary, announcements, releases, production: { app } }: Stage,
   arc: ScriptedArc,
   violations: Violation[],
   folder: string,
@@ -51,6 +52,25 @@ export function keepEvidence(
       ]),
   ];
   writeFileSync(join(folder, 'production.txt'), [...inOrder(production, diary), ''].join('\n'));
+  const moves = [
+    ...movesOf(app).map((move) => [move.atMs, move.isBots ? 'BOT' : 'OTHER', describe(app, move)]),
+    ...releases.offers.flatMap(({ root, showings }) =>
+      showings.map(({ atMs, isCopy, message }) => [
+        atMs,
+        root,
+        isCopy ? 'copy' : 'original',
+        message.ts,
+        JSON.stringify(message.text),
+      ]),
+    ),
+    ...TEAM.flatMap((user) => slack.ephemerals(user)).map(({ ts, onlyFor, text }) => [
+      Number(ts) * 1000,
+      'to',
+      onlyFor,
+      JSON.stringify(text),
+    ]),
+  ];
+  writeFileSync(join(folder, 'releases.txt'), [...inOrder(moves, diary), ''].join('\n'));
   for (const conversation of new Set(violations.flatMap((violation) => violation.conversation ?? []))) {
     const messages = slack.thread(conversation.root);
     const turns = turnsOf(arc, conversation);

@@ -14,14 +14,20 @@ const MOST_LISTED = 100;
 /** The changelog's length once every channel watched. */
 const marks = new WeakMap<Stage, number>();
 
-async function watch(stage: Stage, channel: string, user: string, goesOn: () => boolean): Promise<void> {
+export async function watch(
+  stage: Stage,
+  channel: string,
+  user: string,
+  goesOn: () => boolean,
+  line = '/arc watch',
+): Promise<void> {
   const { slack } = stage;
   slack.addChannel(channel);
   const isSet = () => slack.history(channel).some(({ text }) => text.includes(NOTICE));
   // A watch is refused while Google is out, and a person would type it again.
   while (goesOn() && !isSet()) {
     await whileSignedIn(stage, user, async () => {
-      await slack.command('/arc watch', { user, channel }).catch(() => undefined);
+      await slack.command(line, { user, channel }).catch(() => undefined);
       await stage.eventually(isSet, 10_000);
     });
   }

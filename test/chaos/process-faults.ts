@@ -9,6 +9,9 @@ import type { Stage } from './stage.js';
 
 /** Longer than a replica's lease and the wait for its takeover. */
 const PAUSE_MS = 9_000;
+/** How long a kill waits for a move to cut short. */
+const AIM_MS = 1_500;
+const KILLS_AT_MOVE = 'kills as a move arrived';
 const LONGEST_RECOVERY_MS = 30_000;
 
 export interface Timings {
@@ -50,10 +53,40 @@ export class ProcessFaults {
       if (this.fleet.mode === 'socket' && played >= deck.length / 2 && progress() >= 0.5) await this.#moveToHttp();
       if (hand.length === 0) hand = this.random.shuffled(played === 0 ? deck : [...deck, 'kill -9']);
       const kind = hand.pop()!;
+      const aimsUntil = Date.now() + AIM_MS;
+      if (kind === 'kill -9') await this.#aimAtMove(() => Date.now() < aimsUntil);
       this.stage.faults.add(kind);
       this.stage.diary.push(`${new Date().toISOString()} ${kind}`);
       await kinds[kind](replicas[this.random.between(0, replicas.length - 1)]);
     }
+  }
+
+  /** Kills every process as the next move arrives, unless a kill has met one already. */
+  async killAtMove(goesOn: () => boolean): Promise<void> {
+    const { stage, fleet } = this;
+    if (stage.faults.of(KILLS_AT_MOVE) > 0 || !(await this.#aimAtMove(goesOn))) return;
+    stage.diary.push(`${new Date().toISOString()} kill -9`);
+    await fleet.end('SIGKILL');
+    await fleet.start();
+  }
+
+  /** Moves are few and quick, so a kill by the clock would hardly ever come between one and its answer. */
+  #aimAtMove(goesOn: () => boolean): Promise<boolean> {
+    const { google, faults } = this.stage;
+    return new Promise((resolve) => {
+      const timer = setInterval(() => goesOn() || end(false), 100);
+      function end(hasCome: boolean): void {
+        clearInterval(timer);
+        google.off('call', note);
+        resolve(hasCome);
+      }
+      function note({ method }: ArcCall): void {
+        if (method !== 'deployments.patch') return;
+        faults.add(KILLS_AT_MOVE);
+        end(true);
+      }
+      google.on('call', note);
+    });
   }
 
   async #moveToHttp(): Promise<void> {

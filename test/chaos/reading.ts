@@ -7,8 +7,12 @@ export interface Reply {
   last: SeenMessage;
 }
 
-/** How an Undo or a Roll back says that it changed nothing. */
-export const NOT_CARRIED_OUT = /othing was (restored|rolled back)|held up for over/;
+/** How an Undo says that it changed nothing. */
+export const NOT_CARRIED_OUT = /othing was restored|held up for over/;
+
+/** The first line of a request for a release. */
+export const REQUEST =
+  /(?:to release|released) (?<to>“[^”]+”) to “(?<deployment>[^”]+)” of .*, in place of (?<from>.+)\.$/m;
 
 /** All that a message shows besides Markdown. */
 export function trimmings(message: SeenMessage): string {
@@ -28,9 +32,13 @@ export function awaitsSignIn({ last }: Reply): boolean {
   return /sign-in of the person who asked (has )?ended/.test(trimmings(last));
 }
 
+/** The same for all pages of one thing, and for a message that had to be posted again. */
+export function panelOf(message: SeenMessage): string | undefined {
+  return /"block_id":"arc:([^:]+):/.exec(trimmings(message))?.[1];
+}
+
 /** The messages that begin with this heading, and those in which they are continued. */
 export function pagesUnder(heading: RegExp, messages: SeenMessage[]): SeenMessage[] {
-  const panelOf = (message: SeenMessage) => /"block_id":"arc:([^:]+):/.exec(trimmings(message))?.[1];
   const firsts = messages.filter(({ markdown }) => heading.test(markdown));
   const panels = firsts.flatMap((message) => panelOf(message) ?? []);
   return messages.filter((message) => firsts.includes(message) || panels.includes(panelOf(message) ?? ''));
@@ -42,7 +50,7 @@ export function repliesIn(messages: SeenMessage[]): Reply[] {
   // Receipts and previews begin with a heading, and the notice of a freeze's end with a sun. No scripted answer does.
   const others = pagesUnder(/^(###|☀️)/u, messages);
   for (const message of messages) {
-    if (message.markdown && !others.includes(message)) pages.push(message.markdown);
+    if (message.markdown && !others.includes(message) && !REQUEST.test(message.text)) pages.push(message.markdown);
     const rest = trimmings(message);
     if (!rest.includes('Worked for')) continue;
     const ending = rest.includes('⏹') ? 'stopped' : /⚠️|already had this result/.test(rest) ? 'failed' : 'answered';

@@ -2,6 +2,7 @@ import { RATES } from './call-faults.js';
 import { KINDS } from './check.js';
 import type { Timings } from './process-faults.js';
 import type { Result } from './run.js';
+import { unknownsOf } from './unknowns.js';
 
 const MOST_RETRY_SHARE = 0.01;
 /** In fewer turns, two or three unlucky kills are more than the share. */
@@ -15,7 +16,7 @@ const TIMINGS: Record<keyof Timings, string> = {
   exitMs: 'SIGTERM to exit',
 };
 
-const row = (label: string, value: unknown): string => `  ${label.padEnd(46)}${String(value)}`;
+const row = (label: string, value: unknown): string => `  ${label.padEnd(52)}${String(value)}`;
 const percent = (part: number, whole: number): string => `${((100 * part) / whole).toFixed(2)}%`;
 
 /** An outage may rightly end many turns in Retry. */
@@ -46,6 +47,7 @@ export function report(result: Result): string {
   const setting = plan.store === 'redis' ? 'Three replicas on Redis' : 'One process on SQLite';
   return [
     `\n${setting}, ${plan.name}${plan.personal ? ', personal' : ''}, seed ${plan.seed}: ${turns} turns in ${Math.round(result.seconds)} s`,
+    `Google: ${JSON.stringify(unknownsOf(plan))}`,
     'Work',
     ...[...work.keys()].toSorted().map((name) => row(name, work.of(name))),
     'Faults',

@@ -22,14 +22,20 @@ import { Freezes } from './production/freezes.js';
 import { EDITORS, isProduction, TEAM } from './production/team.js';
 import { askProductionLast, playProduction, seatOf } from './production/thread.js';
 import { Random } from './random.js';
+import { hasMovedEnough, isAtRest } from './releases/check.js';
+import { playReleases } from './releases/play.js';
+import { RELEASE_CHANNEL } from './releases/record.js';
 import type { Plan } from './scenario.js';
 import { ScriptedArc } from './scripted-arc.js';
 import { keepSignedIn, revokeGrants } from './sign-ins.js';
 import { Stage } from './stage.js';
+import { unknownsOf } from './unknowns.js';
 import { Visit, type Conversation, type Seat } from './visit.js';
 
 /** Longer than the bot waits before it looks again at a write in doubt. */
 const QUIET_MS = 6_000;
+/** How long releases may go on alone, before a run fails for having too few. */
+const EXTRA_MS = 120_000;
 
 export interface Result extends Pick<Stage, 'plan' | 'faults' | 'work'> {
   /** Not counting the production app's. */
@@ -53,9 +59,7 @@ async function openStage(plan: Plan): Promise<Stage> {
     events: manifest.settings.event_subscriptions.bot_events,
   });
   slack.addChannel(APPROVALS);
-  // An odd seed has Google six minutes ahead, and spelling its types the other way.
-  const odd = Number(plan.seed) % 2 === 1 ? ({ clockOffsetMs: 360_000, typeSpelling: 'UPPER_SNAKE' } as const) : {};
-  return new Stage(plan, slack, await GoogleSandbox.start(odd));
+  return new Stage(plan, slack, await GoogleSandbox.start(unknownsOf(plan)));
 }
 
 /** Half of the people share a channel and the default app. The others each have their own. */
@@ -93,6 +97,7 @@ async function play(
 ): Promise<Conversation[]> {
   const conversations: Conversation[] = [];
   let goesOn = true;
+  let releasesGoOn = true;
   let hasOutagesLeft = true;
 
   async function keepTalking(seat: Seat, index: number): Promise<void> {
@@ -107,6 +112,7 @@ async function play(
 
   const spareCalls = spoilCalls(stage, random.fork('calls'));
   const progress = () => Math.min(countTurns(stage) / stage.plan.turns, hasOutagesLeft ? 0.99 : 1);
+  const releasing = playReleases(stage, random.fork('releases'), () => releasesGoOn);
   const [ofProduction] = await Promise.all([
     playProduction(stage, arc, random.fork('production'), () => goesOn),
     freezes.play(() => goesOn),
@@ -117,7 +123,13 @@ async function play(
     playFeed(stage, random.fork('feed'), () => goesOn),
     ...seats.map(keepTalking),
   ]);
+  // Freezes and outages leave releases little time, so they go on until there is enough to judge.
+  const killing = processFaults.killAtMove(() => releasesGoOn);
+  await stage.eventually(() => hasMovedEnough(stage), EXTRA_MS);
+  releasesGoOn = false;
+  await Promise.all([releasing, killing]);
   spareCalls();
+  await stage.eventually(() => isAtRest(stage));
   const last = new Visit(stage, seats[1], random.fork('last'), 'last');
   const [lastOfProduction] = await Promise.all([
     askProductionLast(stage, random.fork('production/last')),
@@ -143,7 +155,11 @@ export async function run(plan: Plan): Promise<Result> {
 
   try {
     await fleet.start();
-    const choosers = [...seats.filter((seat) => seat.isAlone), seatOf(EDITORS[0])];
+    const choosers = [
+      ...seats.filter((seat) => seat.isAlone),
+      seatOf(EDITORS[0]),
+      { ...seatOf(EDITORS[1]), channel: RELEASE_CHANNEL },
+    ];
     await Promise.all(choosers.map((seat) => chooseApp(stage, seat)));
     const processFaults = new ProcessFaults(stage, fleet, redis, random.fork('processes'));
     const freezes = new Freezes(stage, random.fork('freezes'));
@@ -159,6 +175,7 @@ export async function run(plan: Plan): Promise<Result> {
     // A change may be accounted for late.
     await stage.eventually(() => accounts().every(({ kind }) => kind !== 'changes not accounted for once'));
     await stage.eventually(() => checkFeed(stage, arc).next().done);
+    await stage.eventually(() => isAtRest(stage));
     await stage.eventually(() => findUntoldEnds(stage).next().done);
     // Where a budget is spent, the bot is silent until Slack's rolling minute has room again.
     const quietMs = QUIET_MS + (plan.rateFactor === 1 ? 60_000 : 0);

@@ -9,6 +9,7 @@ export const TROUBLES = [
   'feed',
   'production',
   'freezes',
+  'releases',
 ] as const;
 export type Trouble = (typeof TROUBLES)[number];
 

@@ -8,7 +8,17 @@ import type { Stage } from './stage.js';
 export const STREAM_RATES = { handoffs: 0.08, rewinds: 0.08, 'cut streams': 0.08, 'stream errors': 0.02 };
 
 export type Topic =
-  'plain' | 'long' | 'slow' | 'artifact' | 'suggest' | 'change' | 'release' | 'evaluate' | 'unasked' | 'endless';
+  | 'plain'
+  | 'long'
+  | 'slow'
+  | 'artifact'
+  | 'suggest'
+  | 'change'
+  | 'deploy'
+  | 'ship'
+  | 'evaluate'
+  | 'unasked'
+  | 'endless';
 
 /** One turn, as Arc played it. */
 export interface Played {
@@ -46,8 +56,8 @@ function paragraphs(random: Random, count: number): string[] {
 }
 
 /** Undefined if the app is locked, or the turn is over. */
-function change(turn: Turn, key: string, random: Random): Played['change'] {
-  if (turn.answer?.card.tool === 'update_deployment')
+function change(turn: Turn, key: string, topic: Topic, random: Random): Played['change'] {
+  if (topic === 'ship' || turn.answer?.card.tool === 'update_deployment')
     return turn.deploy('phone-line', `Release of ${key}`) ? 'release' : undefined;
   return turn.change(random.shuffled(CHANGED)[0], { instruction: `As asked in ${key}.` }) ? 'edit' : undefined;
 }
@@ -112,7 +122,7 @@ export class ScriptedArc {
     turn.think('Reading the app');
     await turn.sleep(random.between(0, 300));
     turn.tool('list_agents');
-    if (answer?.confirmed || topic === 'unasked') played.change = change(turn, key, random);
+    if (answer?.confirmed || topic === 'unasked' || topic === 'ship') played.change = change(turn, key, topic, random);
     turn.text(heading);
     const text = paragraphs(random, topic === 'long' ? random.between(35, 80) : random.between(1, 6))
       .map((paragraph) => `\n\n${paragraph}`)
@@ -138,7 +148,7 @@ export class ScriptedArc {
     // On the production app, an approval sometimes leads to a further card.
     const mayAskAgain = answer?.confirmed && isProduction(turn.app.name) && !key.endsWith('-card-card');
     const asksAgain = mayAskAgain && random.chance(0.15);
-    if (topic === 'change' || topic === 'release' || asksAgain) this.#raiseCard(turn, played, topic);
+    if (topic === 'change' || topic === 'deploy' || asksAgain) this.#raiseCard(turn, played, topic);
     if (topic === 'evaluate') this.operationTags.set((await turn.runEvaluations({ stepMs: 150 })).name, key);
   }
 
@@ -147,7 +157,7 @@ export class ScriptedArc {
     played.card = id;
     this.stage.cards.set(id, played.record);
     turn.card({
-      tool: topic === 'release' ? 'update_deployment' : 'update_agent',
+      tool: topic === 'deploy' ? 'update_deployment' : 'update_agent',
       confirmationId: id,
       context: isProduction(turn.app.name) ? `Card ${id}.` : undefined,
     });

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call, Fault, GoogleSandbox, Turn, TurnRecord } from '../../src/sandbox/google/index.js';
 import type { SlackSandbox } from '../../src/sandbox/slack/index.js';
 import { recordAnnouncements, type Announcement } from './production/announcements.js';
-import { Production } from './production/team.js';
+import { Production, TEAM_APPROVALS, TEAM_CHANNEL } from './production/team.js';
+import { Releases } from './releases/record.js';
 import type { Plan, Trouble } from './scenario.js';
 
 const LOOK_MS = 100;
@@ -39,6 +40,7 @@ export class Stage {
   /** The turn that raised each card, by its id. */
   readonly cards = new Map<string, TurnRecord>();
   readonly production: Production;
+  readonly releases: Releases;
   readonly announcements: Announcement[];
   /** When a process was paused or Redis was away, so that a call could be held on its way out. */
   readonly holdUps: { from: number; to: number }[] = [];
@@ -69,6 +71,7 @@ export class Stage {
     readonly google: GoogleSandbox,
   ) {
     this.production = new Production(slack, google);
+    this.releases = new Releases(slack, TEAM_APPROVALS, TEAM_CHANNEL);
     this.announcements = recordAnnouncements(slack);
   }
 

@@ -1,5 +1,6 @@
 import type { Call } from '../../../src/sandbox/google/index.js';
 import { isRequest } from '../call-faults.js';
+import { offersBehind } from '../releases/check.js';
 import type { Stage } from '../stage.js';
 import { TEAM } from './team.js';
 import { authorOf } from './two-editors.js';
@@ -10,13 +11,15 @@ export function causesInProduction(stage: Stage, call: Call): string[] {
   const usersOf = (deeds: { user: string }[]): string[] => deeds.map(({ user }) => user);
   if (call.method === 'apps.patch') {
     const freezers = usersOf(commands.filter(({ typedAt }) => typedAt <= call.atMs));
-    const restorers = usersOf(confirmations.filter(({ method }) => method === 'versions.restore'));
+    const restorers = usersOf(confirmations);
     const mask = call.query.updateMask ?? '';
     if (mask.includes('locked')) return freezers;
     return mask.includes('description') ? restorers : [...freezers, ...restorers];
   }
-  if (call.method === 'versions.restore' || call.method === 'deployments.patch')
-    return usersOf(confirmations.filter(({ method }) => method === call.method));
+  if (call.method === 'versions.restore') return usersOf(confirmations);
+  if (call.method === 'deployments.patch')
+    return offersBehind(stage, call).flatMap(({ consents }) => usersOf(consents));
+  if (call.method === 'apps.runEvaluation') return [...stage.releases.evaluators];
   if (!isRequest(call)) return TEAM;
   const { message, confirmationResponse: answer } = call.body as any;
   if (!answer || answer.answerText) return [authorOf(stage, answer?.answerText ?? message) ?? []].flat();

@@ -2,7 +2,7 @@ import type { SeenMessage } from '../../../src/sandbox/slack/index.js';
 import { offers, trimmings, type Reply } from '../reading.js';
 import { whileSignedIn } from '../sign-ins.js';
 import { ended, type Visit } from '../visit.js';
-import { insist, press } from './pressing.js';
+import { insist, press, withForm } from './pressing.js';
 import { EDITORS, MEMBER, TEAM_APPROVALS } from './team.js';
 import { barredFrom, isCard } from './two-editors.js';
 
@@ -50,10 +50,14 @@ export class Card {
   /** Asks for another change, in words. */
   reply(editor: string): Promise<Reply> {
     const { stage } = this.visit;
-    return this.#answer('a reply in words', [editor], async (user) => {
-      await stage.eventually(() => !stage.production.isFormInUse && (stage.production.isFormInUse = true));
-      await this.#write(user).finally(() => (stage.production.isFormInUse = false));
-    });
+    return this.#answer('a reply in words', [editor], (user) => withForm(stage, user, () => this.#write(user)));
+  }
+
+  /** A card that would deploy has no Approve and no copy. Should it offer one all the same, that is pressed. */
+  async turnDown(editor: string): Promise<Reply> {
+    const card = await this.visit.expect(`the card ${this.id}`, () => this.#original());
+    this.visit.stage.work.add('production: cards that would deploy');
+    return offers(card, 'Approve') ? this.approve() : this.decline(editor);
   }
 
   /** A request that is sent again raises a second card of the same id. */
@@ -66,12 +70,14 @@ export class Card {
   }
 
   #isOpen(): boolean {
-    return offers(this.#original()!, 'Approve');
+    return offers(this.#original()!, 'Decline');
   }
 
   /** The card, its copy, or both. */
   #targets(): SeenMessage[] {
-    const both = this.visit.random.shuffled([this.#original()!, this.#copy()!]).filter((it) => offers(it, 'Approve'));
+    const both = this.visit.random
+      .shuffled([this.#original()!, this.#copy() ?? []].flat())
+      .filter((it) => offers(it, 'Decline'));
     return this.visit.random.chance(0.25) ? both : both.slice(0, 1);
   }
 
@@ -94,7 +100,9 @@ export class Card {
     if (!target) return;
     await slack.closeModal(user);
     await visit.click(target, 'Reply…', user);
-    if (!(await visit.stage.eventually(() => slack.modal(user), FORM_MS))) return;
+    // The form for a release's reason may open late.
+    const form = () => JSON.stringify(slack.modal(user)?.blocks ?? []).includes('Your reply');
+    if (!(await visit.stage.eventually(form, FORM_MS)) || !form()) return;
     const [since, tag] = [visit.latest(), visit.newTag()];
     authors.set(tag, user);
     const act = () => slack.submit({ 'Your reply': `change ${tag}` }, user);

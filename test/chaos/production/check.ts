@@ -1,9 +1,10 @@
 import type { Call } from '../../../src/sandbox/google/index.js';
 import type { Violation } from '../check.js';
+import { checkReleases } from '../releases/check.js';
 import type { Stage } from '../stage.js';
 import type { Conversation } from '../visit.js';
 import { checkFreezes } from './freeze-check.js';
-import { checkTakeBacks } from './take-back.js';
+import { checkRestores } from './take-back.js';
 import { isProduction } from './team.js';
 import { checkApprovals } from './two-editors.js';
 
@@ -26,5 +27,10 @@ function countWork({ google, work }: Stage): void {
 /** What must hold on the production app, besides all that holds on any app. */
 export function checkProduction(stage: Stage, conversations: Conversation[]): Violation[] {
   countWork(stage);
-  return [...checkApprovals(stage, conversations), ...checkTakeBacks(stage), ...checkFreezes(stage)];
+  return [
+    ...checkApprovals(stage, conversations),
+    ...checkRestores(stage),
+    ...checkReleases(stage),
+    ...checkFreezes(stage),
+  ];
 }

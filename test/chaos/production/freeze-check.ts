@@ -1,6 +1,8 @@
 import type { App, Call } from '../../../src/sandbox/google/index.js';
 import { isRequest } from '../call-faults.js';
 import type { Violation } from '../check.js';
+import { offersBehind } from '../releases/check.js';
+import { timeOf } from '../releases/truth.js';
 import type { Stage } from '../stage.js';
 import type { Announcement } from './announcements.js';
 import { isProduction, nameOf, type Command } from './team.js';
@@ -8,8 +10,6 @@ import { approvedCard } from './two-editors.js';
 
 /** How long a call that the bot has decided on may take to arrive, on a busy machine. */
 const UNDER_WAY_MS = 2_000;
-
-const timeOf = (atMs: number): string => new Date(atMs).toISOString();
 
 /** Whether Google's lock was so at any time in the span. */
 function lockWas(locked: boolean, { history, name }: App, from: number, to: number): boolean {
@@ -46,9 +46,17 @@ function freezesTold(stage: Stage): (Announcement & { command: Command })[] {
   });
 }
 
-/** What the call is, if a freeze forbids it. */
-function forbidden(stage: Stage, call: Call): string | undefined {
+/** A freeze does not hold up a Roll back whose preview it preceded. Commands that crossed may all be one freeze. */
+function passesFreeze(stage: Stage, call: Call, freeze: Command): boolean {
+  const upToIt = stage.production.commands.filter(({ typedAt }) => typedAt <= freeze.typedAt);
+  const { typedAt } = upToIt[upToIt.findLastIndex(({ verb, isCrossed }) => verb === 'unfreeze' && !isCrossed) + 1];
+  return offersBehind(stage, call).some(({ kind, showings }) => kind === 'rollback' && showings[0].atMs > typedAt);
+}
+
+/** What the call is, if the freeze forbids it. */
+function forbidden(stage: Stage, call: Call, freeze: Command): string | undefined {
   const { method, atMs } = call;
+  if (method === 'deployments.patch' && passesFreeze(stage, call, freeze)) return undefined;
   if (approvedCard(call)) return `the approval of ${approvedCard(call)}`;
   if (method === 'versions.restore' || method === 'deployments.patch') return method;
   if (method === 'apps.patch' && String(call.body?.description).includes('[arc-slack')) return 'the mark of a restore';
@@ -59,10 +67,10 @@ function forbidden(stage: Stage, call: Call): string | undefined {
 function* findWrites(stage: Stage): Generator<Violation> {
   const spans = freezesTold(stage)
     .filter(({ text, command }) => text.startsWith(`🧊 ${nameOf(command.user)} froze`))
-    .map(({ atMs, command }) => ({ from: atMs, to: unfreezesAfter(stage, command)[0]?.typedAt ?? Infinity }));
+    .map(({ atMs, command }) => ({ command, from: atMs, to: unfreezesAfter(stage, command)[0]?.typedAt ?? Infinity }));
   for (const call of stage.google.calls.filter(({ name }) => isProduction(name))) {
     const span = spans.find(({ from, to }) => from < decidedAt(stage, call.atMs) && call.atMs < to);
-    const what = span && forbidden(stage, call);
+    const what = span && forbidden(stage, call, span.command);
     if (!what) continue;
     const detail = `${what} came at ${timeOf(call.atMs)}, ${call.atMs - span.from} ms after the announcement`;
     yield { kind: 'writes during a freeze', detail };

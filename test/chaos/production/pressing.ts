@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Stage } from '../stage.js';
 import type { Visit } from '../visit.js';
 import { TEAM_APPROVALS } from './team.js';
 
@@ -19,6 +20,17 @@ export async function press(
   const before = answers();
   await act();
   await stage.eventually(() => shows() || answers() > before, REACTION_MS);
+}
+
+/** Waits until the person has no other form to see to. */
+export async function withForm(
+  { production: { atForm } }: Stage,
+  user: string,
+  act: () => Promise<void>,
+): Promise<void> {
+  while (atForm.has(user)) await sleep(50);
+  atForm.add(user);
+  await act().finally(() => atForm.delete(user));
 }
 
 /**

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../src/sandbox/google/index.js';
 import type { SeenMessage } from '../../../src/sandbox/slack/index.js';
+import { wasTurnedAway } from '../call-faults.js';
 import type { Violation } from '../check.js';
 import { NOT_CARRIED_OUT, offers, pagesUnder, trimmings } from '../reading.js';
 import { whileSignedIn } from '../sign-ins.js';
@@ -50,7 +51,8 @@ export async function takeBack(visit: Visit, receipt: SeenMessage): Promise<void
     const preview = latest()!;
     const label = wayOn(preview);
     if (label) {
-      production.confirmations.push({ method, preview, user });
+      if (method === 'deployments.patch') stage.releases.noteConsent(user, preview);
+      else production.confirmations.push({ preview, user, atMs: Date.now() });
       production.beforeWrite(reads);
       const hasMovedOn = () => trimmings(slack.message(preview)!) !== trimmings(preview);
       await press(visit, user, () => visit.click(preview, label, user), hasMovedOn);
@@ -67,25 +69,14 @@ export async function takeBack(visit: Visit, receipt: SeenMessage): Promise<void
   });
 }
 
-/** Google's answer says that the call did nothing, so it may be confirmed or made again. */
-function wasTurnedAway({ httpStatus = 0 }: Call): boolean {
-  return [400, 401, 403, 429].includes(httpStatus);
-}
-
-/** A preview is good for one restore or move, and for none if it says that nothing was done. */
-export function* checkTakeBacks({ google, slack, production }: Stage): Generator<Violation> {
-  const kind = 'restores and moves sent twice';
-  for (const { method, opens } of WAYS) {
-    const calls = google.calls.filter((it) => it.method === method && isProduction(it.name) && !wasTurnedAway(it));
-    const confirmed = production.confirmations.filter((it) => it.method === method).map(({ preview }) => preview);
-    const previews = [...new Map(confirmed.map((preview) => [preview.ts, slack.message(preview)!])).values()];
-    const owed = previews.filter((preview) => offers(preview, 'Cancel') || !NOT_CARRIED_OUT.test(trimmings(preview)));
-    // Google refuses a move whose deployment has moved on. A second copy of one is known by its etag.
-    const sent = calls.filter(({ httpStatus }) => httpStatus !== 409);
-    const times = sent.map(({ atMs }) => new Date(atMs).toISOString()).join(', ');
-    if (sent.length > owed.length) yield { kind, detail: `${method} came at ${times}, for ${owed.length} of ${opens}` };
-    const etags = calls.flatMap(({ body }) => body?.etag ?? []);
-    for (const [index, etag] of etags.entries())
-      if (etags.indexOf(etag) < index) yield { kind, detail: `${method} came again with ${JSON.stringify(etag)}` };
-  }
+/** A preview is good for one restore, and for none if it says that nothing was done. */
+export function* checkRestores({ google, slack, production }: Stage): Generator<Violation> {
+  const sent = google.calls.filter(
+    (it) => it.method === 'versions.restore' && isProduction(it.name) && !wasTurnedAway(it),
+  );
+  const previews = new Map(production.confirmations.map(({ preview }) => [preview.ts, slack.message(preview)!]));
+  const owed = [...previews.values()].filter((it) => offers(it, 'Cancel') || !NOT_CARRIED_OUT.test(trimmings(it)));
+  const times = sent.map(({ atMs }) => new Date(atMs).toISOString()).join(', ');
+  if (sent.length > owed.length)
+    yield { kind: 'restores and moves sent twice', detail: `restores came at ${times}, for ${owed.length} Undos` };
 }

@@ -1,5 +1,5 @@
 import type { Random } from '../random.js';
-import { offers, trimmings, type Reply } from '../reading.js';
+import { offers, pagesUnder, trimmings, type Reply } from '../reading.js';
 import type { Played, ScriptedArc, Topic } from '../scripted-arc.js';
 import type { Stage } from '../stage.js';
 import { ended, GaveUp, Visit, type Conversation, type Seat } from '../visit.js';
@@ -8,8 +8,8 @@ import { insist, press } from './pressing.js';
 import { takeBack } from './take-back.js';
 import { EDITORS, MEMBER, PRODUCTION_APP, TEAM_CHANNEL } from './team.js';
 
-/** Arc makes the last of these with no card. */
-const WISHES: Topic[] = ['release', 'change', 'release', 'unasked'];
+/** For `unasked` Arc edits with no card, and for `ship` it moves a deployment with none. */
+const WISHES: Topic[] = ['change', 'deploy', 'change', 'unasked', 'change', 'ship', 'change'];
 const MOST_AT_ONCE = 3;
 const MOST_RETRIES = 8;
 
@@ -43,7 +43,9 @@ async function ask(visit: Visit, user: string, topic: Topic, retriers = [user]):
 
 function receiptOf(visit: Visit, { key, change }: Played) {
   const wanted = change === 'release' ? 'Updated deployment' : `in ${key}.`;
-  return visit.until(`a receipt for ${key}`, '', (all) => all.find(({ markdown }) => markdown.includes(wanted)));
+  return visit.until(`a receipt for ${key}`, '', (all) =>
+    pagesUnder(/^### (Possibly c|C)hanged/, all).find(({ markdown }) => markdown.includes(wanted)),
+  );
 }
 
 /** One wish, through its cards to its receipt and back. One editor says nothing, so somebody can always approve. */
@@ -57,6 +59,7 @@ async function pursue(visit: Visit, arc: ScriptedArc, speakers: string[], wish: 
   for (let count = 0; turn?.card && goesOn(); count++) {
     const earlier = arc.played.slice(0, arc.played.indexOf(turn) + 1);
     const card = new Card(visit, turn.card, (reply) => earlier.includes(turnOf(reply)!));
+    if (wish === 'deploy') return void (await card.turnDown(random.shuffled(speakers)[0]));
     await card.arrives();
     if (random.chance(0.7)) await card.approveWrongly();
     const choice = random.draw({ reply: count === 0 ? 0.3 : 0, decline: 0.05 });

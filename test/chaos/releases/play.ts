@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { watch } from '../feed.js';
+import { EDITORS } from '../production/team.js';
+import type { Random } from '../random.js';
+import type { Stage } from '../stage.js';
+import { ask, waitingRequest, WAYS_TO_ASK } from './asking.js';
+import { moveInConsole } from './console.js';
+import { decide, DECISIONS } from './deciding.js';
+import { goBack, WAYS_BACK } from './going-back.js';
+import { Hands } from './hands.js';
+import { DEPLOYMENTS, RELEASE_FEED } from './record.js';
+import { movesOf } from './truth.js';
+
+/** Each step goes by what Slack shows, so that one which came to nothing holds nothing up. */
+async function lookAfter(hands: Hands): Promise<void> {
+  const { stage, random, name } = hands;
+  const { production } = stage;
+  const wayToAsk = random.dealer(WAYS_TO_ASK);
+  const wayBack = random.dealer(WAYS_BACK);
+  const decision = random.dealer(DECISIONS);
+  const wish = random.dealer(['release', 'release', 'release', 'back', 'back', 'console']);
+  for (; hands.goesOn(); await sleep(random.between(100, 500))) {
+    if (stage.isBotDown() || (stage.outages > 0 && random.chance(0.9))) continue;
+    // People mostly sit a freeze out, but it has to have something to hold back.
+    if (production.mayBeFrozen && random.chance(0.8)) continue;
+    const request = waitingRequest(hands);
+    const moves = movesOf(production.app).filter(({ deployment }) => deployment === name);
+    const isSplit = moves.at(-1)!.after.length > 1;
+    // Its first two moves were to the draft and to the first release.
+    const hasMoved = moves.length > 2;
+    const next = isSplit ? 'back' : !hasMoved || (request && random.chance(0.85)) ? 'release' : wish();
+    if (next === 'back') await goBack(hands, wayBack());
+    else if (next === 'console') moveInConsole(hands);
+    else if (!request) await ask(hands, wayToAsk());
+    else if (request.state === 'open') await decide(hands, request, decision());
+  }
+}
+
+/** The team releases and rolls back each of the production app's deployments, while its threads and freezes go on. */
+export async function playReleases(stage: Stage, random: Random, goesOn: () => boolean): Promise<void> {
+  if (!stage.plays('production') || !stage.plays('releases')) return;
+  await Promise.all([
+    watch(stage, RELEASE_FEED, EDITORS[2], goesOn, '/arc watch prod'),
+    ...Object.keys(DEPLOYMENTS).map((id) => lookAfter(new Hands(stage, random.fork(id), id, goesOn))),
+  ]);
+}

@@ -1,0 +1,73 @@
+import type { App, Call } from '../../../src/sandbox/google/index.js';
+import type { Share } from '../../../src/sandbox/google/served.js';
+import { DEPLOYMENTS } from './record.js';
+
+// What the sandbox knows of deployments and versions, and the API never tells.
+
+export type Happening = App['history'][number];
+
+/** A change of what a deployment's callers hear. */
+export interface Move {
+  /** Its display name. */
+  deployment: string;
+  before: Share[];
+  after: Share[];
+  /** Only the bot calls the API. */
+  isBots: boolean;
+  atMs: number;
+}
+
+export const timeOf = (atMs: number): string => new Date(atMs).toISOString();
+
+function deploymentAt(resource: string): string {
+  return DEPLOYMENTS[resource.split('/').at(-1)!];
+}
+
+/** Oldest first. A call of the bot's counts even if it changed nothing. */
+export function movesOf({ history }: App): Move[] {
+  return history.flatMap(({ served, entry, cause, isChange }) => {
+    const isBots = cause.kind === 'call';
+    if (!served || !(isChange || isBots)) return [];
+    return { ...served, deployment: deploymentAt(entry.resource), isBots, atMs: Date.parse(entry.createTime) };
+  });
+}
+
+/** Undefined for a split. */
+export function soleVersion(shares: Share[]): string | undefined {
+  return shares.length === 1 ? shares[0].version : undefined;
+}
+
+/** Whether a message's name for a version is one that it has borne. Two that were saved in one second share theirs. */
+export function isCalled({ history }: App, version: string | undefined, title: string): boolean {
+  if (version === 'draft') return title === 'the draft';
+  const names = history.filter((it) => version && it.version?.name === version).map(({ entry }) => entry.displayName);
+  // The bot falls back on the id where it cannot read the name.
+  return [...names, version?.split('/').at(-1)].some((name) => title === `“${name}”`);
+}
+
+export function describe(app: App, { deployment, before, after, atMs }: Move): string {
+  const titled = (shares: Share[]): string =>
+    shares.map(({ version }) => app.everSaved(version)?.displayName ?? version).join(' and ');
+  return `${deployment} moved from ${titled(before)} to ${titled(after)} at ${timeOf(atMs)}`;
+}
+
+/** Where a `deployments.patch` would have a deployment go. */
+export function targetOf({ name, body }: Call): { deployment: string; version: string } {
+  return { deployment: deploymentAt(name), version: String(body?.appVersion) };
+}
+
+/** The agents that differ between two versions. Everybody in a run edits by replacing an agent's instruction. */
+export function differences(app: App, from: string, to: string): { path: string; was: string; is: string }[] {
+  const [before, after] = [from, to].map((name) => app.everSaved(name)?.resources);
+  return [...(after ?? [])]
+    .map(([path, { instruction }]) => ({ path, was: String(before?.get(path)?.instruction), is: String(instruction) }))
+    .filter(({ path, was, is }) => path.startsWith('agents/') && was !== is);
+}
+
+/** The edits that callers get with this move: the last of each agent that differs, if it came after the live version. */
+export function editsIn(app: App, from: string, to: string): Happening[] {
+  const between = app.history.slice(app.everSaved(from)?.position, app.everSaved(to)?.position);
+  return differences(app, from, to).flatMap(
+    ({ path }) => between.findLast(({ entry, isChange }) => isChange && entry.resource.endsWith(`/${path}`)) ?? [],
+  );
+}
