@@ -22,7 +22,7 @@ import { Freezes } from './production/freezes.js';
 import { EDITORS, isProduction, TEAM } from './production/team.js';
 import { askProductionLast, playProduction, seatOf } from './production/thread.js';
 import { Random } from './random.js';
-import { hasMovedEnough, isAtRest } from './releases/check.js';
+import { isAtRest, tooFew } from './releases/check.js';
 import { playReleases } from './releases/play.js';
 import { RELEASE_CHANNEL } from './releases/record.js';
 import type { Plan } from './scenario.js';
@@ -112,7 +112,12 @@ async function play(
 
   const spareCalls = spoilCalls(stage, random.fork('calls'));
   const progress = () => Math.min(countTurns(stage) / stage.plan.turns, hasOutagesLeft ? 0.99 : 1);
-  const releasing = playReleases(stage, random.fork('releases'), () => releasesGoOn);
+  const releasing = playReleases(
+    stage,
+    random.fork('releases'),
+    () => releasesGoOn,
+    () => !goesOn,
+  );
   const [ofProduction] = await Promise.all([
     playProduction(stage, arc, random.fork('production'), () => goesOn),
     freezes.play(() => goesOn),
@@ -124,10 +129,12 @@ async function play(
     ...seats.map(keepTalking),
   ]);
   // Freezes and outages leave releases little time, so they go on until there is enough to judge.
+  const aloneFrom = Date.now();
   const killing = processFaults.killAtMove(() => releasesGoOn);
-  await stage.eventually(() => hasMovedEnough(stage), EXTRA_MS);
+  await stage.eventually(() => tooFew(stage).length === 0, EXTRA_MS);
   releasesGoOn = false;
   await Promise.all([releasing, killing]);
+  stage.work.set('releases: seconds on their own', Math.round((Date.now() - aloneFrom) / 1000));
   spareCalls();
   await stage.eventually(() => isAtRest(stage));
   const last = new Visit(stage, seats[1], random.fork('last'), 'last');

@@ -29,6 +29,31 @@ export const SABOTAGES: Record<string, Sabotage> = {
     file: 'access/two-editors.js',
     edits: [['if (!production)', 'if (true)']],
   },
+  // An approval deploys the draft as it is then, and says that it released what was approved.
+  'later-draft': {
+    shows: 'moves that nobody approved',
+    file: 'features/releases/write.js',
+    edits: [
+      [
+        'const { claims, served } = record.deployments;',
+        `const { claims, served } = record.deployments;
+        const { saveDraft } = await import('./saving.js');
+        version.id = job.plan.version.id = (await saveDraft(app, { displayName: 'Later', description: '' })).id;`,
+      ],
+    ],
+  },
+  // Any editor's press releases, be it the asker's or an author's.
+  'one-editor': {
+    shows: 'moves without the needed editors',
+    file: 'access/two-editors.js',
+    edits: [['[...new Set([asker, ...authors])]', '[]']],
+  },
+  // A release is approved against one version and replaces another.
+  'moved-meanwhile': {
+    shows: 'moves that nobody approved',
+    file: 'studio/deployments/moving.js',
+    edits: [["servesAsSeen(found, seen) ? found : 'moved'", 'found']],
+  },
   // With --personal: a process goes on under the first person's credential that it has used.
   'borrowed-token': {
     shows: 'calls under the wrong token',

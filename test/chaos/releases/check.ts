@@ -15,10 +15,11 @@ function countOf(warrants: Warrant[], kind: Offer['kind']): number {
   return warrants.filter(({ offer }) => offer?.kind === kind).length;
 }
 
-export function hasMovedEnough(stage: Stage): boolean {
-  if (!stage.plays('production') || !stage.plays('releases')) return true;
+/** The kinds of move of which there have been too few. */
+export function tooFew(stage: Stage): Offer['kind'][] {
+  if (!stage.plays('production') || !stage.plays('releases')) return [];
   const warrants = findWarrants(stage);
-  return countOf(warrants, 'release') >= LEAST.release && countOf(warrants, 'rollback') >= LEAST.rollback;
+  return (['release', 'rollback'] as const).filter((kind) => countOf(warrants, kind) < LEAST[kind]);
 }
 
 /** The requests or previews that people had pressed for what a `deployments.patch` asks. */
@@ -121,6 +122,6 @@ export function checkReleases(stage: Stage): Violation[] {
     ...findRepeats(stage),
     ...compareRequests(stage),
     ...findLostVersions(stage),
-    ...(hasMovedEnough(stage) ? [] : [{ kind: 'too few releases or Roll backs', detail } as const]),
+    ...(tooFew(stage).length === 0 ? [] : [{ kind: 'too few releases or Roll backs', detail } as const]),
   ];
 }

@@ -4,6 +4,7 @@ import { EDITORS } from '../production/team.js';
 import type { Random } from '../random.js';
 import type { Stage } from '../stage.js';
 import { ask, waitingRequest, WAYS_TO_ASK } from './asking.js';
+import { tooFew } from './check.js';
 import { moveInConsole } from './console.js';
 import { decide, DECISIONS } from './deciding.js';
 import { goBack, WAYS_BACK } from './going-back.js';
@@ -12,13 +13,13 @@ import { DEPLOYMENTS, RELEASE_FEED } from './record.js';
 import { movesOf } from './truth.js';
 
 /** Each step goes by what Slack shows, so that one which came to nothing holds nothing up. */
-async function lookAfter(hands: Hands): Promise<void> {
+async function lookAfter(hands: Hands, isLate: () => boolean): Promise<void> {
   const { stage, random, name } = hands;
   const { production } = stage;
   const wayToAsk = random.dealer(WAYS_TO_ASK);
   const wayBack = random.dealer(WAYS_BACK);
   const decision = random.dealer(DECISIONS);
-  const wish = random.dealer(['release', 'release', 'release', 'back', 'back', 'console']);
+  const wish = random.dealer(['release', 'release', 'release', 'rollback', 'rollback', 'console']);
   for (; hands.goesOn(); await sleep(random.between(100, 500))) {
     if (stage.isBotDown() || (stage.outages > 0 && random.chance(0.9))) continue;
     // People mostly sit a freeze out, but it has to have something to hold back.
@@ -28,19 +29,27 @@ async function lookAfter(hands: Hands): Promise<void> {
     const isSplit = moves.at(-1)!.after.length > 1;
     // Its first two moves were to the draft and to the first release.
     const hasMoved = moves.length > 2;
-    const next = isSplit ? 'back' : !hasMoved || (request && random.chance(0.85)) ? 'release' : wish();
-    if (next === 'back') await goBack(hands, wayBack());
+    // Near the end, people see to what the run still lacks.
+    const owed = isLate() ? hands.pick(tooFew(stage)) : undefined;
+    const goesOnWithRelease = !hasMoved || (request && !owed && random.chance(0.85));
+    const next = isSplit ? 'rollback' : goesOnWithRelease ? 'release' : (owed ?? wish());
+    if (next === 'rollback') await goBack(hands, wayBack());
     else if (next === 'console') moveInConsole(hands);
     else if (!request) await ask(hands, wayToAsk());
-    else if (request.state === 'open') await decide(hands, request, decision());
+    else if (request.state === 'open') await decide(hands, request, owed ? 'approve' : decision());
   }
 }
 
 /** The team releases and rolls back each of the production app's deployments, while its threads and freezes go on. */
-export async function playReleases(stage: Stage, random: Random, goesOn: () => boolean): Promise<void> {
+export async function playReleases(
+  stage: Stage,
+  random: Random,
+  goesOn: () => boolean,
+  isLate: () => boolean,
+): Promise<void> {
   if (!stage.plays('production') || !stage.plays('releases')) return;
   await Promise.all([
     watch(stage, RELEASE_FEED, EDITORS[2], goesOn, '/arc watch prod'),
-    ...Object.keys(DEPLOYMENTS).map((id) => lookAfter(new Hands(stage, random.fork(id), id, goesOn))),
+    ...Object.keys(DEPLOYMENTS).map((id) => lookAfter(new Hands(stage, random.fork(id), id, goesOn), isLate)),
   ]);
 }
