@@ -32,6 +32,8 @@ export interface Command {
   isPersonal?: boolean;
   /** A word is a command only if the rest fits it too: "help me design a greeting" is a question. By default nothing may follow. */
   fits?(desk: Desk, call: Call): boolean | Promise<boolean>;
+  /** A colon after its word begins a note, where after another's it makes a question. */
+  takesNote?: boolean;
   /** Any sentence fits it, so a sentence after a word that only resembles it is still a question. */
   takesAnyWords?: boolean;
   /** Stands in for `may` and `anyApp` where they depend on the argument, as when it names an app. */
@@ -45,6 +47,8 @@ export interface Word<T = Thread> {
   /** In a sentence, if that differs. */
   verb?: string;
   action(thread: T, visitor: Visitor): Action | Promise<Action>;
+  /** For a message that begins with it and goes on. Undefined if that is a request for Arc. */
+  withRest?(thread: T, visitor: Visitor, rest: string): Promise<Action | undefined>;
   /** What it does where there is no session, as at the top of a DM. */
   withoutSession?(thread: T, visitor: Visitor, isAtTop: boolean): Action | undefined;
 }

@@ -3,6 +3,7 @@ import { contentSchema } from '../slack/events/content.js';
 import { actions, plain, section, type Message } from '../ui/blocks.js';
 import type { Buttons } from '../ui/buttons.js';
 import { pack } from '../ui/pack.js';
+import { bareWords } from './typed-text.js';
 
 /** What people type for a command that has another name. */
 const OTHER_NAMES: Record<string, string> = { revert: 'undo', app: 'apps' };
@@ -39,8 +40,14 @@ function isWithin(a: string, b: string, edits: number): boolean {
 }
 
 /** One command's name is commonly written as two words, which would hide what follows it and any slip in it. */
-export function joinName(typed: string): string {
+function joinName(typed: string): string {
   return typed.replace(/^(rol+)[ -](?=b[ack]{2,3}\b)/i, '$1');
+}
+
+/** The first word, as `bareWords` gives it, and the rest. A colon after the word begins the rest. */
+export function splitWord(text: string): [word: string, rest: string] {
+  const [, first = '', rest = ''] = /^(\S*?)(?:\s+|(?=:\s)|$)([^]*)$/.exec(joinName(text)) ?? [];
+  return [bareWords(first), rest];
 }
 
 /** The command that a word is, or nearly is. Short names are too close to ordinary words to guess at. */

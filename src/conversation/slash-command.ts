@@ -11,7 +11,7 @@ import type { Call, Command } from './command.js';
 import type { Desk, DeskLane } from './desk.js';
 import { threadEntry, type CommandEntry } from './entries.js';
 import { linkedApp } from './linked-app.js';
-import { hintSchema, joinName, nearestWord, renderHint } from './near-miss.js';
+import { hintSchema, nearestWord, renderHint, splitWord } from './near-miss.js';
 import { isStopWithReason, stoppingEverywhere } from './stop-everywhere.js';
 import { meansStop } from './stop-words.js';
 import { bareWords, namedText, typedText } from './typed-text.js';
@@ -88,8 +88,9 @@ export function commandKinds(commands: Command[], words: string[], help: Message
   }
 
   async function route(desk: DeskLane, { text, user, channel }: CommandEntry, visitor: Visitor): Promise<Action> {
-    const [, first = '', rest = ''] = /^(\S*)\s*([^]*)$/.exec(joinName(text.trim())) ?? [];
-    const word = bareWords(first);
+    const [first, rest] = splitWord(text.trim());
+    const word =
+      rest.startsWith(':') && !commands.some((each) => each.word === first && each.takesNote) ? `${first}:` : first;
     if (word === 'ask' && rest) return askingByLink(desk, rest, visitor);
     const typed = typedText(desk, rest);
     const call = { visitor, text, typed, argument: typed.replace(/^[\s`"'“‘<]+|[\s`"'”’>]+$/g, '') };

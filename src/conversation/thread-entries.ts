@@ -19,7 +19,7 @@ import type { ThreadLane } from './thread-lane.js';
 import { typedText } from './typed-text.js';
 import { choosingByName } from './which-app-buttons.js';
 import { askedTs } from './which-app.js';
-import { bareMessage, hasOnlyText, mentionedWordIn, STOP_WORD, withRestUnsent, wordIn } from './words.js';
+import { bareMessage, hasOnlyText, mentionedWordIn, phraseIn, STOP_WORD, withRestUnsent, wordIn } from './words.js';
 
 const ADDRESSED_KEPT = 100;
 
@@ -70,6 +70,7 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   return (
     choosingByName(thread, bareMessage(thread, content), visitor) ??
     hinting(thread, said) ??
+    (await phraseIn(thread, content, visitor)) ??
     askingByLink(thread, { kind: 'message', content, ts }, visitor, first)
   );
 }

@@ -1,8 +1,9 @@
-import { answering, type Action, type Answer } from '../runtime/action.js';
+import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
 import type { Content } from '../slack/events/content.js';
 import { mentionedIds } from '../slack/events/message-text.js';
 import { say } from '../ui/answers.js';
 import type { Word } from './command.js';
+import { splitWord } from './near-miss.js';
 import { stoppingEverywhere } from './stop-everywhere.js';
 import { isStopWithMore, meansStop } from './stop-words.js';
 import { isAnythingAfoot, stopping } from './stop.js';
@@ -55,6 +56,17 @@ export function wordIn(thread: ThreadLane, content: Content): Word<ThreadLane> |
   if (isAsked && isStopWithMore(typedText(thread, content.text))) return STOP_WORD;
   const name = words.replace(/^please | please$/, '').replace(/[ -]/, '');
   return thread.registry.words.find(({ word }) => word === name);
+}
+
+/** The action for a command that has more words after it, as in "release phone line". */
+export async function phraseIn(thread: ThreadLane, content: Content, visitor: Visitor): Promise<Action | undefined> {
+  const [first, rest] = splitWord(
+    typedText(thread, content.text)
+      .trim()
+      .replace(/^please,? /i, ''),
+  );
+  const word = rest && hasOnlyText(content) ? thread.registry.words.find((each) => each.word === first) : undefined;
+  return word?.withRest?.(thread, visitor, rest);
 }
 
 /** Where a feature takes the thread's messages, a command needs a mention: a caller may well say "help" or "stop". */

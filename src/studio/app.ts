@@ -4,7 +4,7 @@ import type { LaneContext } from '../runtime/context.js';
 import type { Services } from '../runtime/services.js';
 import { defineSpec } from '../runtime/spec.js';
 
-const USES = ['store', 'mail', 'timing', 'settings', 'chat', 'directory', 'google'] as const;
+const USES = ['store', 'mail', 'timing', 'settings', 'chat', 'directory', 'google', 'policy'] as const;
 const SERVICES = defineSpec({ name: 'studio', uses: USES });
 
 export const OWNER_KIND = 'app';

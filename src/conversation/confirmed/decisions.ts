@@ -13,7 +13,7 @@ import type { Buttons } from '../../ui/buttons.js';
 import type { Ongoing } from '../hooks.js';
 import type { Thread } from '../thread.js';
 import { whereIs } from '../where.js';
-import { towards } from './preview.js';
+import { confirming } from './preview.js';
 import { renderWrite, writeMarkdown } from './view.js';
 import { unfinished, WRITES, type ConfirmedWrite, type WritePanel } from './write.js';
 
@@ -66,7 +66,7 @@ export function writePanelKind(write: ConfirmedWrite): PanelKind<Thread, WritePa
     keepsButton: () => true,
     buttons: {
       confirm: (thread, panel, { visitor }) => ({
-        ...towards(thread, write, visitor, write.terms?.(panel.plan, visitor.app)),
+        ...confirming(thread, write.may, visitor, write.terms?.(panel.plan, visitor.app)),
         run: () => confirm(thread, write, panel, visitor.cause),
       }),
       cancel: (thread, panel, { visitor }) => ({

@@ -1,12 +1,22 @@
+import type { Rule } from '../../access/policy.js';
 import type { Principal } from '../../google/principal.js';
-import type { Action, Answer, Visitor } from '../../runtime/action.js';
+import { Refused, type Action, type Answer, type Cause, type Visitor } from '../../runtime/action.js';
 import type { ButtonRef } from '../../runtime/panels.js';
-import { reach, type App } from '../../studio/app.js';
+import { reach, servicesOf, type App } from '../../studio/app.js';
 import type { Terms } from '../../studio/gate/check.js';
 import { ensureAllowed } from '../../studio/gate/gate.js';
 import { say } from '../../ui/answers.js';
 import type { Thread } from '../thread.js';
 import { unfinished, WRITES, type ConfirmedWrite, type WritePanel } from './write.js';
+
+/** A write goes under the account of whoever presses, so they hear of a missing sign-in before others hear of a failure. */
+export async function ensureSignedIn(thread: Thread, { principal }: Cause): Promise<void> {
+  if (principal === 'shared' || (await thread.persist(() => servicesOf(thread).google.people.emailOf(principal))))
+    return;
+  throw new Refused(
+    say('This goes under your own Google account, and you are not signed in. Type /arc login, and then press again.'),
+  );
+}
 
 /** Who may take a step towards a write. The gate is asked at once, so that nobody confirms what could not leave. */
 export function towards(
@@ -18,6 +28,12 @@ export function towards(
   // A press that an outage held up goes on to the gate all the same, so that its message gives the reason and a Retry.
   const now = { ...cause, at: Date.now(), late: false };
   return { may, check: () => ensureAllowed(thread, { app: thread.link.app, cause: now, may, ...terms }) };
+}
+
+/** The same for the press that confirms it. */
+export function confirming(thread: Thread, may: Rule, visitor: Visitor, terms?: Terms): Pick<Action, 'may' | 'check'> {
+  const { check } = towards(thread, { may }, visitor, terms);
+  return { may, check: () => ensureSignedIn(thread, visitor.cause).then(check) };
 }
 
 export function showPreview<Plan>(

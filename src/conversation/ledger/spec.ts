@@ -22,5 +22,9 @@ export type Tracked = z.output<typeof tracked>;
 export const CHANGES = defineSpec({
   name: 'changes',
   uses: ['settings'],
-  state: z.object({ works: z.array(tracked).default([]) }),
+  state: z.object({
+    works: z.array(tracked).default([]),
+    /** For the work of the turn that runs. */
+    speakers: z.array(z.string()).optional(),
+  }),
 });

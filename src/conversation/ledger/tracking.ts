@@ -44,6 +44,12 @@ function withEnd(thread: Thread, work: Tracked): Tracked {
   return { ...work, endedAt: Date.now(), ...shiftsAtEnd(servicesOf(thread).google.clock, work), isPublished: false };
 }
 
+/** Whose words, besides its asker's, a turn that is starting follows from. */
+export function noteSpeakers(thread: Thread, { asker }: Turn, ids: string[]): void {
+  const others = ids.filter((id) => id !== asker.id);
+  thread.part(CHANGES).state.speakers = others.length > 0 ? others : undefined;
+}
+
 export function begin(thread: Thread, turn: Turn, guard: Guard = {}): Tracked {
   const { reference, asker, approval, principal } = turn;
   const targets = (approval?.targets ?? []).map((name) => pathInApp(thread.link.app, name) ?? lastSegment(name));
@@ -53,6 +59,7 @@ export function begin(thread: Thread, turn: Turn, guard: Guard = {}): Tracked {
     reference,
     asker,
     approver: approval?.by,
+    speakers: thread.part(CHANGES).state.speakers,
     card: approval && { tool: approval.tool, targets },
     principal,
     ...started(thread),

@@ -16,16 +16,24 @@ function barredBy(thread: Thread, hands: Hands): string[] {
 }
 
 /** A bare yes or no is no words, and neither is the result of long work. */
-function sendsWords(thread: Thread, { request, delivery }: Turn): boolean {
+function hasWords(thread: Thread, { request }: Turn): boolean {
   const body = thread.part(APPROVALS).own(request);
-  return delivery !== 'unsent' && (body?.kind === 'decision' ? 'answerText' in body.answer : isPlainMessage(request));
+  return body?.kind === 'decision' ? 'answerText' in body.answer : isPlainMessage(request);
+}
+
+/** Those who could not approve a card of this turn. What it edits is theirs too, when it comes to a release. */
+export function handsOn(thread: Thread, turn: Turn): string[] {
+  const { involved, speaker } = thread.part(APPROVALS).state;
+  const asker = hasWords(thread, turn) ? authorOf(turn.request) : (speaker ?? turn.asker);
+  return barredBy(thread, { asker, speakers: involved });
 }
 
 /** Whose words the session has had, once this turn is counted. One that was taken up from the console is its resumer's. */
 export function handsAfter(thread: Thread, turn: Turn): Hands & { asker: Author } {
   const { involved, speaker } = thread.part(APPROVALS).state;
   const author = authorOf(turn.request);
-  if (sendsWords(thread, turn)) return { asker: author, speakers: [...new Set([...involved, author.id])] };
+  if (turn.delivery !== 'unsent' && hasWords(thread, turn))
+    return { asker: author, speakers: [...new Set([...involved, author.id])] };
   const asker = speaker ?? turn.asker;
   return { asker, speakers: turn.approval && turn.delivery === 'accepted' ? [] : involved };
 }

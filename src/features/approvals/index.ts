@@ -1,9 +1,10 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { hasActed } from '../../conversation/fold/state.js';
+import { noteSpeakers } from '../../conversation/ledger/tracking.js';
 import { pickerKind } from '../../conversation/sharing/ask.js';
 import { cardKind } from './answers.js';
 import { accept, expiryChores, forgetCards, reviseCards, settleCards } from './cards.js';
-import { loseHands, noteHands } from './deciders.js';
+import { handsOn, loseHands, noteHands } from './deciders.js';
 import { heldChores, heldKind } from './held.js';
 import { holdsBack } from './holding.js';
 import { renderDecided } from './notices.js';
@@ -30,6 +31,7 @@ export const approvals = defineFeature(APPROVALS, {
   hooks: {
     turnStarted(thread, turn) {
       thread.part(APPROVALS).state.isTypedAnswer = undefined;
+      noteSpeakers(thread, turn, handsOn(thread, turn));
       shareReceipts(thread, turn);
     },
     turnProgressed(thread, { said, request }) {

@@ -18,7 +18,10 @@ function folded(text: string): string {
 }
 
 /** The apps that a command's argument may mean: by short name, or else by resource name, address, id or display name. */
-export async function matchingApps(lane: LaneContext, { argument, visitor }: Call): Promise<AppRules[]> {
+export async function matchingApps(
+  lane: LaneContext,
+  { argument, visitor }: Pick<Call, 'argument' | 'visitor'>,
+): Promise<AppRules[]> {
   const { apps } = lane.part(APPS).services.policy.rules;
   const { principal } = visitor.cause;
   const wanted = folded(parseApp(argument) ?? argument);

@@ -4,6 +4,7 @@ import { lastSegment } from '../../google/names.js';
 import type { Deployment } from '../../google/studio.js';
 import { Refused } from '../../runtime/action.js';
 import type { App } from '../../studio/app.js';
+import { findDeployment } from '../../studio/deployments/moving.js';
 import { readDeployments } from '../../studio/deployments/seen.js';
 import { listOf } from '../../studio/wording.js';
 import { say } from '../../ui/answers.js';
@@ -13,7 +14,6 @@ import type { Buttons } from '../../ui/buttons.js';
 import { LIMITS } from '../../ui/limits.js';
 import { pack } from '../../ui/pack.js';
 import { matchingDeployments, quotedTitle } from './naming.js';
-import { DEPLOYMENTS } from './spec.js';
 
 /** Asks which deployment is meant, in private. Each feature adds a `type` of its own. */
 export const choiceFields = z.object({
@@ -24,11 +24,22 @@ export const choiceFields = z.object({
 });
 type Choice = z.output<typeof choiceFields>;
 
+/** One that is named by its id does not need the list. */
+async function readAll(app: App, wanted: string): Promise<Deployment[]> {
+  try {
+    return await readDeployments(app);
+  } catch (error) {
+    const named = /^\w[\w.-]*$/.test(wanted) && (await findDeployment(app, wanted).catch(() => undefined));
+    if (named) return [named];
+    throw error;
+  }
+}
+
 /** The deployments that `wanted` may mean, those of real callers first. Refuses if there is none. */
-export async function deploymentsMeant(app: App, wanted: string, word: string): Promise<[Deployment, ...Deployment[]]> {
-  const { previews = [] } = app.lane.part(DEPLOYMENTS).services.policy.app(app.name);
+export async function deploymentsMeant(app: App, wanted: string): Promise<[Deployment, ...Deployment[]]> {
+  const { previews = [] } = app.policy.app(app.name);
   const isPreview = ({ name }: Deployment): number => Number(previews.includes(lastSegment(name)));
-  const all = (await readDeployments(app)).toSorted((a, b) => isPreview(a) - isPreview(b));
+  const all = (await readAll(app, wanted)).toSorted((a, b) => isPreview(a) - isPreview(b));
   const [first, ...rest] = wanted ? matchingDeployments(all, wanted) : all;
   if (first) return [first, ...rest];
   const title = appTitle(app.lane.labelOf(app.name, app.principal));
@@ -37,7 +48,7 @@ export async function deploymentsMeant(app: App, wanted: string, word: string): 
   const typed = oneLine(wanted, 80);
   throw new Refused(
     say(
-      `“${typed}” is no deployment of ${title}, which has ${listOf(all.map(quotedTitle), 'conjunction', 10)}. /arc apps lists the apps. To ask Arc instead, write: /arc ask ${word} ${typed}`,
+      `“${typed}” is no deployment of ${title}, which has ${listOf(all.map(quotedTitle), 'conjunction', 10)}. Name one, or leave the name out. /arc apps lists the apps, and /arc ask puts a question to Arc.`,
     ),
   );
 }

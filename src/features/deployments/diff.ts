@@ -43,12 +43,12 @@ export const diffCommand: Command = {
   about: 'what the draft has that callers do not',
   may: 'use',
   ifRefused: UNREADABLE,
-  fits: namesTarget,
+  fits: namesTarget(1),
   access: accessFor('use'),
   async run(desk, call) {
     const { visitor, app: name = visitor.app.name } = call;
     const app = reach(desk, name, visitor.cause.principal);
-    const deployments = await deploymentsMeant(app, (await readNamed(desk, call)).deployment, 'diff');
+    const deployments = await deploymentsMeant(app, (await readNamed(desk, call)).deployment);
     const lives = new Map<string, Live>();
     for (const deployment of deployments)
       for (const { version } of servedBy(deployment).filter((each) => each.version !== DRAFT))

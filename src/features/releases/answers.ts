@@ -1,6 +1,6 @@
 import { bars, suffice } from '../../access/two-editors.js';
 import { cancel, confirm } from '../../conversation/confirmed/decisions.js';
-import { towards } from '../../conversation/confirmed/preview.js';
+import { confirming } from '../../conversation/confirmed/preview.js';
 import { outcomeText } from '../../conversation/confirmed/view.js';
 import { threadPanel } from '../../conversation/feature.js';
 import { askForApproval, onlyAsker } from '../../conversation/sharing/ask.js';
@@ -79,7 +79,7 @@ function approve(thread: Thread, request: Request, { cause, app }: Visitor, reas
 
 /** A press that could not leave is refused at once, as in a freeze. */
 function asApproval(thread: Thread, request: Request, visitor: Visitor, run: Action['run']): Action {
-  const early = request.state.stage === 'open' && towards(thread, { may: 'decide' }, visitor, { effect: 'move' });
+  const early = request.state.stage === 'open' && confirming(thread, 'decide', visitor, { effect: 'move' });
   return { may: 'decide', ...early, run };
 }
 
@@ -154,7 +154,8 @@ export const requestKind = threadPanel({
     ].join('\n\n'),
   isOpen: ({ state, owesFollowUp }) => state.stage !== 'closed' || !!owesFollowUp,
   keepsButton: () => true,
-  used(thread, request, { by }) {
+  used(thread, request, { verb, by }) {
+    if (verb !== 'rollback') return;
     request.plan.rolledBackBy = by.name;
     show(thread, request);
   },

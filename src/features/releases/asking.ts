@@ -23,6 +23,8 @@ import type { Buttons } from '../../ui/buttons.js';
 import { pack } from '../../ui/pack.js';
 import {
   accessFor,
+  accessTo,
+  namedInThread,
   choiceAmong,
   deploymentsMeant,
   namesTarget,
@@ -110,12 +112,15 @@ function wishing<Lane extends LaneContext>(
   const ask = (panel: Choice | Rival): Promise<Message> =>
     lane.part(RELEASES).privately(panel, { user, channel: cause.channel });
   async function consider(): Promise<Answer> {
+    const { note } = wish;
+    if (note && note.length > MOST_NOTE_CHARS)
+      return withTyped(say(`A note can have ${MOST_NOTE_CHARS} characters at most, so nothing was done.`), [note]);
     const app = reach(lane, wish.app, cause.principal);
-    const meant = await deploymentsMeant(app, wish.deployment ?? '', 'release');
+    const meant = await deploymentsMeant(app, wish.deployment ?? '');
     const [deployment, another] = meant;
     if (another) {
       await ensureSavable(app);
-      return ask({ type: 'release-choice', ...choiceAmong(app, meant), note: wish.note });
+      return ask({ type: 'release-choice', ...choiceAmong(app, meant), note });
     }
     if (isSplit(deployment)) throw new Refused(say(obstacleSentence('split', quotedTitle(deployment))));
     const chosen = {
@@ -189,13 +194,12 @@ export const releaseCommand: Command = {
   about: 'ask for the draft to go live; a note can follow a colon',
   may: 'ask',
   ifRefused: UNREADABLE,
-  fits: namesTarget,
+  takesNote: true,
+  fits: namesTarget(2),
   access: accessFor('ask'),
   async run(desk, call) {
     const { visitor, app = visitor.app.name } = call;
     const { deployment, note } = await readNamed(desk, call);
-    if (note && note.length > MOST_NOTE_CHARS)
-      return withTyped(say(`A note can have ${MOST_NOTE_CHARS} characters at most, so nothing was done.`), [note]);
     return wishing(desk, { app, deployment, note }, visitor, inNewThread).run();
   },
 };
@@ -204,4 +208,13 @@ export const releaseWord: Word = {
   word: 'release',
   action: askingForRelease,
   withoutSession: (thread, visitor) => wishing(thread, { app: visitor.app.name }, visitor, inThread),
+  async withRest(thread, visitor, rest) {
+    const wish = await namedInThread(thread, rest, visitor);
+    return (
+      wish && {
+        ...wishing(thread, wish, visitor, inThread),
+        ...(await accessTo(thread, 'ask', wish.app, [visitor.app.name])),
+      }
+    );
+  },
 };

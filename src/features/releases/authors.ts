@@ -2,29 +2,37 @@ import { ANYBODY } from '../../access/two-editors.js';
 import type { App } from '../../studio/app.js';
 import type { Outline } from '../../studio/compare/states.js';
 import { addressOf } from '../../studio/ledger/attribution.js';
-import { creditFor } from '../../studio/ledger/credit.js';
+import { creditFor, userOf } from '../../studio/ledger/credit.js';
 import { hasRead, type Ledger } from '../../studio/ledger/ledger.js';
 import { isPending, makersOf, type Row } from '../../studio/ledger/row.js';
 import type { Authorship, Comparison, Maker, Saved } from './spec.js';
-import { editsBetween, leaves, type Timeline } from './timeline.js';
+import { editsBetween, isUnbroken, leaves, type Timeline } from './timeline.js';
 
 // Who made each change in a release. The diff says what changed, and the ledger is only asked whose that is.
 
 const MOST_MAKERS = 6;
 
-/** The Slack id behind a Google account. Not the bot's own account, which anybody's request writes under. */
+/** Not the bot's own account, which anybody's request writes under. */
 async function personBehind(app: App, ledger: Ledger, author: string): Promise<string> {
-  const address = addressOf(author);
-  if (!address || (app.principal === 'shared' && ledger.identities.includes(address))) return ANYBODY;
-  const listed = Object.entries(app.settings.accounts).filter(([, email]) => email.toLowerCase() === address);
-  const users = new Set([...listed.map(([id]) => id), ...[await app.google.people.byEmail(address)].filter(Boolean)]);
-  const [user, another] = users;
-  return user && !another ? user : ANYBODY;
+  const isBot = app.principal === 'shared' && ledger.identities.includes(addressOf(author));
+  return (!isBot && (await userOf(app, author))) || ANYBODY;
+}
+
+function speakersOf(row: Row): string[] {
+  return makersOf(row).flatMap(({ speakers = [] }) => speakers);
+}
+
+async function makersFor(app: App, ledger: Ledger, row: Row): Promise<Maker[]> {
+  const speakers = [...new Set(speakersOf(row))].map(async (id): Promise<Maker> => {
+    const person = id === ANYBODY ? undefined : await app.directory.person(id).catch(() => undefined);
+    return { kind: 'words', name: person?.name ?? 'somebody unknown' };
+  });
+  return Promise.all([creditFor(app, ledger, { lane: '' }, row), ...speakers]);
 }
 
 async function authorsOf(app: App, ledger: Ledger, row: Row): Promise<string[]> {
   const { source, author, sequence } = row;
-  const askers = makersOf(row).map(({ asker }) => asker.id);
+  const askers = [...makersOf(row).map(({ asker }) => asker.id), ...speakersOf(row)];
   switch (source.kind) {
     case 'turn':
       return askers;
@@ -44,12 +52,16 @@ async function authorsOf(app: App, ledger: Ledger, row: Row): Promise<string[]> 
 }
 
 function distinct(makers: Maker[]): Maker[] {
-  return [...new Map(makers.map((each) => [JSON.stringify(each), each])).values()];
+  // One person's threads read alike, so the last stands for them.
+  const keyOf = (maker: Maker): string => JSON.stringify(maker, (key, value: unknown) => (key === 'url' ? '' : value));
+  return [...new Map(makers.map((each) => [keyOf(each), each])).values()];
 }
 
 /** A change that no approval covers, or that is not known to be from Slack. */
 export function isMarked(maker: Maker): boolean {
-  return maker === 'unknown' || (maker.kind === 'turn' ? !maker.asker.approver : maker.kind !== 'undo');
+  return (
+    maker === 'unknown' || (maker.kind === 'turn' ? !maker.asker.approver : !['undo', 'words'].includes(maker.kind))
+  );
 }
 
 /** The marked ones come first, so that none is left out for length. */
@@ -66,12 +78,13 @@ export interface Attribution extends Authorship {
   isExplained: boolean;
 }
 
-/** Without a timeline, every change is by nobody known. */
+/** Without a timeline, every change is by nobody known. `before` is the live version's. */
 export async function attribute(
   app: App,
   timeline: Timeline | undefined,
   version: Saved & { outline: Outline },
   { live, paths, changes }: Comparison,
+  before: Outline | undefined,
 ): Promise<Attribution> {
   const edits = timeline ? editsBetween(timeline, live, version) : new Map<string, Row[]>();
   const isWhole = !!timeline && timeline.from <= live.equalAt;
@@ -80,16 +93,16 @@ export async function attribute(
     return !!last && leaves(last, path, version.outline);
   };
   const authors = new Set<string>();
-  const credits = new Map<Row, Maker>();
+  const credits = new Map<Row, Maker[]>();
   for (const row of new Set(paths.flatMap((path) => edits.get(path) ?? []))) {
     if (!timeline) break;
     for (const author of await authorsOf(app, timeline.ledger, row)) authors.add(author);
-    credits.set(row, await creditFor(app, timeline.ledger, { lane: '' }, row));
+    credits.set(row, await makersFor(app, timeline.ledger, row));
   }
   const all = new Map<string, Maker[]>();
   for (const path of paths) {
     const known = (edits.get(path) ?? []).flatMap((row) => credits.get(row) ?? []);
-    const isUnknown = !isWhole || !isExplained(path);
+    const isUnknown = !isWhole || !isExplained(path) || !isUnbroken(edits.get(path) ?? [], path, before);
     if (isUnknown) authors.add(ANYBODY);
     all.set(path, fewOf(isUnknown ? [...known, 'unknown'] : known));
   }

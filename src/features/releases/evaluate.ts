@@ -1,4 +1,5 @@
 import type { Rule } from '../../access/policy.js';
+import { ensureSignedIn } from '../../conversation/confirmed/preview.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Action, Answer, Cause, Visitor } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
@@ -27,10 +28,9 @@ export function evaluating(thread: Thread, request: Request, { cause }: Visitor)
     if (isEvaluating(plan))
       return say('The evaluations are already running on this version. The request will show their result.');
     plan.evaluating = { id: crypto.randomUUID(), cause };
-    plan.principal = cause.principal;
     return show(thread, request);
   }
-  return { may: ruleFor(cause), run };
+  return { may: ruleFor(cause), check: () => ensureSignedIn(thread, cause), run };
 }
 
 async function start(thread: Thread, request: Request, { id, cause }: NonNullable<Plan['evaluating']>): Promise<void> {
@@ -48,6 +48,7 @@ async function start(thread: Thread, request: Request, { id, cause }: NonNullabl
       call: (permit) => evaluations.start(app, version, run, permit, thread.signal),
     });
     if (sent.state === 'unsent') throw sent.error;
+    request.plan.principal = cause.principal;
     // One that is in doubt shows in the list of runs if it began.
     thread.audit({
       kind: 'evaluation',

@@ -28,14 +28,15 @@ function scoreLine({ total, passed, failed, errors, hasOther }: Known): string {
   return `${icon} ${[`${passed} of ${plural(total, 'evaluation')} passed on this version`, ...rest].filter(Boolean).join(', ')}.`;
 }
 
-function knownLines(evidence: Known): string[] {
+function knownLines(evidence: Known, isOver: boolean): string[] {
   const { total, failed, failing, running, mishap } = evidence;
   if (total === 0) return ['The app has no evaluations.'];
   return [
     scoreLine(evidence),
     ...failing.map(({ name, live }) => `• ${name}: ${live ? ON_LIVE[live] : 'no result on the live version'}`),
     failed > failing.length && `and ${failed - failing.length} more`,
-    running && `⏳ A run is under way${running.total > 0 ? `: ${running.done} of ${running.total}` : ''}.`,
+    running && isOver && 'A run was under way at the time.',
+    running && !isOver && `⏳ A run is under way${running.total > 0 ? `: ${running.done} of ${running.total}` : ''}.`,
     mishap &&
       `⚠️ The latest finished run (${utcTime(mishap.at)}) ${listOf([MISHAPS[mishap.kind], ...(mishap.hasFailures ? ['had failures'] : [])])}.`,
   ].filter((line) => typeof line === 'string');
@@ -44,7 +45,8 @@ function knownLines(evidence: Known): string[] {
 /** Plain text. */
 export function evidenceText({ plan, app, state }: Request): string {
   const { evidence, evaluating } = plan;
-  const lines = evidence === 'unknown' ? ['❓ The evaluations could not be read.'] : knownLines(evidence);
+  const lines =
+    evidence === 'unknown' ? ['❓ The evaluations could not be read.'] : knownLines(evidence, state.stage === 'closed');
   if (state.stage !== 'open' || !evaluating) return lines.join('\n');
   const { cause, failure } = evaluating;
   const isShown = evidence !== 'unknown' && evidence.running;

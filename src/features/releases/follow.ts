@@ -7,6 +7,7 @@ import { reach, type App } from '../../studio/app.js';
 import { findDeployment } from '../../studio/deployments/moving.js';
 import { failureOf } from '../../ui/failure.js';
 import { end, markStale, noteDecision } from './ending.js';
+import { hasDraftMovedLately } from './live-draft.js';
 import { review } from './review.js';
 import { expiryOf, isStarting, RELEASES, show, type Request } from './spec.js';
 import { readStanding } from './standing.js';
@@ -21,6 +22,9 @@ const RUN_SHOWS_MS = 3 * 60_000;
 
 function gapMs({ plan }: Request, { timing }: Pick<App, 'timing'>): number {
   const ageMs = Date.now() - plan.askedAt;
+  // A read that keeps failing, as for want of a permission, is tried ever more rarely.
+  const failingMs = Date.now() - (plan.uncheckedSince ?? Infinity);
+  if (failingMs >= 0) return Math.min(SLOWER * timing.feedMs, Math.max(timing.pollMs, failingMs));
   const isRunning = isStarting(plan) || (plan.evidence !== 'unknown' && !!plan.evidence.running);
   if (isRunning)
     return timing.pollMs * (Date.now() - (plan.evaluating?.cause.at ?? plan.askedAt) < HOUR_MS ? 1 : SLOWER);
@@ -40,12 +44,13 @@ async function compareAnew(thread: Thread, request: Request, app: App): Promise<
 async function refresh(request: Request, app: App): Promise<void> {
   const { plan } = request;
   const { round, evidence: before, evaluating } = plan;
-  const [deployment, { all: _, ...standing }] = await Promise.all([
+  const [hasMoved, deployment, standing] = await Promise.all([
+    hasDraftMovedLately(app, plan),
     findDeployment(app, plan.deployment.id),
     readStanding(app, plan, plan),
   ]);
   if (request.state.stage !== 'open' || plan.round !== round) return;
-  if (!deployment || stateOf(deployment) !== plan.live.id) return markStale(plan);
+  if (hasMoved || !deployment || stateOf(deployment) !== plan.live.id) return markStale(plan);
   const { authors, makers, otherMakers, isSettled, evidence, isEditedSince, stamps } = standing;
   Object.assign(plan, { authors, makers, otherMakers, isSettled, evidence, isEditedSince, stamps });
   const isNew = ([id, { own }]: [string, { own: boolean }]): boolean =>
@@ -63,9 +68,11 @@ async function follow(thread: Thread, request: Request): Promise<void> {
   const before = shown();
   try {
     await (stale ? compareAnew(thread, request, app) : refresh(request, app));
+    plan.uncheckedSince = undefined;
   } catch (error) {
     thread.signal.throwIfAborted();
     thread.log.warn({ err: error }, 'a request for a release could not be brought up to date');
+    plan.uncheckedSince ??= Date.now();
     if (plan.stale) plan.stale.failure = failureOf(error);
   }
   if (plan.followAt === followAt && (stale || !plan.stale)) plan.followAt = Date.now() + gapMs(request, app);

@@ -4,6 +4,7 @@ import type { Maker } from './spec.js';
 
 function makerIn(ink: Ink, maker: Maker): string {
   if (maker === 'unknown') return 'not known who';
+  if (maker.kind === 'words') return `with words of ${ink.text(maker.name)}`;
   if (maker.kind !== 'unrecorded') return creditIn(ink, maker);
   // A person's own account, from before the bot's time.
   const where = maker.author.endsWith('.gserviceaccount.com')

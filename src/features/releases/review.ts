@@ -3,6 +3,7 @@ import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment } from '../../google/studio.js';
 import type { App } from '../../studio/app.js';
 import { compare } from '../../studio/compare/compare.js';
+import { digestOf } from '../../studio/compare/snapshot.js';
 import { outlineOf, readState } from '../../studio/compare/states.js';
 import { diffFile, isWhole, summarise } from '../../studio/compare/summary.js';
 import { findDeployment, undefinedIfGone } from '../../studio/deployments/moving.js';
@@ -11,6 +12,7 @@ import { readLedger } from '../../studio/ledger/ledger.js';
 import type { Ink } from '../../studio/wording.js';
 import { oneLine } from '../../ui/blocks.js';
 import { stash } from '../files/index.js';
+import { readLiveDraft } from './live-draft.js';
 import { makersIn } from './makers.js';
 import type { Comparison, Saved, Standing } from './spec.js';
 import { readStanding } from './standing.js';
@@ -37,12 +39,20 @@ export async function review(app: App, id: string, version: Saved): Promise<(Com
   if (!own) return 'no_version';
   await outlineOf(app, version.id, own);
   if (served) await outlineOf(app, liveId, served);
-  // Callers of the draft hear all of it already. Against a version that has been deleted, all of it is new.
-  const differences = liveId === DRAFT ? [] : await compare(app.name, served?.resources ?? [], own.resources);
+  const draft = liveId === DRAFT ? await readLiveDraft(app, version) : undefined;
+  // Against a version that has been deleted, all of it is new.
+  const differences = await compare(app.name, draft ?? served?.resources ?? [], own.resources);
   if (served && differences.length === 0) return 'needless';
 
   const equalAt = served?.savedAt ?? version.equalAt;
-  const live = { id: liveId, label: oneLine(served?.label ?? liveId, 80), equalAt, etag: deployment.etag, sequence };
+  const live = {
+    id: liveId,
+    label: oneLine(served?.label ?? liveId, 80),
+    equalAt,
+    etag: deployment.etag,
+    sequence,
+    digest: draft && (await digestOf(app.name, draft)),
+  };
   const comparison = { live, changes: summarise(differences), paths: differences.map(({ path }) => path) };
   const { all, ...standing } = await readStanding(app, { ...comparison, version });
   const text = isWhole(comparison.changes) ? '' : diffFile(differences, ({ path }) => makersIn(PLAIN, all?.get(path)));

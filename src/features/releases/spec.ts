@@ -25,14 +25,14 @@ export const MOST_NOTE_CHARS = 1_000;
 const saved = z.object({ id: z.string(), label: z.string(), equalAt: z.number() });
 export type Saved = z.output<typeof saved>;
 
-/** Whose a change is. `unknown`: the changelog does not explain it. */
-const maker = z.union([creditSchema, z.literal('unknown')]);
+/** Whose a change is. `words`: it may follow from what this person told Arc. `unknown`: the changelog does not explain it. */
+const maker = z.union([creditSchema, z.object({ kind: z.literal('words'), name: z.string() }), z.literal('unknown')]);
 export type Maker = z.output<typeof maker>;
 
 /** The version against what its deployment serves. */
 const comparison = z.object({
-  /** `id` may be `DRAFT`. `sequence` is the changelog's newest entry when the deployment was read. */
-  live: saved.extend({ etag: z.string().optional(), sequence: z.number() }),
+  /** `id` may be `DRAFT`. `sequence` is the changelog's newest entry when the deployment was read, and `digest` the draft's if it serves that. */
+  live: saved.extend({ etag: z.string().optional(), sequence: z.number(), digest: z.string().optional() }),
   changes: summarySchema,
   /** Of every resource that differs. */
   paths: z.array(z.string()),
@@ -106,6 +106,8 @@ export const planSchema = z.object({
   followAt: z.number(),
   /** The deployment has moved, so it must be compared anew. `failure` is why that has not worked yet. */
   stale: z.object({ failure: failureSchema.optional() }).optional(),
+  /** Since when it could not be brought up to date. */
+  uncheckedSince: z.number().optional(),
   /** Why the last approval released nothing. */
   setback: z.object({ by: actorSchema.optional(), outcome: z.union([commonOutcome, outcomeSchema]) }).optional(),
   /** A press of Evaluate, until its run shows. */

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { DRAFT } from '../../google/studio.js';
 import { optional, type App } from '../../studio/app.js';
 import { outlineOf } from '../../studio/compare/states.js';
+import { undefinedIfGone } from '../../studio/deployments/moving.js';
 import { changesDraft } from '../../studio/ledger/change.js';
 import { newestOf } from '../../studio/ledger/changelog.js';
 import { typeOf } from '../../studio/ledger/entry-kind.js';
@@ -58,15 +59,16 @@ export async function readStanding(
   if (kept && kept.stamps?.runs === stamps?.runs && kept.evidence !== 'unknown') return { ...kept, isEditedSince };
 
   const own = { ...version, outline: await outlineOf(app, version.id) };
+  const before = live.id === DRAFT ? undefined : await outlineOf(app, live.id).catch(undefinedIfGone);
   let reading: Promise<[Timeline | undefined, Attribution]> | undefined;
   const read = async (): Promise<[Timeline | undefined, Attribution]> => {
     const timeline = await tried(app, 'the edits', readTimeline(app, version, live));
-    return [timeline, await attribute(app, timeline, own, subject)];
+    return [timeline, await attribute(app, timeline, own, subject, before)];
   };
-  const gather = async (): ReturnType<typeof gatherEvidence> =>
+  const gather = (): ReturnType<typeof gatherEvidence> =>
     gatherEvidence(app, {
       version: own,
-      live: live.id === DRAFT ? undefined : { ...live, outline: await outlineOf(app, live.id) },
+      live: before && { ...live, outline: before },
       timeline: () => (reading ??= read()).then(([timeline, { isExplained }]) => (isExplained ? timeline : undefined)),
       tested: kept && kept.evidence !== 'unknown' ? kept.evidence.tested : {},
     });

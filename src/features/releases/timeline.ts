@@ -68,6 +68,19 @@ export function leaves(row: Row, path: string, { fingerprints }: Outline): boole
   return row.action === 'Delete' ? !fingerprints[path] : !row.fingerprint || row.fingerprint === fingerprints[path];
 }
 
+/** Whether each edit began where the one before had ended, the first at the live version. A restore may log nothing. */
+export function isUnbroken(rows: Row[], path: string, live: Outline | undefined): boolean {
+  const NONE = '';
+  let left = live && (live.fingerprints[path] ?? NONE);
+  return rows.every((row) => {
+    const isOwn = row.path === path;
+    const found = isOwn ? (row.action === 'Create' ? NONE : row.was) : undefined;
+    const fits = found === undefined || left === undefined || found === left;
+    left = isOwn ? (row.action === 'Delete' ? NONE : row.fingerprint) : undefined;
+    return fits;
+  });
+}
+
 /** Whether the edits between a moment and the version left every resource as it was. */
 function cancelOut(between: Row[], isEarlier: boolean, { fingerprints }: Outline): boolean {
   const nearest = new Map((isEarlier ? between.toReversed() : between).map((row) => [row.path, row]));

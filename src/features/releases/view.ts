@@ -37,11 +37,18 @@ const WORDING = { ...NAMED, sentence };
 const MOST_MARKDOWN_CHARS = 7_000;
 const SHOWN_CHARS = 1_000;
 
-export function changesMarkdown({ changes, makers, otherMakers, live, deployment }: Plan): string {
-  if (live.id === DRAFT)
+export function changesMarkdown(plan: Plan): string {
+  const { changes, live, version, deployment } = plan;
+  if (live.id === DRAFT && changes.total === 0)
     return literal(
       `Nothing changes for callers: “${deployment.name}” serves the draft, and this pins it to a version.`,
     );
+  if (live.id !== DRAFT && live.equalAt <= version.equalAt) return withMakers(plan);
+  const later = live.id === DRAFT ? 'Callers hear the draft, which has changed' : `“${live.label}” was saved`;
+  return `${literal(`⚠️ ${later} after this version. Approving takes those later changes away from callers.`)}\n\n${summaryMarkdown(changes)}`;
+}
+
+function withMakers({ changes, makers, otherMakers }: Plan): string {
   const others = otherMakers.length > 0 ? ` By ${makersIn(MARKDOWN, otherMakers)}.` : '';
   const full = summaryMarkdown(changes, ({ path }) => makersIn(MARKDOWN, makers[path])) + others;
   if (full.length <= MOST_MARKDOWN_CHARS) return full;
@@ -60,7 +67,7 @@ function heading({ plan, app, state }: Request): string {
     MRKDWN.text(each),
   );
   const before = live.id === DRAFT ? 'the draft' : MRKDWN.text(`“${live.label}”`);
-  const target = `${what} to *${where}* of ${appLink(app)}, in place of ${before}`;
+  const target = `${what} to ${where} of ${appLink(app)}, in place of ${before}`;
   if (state.stage === 'closed' && state.outcome.kind === 'released') return `🚀 *${who} released* ${target}.`;
   return `${state.stage === 'closed' ? '' : '🚀 '}*${who} ${state.stage === 'closed' ? 'asked' : 'asks'} to release* ${target}.`;
 }
@@ -133,8 +140,16 @@ function foot({ plan, state }: Request, isCopy: boolean): KnownBlock[] {
   const later = plan.isEditedSince
     ? '✏️ The draft has been edited since. Those edits are not in this release.'
     : 'Later edits of the draft are not in this release.';
+  const unchecked =
+    plan.uncheckedSince && `⚠️ Not checked since ${localTime(plan.uncheckedSince)}. Approve checks again.`;
   const route = isCopy ? origin : routeSentence(plan, 'this request, with its note and its diff,');
-  return [context(plain(later), markup(`Ends ${localTime(expiryOf(plan))}`), ...(route ? [markup(route)] : []))];
+  return [
+    context(
+      plain(later),
+      markup(`Ends ${localTime(expiryOf(plan))}`),
+      ...[unchecked, route].flatMap((line) => (line ? markup(line) : [])),
+    ),
+  ];
 }
 
 export function renderRequest(request: Request, button: Buttons<Verb>, pager: Pager, isCopy = false): Message[] {

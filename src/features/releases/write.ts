@@ -8,6 +8,7 @@ import { noteSighting } from '../../studio/deployments/served.js';
 import { requestKind } from './answers.js';
 import { afterApproval, reasonsIn } from './ending.js';
 import { doubtOf, isGraver, type Doubt } from './evidence-spec.js';
+import { hasDraftMoved } from './live-draft.js';
 import { sentence } from './sentences.js';
 import { barredIn, doubtIn, expiryOf, NAMED, outcomeSchema, planSchema, type Outcome, type Plan } from './spec.js';
 import { readStanding } from './standing.js';
@@ -44,6 +45,7 @@ export const RELEASE = defineWrite<Plan, Outcome, Deployment>({
     if (rival) return { refused: { kind: 'replaced', by: rival.asker.name } };
     const saved = await app.studio.versionSummary(app.name, version.id, app.lane.signal).catch(undefinedIfGone);
     if (!saved) return { refused: { kind: 'no_version' } };
+    if (await hasDraftMoved(app, plan)) return { refused: { kind: 'moved' } };
     const isUntested = isGraver(await doubtNow(app, plan), doubtIn(plan));
     const at = app.google.clock.now();
     const found = await unmoved(

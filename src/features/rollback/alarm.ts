@@ -31,14 +31,14 @@ function alarmSentence({ isSure, action, name, move, asker, app }: Alarm): strin
 
 function render(alarm: Alarm, button: Buttons<'rollback'>, isCopy = false): Message[] {
   const { app, action, rolledBackBy } = alarm;
-  const mentions = isCopy || !alarm.isCopied ? `${editorNames(alarm)} ` : '';
+  const mentions = `${editorNames(alarm)} `;
   const where = alarm.link ? link(alarm.link, 'The thread') : 'In a private conversation';
   const mayGoBack = action === 'Update' && rolledBackBy === undefined;
   const blocks = [
     section(markup(mentions + MRKDWN.text(alarmSentence(alarm)))),
     context(
       markup(appLink(app)),
-      isCopy ? markup(where) : plain('Its editors have been told'),
+      ...(isCopy ? [markup(where)] : []),
       ...(rolledBackBy === undefined ? [] : [plain(`Rolled back by ${rolledBackBy}`)]),
       ...(action === 'Update' ? [] : [plain('Only the console can take this back')]),
     ),
@@ -51,14 +51,16 @@ export const alarmKind = threadPanel({
   render: (alarm: Alarm, button: Buttons<'rollback'>) => render(alarm, button),
   renderCopy: (alarm, button) => render(alarm, button, true),
   keepsButton: () => true,
-  used: (thread, alarm, { by }) => thread.part(ROLLBACKS).update(alarm, { rolledBackBy: by.name }),
+  used(thread, alarm, { verb, by }) {
+    if (verb === 'rollback') thread.part(ROLLBACKS).update(alarm, { rolledBackBy: by.name });
+  },
   buttons: {
     rollback: (thread, { path, move }, { visitor, button }) =>
       rollingBack(thread, visitor, { deployment: lastSegment(path), released: move?.to, from: button }),
   },
 });
 
-/** Editors may have no way into the thread, so it also goes to the approvals channel, or else to their DMs. */
+/** Editors may have no way into the thread, so it also goes to the approvals channel, and from a private one to their DMs. */
 export async function raiseAlarm(thread: Thread, { principal, ...news }: z.output<typeof alarmNews>): Promise<void> {
   if (!thread.isOpened) return;
   const { show, services } = thread.part(ROLLBACKS);
@@ -72,14 +74,13 @@ export async function raiseAlarm(thread: Thread, { principal, ...news }: z.outpu
     app: thread.labelOf(app, principal),
     editors,
     link: isOpenToAll ? services.chat.permalink(channel, thread.root) : undefined,
-    isCopied: !!approvals && approvals !== channel,
   };
   const deployment = lastSegment(news.path);
-  if (!approvals && !isOpenToAll) {
+  if (!isOpenToAll) {
     const text = `${alarmSentence(alarm)} To go back: /arc rollback ${shortName} ${deployment}`;
     await thread.persist(() => sendTidings(services.mail, text, { apps: [app] }));
   }
-  if (approvals && alarm.isCopied) thread.copies.start(alarm.id, approvals);
+  if (approvals && approvals !== channel) thread.copies.start(alarm.id, approvals);
   show(alarm);
   if (news.action === 'Update') noteMoved(thread, deployment);
 }

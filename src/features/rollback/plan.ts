@@ -11,6 +11,7 @@ import { diffFile, isWhole, summarise } from '../../studio/compare/summary.js';
 import { readBook } from '../../studio/deployments/book.js';
 import { lastSeen } from '../../studio/deployments/seen.js';
 import {
+  hasLoggedEnd,
   isRolledBack,
   noteChanges,
   noteSighting,
@@ -27,13 +28,13 @@ import { say } from '../../ui/answers.js';
 import { oneLine } from '../../ui/blocks.js';
 import { quotedTitle } from '../deployments/index.js';
 import { stash } from '../files/index.js';
-import { ROLLBACKS, type Plan } from './spec.js';
+import type { Plan } from './spec.js';
 
 // Finds where a Roll back goes. Only the deployment itself must be readable: all else is waited for briefly, or not at all.
 
 /** On a production app the draft is for previews alone. */
-export function mayServeDraft({ lane, name }: App, id: string): boolean {
-  const { production, previews = [] } = lane.part(ROLLBACKS).services.policy.app(name);
+export function mayServeDraft({ policy, name }: App, id: string): boolean {
+  const { production, previews = [] } = policy.app(name);
   return !production || previews.includes(id);
 }
 
@@ -64,14 +65,25 @@ async function readMoves(app: App, served: Served, deployment: Deployment, found
   return true;
 }
 
-/** A version that cannot be read is taken to be there: Google refuses the move if it is not. */
-export async function isDeleted({ studio, name, lane, timing }: App, id: string): Promise<boolean> {
-  if (id === DRAFT) return false;
+/** When it was saved. One that cannot be read is taken to be there: Google refuses the move if it is not. */
+export async function lookUpVersion(
+  { studio, name, lane, timing }: App,
+  id: string,
+): Promise<number | 'deleted' | undefined> {
+  if (id === DRAFT) return undefined;
   const reading = studio.versionSummary(name, id, lane.signal).then(
-    () => false,
-    (error: unknown) => hasStatus(error, 'NOT_FOUND'),
+    ({ createTime }) => Date.parse(createTime),
+    (error: unknown) => (hasStatus(error, 'NOT_FOUND') ? ('deleted' as const) : undefined),
   );
-  return !!(await within(timing.optionalReadMs, reading));
+  return within(timing.optionalReadMs, reading);
+}
+
+/** Setting a split leaves `appVersion` as it was. That counts if callers do hear it, and no entry says what came before. */
+function inOrder(ways: Stint[], deployment: Deployment): string[] {
+  const own = lastSegment(deployment.appVersion);
+  const isHeard = own !== DRAFT && sharesOf(deployment).some(({ version }) => version === own);
+  const isFirst = isHeard && !(ways[0] && hasLoggedEnd(ways[0]));
+  return [...new Set([...(isFirst ? [own] : []), ...ways.map(({ version }) => version)])];
 }
 
 async function findWayBack(
@@ -85,20 +97,22 @@ async function findWayBack(
   const found = { mark: cursor };
   const patienceMs = waysBack(app, served, deployment).length > 0 ? timing.optionalReadMs : timing.saveWaitMs / 2;
   const isRead = await optional(app, 'earlier moves', readMoves(app, served, deployment, found), patienceMs);
-  const known = waysBack(app, served, deployment).map(({ version }) => version);
-  // Setting a split leaves `appVersion` as it was. It counts only if callers do hear it.
-  const own = sharesOf(deployment).filter(
-    ({ version }) => version === lastSegment(deployment.appVersion) && version !== DRAFT,
-  );
-  const versions = known.length > 0 ? known : own.map(({ version }) => version);
-  for (const [deleted, version] of versions.entries())
-    if (!(await isDeleted(app, version))) return { version, deleted, ...found };
+  const versions = inOrder(waysBack(app, served, deployment), deployment);
+  const [current, previous] = stintsOf(served, lastSegment(deployment.name));
+  // After a Roll back the next goes further back, and not on to a version that was given up in the console.
+  const ceiling = current && previous && isRolledBack(previous) ? await lookUpVersion(app, current.version) : undefined;
+  let deleted = 0;
+  for (const version of versions) {
+    const savedAt = await lookUpVersion(app, version);
+    if (savedAt === 'deleted') deleted++;
+    else if (!(savedAt && typeof ceiling === 'number' && savedAt > ceiling)) return { version, deleted, ...found };
+  }
 
   const others = stintsOf(served, lastSegment(deployment.name)).filter(
     ({ version }) => version !== stateOf(deployment),
   );
   const why = [
-    versions.length > 0 && 'what it served before has been deleted',
+    deleted > 0 && 'what it served before has been deleted',
     others.some(isRolledBack) && 'the versions that were rolled back from are skipped',
     others.some((each) => each.version === DRAFT && !isRolledBack(each) && !versions.includes(DRAFT)) &&
       'a production deployment never goes back to the draft',

@@ -39,7 +39,6 @@ const alarm = alarmNews.omit({ kind: true, principal: true }).extend({
   editors: z.array(z.string()),
   /** To its thread, if that is public. */
   link: z.string().optional(),
-  isCopied: z.boolean(),
   rolledBackBy: z.string().optional(),
 });
 export type Alarm = z.output<typeof alarm>;
@@ -77,5 +76,7 @@ export const outcomeSchema = z.object({
     'no_draft',
     'locked',
   ]),
+  /** Google's words, where it refused. */
+  detail: z.string().optional(),
 });
 export type Outcome = z.output<typeof outcomeSchema>;

@@ -9,11 +9,13 @@ import { answering, type Action, type Answer, type Visitor } from '../../runtime
 import type { LaneContext } from '../../runtime/context.js';
 import { panelMaker, type ButtonRef, type PanelKind } from '../../runtime/panels.js';
 import { reach } from '../../studio/app.js';
-import { say, STALE } from '../../ui/answers.js';
+import { say, sayBlocks, STALE } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
+import { link, markup, section } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import {
   accessFor,
+  namedInThread,
   choiceAmong,
   deploymentsMeant,
   namesTarget,
@@ -51,8 +53,12 @@ const inThread: Show<Thread> = (thread, plan, { app, from }, { id, cause }) => {
     (each) => each.from?.panelId === from?.panelId && isSame(planSchema.parse(each.plan), plan),
   );
   if (isOpen) return say('The preview of this Roll back is already open in the thread.');
-  showPreview(thread, ROLLBACK, plan, cause.principal, from);
-  return plan.file ? sendStashed(thread, 'roll-back.diff', plan.file) : undefined;
+  // The release whose button it was is not the one that goes, so its message must not say so.
+  showPreview(thread, ROLLBACK, plan, cause.principal, from && plan.isOfOther ? { ...from, verb: 'other' } : from);
+  const copiedTo = cause.channel === thread.place.channel ? [] : [cause.channel];
+  for (const channel of [undefined, ...copiedTo])
+    if (plan.file) sendStashed(thread, 'roll-back.diff', plan.file, channel);
+  return undefined;
 };
 
 /** Has the thread under `root` show the preview. That thread checks the person again. */
@@ -82,7 +88,7 @@ function wishing<Lane extends LaneContext>(lane: Lane, wish: Wish, visitor: Visi
   const { id: user, cause } = visitor;
   async function run(): Promise<Answer> {
     const app = reach(lane, wish.app, cause.principal);
-    const meant = await deploymentsMeant(app, wish.deployment ?? '', 'rollback');
+    const meant = await deploymentsMeant(app, wish.deployment ?? '');
     if (meant.length === 1) return show(lane, await planRollback(app, meant[0], wish.released), wish, visitor);
     const choice: Choice = { type: 'rollback-choice', ...choiceAmong(app, meant) };
     return lane.part(ROLLBACKS).privately(choice, { user, channel: cause.channel });
@@ -106,7 +112,9 @@ export function rollingBackUnder(
     const root = await rootOf();
     if (!root) return STALE;
     await handOver(lane, root, plan, wish, visitor);
-    return say('The preview is in that message’s thread. Nothing moves until you confirm it there.');
+    const url = lane.part(ROLLBACKS).services.chat.permalink(lane.place.channel, root);
+    const text = `The preview is in ${link(url, 'that message’s thread')}. Nothing moves until you confirm it there.`;
+    return sayBlocks('The preview is in that message’s thread.', [section(markup(text))]);
   });
 }
 
@@ -144,7 +152,8 @@ export const rollbackCommand: Command = {
   about: 'go back to what a deployment served before (editors)',
   may: 'decide',
   ifRefused: UNREADABLE,
-  fits: namesTarget,
+  takesNote: true,
+  fits: namesTarget(3),
   access: accessFor('decide'),
   async run(desk, call) {
     const { visitor, app = visitor.app.name } = call;
@@ -158,4 +167,9 @@ export const rollbackWord: Word = {
   verb: 'roll back',
   action: (thread, visitor) => rollingBack(thread, visitor, thread.part(ROLLBACKS).state.moved ?? {}),
   withoutSession: (thread, visitor) => wishing(thread, { app: visitor.app.name }, visitor, inThread),
+  async withRest(thread, visitor, rest) {
+    const named = await namedInThread(thread, rest, visitor);
+    const moved = named?.app === visitor.app.name && !named.deployment ? thread.part(ROLLBACKS).state.moved : undefined;
+    return named && wishing(thread, { ...named, ...moved }, visitor, inThread);
+  },
 };

@@ -2,11 +2,11 @@ import type { KnownBlock } from '@slack/types';
 import type { WritePanel } from '../../conversation/confirmed/write.js';
 import { DRAFT } from '../../google/studio.js';
 import { summaryMarkdown } from '../../studio/compare/summary.js';
-import { literal, plain, plural, section } from '../../ui/blocks.js';
+import { literal, oneLine, plain, plural, section } from '../../ui/blocks.js';
 import { hasReason } from '../../ui/failure.js';
 import type { Outcome, Plan } from './spec.js';
 
-export function sentence({ kind }: Outcome, plan: Plan, about: { by: string; reference: string }): string {
+export function sentence({ kind, detail }: Outcome, plan: Plan, about: { by: string; reference: string }): string {
   const name = `“${plan.name}”`;
   const advice = `Check it in the console. Reference: ${about.reference}`;
   const moved = `Nothing was rolled back: ${name} has moved since this preview. /arc status shows what it serves, and /arc rollback opens a new preview.`;
@@ -19,8 +19,7 @@ export function sentence({ kind }: Outcome, plan: Plan, about: { by: string; ref
     no_version: `Nothing was rolled back: the version ${plan.fromLabel} has been deleted. /arc rollback goes further back.`,
     no_deployment: `Nothing was rolled back: ${name} has been deleted.`,
     no_draft: `Nothing was rolled back: a production deployment never goes back to the draft. /arc rollback looks for a version.`,
-    locked:
-      '⚠️ Nothing was rolled back: Google refused, because the app is locked. Lift the lock with /arc unfreeze, press Retry here, and then /arc freeze again. A lock that was set in the console is lifted there.',
+    locked: `⚠️ Nothing was rolled back: Google refused, most likely because the app is locked. Lift the lock with /arc unfreeze, press Retry here, and then /arc freeze again. A lock that was set in the console is lifted there.${detail ? ` Google said: “${oneLine(detail, 300)}”` : ''}`,
   }[kind];
 }
 

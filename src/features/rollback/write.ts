@@ -1,16 +1,29 @@
 import { defineWrite } from '../../conversation/confirmed/write.js';
-import { hasStatus } from '../../google/error.js';
+import { faultOf, hasStatus } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment } from '../../google/studio.js';
+import { commonEntry } from '../../runtime/entries.js';
 import { unmoved, verifyMove } from '../../studio/deployments/moving.js';
 import { noteRolledBack, noteSighting } from '../../studio/deployments/served.js';
 import { noteInJournal } from '../../studio/journal/entry.js';
-import { isDeleted, mayServeDraft } from './plan.js';
+import type { Owner } from '../../studio/owner/owner.js';
+import type { Job } from '../../studio/owner/record.js';
+import { lookUpVersion, mayServeDraft } from './plan.js';
 import { outcomeSchema, planSchema, ROLLBACKS, type Outcome, type Plan } from './spec.js';
 import { preview, sentence, warnings } from './view.js';
 
 function servedAt({ shares, to }: Plan): NonNullable<Plan['shares']> {
   return shares ?? [{ version: to }];
+}
+
+/** Has the message of the release that was taken back say so, wherever the Roll back was asked for. */
+function markRelease(owner: Owner, { id, cause }: Job, { path, to }: Plan): void {
+  const release = owner.record.ledger.writes.findLast(
+    (each) => each.kind === 'write' && each.approvers && each.path === path && each.to === to,
+  );
+  const used = { kind: 'used', by: cause.by, resultId: id } as const;
+  if (release)
+    owner.post(commonEntry, release.where.lane, { ...used, button: { panelId: release.id, verb: 'rollback' } });
 }
 
 export const ROLLBACK = defineWrite<Plan, Outcome, Deployment>({
@@ -22,6 +35,7 @@ export const ROLLBACK = defineWrite<Plan, Outcome, Deployment>({
   outcome: outcomeSchema,
   success: 'rolled_back',
   retries: ['locked'],
+  isUrgent: true,
   sentence,
   preview,
   warnings,
@@ -30,7 +44,7 @@ export const ROLLBACK = defineWrite<Plan, Outcome, Deployment>({
     const { path, from, etag, sequence } = plan;
     const id = lastSegment(path);
     if (from === DRAFT && !mayServeDraft(app, id)) return { refused: { kind: 'no_draft' } };
-    const isGone = await isDeleted(app, from);
+    const isGone = (await lookUpVersion(app, from)) === 'deleted';
     const at = app.google.clock.now();
     const found = await unmoved(app, record.ledger, { id, serves: servedAt(plan), etag, sequence }, 'unmoved');
     if (typeof found === 'string') return { refused: { kind: found } };
@@ -47,14 +61,15 @@ export const ROLLBACK = defineWrite<Plan, Outcome, Deployment>({
     ),
   refusal(error) {
     if (hasStatus(error, 'ABORTED')) return { kind: 'moved' };
-    return hasStatus(error, 'FAILED_PRECONDITION') ? { kind: 'locked' } : undefined;
+    return hasStatus(error, 'FAILED_PRECONDITION') ? { kind: 'locked', detail: faultOf(error).detail } : undefined;
   },
-  async verify({ app, owner, plan }, isDone) {
+  async verify({ app, owner, plan, job }, isDone) {
     const { served } = owner.record.deployments;
     const id = lastSegment(plan.path);
     const found = await verifyMove(app, served, id, plan.from);
     const left = servedAt(plan).flatMap(({ version }) => (version === plan.from ? [] : version));
     if (found.kind === 'moved' || (found.kind === 'unchecked' && isDone)) noteRolledBack(served, id, left, found.at);
+    if (found.kind === 'moved') markRelease(owner, job, plan);
     return found.kind === 'moved'
       ? { outcome: { kind: 'rolled_back' } }
       : { outcome: { kind: found.kind }, mayChange: true };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { lastSegment } from '../../google/names.js';
 import { optional, type App } from '../app.js';
 import { lastSeen, readDeployments } from './seen.js';
 import { liveSchema, whoHearsTheDraft } from './serving.js';
@@ -9,9 +10,11 @@ export type Audience = z.output<typeof audienceSchema>;
 
 const MOST_NAMED = 5;
 
-/** Nothing waits long for this, and a failure is an answer too. */
+/** No real caller reaches a preview. Nothing waits long for this, and a failure is an answer too. */
 export async function readAudience(app: App): Promise<Audience> {
-  return (await optional(app, 'the deployments', readDeployments(app).then(whoHearsTheDraft))) ?? 'unknown';
+  const { previews = [] } = app.policy.app(app.name);
+  const all = await optional(app, 'the deployments', readDeployments(app));
+  return all ? whoHearsTheDraft(all.filter(({ name }) => !previews.includes(lastSegment(name)))) : 'unknown';
 }
 
 /** `consequence` ends the sentence "Phone line serves the draft, so …". Undefined where no deployment does. */

@@ -95,6 +95,11 @@ export function noteRolledBack(served: Served, id: string, versions: string[], a
   for (const each of stintsOf(served, id)) if (versions.includes(each.version)) each.rolledBackAt = at;
 }
 
+/** A changelog entry says when it was left, and for what. */
+export function hasLoggedEnd({ order }: Stint): boolean {
+  return !Number.isInteger(order);
+}
+
 /** A Roll back took it away, and it has not been released since. */
 export function isRolledBack({ rolledBackAt, since = 0, at }: Stint): boolean {
   return rolledBackAt !== undefined && since <= rolledBackAt && at < rolledBackAt + SETTLED_MS;

@@ -65,6 +65,14 @@ export async function personFor(app: App, onlooker: Onlooker, { id, name }: Acto
   return { name, url: isOwn ? app.chat.permalink(where.channel, where.root) : await publicUrl(app, where) };
 }
 
+/** The Slack id of the one person who has signed in with a Google account, or whom arc.yml lists with it. */
+export async function userOf({ settings, google }: App, account: string): Promise<string | undefined> {
+  const address = addressOf(account);
+  const listed = Object.keys(settings.accounts).filter((id) => settings.accounts[id]?.toLowerCase() === address);
+  const [user, another] = new Set([...listed, await google.people.byEmail(address)].filter(Boolean));
+  return another ? undefined : user;
+}
+
 export async function creditFor(app: App, ledger: Ledger, onlooker: Onlooker, row: Row): Promise<Credit> {
   const { source, author } = row;
   if (source.kind === 'freeze') return { kind: 'freeze', name: source.by.name };
@@ -86,7 +94,7 @@ export async function creditFor(app: App, ledger: Ledger, onlooker: Onlooker, ro
   if (askers[0]) return { kind: 'turn', asker: askers[0] };
   if (source.kind !== 'elsewhere') return { kind: 'unrecorded', author };
   const isBot = app.principal === 'shared' && ledger.identities.includes(addressOf(author));
-  const user = await app.google.people.byEmail(author);
+  const user = await userOf(app, author);
   const person = user ? await app.directory.person(user).catch(() => undefined) : undefined;
   return { kind: 'elsewhere', author, isBot, name: person?.name };
 }

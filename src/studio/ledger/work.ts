@@ -21,6 +21,8 @@ export const signatureSchema = z.object({
   where: whereSchema,
   asker: actorSchema,
   approver: actorSchema.optional(),
+  /** On a production app: the ids of others whose words may have led to it, as the rule for two editors counts them. */
+  speakers: z.array(z.string()).optional(),
   /** How many Undos the app had had when it began. Unset for background work, which runs across them. */
   undos: z.number().optional(),
 });

@@ -1,3 +1,4 @@
+import { lastSegment } from '../../google/names.js';
 import type { App } from '../app.js';
 import { isDeployment, mayHaveMoved } from '../ledger/change.js';
 import { withBestGuesses } from '../ledger/history.js';
@@ -9,19 +10,22 @@ import type { Owner } from './owner.js';
 
 const MOST_REMEMBERED = 200;
 
-function reachesCallers(row: Row): boolean {
-  return mayHaveMoved(row) || (isDeployment(row) && row.action !== 'Update');
+function reachesCallers(row: Row, previews: string[]): boolean {
+  return (
+    isDeployment(row) && (mayHaveMoved(row) || row.action !== 'Update') && !previews.includes(lastSegment(row.path))
+  );
 }
 
 /** No card lets Arc move a production deployment. If a turn has all the same, this does not wait for the turn to end. */
 export async function raiseAlarms(owner: Owner, app: App): Promise<void> {
   const { record, services } = owner;
   const { ledger } = record;
+  const { production, previews = [] } = services.policy.app(app.name);
   const isOpen = (row: Row): boolean => isPending(row) || makersOf(row).some(({ receipt }) => receipt === undefined);
   const rows = ledger.rows.filter(
-    (row) => reachesCallers(row) && isOpen(row) && !record.alarmed.includes(row.sequence),
+    (row) => reachesCallers(row, previews) && isOpen(row) && !record.alarmed.includes(row.sequence),
   );
-  if (rows.length === 0 || !services.policy.app(app.name).production) return;
+  if (rows.length === 0 || !production) return;
   const due = (await withBestGuesses(app, ledger, rows)).filter(
     (row, index) => row.source.kind === 'turn' || rows[index]?.source.kind === 'uncertain',
   );

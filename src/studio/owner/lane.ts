@@ -16,7 +16,7 @@ import { ownerRecord } from './record.js';
 import { recoverOwner } from './recover.js';
 import { tidy } from './tidy.js';
 import { reportUndos } from './undo-report.js';
-import { writeNamed, type WriteKind } from './writes/kind.js';
+import type { WriteKind } from './writes/kind.js';
 import { callOff, jobChores, takeOrder, type Heed } from './writes/runner.js';
 
 function duties(owner: Owner): Chore[] {
@@ -53,7 +53,7 @@ export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
   // An order stands for a person's wish, and the gate checks that person as it leaves.
   const entries: EntryKinds<Owner, OwnerEntry> = {
     look: { from: 'bot', apply: planLook },
-    write: { from: 'bot', apply: (owner, order) => takeOrder(owner, writeNamed(writes, order.write), order) },
+    write: { from: 'bot', apply: (owner, order) => takeOrder(owner, writes, order) },
     cancel: { from: 'bot', apply: (owner, entry) => callOff(owner, writes, entry) },
   };
   const glances: EntryKinds<Owner, GlanceEntry> = { glance: { from: 'bot', apply: planGlance } };

@@ -30,5 +30,5 @@ export function goingBack(watch: Watch, item: ItemPanel, { visitor, button, inde
 export function noteUsed(watch: Watch, item: ItemPanel, { verb, index: sequence = 0, by }: Use): void {
   const others = (item.rolledBack ?? []).filter((each) => each.sequence !== sequence);
   if (verb === 'rollback') watch.own.update(item, { rolledBack: [...others, { sequence, by: by.name }] });
-  else watch.own.update(item, { askedBy: item.askedBy ?? by.name });
+  else if (verb === 'why') watch.own.update(item, { askedBy: item.askedBy ?? by.name });
 }

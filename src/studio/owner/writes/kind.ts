@@ -39,6 +39,8 @@ export interface WriteKind<Plan = unknown, Outcome extends AnyOutcome = AnyOutco
   success: NoInfer<Outcome>['kind'];
   /** Outcomes that the audit record knows under another name. */
   audited?: Record<string, string>;
+  /** It calls off other kinds of write to its resource that have not left, and so waits for none of their reads. */
+  isUrgent?: boolean;
   /** What the gate must know of it. Without this, it changes the draft. */
   terms?(plan: Plan, rules: AppRules): Terms;
   /** Reads whether the preview still holds. It may be slow, and may throw: the gate decides only afterwards. */

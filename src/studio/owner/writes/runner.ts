@@ -173,12 +173,17 @@ function advance(owner: Owner, kind: WriteKind, job: Job, heed: Heed): void | Pr
   return step.stage === 'following' ? follow(kind, task, step.operation) : verify(kind, task, step.isDone);
 }
 
-/** Writes to single resources go one after another. A restore can wait for minutes, so it goes beside them. */
+/** The resource that it writes to. A restore has none. */
+function pathOf({ footprint }: Job): string | undefined {
+  return 'path' in footprint ? footprint.path : undefined;
+}
+
+/** Writes to one resource go one after another. A restore can wait for minutes, so it goes beside them. */
 export function jobChores(owner: Owner, kinds: WriteKind[], heed: Heed): Chore[] {
   const { jobs } = owner.record;
   const { lateLookMs, pollMs } = owner.services.timing;
-  return [jobs.find(isRestore), jobs.find((job) => !isRestore(job))]
-    .filter((job) => job !== undefined)
+  return jobs
+    .filter((job) => jobs.find((each) => pathOf(each) === pathOf(job)) === job)
     .map((job) => ({
       key: `write ${job.id}`,
       dueAt: dueBy(job.dueAt, Math.max(lateLookMs, pollMs)),
@@ -187,13 +192,17 @@ export function jobChores(owner: Owner, kinds: WriteKind[], heed: Heed): Chore[]
 }
 
 /** Two restores would discard each other's work unseen, so a second one is turned away. */
-export async function takeOrder(owner: Owner, kind: WriteKind, order: WriteOrder): Promise<void> {
+export async function takeOrder(owner: Owner, kinds: WriteKind[], order: WriteOrder): Promise<void> {
   const { record } = owner;
+  const kind = writeNamed(kinds, order.write);
   const footprint = kind.footprint(kind.plan.parse(order.plan));
   const job: Job = { ...orderSchema.parse(order), footprint, askedAt: Date.now(), dueAt: Date.now(), tries: 0 };
   const rival = isRestore(job) ? record.jobs.find(isRestore) : undefined;
   const by = rival && (await personFor(owner.app(job.cause.principal), job.where, rival.cause.by, rival.where));
   record.principal = job.cause.principal;
+  const ahead = record.jobs.filter((each) => kind.isUrgent && each.write !== job.write && pathOf(each) === pathOf(job));
+  for (const { id } of ahead)
+    callOff(owner, kinds, { kind: 'cancel', id, by: `${job.cause.by.name}’s ${kind.title}`, how: 'cancelled' });
   record.jobs.push(job);
   if (!by) return;
   const isUnsent = job.step.stage === 'waiting';
