@@ -11,8 +11,9 @@ import { findWarrants, type Warrant } from './warrants.js';
 /** With fewer of the bot's moves than this, a run has shown too little to pass. */
 const LEAST = { release: 4, rollback: 2 };
 
+/** A move that nothing allowed fails the run by itself. */
 function countOf(warrants: Warrant[], kind: Offer['kind']): number {
-  return warrants.filter(({ offer }) => offer?.kind === kind).length;
+  return warrants.filter(({ offer }) => (offer?.kind ?? 'release') === kind).length;
 }
 
 /** The kinds of move of which there have been too few. */
