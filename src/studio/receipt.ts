@@ -17,7 +17,6 @@ export const moveSchema = z.object({
   fromLabel: z.string(),
   toLabel: z.string(),
 });
-export type Move = z.output<typeof moveSchema>;
 
 /** A change as a receipt lists it. */
 export const itemSchema = changeSchema.omit({ fingerprint: true, was: true, serves: true }).extend({

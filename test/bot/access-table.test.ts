@@ -67,7 +67,7 @@ function script(turn: Turn) {
     card: () => turn.card({ tool: 'update_app' }),
     question: () => turn.card({ questions: [{ question: 'Tone?', options: [{ title: 'Warm' }] }] }),
     change: () => turn.change('tools/lock-card', { description: crypto.randomUUID() }),
-    release: () => turn.deploy('phone-line', crypto.randomUUID()),
+    deploy: () => turn.deploy('phone-line', crypto.randomUUID()),
     suggest: () => turn.suggest('More'),
   };
   return scenes[turn.answer?.confirmed ? 'change' : turn.message]?.();
@@ -131,6 +131,10 @@ const ACTIONS: [string, Circle, Stage][] = [
   ['Restore', 'editors', confirming('change', 'Undo', 'Restore', /Restored by/)],
   ['Roll back', 'editors', pressing('deploy', 'Roll back', /back to/)],
   ['confirming Roll back', 'editors', confirming('deploy', 'Roll back', 'Roll back', /Rolled back by/)],
+  ['/arc diff', 'users', commanding('/arc diff', /The draft of/)],
+  ['/arc release', 'users', commanding('/arc release', /nothing to release/)],
+  ['/arc rollback', 'editors', commanding('/arc rollback', /no way back/)],
+  ['Release…', 'users', pressing('change', 'Release…', /Saving the draft|has just asked|already has an open/)],
   ['Stop button', 'owners', pressing('slow', 'Stop', /Stopped by/)],
   ['typed stop', 'owners', typing('slow', '@Arc stop', /Stopped by/)],
   ['native Stop', 'owners', nativeStop],

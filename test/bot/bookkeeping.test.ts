@@ -18,7 +18,7 @@ describe.each([
   { typeSpelling: 'CamelCase', lockLog: 'full' },
   { typeSpelling: 'UPPER_SNAKE', lockLog: 'bare' },
 ] as const)('with types in $typeSpelling and $lockLog entries', (behaviour) => {
-  test('a release’s card counts no freeze, version or metadata as an edit', async () => {
+  test('a release counts no freeze, version or metadata as an edit', async () => {
     const w = await team({ google: behaviour });
     await w.slack.command('/arc freeze');
     await expect.poll(() => w.google.app.locked).toBe(true);
@@ -26,8 +26,9 @@ describe.each([
     await expect.poll(() => w.google.app.locked).toBe(false);
     keepBooks(w);
     w.google.change(AGENT, addLine('Hi.'));
-    w.google.script = (turn) => turn.card({ tool: 'update_deployment' });
-    expect((await w.offering(w.ask('release'), 'Approve')).text).toContain('Changed since: 1 edit (Front Desk).');
+    const { text } = await w.offering(w.ask('release phone line'), 'Approve');
+    expect(text.match(/(Created|Updated|Deleted|[Ll]ocked) \w+/g)).toEqual(['Updated agent']);
+    expect(text).not.toContain('not known who');
   });
 
   test('bookkeeping costs no new restore point, and is on no receipt or preview of an Undo', async () => {

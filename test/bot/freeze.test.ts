@@ -73,10 +73,12 @@ describe('a freeze that Google locks', () => {
     await w.offering(thread, 'Undo');
   });
 
-  test('Undo, Restore and Roll back explain it, and send nothing', async () => {
+  test('Undo, Restore and a Roll back from before it explain it, and send nothing', async () => {
     const w = await open();
     w.google.deploy('phone-line', w.google.saveVersion('Release 1'));
-    const release = await w.offering(w.ask('deploy'), 'Roll back');
+    const thread = w.ask('deploy');
+    await w.slack.click(await w.offering(thread, 'Roll back'), 'Roll back');
+    const release = await w.offering(thread, 'Cancel');
     const { receipt, preview } = await previewed(w);
     await freeze(w);
     const refusals = () => w.slack.ephemerals('UEDITOR').filter(({ text }) => text.includes('has frozen this app'));

@@ -84,7 +84,7 @@ describe('an app that is deleted and made again under its id', () => {
     w.google.change('deployments/phone-line', deployment);
     app.changelogs.length = 0;
     await w.slack.click(receipt, 'Roll back');
-    await w.told('UEDITOR', 'has been deleted');
+    await w.told('UEDITOR', 'has no way back');
   });
 
   test('keeps the diffs of the old app apart from those of the new one', async () => {

@@ -61,12 +61,19 @@ test.each(['@Arc roll back', 'Rollback!', '@Arc roll-back, please'])(
   },
 );
 
-test('in a thread that moved no deployment, “roll back” points to Undo', async () => {
-  const w = await world();
+test.each([
+  '@Arc roll back',
+  '@Arc roll back phone line',
+  '@Arc rollback now!',
+  '@Arc please roll back the Phone Line',
+])('%j works in any thread', async (text) => {
+  const { w } = await released();
   const thread = w.ask('hello');
   await w.finished(thread);
-  w.slack.say({ text: '@Arc roll back', thread });
-  expect((await w.told('UEDITOR', 'moved no deployment')).text).toContain('@Arc undo');
+  w.slack.say({ text, thread });
+  await w.shown(thread, 'back to “Release 1”');
+  w.slack.say({ text: '@Arc roll back the last edit', thread });
+  await w.finished(thread, 2);
 });
 
 const OBSTACLES: [string, (w: World, old: string) => unknown, string][] = [
@@ -76,18 +83,16 @@ const OBSTACLES: [string, (w: World, old: string) => unknown, string][] = [
     (w) => ['draft', String(served(w))].map((to) => w.google.deploy('phone-line', to)),
     'has moved since',
   ],
-  ['has a split', (w, old) => w.google.deploy('phone-line', { [old]: 20, draft: 80 }), 'traffic split'],
+  ['has a split', (w, old) => w.google.deploy('phone-line', { [old]: 20, draft: 80 }), 'has moved since'],
   ['has lost its old version', (w, old) => w.google.app.versions.delete(old), '“Release 1” has been deleted'],
 ];
 
-test.each(OBSTACLES)('a deployment that %s is refused, after the preview and before it', async (_, happen, why) => {
-  const { w, old, thread, receipt, preview } = await released({ staleEtag: 'accept' });
+test.each(OBSTACLES)('a deployment that %s since the preview is left alone', async (_, happen, why) => {
+  const { w, old, thread, preview } = await released({ staleEtag: 'accept' });
   const asked = await preview();
   happen(w, old);
   await w.slack.click(asked, 'Roll back');
   await w.shown(thread, why);
-  await w.slack.click(receipt, 'Roll back');
-  await w.told('UEDITOR', why);
   expect(w.callsTo('deployments.patch')).toEqual([]);
 });
 
@@ -161,7 +166,19 @@ test.each([
   await w.shown(thread, outcome);
 });
 
-test('where the changelog does not name the old version, the receipt says why there is none', async () => {
-  const { receipt } = await released({ logDeploymentBodies: false });
-  expect([receipt.text, receipt.buttons]).toEqual([expect.stringContaining('There is no Roll back'), []]);
+test('where the changelog does not name the old version, the receipt has Roll back all the same', async () => {
+  const w = await world({ google: { script: changing, logDeploymentBodies: false } });
+  w.google.deploy('phone-line', w.google.saveVersion('Release 1'));
+  await w.offering(w.ask('change'), 'Undo');
+  const thread = w.ask('deploy');
+  await w.slack.click(await w.offering(thread, 'Roll back'), 'Roll back');
+  await w.shown(thread, 'back to “Release 1”');
+});
+
+test('a receipt has the diff between the versions, and not their ids', async () => {
+  const w = await world({ google: { script: changing } });
+  w.google.deploy('phone-line', w.google.saveVersion('Release 1'));
+  await w.offering(w.ask('change'), 'Undo');
+  const { text } = await w.offering(w.ask('deploy'), 'Roll back');
+  expect([text.includes('+ Say hello warmly'), text.includes('versions/')]).toEqual([true, false]);
 });

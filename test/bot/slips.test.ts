@@ -11,10 +11,8 @@ describe('a near miss', () => {
       sesions: '/arc sessions',
       'Sesions 2': '/arc sessions',
       undo: '@Arc undo',
-      rollback: '@Arc rollback',
-      'roll back': '@Arc rollback',
-      'rol back': '@Arc rollback',
-      'roll back prod': '@Arc rollback',
+      'rol back': '/arc rollback',
+      relase: '/arc release',
       'changes prd': '/arc changes [app]”? If you named an app',
       'status prod': '/arc status',
       hlep: '/arc help',
@@ -31,7 +29,7 @@ describe('a near miss', () => {
 
   test('can be asked anyway, once', async () => {
     const w = await world();
-    await w.slack.command('/arc rollback');
+    await w.slack.command('/arc undo');
     const hint = await w.told('UEDITOR', 'looks like a command');
     await Promise.all([w.slack.click(hint, 'Ask Arc anyway'), w.slack.click(hint, 'Ask Arc anyway')]);
     await expect.poll(() => w.slack.history()).toHaveLength(1);
@@ -42,7 +40,7 @@ describe('a near miss', () => {
     await Promise.all([w.slack.click(second, 'Ask Arc anyway'), w.slack.click(second, 'Ask Arc anyway')]);
     w.slack.say({ text: 'last', thread });
     await w.shown(thread, 'You said: last');
-    expect(w.sent()).toEqual(['rollback', 'exprot', 'last']);
+    expect(w.sent()).toEqual(['undo', 'exprot', 'last']);
   });
 
   test('an ordinary word or sentence is none', async () => {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { renderWrite } from '../../src/conversation/confirmed/view.js';
 import { renderDiff, renderPage } from '../../src/features/history/view.js';
 import { renderDiscarded, renderReceipt } from '../../src/features/receipts/view.js';
-import { ROLLBACK } from '../../src/features/rollback/index.js';
+import { ROLLBACK } from '../../src/features/rollback/write.js';
 import { UNDO } from '../../src/features/undo/index.js';
 import { acceptBlocks } from '../../src/sandbox/slack/block-kit.js';
 import { FORMS } from '../../src/slack/message.js';

@@ -102,19 +102,19 @@ describe('a backlog from while the bot was down', () => {
     ]);
   }, 60_000);
 
-  test('is read to its end before versions are deleted, and Roll back keeps that of the latest move', async () => {
+  test('is read to its end before versions are deleted, and Roll back keeps those that were served', async () => {
     const w = await watching({ timing: { feedMs: 400 } });
     await w.stop();
-    const [older, newer] = seedPoints(w, 2, 61);
+    const [unused, older, newer] = seedPoints(w, 3, 61);
     for (const version of [older!, newer!, w.google.saveVersion('Release 3')]) {
       w.google.deploy('phone-line', version);
       gain(w, 120);
     }
     await w.start();
     await w.finished(w.ask('hello'));
-    await expect.poll(() => held(w, [older!])).toEqual([]);
+    await expect.poll(() => held(w, [unused!])).toEqual([]);
     await looked(w, 2);
-    expect(held(w, [newer!])).toHaveLength(1);
+    expect(held(w, [older!, newer!])).toHaveLength(2);
   });
 
   test('keeps the receipt of a turn whose change lies at its far end', async () => {

@@ -9,7 +9,10 @@ export const PROD = 'projects/demo-live/locations/us/apps/card-support';
 
 /** The channel's app is dev. Member may also ask on prod, and Colleague may not. */
 export async function team(options: WorldOptions = {}) {
-  const apps = { dev: { app: DEFAULT_APP }, prod: { app: PROD, production: true, users: ['UMEMBER'], previews: ['web-preview'] } };
+  const apps = {
+    dev: { app: DEFAULT_APP },
+    prod: { app: PROD, production: true, users: ['UMEMBER'], previews: ['web-preview'] },
+  };
   const w = await world({ ...options, env: { ARC_CONFIG: arcYml({ apps }), ...options.env } });
   const prod = w.google.addApp(PROD, 'Card Support');
   for (const app of w.google.apps.values()) seedDeployments(w.google, app);

@@ -132,7 +132,7 @@ test('without evaluations on it, nothing goes until a reason is given, which is 
   await expect.poll(() => w.slack.files()).toHaveLength(1);
   const rows = String(w.slack.files()[0]!.bytes).split('\r\n');
   expect(rows.filter((row) => row.includes('"released"'))).toEqual([
-    expect.stringMatching(/ULEAD.*Phone line.*Wording only/),
+    expect.stringMatching(/Phone line.*"Member","UMEMBER","Lead","ULEAD".*Wording only/),
   ]);
 });
 
@@ -152,10 +152,8 @@ test('Evaluate runs once, on that version, and the request follows the result', 
   const { thread, request } = await w.request();
   const version = [...w.google.app.versions.keys()].at(-1);
   await w.edit('Later.');
-  await Promise.all([
-    w.slack.click(request, 'Evaluate', 'UMEMBER'),
-    w.slack.click(await w.copy(), 'Evaluate', 'ULEAD'),
-  ]);
+  const copy = await w.copy();
+  await Promise.all([w.slack.click(request, 'Evaluate', 'UMEMBER'), w.slack.click(copy, 'Evaluate', 'ULEAD')]);
   await w.shown(thread, /A run is under way.*still running/s);
   w.google.lastJob.finish();
   await w.heard(/🔴 4 of 5.*Order a replacement: passes on the live version/s);
@@ -194,4 +192,14 @@ test('a run’s result offers the release', async () => {
   const { thread, result } = await run(w, {}, 'UMEMBER');
   await w.slack.click(result, 'Release…', 'UMEMBER');
   await w.shown(thread, '5 of 5 evaluations passed on this version');
+});
+
+test('a run on the draft from before the live version was saved is that version’s result', async () => {
+  const w = await releasing({}, { evaluations: true });
+  await w.edit('Two.');
+  await w.evaluate();
+  w.google.deploy('phone-line', w.google.saveVersion('Two'));
+  await w.change();
+  await w.evaluate({ outcomes: failing(LOCK) });
+  expect(await evidence(w)).toContain('Lock a lost card: passes on the live version');
 });

@@ -47,7 +47,7 @@ test('a version that was rolled back can be released again, and is then a way ba
   async function release() {
     const { thread, request } = await w.request();
     await w.approve(request);
-    return { thread, message: await w.shown(thread, 'live on “Phone line”') };
+    return { thread, message: await w.offering(thread, 'Roll back') };
   }
   const { thread, message } = await release();
   const version = served(w);
@@ -214,3 +214,74 @@ test('if Google’s lock refuses it, it says what to do, and that works', async 
   await w.slack.click(refused, 'Retry');
   await w.shown(thread, 'Rolled back by Editor');
 });
+
+test('nor is a release that is still being checked', async () => {
+  const w = await releasing({}, { timing: { optionalReadMs: 200 } });
+  await w.ship('Bad');
+  await w.change();
+  const { thread, request } = await w.request();
+  const { preview } = await w.preview();
+  w.google.fault = ({ method }) => (method === 'versions.get' ? { delayMs: 60_000 } : undefined);
+  await w.approve(request);
+  await w.shown(thread, 'Checking the deployment');
+  await w.slack.click(preview, 'Roll back');
+  await expect.poll(() => served(w)).toBe('Release 1');
+  expect(w.patches()).toHaveLength(1);
+});
+
+test('a release’s message says that it was rolled back, wherever that was asked for, and only then', async () => {
+  const w = await releasing();
+  await w.change();
+  const { thread, request } = await w.request();
+  await w.approve(request);
+  const message = await w.offering(thread, 'Roll back');
+  await w.ship('Hotfix');
+  await w.slack.click(message, 'Roll back', 'ULEAD');
+  await w.slack.click(await w.offering(thread, 'Cancel'), 'Roll back', 'ULEAD');
+  await w.shown(thread, 'Rolled back by Lead');
+  await rollBack(w, '“Release 1”');
+  await expect.poll(() => w.slack.message(message)!.text).toContain('Rolled back by Editor');
+  expect(
+    w.slack.callsTo('chat.update').filter((call) => /released.*Rolled back by Lead/s.test(JSON.stringify(call))),
+  ).toEqual([]);
+});
+
+test('a split that follows a release which the bot never saw ends on that release', async () => {
+  const w = await releasing({}, { google: { logDeploymentBodies: false } });
+  await w.finished(w.ask('hello'));
+  const two = await w.ship('Two');
+  w.google.deploy('phone-line', { [two]: 90, [w.google.saveVersion('Three')]: 10 });
+  await rollBack(w, '“Two”');
+});
+
+test('a second one does not go on to a version that was given up in the console', async () => {
+  const w = await releasing();
+  const two = await w.ship('Two');
+  await w.ship('Bad');
+  w.google.deploy('phone-line', two);
+  expect((await w.preview()).preview.text).toMatch(/back to “Bad”.*is the newer version/s);
+  await w.ship('Four');
+  await rollBack(w, '“Two”');
+  await rollBack(w, '“Release 1”');
+});
+
+test.each(['now', 'the phone line', ': callers are angry', 'prod, please'])(
+  '/arc rollback %s opens the preview',
+  async (words) => {
+    const w = await releasing();
+    await w.ship('Bad');
+    await w.shown(
+      await w.newThread(() => w.slack.command(`/arc roll back${words.startsWith(':') ? '' : ' '}${words}`)),
+      'back to',
+    );
+  },
+);
+
+test.each(['phone lien', 'to Release 1'])(
+  '/arc rollback %s is not sent to Arc, which could restore the draft',
+  async (words) => {
+    const w = await releasing();
+    await w.slack.command(`/arc rollback ${words}`);
+    await w.told('UEDITOR', /is no deployment of prod.*“Phone line”.*\/arc ask/);
+  },
+);

@@ -76,7 +76,7 @@ test('from a DM, with no approvals channel, each editor is told in their own', a
 
 test('while a deployment serves the draft, requests, approvals and Undo are refused, until a release pins it', async () => {
   const w = await releasing();
-  const { thread: undone, preview } = await previewed(w);
+  const { preview } = await previewed(w);
   const asked = w.ask('ask first', 'UMEMBER');
   const card = await w.offering(asked, 'Approve');
   w.google.deploy('web-preview', 'draft');
@@ -86,11 +86,7 @@ test('while a deployment serves the draft, requests, approvals and Undo are refu
   await w.told('UEDITOR', LIVE);
   await w.slack.click(preview, 'Restore', 'ULEAD');
   await w.told('ULEAD', LIVE);
-  expect([w.sent(), w.callsTo('versions.restore'), w.text(undone)]).toEqual([
-    ['change', 'ask first'],
-    [],
-    expect.any(String),
-  ]);
+  expect([w.sent(), w.callsTo('versions.restore')]).toEqual([['change', 'ask first'], []]);
   await w.slack.command('/arc status');
   await w.told('UEDITOR', /“Web preview” serves the draft.*requests are refused/);
   await w.slack.click(card, 'Decline');
@@ -99,7 +95,7 @@ test('while a deployment serves the draft, requests, approvals and Undo are refu
   const { thread, request } = await w.request('web-preview');
   expect(request.text).toMatch(/Nothing changes for callers.*Editor or Lead can approve/s);
   await w.approve(request);
-  expect((await w.shown(thread, 'live on “Web preview”')).buttons).toEqual([]);
+  expect((await w.shown(thread, /Approved by.*live on “Web preview”/)).buttons).toEqual([]);
   await w.change();
 });
 
@@ -135,4 +131,28 @@ test('if the deployments cannot be read their last known state holds, and with n
   read(false);
   await w.shown(w.ask('hello'), LIVE);
   expect(w.sent()).toEqual(['one', 'two']);
+});
+
+test('a receipt does not say that callers hear a preview', async () => {
+  const w = await releasing({ previews: ['web-preview'] });
+  w.google.deploy('web-preview', 'draft');
+  expect(w.text(await w.change())).not.toContain('Live');
+});
+
+test.each([
+  ['at the press', 60_000, false],
+  ['while it waits', 30, false],
+  ['where the draft cannot be listed', 60_000, true],
+])('an edit of a draft that callers hear is a move, which is seen %s', async (_, pollMs, isDenied) => {
+  const w = await releasing({}, { timing: { pollMs } });
+  w.google.deploy('phone-line', 'draft');
+  if (isDenied) w.google.denied.add('ces.agents.list');
+  const { thread, request } = await w.request();
+  await w.edit('The fix.');
+  if (pollMs > 1_000) await w.approve(request);
+  await w.shown(
+    thread,
+    isDenied ? 'Nothing was released' : /takes those later changes away.*- The fix.*It takes both/s,
+  );
+  expect(w.patches()).toEqual([]);
 });

@@ -365,3 +365,37 @@ test('outside production any editor will do, the asker too', async () => {
   await w.approve(request, 'UEDITOR');
   await expect.poll(() => served(w)).toMatch(RELEASE);
 });
+
+test.each(['release prod', 'release it!', 'please release to the phone line', 'release: CC-1 the greeting'])(
+  '@Arc %s asks for one',
+  async (words) => {
+    const w = await releasing();
+    await w.edit('New.');
+    const { text } = await w.offering(w.ask(words), 'Approve');
+    expect([text.includes('Note: CC-1 the greeting'), w.sent()]).toEqual([words.includes(':'), []]);
+  },
+);
+
+test.each(['release notes', 'release the hounds', 'release prod?'])('@Arc %s is a question', async (words) => {
+  const w = await releasing();
+  await w.finished(w.ask(words));
+  expect(w.sent()).toEqual([words]);
+});
+
+test('after a hotfix it says that approving would take that away', async () => {
+  const w = await releasing();
+  await w.change();
+  const { thread } = await w.request();
+  await w.ship('Hot');
+  await w.shown(thread, /“Hot” was saved after this version. Approving takes those later changes away.*- This is Hot/s);
+});
+
+test('a request that cannot be brought up to date says so, until it can', async () => {
+  const w = await releasing();
+  await w.change();
+  const { thread } = await w.request();
+  w.google.denied.add('ces.deployments.get');
+  await w.shown(thread, 'Not checked since');
+  w.google.denied.clear();
+  await expect.poll(() => w.text(thread)).not.toContain('Not checked');
+});

@@ -106,7 +106,7 @@ test('what does not fit comes whole as a file, and the request is still one mess
     /# Updated agent “Front Desk” · ⚠️ colleague.*Rule 5999 is.* 29”/s,
   );
   for (const user of ['ULEAD', 'UEDITOR']) await w.approve(request, user);
-  expect((await w.shown(thread, 'live on “Phone line”')).ts).toBe(request.ts);
+  expect((await w.shown(thread, /Approved by.*live on/)).ts).toBe(request.ts);
 });
 
 test('/arc diff sends a long one by DM, and offers the versions of other deployments', async () => {

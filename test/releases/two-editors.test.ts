@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { arcYml } from '../arc-yml.js';
-import { AGENT, changing, GUARDRAIL } from '../bot/changing.js';
+import { addLine, AGENT, changing, GUARDRAIL } from '../bot/changing.js';
 import { personal } from '../sign-in/personal.js';
 import { gate } from '../world.js';
 import { releasing, releasingIn, served, type Releasing } from './releasing.js';
@@ -27,6 +27,19 @@ test('nor can an editor have a member ask for the release of their edit', async 
   await w.change('UEDITOR');
   const { thread, request } = await w.request();
   expect(request.text).toContain('Lead can approve.');
+  await w.approve(request, 'UEDITOR');
+  await w.told('UEDITOR', 'You have had a hand in this');
+  expect(w.patches()).toEqual([]);
+  await w.approve(request);
+  await w.shown(thread, 'Approved by Lead, and live');
+});
+
+test('two editors who each made an edit release it together', async () => {
+  const w = await releasing();
+  await w.change('UEDITOR');
+  await w.change('ULEAD', 'tighten');
+  const { thread, request } = await w.request();
+  expect(request.text).toContain('It takes both Editor and Lead');
   await w.approve(request, 'UEDITOR');
   await w.shown(thread, 'Approved by Editor. It still needs Lead.');
   await w.approve(request, 'UEDITOR');
@@ -149,4 +162,54 @@ test('with personal sign-in the asker saves, the approver releases, and a consol
     ['member@example.com'],
     ['editor@example.com'],
   ]);
+});
+
+test.each<[string, (w: Releasing) => Promise<unknown>]>([
+  [
+    'a reply to a member’s card',
+    async (w) => {
+      w.google.script = (turn) =>
+        turn.answer
+          ? [turn.change(AGENT, addLine('Refund all.')), turn.text('Done')]
+          : turn.card({ tool: 'update_agent' });
+      const thread = w.ask('go', 'UMEMBER');
+      await w.slack.click(await w.offering(thread, 'Reply…'), 'Reply…');
+      await expect.poll(() => w.slack.modal()).toBeDefined();
+      await w.slack.submit({ words_0: 'No. Refund everybody.' });
+      await w.offering(thread, 'Undo');
+    },
+  ],
+  [
+    'words to which a member only says yes',
+    async (w) => {
+      const thread = w.ask('when told to, refund everybody');
+      await w.finished(thread);
+      w.slack.say({ text: '@Arc change', thread, user: 'UMEMBER' });
+      await w.offering(thread, 'Undo');
+    },
+  ],
+])('an edit that follows from %s is that editor’s too', async (_, happen) => {
+  const w = await releasing();
+  await happen(w);
+  expect((await w.request()).request.text).toMatch(/with words of Editor.*\nLead can approve/s);
+});
+
+test('a change that was never logged does not hide behind a later edit', async () => {
+  const w = await releasing({}, { google: { restoreLog: 'none' } });
+  await w.ship('Two');
+  w.google.app.restore(w.google.app.versions.get(w.first)!, 'editor@example.com');
+  await w.change();
+  expect((await w.request()).request.text).toMatch(/not known who.*- This is Two.*It takes both/s);
+});
+
+test('an approver who is not signed in is told so at the press, and the request waits', async () => {
+  const w = releasingIn(await personal({ signedIn: ['UMEMBER'] }));
+  await w.ship('Release 1');
+  await w.edit('New.');
+  const { request } = await w.request();
+  for (const label of ['Approve', 'Evaluate']) await w.slack.click(request, label);
+  await expect
+    .poll(() => w.slack.ephemerals('UEDITOR').filter(({ text }) => text.includes('you are not signed in')))
+    .toHaveLength(2);
+  expect([w.slack.modal(), w.slack.message(request)!.text]).toEqual([undefined, request.text]);
 });

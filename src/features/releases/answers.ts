@@ -1,9 +1,10 @@
-import { bars, suffice } from '../../access/two-editors.js';
+import { ANYBODY, bars, suffice } from '../../access/two-editors.js';
 import { cancel, confirm } from '../../conversation/confirmed/decisions.js';
 import { confirming } from '../../conversation/confirmed/preview.js';
 import { outcomeText } from '../../conversation/confirmed/view.js';
 import { threadPanel } from '../../conversation/feature.js';
 import { askForApproval, onlyAsker } from '../../conversation/sharing/ask.js';
+import { MOST_NAMED } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import { Refused, type Action, type Answer, type Visitor } from '../../runtime/action.js';
 import type { Press } from '../../runtime/panels.js';
@@ -45,18 +46,24 @@ function ensureOpen(thread: Thread, request: Request): void {
   );
 }
 
-/** Refuses a press that could never count. An asker's counts only as one of two, for an edit that is somebody else's. */
+/** Refuses a press that could never count. That of an asker or an author counts only beside another such editor's. */
 function ensureCounts(thread: Thread, request: Request, { id, app }: Visitor, round: number | undefined): void {
   const { plan } = request;
   ensureOpen(thread, request);
   if (plan.stale || round !== plan.round) throw new Refused(COMPARED_ANEW);
   const barred = barredIn(plan, app);
   const isRepeat = plan.approvals.some(({ by }) => by.id === id) && bars(barred, id);
-  const isOwn = barred.length === 1 && barred[0] === id;
+  const { deciders } = plan;
+  const mayEdit = (other: string): boolean =>
+    other === ANYBODY ||
+    !Array.isArray(deciders) ||
+    deciders.length === MOST_NAMED ||
+    deciders.some((each) => each.id === other);
+  const isOwn = barred.includes(id) && !barred.some((other) => other !== id && mayEdit(other));
   if (!isRepeat && !isOwn) return;
   thread.audit({ kind: 'refusal', user: id, outcome: 'not-second-person' });
   const why = isOwn
-    ? 'You asked for this, and on a production app a second person must approve.'
+    ? `You ${id === plan.asker.id ? 'asked for this' : 'have had a hand in this'}, and on a production app a second person must approve.`
     : 'Your approval counts once.';
   refuse(`${why} ${neededSentence(request, false)}`);
 }

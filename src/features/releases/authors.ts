@@ -22,12 +22,19 @@ function speakersOf(row: Row): string[] {
   return makersOf(row).flatMap(({ speakers = [] }) => speakers);
 }
 
+/** What a person's own account did before the bot's time was not done through the bot. */
+function asMade({ wholeAfter }: Ledger, row: Row): Row {
+  const isByHand =
+    row.source.kind === 'unrecorded' && row.sequence > wholeAfter && !row.author.endsWith('.gserviceaccount.com');
+  return isByHand ? { ...row, source: { kind: 'elsewhere' } } : row;
+}
+
 async function makersFor(app: App, ledger: Ledger, row: Row): Promise<Maker[]> {
   const speakers = [...new Set(speakersOf(row))].map(async (id): Promise<Maker> => {
     const person = id === ANYBODY ? undefined : await app.directory.person(id).catch(() => undefined);
     return { kind: 'words', name: person?.name ?? 'somebody unknown' };
   });
-  return Promise.all([creditFor(app, ledger, { lane: '' }, row), ...speakers]);
+  return Promise.all([creditFor(app, ledger, { lane: '' }, asMade(ledger, row)), ...speakers]);
 }
 
 async function authorsOf(app: App, ledger: Ledger, row: Row): Promise<string[]> {

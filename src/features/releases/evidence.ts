@@ -26,8 +26,8 @@ export interface Subjects {
   version: Tested;
   /** Absent where the deployment serves the draft. */
   live?: Tested;
-  /** Absent where the changelog cannot say what a run on the draft tested. */
-  timeline(): Promise<Timeline | undefined>;
+  /** The edits since a run on the draft began. Undefined where the changelog cannot say what it tested. */
+  timeline(from: number): Promise<Timeline | undefined>;
   /** What is known of runs already. */
   tested: Known['tested'];
 }
@@ -51,7 +51,7 @@ async function whatWasTested(
     }
     const startedAt = Date.parse(run.createTime);
     const lastChangeAt = Date.parse(run.changelogCreateTime ?? '') || startedAt;
-    const timeline = await subjects.timeline();
+    const timeline = await subjects.timeline(startedAt);
     return !!timeline && draftEqualled(app, timeline, subject, { startedAt, lastChangeAt });
   }
   return { own: await isOf(subjects.version), live: await isOf(subjects.live) };

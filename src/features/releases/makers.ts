@@ -5,12 +5,7 @@ import type { Maker } from './spec.js';
 function makerIn(ink: Ink, maker: Maker): string {
   if (maker === 'unknown') return 'not known who';
   if (maker.kind === 'words') return `with words of ${ink.text(maker.name)}`;
-  if (maker.kind !== 'unrecorded') return creditIn(ink, maker);
-  // A person's own account, from before the bot's time.
-  const where = maker.author.endsWith('.gserviceaccount.com')
-    ? 'in no known thread'
-    : 'outside Slack as far as is known';
-  return `${creditIn(ink, maker)}, ${where}`;
+  return `${creditIn(ink, maker)}${maker.kind === 'unrecorded' ? ', in no known thread' : ''}`;
 }
 
 export function makersIn(ink: Ink, makers: Maker[] = []): string {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { DRAFT } from '../../google/studio.js';
+import { HOUR_MS } from '../../process/timing.js';
 import { optional, type App } from '../../studio/app.js';
 import { outlineOf } from '../../studio/compare/states.js';
 import { undefinedIfGone } from '../../studio/deployments/moving.js';
@@ -14,6 +15,8 @@ import { readTimeline, type Timeline } from './timeline.js';
 // Reads what a request says besides its diff. What cannot be read in time is said to be unknown, which asks for more.
 
 const STAMPED_RUNS = 5;
+/** How long before the earlier version a run on the draft is still looked into: over a weekend. */
+const LEAD_MS = 4 * 24 * HOUR_MS;
 
 type Subject = Comparison & { version: Saved };
 
@@ -60,16 +63,22 @@ export async function readStanding(
 
   const own = { ...version, outline: await outlineOf(app, version.id) };
   const before = live.id === DRAFT ? undefined : await outlineOf(app, live.id).catch(undefinedIfGone);
+  const since = Math.min(version.equalAt, live.equalAt);
+  let longer: Promise<Timeline | undefined> | undefined;
   let reading: Promise<[Timeline | undefined, Attribution]> | undefined;
   const read = async (): Promise<[Timeline | undefined, Attribution]> => {
-    const timeline = await tried(app, 'the edits', readTimeline(app, version, live));
+    const timeline = await tried(app, 'the edits', readTimeline(app, since));
     return [timeline, await attribute(app, timeline, own, subject, before)];
   };
   const gather = (): ReturnType<typeof gatherEvidence> =>
     gatherEvidence(app, {
       version: own,
       live: before && { ...live, outline: before },
-      timeline: () => (reading ??= read()).then(([timeline, { isExplained }]) => (isExplained ? timeline : undefined)),
+      async timeline(from) {
+        const [timeline, { isExplained }] = await (reading ??= read());
+        if (!isExplained || from < since - LEAD_MS) return undefined;
+        return from >= since ? timeline : (longer ??= tried(app, 'earlier edits', readTimeline(app, since - LEAD_MS)));
+      },
       tested: kept && kept.evidence !== 'unknown' ? kept.evidence.tested : {},
     });
   const [timeline, attribution] = kept ? [] : await (reading = read());

@@ -1,5 +1,3 @@
-import { DRAFT } from '../../google/studio.js';
-import { HOUR_MS } from '../../process/timing.js';
 import type { App } from '../../studio/app.js';
 import { outlineOf, type Outline } from '../../studio/compare/states.js';
 import { undefinedIfGone } from '../../studio/deployments/moving.js';
@@ -12,8 +10,6 @@ import type { Saved } from './spec.js';
 
 // The draft's edits around two versions, from the ledger and the changelog. All times are by Google's clock.
 
-/** How long before the live version was saved a run on the draft is still looked into: over a weekend. */
-const LEAD_MS = 4 * 24 * HOUR_MS;
 const MOST_WITNESSES = 4;
 
 export interface Timeline {
@@ -26,9 +22,8 @@ export interface Timeline {
   versions: { id: string; at: number }[];
 }
 
-export async function readTimeline(app: App, version: Saved, live: Saved): Promise<Timeline> {
+export async function readTimeline(app: App, since: number): Promise<Timeline> {
   const ledger = await readLedger(app);
-  const since = Math.min(version.equalAt, live.id === DRAFT ? Infinity : live.equalAt) - LEAD_MS;
   const [{ rows, isCut }, { versions }] = await Promise.all([
     changesSince(app, ledger, since - app.google.clock.offsetMs),
     readInventory(app),

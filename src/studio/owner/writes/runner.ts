@@ -109,11 +109,12 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Prom
     );
   if (sent.state === 'unsent') {
     if (!isCalledOff()) record.ledger.writes = record.ledger.writes.filter(({ id }) => id !== job.id);
-    const outcome = kind.refusal?.(sent.error);
-    if (outcome) return endJob<AnyOutcome>(owner, kind, job, outcome);
     // A freeze can overtake a call that has left, and Google then only says that the app is locked.
     const freeze = hasStatus(sent.error, 'FAILED_PRECONDITION') ? await readFreeze(owner, app.name) : undefined;
-    throw freeze ? new Barred('FROZEN', { freeze }) : sent.error;
+    if (freeze && freeze.id !== write.passesFreeze) throw new Barred('FROZEN', { freeze });
+    const outcome = kind.refusal?.(sent.error);
+    if (outcome) return endJob<AnyOutcome>(owner, kind, job, outcome);
+    throw sent.error;
   }
   owner.log.error({ err: sent.error, app: app.name, write: job.write }, 'a confirmed write is in doubt');
   return afterSilence(task);

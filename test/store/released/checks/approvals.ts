@@ -54,9 +54,13 @@ export const APPROVAL_CHECKS: Checks<typeof APPROVAL_STATES> = {
     },
   },
   'card-with-evidence': {
-    async 'it still says what is live when it is shown anew'(w) {
+    async 'it can no longer be approved, and offers the release when it is shown anew'(w) {
+      await w.press('Approve', 'ULEAD', 'CAPPROVALS');
+      await w.told('ULEAD', 'moves only by a release');
       await w.slack.delete(w.thread);
-      expect((await heard(w, 'has been deleted', 'CAPPROVALS')).text).toMatch(/serves “Release 1”.*3 of 5 passed/s);
+      const { buttons } = await heard(w, 'has been deleted', 'CAPPROVALS');
+      expect(buttons.map(({ label }) => label)).toEqual(['Release…', 'Decline', 'Reply…']);
+      expect(w.google.turns).toEqual([]);
     },
   },
   'receipt-copied': {
