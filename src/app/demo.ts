@@ -13,7 +13,7 @@ import { GoogleSandbox } from '../sandbox/google/index.js';
 import { demoScript } from '../sandbox/google/scenes.js';
 import { seedBadCall } from '../sandbox/google/scenes/calls.js';
 import { seedDeployments } from '../sandbox/google/scenes/changing.js';
-import { seedMistake, seedRuns } from '../sandbox/google/scenes/evaluating.js';
+import { demoEvaluating, seedMistake, seedRuns } from '../sandbox/google/scenes/evaluating.js';
 import { demoPrompts, type Transport } from '../sandbox/google/scenes/prompts.js';
 import { sandboxSettings } from '../sandbox/settings.js';
 import { SlackSandbox } from '../sandbox/slack/index.js';
@@ -28,6 +28,7 @@ export async function startDemo(
   process.env.no_proxy = '*';
   const slack = await SlackSandbox.start({ log: false });
   const google = await GoogleSandbox.start({ script: demoScript, logCalls: false });
+  google.evaluating = demoEvaluating;
   const prompts = demoPrompts(transport);
   // The starters of the DM are prompts too, and only those that work are offered.
   google.onboardingSuggestions = google.onboardingSuggestions.filter((starter) =>

@@ -27,14 +27,21 @@ test("an Undo across two people's changes tells the second of them", async () =>
   await sees('Back to the list');
 });
 
-test('a release is rolled back', async () => {
-  const { press, sees, picture } = await visit();
+test('outside production Arc’s own deployment is approved, and rolled back', async () => {
+  const { press, sees } = await visit();
   await press('Release to the phone line');
   await press('Approve');
-  await sees('Its callers hear “Release 2” in place of “Release 1”');
+  await sees(/callers hear “Release 2” in place of “Release 1”/);
   await press('Roll back');
-  await sees('This moves it from “Release 2” back to “Release 1”');
-  await picture('rollback');
+  await sees('from “Release 2” back to “Release 1”');
   await press('Roll back');
   await sees(/Rolled back by Editor.*serves “Release 1” again/s);
+});
+
+test('Evaluate finds the mistake that is in the version', async () => {
+  const { press, say, sees } = await visit();
+  await say('/arc release phone-line');
+  await sees(/asks to release.*- Offer a replacement.*Not evaluated/s);
+  await press('Evaluate');
+  await sees(/4 of 5 evaluations passed on this version, 1 failed.*Order a replacement: passes on the live version/s);
 });

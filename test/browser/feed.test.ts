@@ -4,9 +4,10 @@ import { openPage, visit } from './visit.js';
 test('#feed reports a console edit, Arc is asked why, and a freeze reaches it', async () => {
   const { page, press, say, sees, picture } = await visit();
   await press('feed');
-  await sees(/colleague@example.com, outside Slack\s+• Updated evaluation/);
-  await press('Ask Arc why');
-  await page.getByRole('button', { name: /^\d repl/ }).click();
+  await sees(/colleague@example.com, outside Slack\s+• Updated agent “Disputes”.*A bad release/s);
+  const item = page.getByRole('main').locator('.message', { hasText: 'Disputes' });
+  await item.getByRole('button', { name: 'Ask Arc why' }).click();
+  await item.getByRole('button', { name: /^\d repl/ }).click();
   await sees(/Editor asked: Why.*The feed gave me these facts.*Worked for/s);
   await picture('feed');
   await press('Close thread');
@@ -24,16 +25,20 @@ test('#feed reports a console edit, Arc is asked why, and a freeze reaches it', 
   await picture('digest');
 });
 
-test('an item about the visitor does not take over their pane', async () => {
+test('on prod Arc’s card leads to a release, whose item does not take over the visitor’s pane', async () => {
   const { url, page, press, sees, thread } = await visit();
   await press('production');
   await press('Release to the phone line');
-  await press('Approve');
-  await sees('a second person must approve');
+  await sees('This card cannot be approved');
+  await press('Release…');
+  await sees('I will leave it to the release');
+  await press('Phone line');
+  await press('Evaluate');
+  await sees('5 of 5 evaluations passed on this version');
   const lead = await openPage(`${url}?as=lead&in=approvals`);
   await lead.press('Approve');
   await lead.press('feed');
-  await lead.sees(/🚀.*Editor.*\d repl/s);
+  await lead.sees(/Release by Editor.*\d repl/s);
   await sees('Roll back');
   expect(page.url()).toContain('thread=CPRODUCTION');
   expect(await thread.innerText()).toContain('Approved by Lead');

@@ -1,22 +1,5 @@
-import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { visit } from './visit.js';
-
-/** Opens the latest link in its new tab, and agrees as `email`. Resolves to what the bot's own page then says. */
-async function consent(page: Page, email: string) {
-  const opening = page.context().waitForEvent('page');
-  await page.getByRole('link', { name: 'Sign in with Google' }).last().click();
-  const tab = await opening;
-  await tab.getByLabel(email).check();
-  const loaded: string[] = [];
-  tab.on('request', (request) => loaded.push(new URL(request.url()).pathname));
-  await tab.getByRole('button', { name: 'Continue' }).click();
-  await tab.waitForURL(/google\/callback/);
-  const text = await tab.getByRole('main').innerText();
-  expect(loaded).toEqual(['/auth', '/google/callback']);
-  await tab.close();
-  return text;
-}
+import { consent, visit } from './visit.js';
 
 test('with --personal a request waits for its sign-in, and a decision goes on in the asker’s session', async () => {
   const { page, press, say, sees } = await visit('--personal');

@@ -16,6 +16,14 @@ test('with --poll nothing that needs a card is offered, and structured data show
   await sees('Dismissed by Editor');
 });
 
+test('with --poll a release needs no card', async () => {
+  const { press, say, sees } = await visit('--poll');
+  await say('/arc release phone-line');
+  await sees('Editor asks to release');
+  await press('Withdraw');
+  await sees('Withdrawn by Editor');
+});
+
 test('with --poll a failure is retried, and a long answer is stopped', async () => {
   const { press, sees } = await visit('--poll');
   await press('A failure');

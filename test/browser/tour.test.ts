@@ -1,44 +1,104 @@
 import { expect, test } from 'vitest';
-import { visit } from './visit.js';
+import { consent, openPage, visit } from './visit.js';
+
+type Visit = Awaited<ReturnType<typeof visit>>;
+
+const TOUR = 'Tour: from a bad call to a release';
 
 function isInView(element: any) {
   return element.getBoundingClientRect().bottom <= element.closest('.scroller').getBoundingClientRect().bottom;
 }
 
-test('the tour leads from a bad call through the fix, Try it, evaluations and a second person to a release', async () => {
-  const { page, thread, press, say, sees, closeUp } = await visit();
-  const step = (number: number) => sees(`Tour, ${number} of 8.`);
-  const send = (text: string) => press(`Send “${text}”`);
-  await press('Tour: from a bad call to a release');
-  await step(2);
-  await sees(/Arc was given call f3a91c07 .*“Release 1”.*Make this a regression test/s);
-  await closeUp('call', 'got no help', 'Arc was given');
-  await send('Make this a regression test');
-  await sees('conversation text left out');
-  expect(await thread.innerText()).not.toContain('kept my card');
-  await send('Fix it');
-  await step(4);
+async function tryIt({ page, press, sees }: Visit) {
+  await sees('Tour, 4 of 8.');
   await press('Try it');
   await page.getByRole('dialog').getByRole('textbox').fill('The cash machine kept my card');
   await page.getByRole('dialog').getByRole('button', { name: 'Send' }).click();
   await sees(/The draft.*last four digits.*Phone line.*Sorry, I cannot help/s);
-  await closeUp('try-it', 'Updated agent', 'as a caller');
-  await send('Run the evaluations');
-  await sees(/6 of 6 passed.*speaks against a release.*Worked for/s);
-  await send('Release the draft to the phone line');
-  await sees(/Phone line serves “Release 1”. Changed since: 1 edit \(Front Desk\).*6 of 6.*has not changed after it/s);
-  await step(7);
-  await expect.poll(() => thread.getByRole('button', { name: 'Approve' }).evaluate(isInView)).toBe(true);
-  await closeUp('release', 'Live now');
+}
+
+/** The request has the fix and the colleague's edit, and nothing of the bad release. */
+async function askForRelease({ thread, press, sees }: Visit) {
+  await press('Send “Run the evaluations”');
+  await sees(/6 of 6 passed.*speaks against a release.*Worked for.*Tour, 6 of 8/s);
+  await press('Release…');
+  await press('Phone line');
+  await sees(/Editor asks to release.*\+ Send cards that a cash machine.*Tour, 7 of 8/s);
+  await sees(/asks to release.*Disputes.*outside Slack.*\+ Say that a case/s);
+  await sees(/asks to release.*6 of 6 evaluations passed on this version.*Lead can approve/s);
+  expect(await thread.innerText()).not.toMatch(/visit a branch|lock_card before/);
+}
+
+async function approve({ press, sees }: Visit) {
   await press('Lead');
   await press('Approve');
-  await sees(/Approved by Lead.*Roll back.*Tour, 8 of 8/s);
+  await sees(/Editor released.*6 of 6.*Approved by Lead, and live on “Phone line”.*Roll back.*Tour, 8 of 8/s);
+}
+
+async function previewRollBack({ page, press, sees }: Visit) {
+  await press('feed');
+  await sees('A bad release.');
+  const item = page.getByRole('main').locator('.message', { hasText: 'Shorter chats' });
+  await item.getByRole('button', { name: 'Roll back' }).click();
+  await press('Open the preview');
+  await sees(/Roll back “Web chat”.*“Shorter chats” back to “Release 1”.*\+ Lock it with lock_card/s);
+}
+
+async function confirmRollBack({ press, sees, seesNo }: Visit) {
+  await press('Roll back');
+  await sees(/Rolled back by.*serves “Release 1” again/s);
+  await seesNo('A bad release.');
+}
+
+test('the tour leads from a bad call to a release, and on to the Roll back of a release from the console', async () => {
+  const visitor = await visit();
+  const { url, thread, press, say, sees, closeUp } = visitor;
+  await press(TOUR);
+  await sees(/Arc was given call f3a91c07 .*“Release 1”.*Make this a regression test.*Tour, 2 of 8/s);
+  await closeUp('call', 'got no help', 'Arc was given');
+  await press('Send “Make this a regression test”');
+  await sees('conversation text left out');
+  expect(await thread.innerText()).not.toContain('kept my card');
+  await press('Send “Fix it”');
+  await tryIt(visitor);
+  await closeUp('try-it', 'Updated agent', 'as a caller');
+  await askForRelease(visitor);
+  await expect.poll(() => thread.getByRole('button', { name: 'Approve' }).evaluate(isInView)).toBe(true);
+
+  const lead = await openPage(`${url}?as=lead&in=approvals`);
+  await lead.sees(/Editor asks to release.*6 of 6.*@Lead can approve/s);
+  await lead.closeUp('release', 'asks to release', 'asks to release', 860);
+  await lead.closeUp('release-phone', 'asks to release', 'asks to release', 390);
+  await approve(visitor);
 
   await press('Editor');
   await press('production');
   await say('/arc try The cash machine kept my card', 'Message #production');
   await sees(/Lost Cards, not Arc.*last four digits/s);
-}, 120_000);
+  await previewRollBack(visitor);
+  await closeUp('rollback', 'outside Slack', 'Roll back “Web chat”');
+  await confirmRollBack(visitor);
+}, 150_000);
+
+test('with --personal, and after the Roll back, the tour ends in the same release', async () => {
+  const visitor = await visit('--personal');
+  const { page, press, sees } = visitor;
+  await sees('In #feed, a bad release');
+  await press('Lead');
+  await previewRollBack(visitor);
+  await confirmRollBack(visitor);
+
+  await press('Editor');
+  await press('general');
+  await press(TOUR);
+  await sees('Your request waits');
+  await consent(page, 'editor@example.com');
+  await press('Send “Make this a regression test”');
+  await press('Send “Fix it”');
+  await tryIt(visitor);
+  await askForRelease(visitor);
+  await approve(visitor);
+}, 150_000);
 
 test('a failing evaluation has its reason, Arc mends it, and it passes when run again', async () => {
   const { press, sees, closeUp } = await visit();

@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core';
+import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { serveDemo } from '../../src/sandbox/demo/server.js';
 import { demoPrompts } from '../../src/sandbox/google/scenes/prompts.js';
@@ -63,14 +63,15 @@ export async function openPage(url: string, options: BrowserContextOptions = {})
       await page.waitForTimeout(500);
       await page.screenshot({ path: join(process.env.PICTURES_DIR, `${name}.png`) });
     },
-    /** The same for a part of the thread: from the last message that holds `first` to the last that holds `last`. */
-    closeUp: async (name: string, first: string, last = first) => {
+    /** The same for a part of the thread, or of the channel if none is open: from the last message that holds `first` to the last that holds `last`. */
+    closeUp: async (name: string, first: string, last = first, width?: number) => {
       if (!process.env.PICTURES_DIR) return;
       const size = page.viewportSize()!;
-      await page.setViewportSize({ ...size, height: 1600 });
+      await page.setViewportSize({ width: width ?? size.width, height: 1600 });
       await page.mouse.move(0, 0);
       await page.waitForTimeout(500);
-      const boxOf = (hasText: string) => page.locator('.thread .message', { hasText }).last().boundingBox();
+      const boxOf = (hasText: string) =>
+        page.locator('.pane').last().locator('.message', { hasText }).last().boundingBox();
       const [top, bottom] = [(await boxOf(first))!, (await boxOf(last))!];
       const clip = { ...top, y: top.y - 4, height: bottom.y + bottom.height - top.y + 8 };
       await page.screenshot({ path: join(process.env.PICTURES_DIR, `${name}.png`), clip });
@@ -92,6 +93,22 @@ export async function visit(...flags: string[]) {
   });
   const url = /http:\S+/.exec(String(await once(demo.stdout, 'data')))![0];
   return { url, ...(await openPage(url)) };
+}
+
+/** Opens the latest link in its new tab, and agrees as `email`. Resolves to what the bot's own page then says. */
+export async function consent(page: Page, email: string) {
+  const opening = page.context().waitForEvent('page');
+  await page.getByRole('link', { name: 'Sign in with Google' }).last().click();
+  const tab = await opening;
+  await tab.getByLabel(email).check();
+  const loaded: string[] = [];
+  tab.on('request', (request) => loaded.push(new URL(request.url()).pathname));
+  await tab.getByRole('button', { name: 'Continue' }).click();
+  await tab.waitForURL(/google\/callback/);
+  const text = await tab.getByRole('main').innerText();
+  expect(loaded).toEqual(['/auth', '/google/callback']);
+  await tab.close();
+  return text;
 }
 
 /** The page on a bare Slack sandbox. It starts quickly, and the test plays the bot and the other people. */

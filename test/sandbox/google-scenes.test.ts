@@ -1,5 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { seedMistake } from '../../src/sandbox/google/scenes/evaluating.js';
+import { RELEASE_NOTE } from '../../src/features/approvals/spec.js';
+import { seedDeployments } from '../../src/sandbox/google/scenes/changing.js';
+import { prepareBadRelease } from '../../src/sandbox/google/scenes/colleague.js';
+import { demoEvaluating, seedMistake } from '../../src/sandbox/google/scenes/evaluating.js';
 import { createDemoScript } from '../../src/sandbox/google/scenes.js';
 import { demoPrompts } from '../../src/sandbox/google/scenes/prompts.js';
 import { SESSION, start, textIn } from './google-client.js';
@@ -33,6 +36,28 @@ describe('the demo', () => {
     const { confirmationId } = (await chat({ message: 'change the greeting' })).at(-2).confirmationRequest;
     await chat({ confirmationResponse: { confirmationId, ...answer } });
     expect(textIn(await chat({ message: 'explain' }))).toContain(greeting);
+  });
+
+  it.each([
+    ['', /stays as it is\.$/],
+    [RELEASE_NOTE, /write “@Arc release”/],
+  ])('deploys nothing when its card is declined (%#)', async (message, answer) => {
+    const { google, chat } = await start({ script });
+    const { confirmationId } = (await chat({ message: 'release it' })).at(-2).confirmationRequest;
+    expect(textIn(await chat({ message, confirmationResponse: { confirmationId, confirmed: false } }))).toMatch(answer);
+    expect(google.app.list('deployments')).toEqual([]);
+  });
+
+  it('has a bad release that fails an evaluation, and that leaves the draft and the phone line well', async () => {
+    const { google } = await start({ script });
+    const { app } = google;
+    seedDeployments(google, app);
+    prepareBadRelease(google, app)();
+    const served = (id: string) => String(app.get(`deployments/${id}`)?.appVersion);
+    const failing = (version?: string) => Object.keys(demoEvaluating({ app, version, evaluations: [] }).outcomes!);
+    expect(failing(served('web-chat'))).toContain('order-replacement');
+    // The tour's own evaluation fails until its fix.
+    expect([failing(served('phone-line')), failing()]).toEqual([['card-kept'], ['card-kept']]);
   });
 
   it('acts on answers to its questions', async () => {

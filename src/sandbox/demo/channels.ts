@@ -19,7 +19,8 @@ export const CHANNELS = [
     id: 'CAPPROVALS',
     name: 'approvals',
     title: 'Where the editors of prod decide',
-    about: 'Cards from #production are copied here, and those from a DM when their asker sends them.',
+    about:
+      'Cards and requests for a release from #production are copied here, and those from a DM when their asker sends them.',
     hasPrompts: false,
   },
   {

@@ -3,6 +3,7 @@ import { CHANNELS } from './channels.js';
 import { forwardedIn } from './forwarding.js';
 import type { PageMessage, PageState } from './protocol.js';
 import { tourStep } from './tour.js';
+import { wayBackHint } from './way-back.js';
 
 export interface Viewpoint {
   user: string;
@@ -44,6 +45,7 @@ export function pageState(
   const ids = [...CHANNELS.map(({ id }) => id).filter((id) => slack.channels.has(id)), dm];
   const channels = Object.fromEntries(ids.map((id) => [id, withEphemerals(slack.history(id), id)]));
   const thread = Object.hasOwn(channels, channel) ? slack.thread({ channel, ts }, user) : [];
+  const shown = thread[0] ? withEphemerals(thread, channel, thread[0].ts) : [];
   const members = slack.channels.get('CGENERAL')?.members;
   return {
     user,
@@ -53,8 +55,9 @@ export function pageState(
     prompts,
     suggested: slack.suggestedPrompts(dm).map(({ title, message }) => ({ label: title, text: message })),
     channels,
-    thread: thread[0] ? withEphemerals(thread, channel, thread[0].ts) : [],
-    tour: tourStep(thread),
+    thread: shown,
+    tour: tourStep(shown),
+    hint: wayBackHint(slack),
     home: slack.home(user),
     modal: slack.modal(user),
   };

@@ -52,6 +52,13 @@ export interface TourStep {
   sends?: string;
 }
 
+/** What to do next about the bad release, whose item in the feed is `about`. */
+export interface Hint {
+  about: MessageRef;
+  text: string;
+  isPreviewed: boolean;
+}
+
 /** All that one person sees, sent whole after each change. */
 export interface PageState {
   user: string;
@@ -68,6 +75,8 @@ export interface PageState {
   thread: PageMessage[];
   /** Set if the open thread is the tour's. */
   tour?: TourStep;
+  /** Set while the colleague's bad release is live. */
+  hint?: Hint;
   home?: PageView;
   modal?: PageView;
 }

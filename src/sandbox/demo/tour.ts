@@ -1,7 +1,6 @@
 import { KEPT_CARD } from '../google/scenes/goldens.js';
 import { PROMPTS } from '../google/scenes/prompts.js';
-import type { SeenMessage } from '../slack/index.js';
-import type { TourStep } from './protocol.js';
+import type { PageMessage, TourStep } from './protocol.js';
 
 // The guided path from a bad call to a release. It keeps no state: the step follows from what the thread shows.
 
@@ -35,20 +34,19 @@ const STEPS: Step[] = [
     done: /this is Arc’s comment/,
   },
   {
-    text: 'Each evaluation is compared with its own last result. Now release the fix.',
-    sends: PROMPTS.release.text,
-    done: /Live now/,
+    text: 'Each evaluation is compared with its own last result. Now press Release… under the result, and choose Phone line.',
+    done: /asks to release/,
   },
   {
-    text: 'The card shows the evidence. On prod it takes an editor who has asked for none of this: act as Lead, at the top, and press Approve.',
-    done: /serves it now/,
+    text: 'The request shows all that callers would get, a colleague’s edit included. On prod it takes a second person: act as Lead, at the top, and press Approve.',
+    done: /and live on “Phone line”|nothing to release: “Phone line”/,
   },
 ];
 const LAST =
-  'Callers hear the fix, and the receipt has Roll back. For a whole test chat, type /arc try hello in a channel.';
+  'The phone line got the very version that was approved, and Roll back takes it back. That works on a release from the console too: see #feed.';
 
 /** Undefined for a thread that is not the tour's. */
-export function tourStep([root, ...replies]: SeenMessage[]): TourStep | undefined {
+export function tourStep([root, ...replies]: PageMessage[]): TourStep | undefined {
   if (!root?.fallback.includes(PROMPTS.tour.text.split('https:')[0] ?? '')) return undefined;
   const shown = JSON.stringify(replies.filter(({ fromBot }) => fromBot).map(({ blocks }) => blocks));
   const at = STEPS.findLastIndex(({ done }) => done.test(shown)) + 1;

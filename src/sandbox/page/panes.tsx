@@ -10,6 +10,7 @@ import { MessageRow, replyCount } from './message-row.js';
 import { usePage } from './page-context.js';
 import { Scroller } from './scroller.js';
 import { Tour } from './tour.js';
+import { WayBack } from './way-back.js';
 
 function Chips({ label, prompts, channel }: { label: string; prompts: Prompt[]; channel: string }): ReactNode {
   const { act } = usePage();
@@ -42,6 +43,7 @@ export function ChannelPane({ state, shown }: { state: PageState; shown: DemoCha
   const isDm = !shown;
   const channel = shown?.id ?? state.dm;
   const name = titleOf(shown);
+  const { hint } = state;
   return (
     <main className="pane channel" aria-label={name}>
       <header>
@@ -55,6 +57,7 @@ export function ChannelPane({ state, shown }: { state: PageState; shown: DemoCha
           <p>
             {shown?.about ?? DM_ABOUT}
             {isDm && !state.polling && ' Type /arc use prod to work on the production app.'}
+            {hint && channel === 'CGENERAL' && ' In #feed, a bad release from the console waits to be rolled back.'}
           </p>
           {isDm && <Chips label="Arc suggests" prompts={state.suggested} channel={channel} />}
         </div>
@@ -62,6 +65,7 @@ export function ChannelPane({ state, shown }: { state: PageState; shown: DemoCha
           <MessageRow key={message.ts} message={message} />
         ))}
       </Scroller>
+      {hint?.about.channel === channel && <WayBack hint={hint} isOpen={state.thread[0]?.ts === hint.about.ts} />}
       {(isDm || shown.hasPrompts) && <Chips label="Try" prompts={state.prompts} channel={channel} />}
       <Composer label={`Message ${name}`} channel={channel} />
     </main>

@@ -80,9 +80,17 @@ export const release: Scene = async (stage) => {
   await stage.say('A release needs an approval, which this client cannot give. Phone line stays as it is.');
 };
 
+/** The bot's notes come with the answer, and say why the card was not approved. */
+function declined(notes: string): string {
+  if (notes.includes('a release is being asked for'))
+    return 'I will leave it to the release. Callers hear no change until that is approved.';
+  const wayOn = notes.includes('production app') ? ' On this app only a release moves it: write “@Arc release”.' : '';
+  return `I deployed nothing, so **Phone line** stays as it is.${wayOn}`;
+}
+
 async function releaseAnswered(stage: Stage): Promise<void> {
   const { turn } = stage;
-  if (!turn.answer?.confirmed) return stage.say('Nothing was released. Phone line stays as it is.');
+  if (!turn.answer?.confirmed) return stage.say(declined(turn.message));
   const releases = [...turn.app.versions.values()].filter((version) => version.displayName?.startsWith('Release'));
   const name = `Release ${releases.length + 1}`;
   await turn.sleep(stage.ms(600));

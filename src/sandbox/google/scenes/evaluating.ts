@@ -1,5 +1,5 @@
 import type { App } from '../app.js';
-import type { GoogleSandbox } from '../index.js';
+import type { Evaluating, GoogleSandbox } from '../index.js';
 import { timestamp } from '../wire.js';
 import { judge } from './goldens.js';
 import { textOf, type Scene, type Stage } from './stage.js';
@@ -7,6 +7,7 @@ import { textOf, type Scene, type Stage } from './stage.js';
 const LOST_CARDS = 'agents/lost-cards';
 const REPLACEMENT = 'Offer a replacement, and confirm the postal address.';
 const DAY_MS = 86_400_000;
+const STEP_MS = 1_500;
 
 const idOf = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
 
@@ -26,6 +27,12 @@ export function seedMistake(google: GoogleSandbox): void {
     instruction: textOf(instruction).replace(`\n${REPLACEMENT}`, ''),
   }));
 }
+
+/** A run that the bot starts itself, as for Evaluate, goes like one of Arc's. */
+export const demoEvaluating: Evaluating = ({ app, version }) => ({
+  ...judge(app.versions.get(version ?? '')?.resources ?? app),
+  stepMs: STEP_MS,
+});
 
 async function report(stage: Stage, name: string | undefined): Promise<void> {
   const { app } = stage.turn;
@@ -59,7 +66,7 @@ export const evaluate: Scene = async (stage) => {
   await stage.think('Listing the Evaluations', 'I will run them against the present draft.');
   await stage.tool('list_evaluation_metadata', { wrapped: true, response: { evaluations: chosen } });
   const evaluations = chosen.map(({ name }) => idOf(name));
-  const job = await turn.runEvaluations({ ...judge(turn.app), evaluations, stepMs: stage.ms(1500) });
+  const job = await turn.runEvaluations({ ...judge(turn.app), evaluations, stepMs: stage.ms(STEP_MS) });
   if (job.done) return report(stage, job.target);
   const what = named.length > 0 ? 'those evaluations' : `all ${all.length} evaluations`;
   await stage.say(`I have started ${what}, and will report when they finish.`);

@@ -1,5 +1,4 @@
-import { instructedAgent, ROOT_AGENT, type CallState } from '../agent.js';
-import type { App } from '../app.js';
+import { instructedAgent, ROOT_AGENT, type CallState, type Resources } from '../agent.js';
 import type { RunOptions } from '../evaluation.js';
 import { saidOtherwise } from '../results.js';
 
@@ -19,13 +18,13 @@ const GOLDENS: Record<string, { says: string[]; expects: string }> = {
   'card-kept': { says: ['Hello', KEPT_CARD], expects: ASKS_DIGITS },
 };
 
-/** Plays each evaluation against the draft's agent, so that an edit really breaks or mends one. */
-export function judge(app: App): Pick<RunOptions, 'outcomes' | 'reasons'> {
+/** Plays each evaluation against the agent of the draft or of a version, so that an edit really breaks or mends one. */
+export function judge(resources: Resources): Pick<RunOptions, 'outcomes' | 'reasons'> {
   const failed = Object.entries(GOLDENS).flatMap(([id, { says, expects }]) => {
     const state: CallState = { agent: ROOT_AGENT, turns: 0, variables: {} };
     const answers = says.map((said) => {
       state.turns++;
-      return instructedAgent(said, state, app).text ?? '';
+      return instructedAgent(said, state, resources).text ?? '';
     });
     const last = answers.at(-1) ?? '';
     return last.endsWith(expects) ? [] : [{ id, reason: saidOtherwise(expects, last, says.length) }];

@@ -11,6 +11,7 @@ export interface DemoPrompt {
 
 export const SECOND_APP = 'projects/demo-live/locations/us/apps/card-support';
 export const BAD_CALL_ID = 'f3a91c07';
+export const BAD_VERSION = 'Shorter chats';
 
 export const PROMPTS = {
   tour: {
