@@ -11,14 +11,14 @@ export function filler(seed: number, bytes: number): string {
   return Array.from({ length: Math.ceil(bytes / 7) }, word).join('');
 }
 
-/** Fills an app up to Google's limits of 100 agents and 200 tools, which makes a snapshot of about 1.5 MB. */
-export function largeApp(app: App): App {
+/** Fills an app up to Google's limits of 100 agents and 200 tools, which by default makes a snapshot of about 1.5 MB. */
+export function largeApp(app: App, { agentBytes = 8_400, toolBytes = 3_300 } = {}): App {
   for (let index = app.list('agents').length; index < AGENTS; index++)
-    app.change(`agents/agent-${index}`, { instruction: filler(index, 8_400) }, 'builder@example.com');
+    app.change(`agents/agent-${index}`, { instruction: filler(index, agentBytes) }, 'builder@example.com');
   for (let index = app.list('tools').length; index < TOOLS; index++)
     app.change(
       `tools/tool-${index}`,
-      { pythonFunction: { pythonCode: filler(AGENTS + index, 3_300) } },
+      { pythonFunction: { pythonCode: filler(AGENTS + index, toolBytes) } },
       'builder@example.com',
     );
   return app;

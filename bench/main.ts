@@ -11,6 +11,7 @@ import { flood } from './scenarios/flood.js';
 import { endurance, hundredth, length } from './scenarios/growth.js';
 import { inputs } from './scenarios/inputs.js';
 import { longSession } from './scenarios/long-session.js';
+import { release } from './scenarios/release.js';
 import { idle, start } from './scenarios/rest.js';
 import { CROWDS, measureRow, rowResult, ROWS } from './scenarios/rows.js';
 import { scale } from './scenarios/scale.js';
@@ -31,7 +32,7 @@ const LARGE = {
   'long-session': longSession,
   backlog,
 };
-const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, scale };
+const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, release, scale };
 const NAMES = Object.keys({ ...ROWS, ...CROWDS, ...OTHERS });
 
 const { values: flags } = parseArgs({
@@ -89,7 +90,7 @@ for (const { name, row, runs } of rows) {
 }
 await run('hundredth', 'length');
 await Promise.all(waits);
-await run('inputs', 'changelog', ...(Object.keys(LARGE) as (keyof typeof LARGE)[]), 'endurance', 'scale');
+await run('inputs', 'changelog', ...(Object.keys(LARGE) as (keyof typeof LARGE)[]), 'release', 'endurance', 'scale');
 
 if (flags.write && peers.length > 0) {
   publish(results, {
@@ -98,6 +99,7 @@ if (flags.write && peers.length > 0) {
     distance: ['distance'],
     bot: Object.keys(ALONE),
     large: Object.keys(LARGE),
+    release: ['release'],
     scale: ['scale'],
   });
 }

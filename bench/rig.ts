@@ -18,6 +18,8 @@ interface Options {
   lifted?: boolean;
   replicas?: number;
   env?: Record<string, string>;
+  /** What arc.yml says, in place of ARC_APP. */
+  rules?: object;
   /** Notes the bot's stalls, for `footprint`. */
   probed?: boolean;
 }
@@ -111,11 +113,13 @@ export async function withRig<T>(options: Options, run: (rig: Rig) => Promise<T>
   const google = await GoogleSandbox.start({ logCalls: false });
   const folder = mkdtempSync(join(tmpdir(), 'arc-slack-stalls-'));
   const stallsFile = join(folder, 'stalls');
+  const rulesFile = join(folder, 'arc.yml');
+  if (options.rules) writeFileSync(rulesFile, JSON.stringify(options.rules));
   const probe = new URL('scenarios/stall-probe.js', import.meta.url).href;
   const rig = new Rig(slack, google, stallsFile, () => new Program(subject, env));
   const env = {
     ...sandboxSettings(slack, google),
-    ARC_APP: DEFAULT_APP,
+    ...(options.rules ? { ARC_CONFIG: rulesFile } : { ARC_APP: DEFAULT_APP }),
     PORT: '0',
     ...(lifted && { SLACK_RATE_FACTOR: '10000', ARC_READS_PER_MINUTE: '10000000', ARC_MAX_TURNS: '10000' }),
     ...(options.probed && { NODE_OPTIONS: `--import=${probe}`, BENCH_STALLS_FILE: stallsFile }),

@@ -26,6 +26,8 @@ function seed({ google }: Rig): void {
   }
   for (const [index, run] of [...app.runs.values()].entries())
     run.createTime = timestamp((index - app.runs.size) * DAY_MS);
+  google.deploy('phone-line', google.saveVersion('Live'));
+  google.change('agents/front-desk', { description: 'Something to release' });
 }
 
 /** The feed begins; CI pushes, and a run fails; the feed looks twice more. Meanwhile a thread runs them too, and asks for a release. */
@@ -88,15 +90,16 @@ function measure(name: string, honourFields: boolean, seeded: () => Promise<void
     await until('the file', () => slack.files(thread).length > 0);
 
     from = calls.length;
-    google.script = (turn) => turn.card({ tool: 'update_deployment' });
-    const release = rig.ask(1, { user, channel: thread.channel });
-    await until('the evidence', () => slack.replies(release).some(({ text }) => text.includes('2640 of 3000 passed')));
+    const release = slack.say({ user, channel: thread.channel, text: '@Arc release' });
+    await until('the evidence', () =>
+      slack.replies(release).some(({ text }) => /880 of 1,?000 evaluations passed/.test(text)),
+    );
     const most = (mb: number) => (honourFields ? { most: mb } : {});
     return [
       figure(`${name}: read by an idle look`, 'MB', idleMb, most(1)),
       figure(`${name}: read to report the worse run`, 'MB', worseMb, most(2)),
       figure(`${name}: read for a thread’s result`, 'MB', resultMb, most(3)),
-      figure(`${name}: read for a release’s card`, 'MB', readSince(from), most(1)),
+      figure(`${name}: read for a release’s request`, 'MB', readSince(from), most(1)),
       ...(await rig.footprint(name)),
     ];
   });
