@@ -19,7 +19,7 @@ interface Case {
   name: string;
   /** Every so manyth agent and tool is edited. */
   every: number;
-  edit(text: string, seed: number): string;
+  edit: (text: string, seed: number) => string;
   honourFields: boolean;
 }
 

@@ -38,8 +38,9 @@ const STEPS: Step[] = [
     done: /asks to release/,
   },
   {
-    text: 'The request shows all that callers would get, a colleague’s edit included. On prod it takes a second person: act as Lead, at the top, and press Approve.',
-    done: /and live on “Phone line”|nothing to release: “Phone line”/,
+    text: 'The request shows all that callers would get, and who made each change. On prod it takes a second person: act as Lead, at the top, and press Approve.',
+    // A second tour finds its fix live already.
+    done: /and live on “Phone line”|has that fix already.*nothing to release/,
   },
 ];
 const LAST =
