@@ -4,7 +4,7 @@ import { openPage, visit } from './visit.js';
 test('#feed reports a console edit, Arc is asked why, and a freeze reaches it', async () => {
   const { page, press, say, sees, picture } = await visit();
   await press('feed');
-  await sees(/colleague@example.com, outside Slack\s+• Updated agent “Disputes”.*A bad release/s);
+  await sees(/Colleague, outside Slack\s+• Updated agent “Disputes”.*A bad release/s);
   const item = page.getByRole('main').locator('.message', { hasText: 'Disputes' });
   await item.getByRole('button', { name: 'Ask Arc why' }).click();
   await item.getByRole('button', { name: /^\d repl/ }).click();
