@@ -28,7 +28,7 @@ describe.each([
     w.google.change(AGENT, addLine('Hi.'));
     const { text } = await w.offering(w.ask('release phone line'), 'Approve');
     expect(text.match(/(Created|Updated|Deleted|[Ll]ocked) \w+/g)).toEqual(['Updated agent']);
-    expect(text).not.toContain('not known who');
+    expect(text).not.toContain('not known by whom');
   });
 
   test('bookkeeping costs no new restore point, and is on no receipt or preview of an Undo', async () => {

@@ -32,7 +32,7 @@ async function askForRelease({ thread, press, sees }: Visit) {
 async function approve({ press, sees }: Visit) {
   await press('Lead');
   await press('Approve');
-  await sees(/Editor released.*6 of 6.*Approved by Lead, and live on “Phone line”.*Roll back.*Tour, 8 of 8/s);
+  await sees(/Editor released.*6 of 6.*Approved by Lead, and put live on “Phone line”.*Roll back.*Tour, 8 of 8/s);
 }
 
 async function previewRollBack({ page, press, sees }: Visit) {

@@ -53,7 +53,7 @@ test('a version that was rolled back can be released again, and is then a way ba
   const version = served(w);
   await w.slack.click(await w.copy('Roll back'), 'Roll back', 'ULEAD');
   await w.slack.click(await w.copy('Cancel'), 'Roll back', 'ULEAD');
-  await w.shown(thread, /released “.*Rolled back by Lead/s);
+  await w.shown(thread, /released 1 change.*Rolled back by Lead/s);
   expect([served(w), w.slack.message(message)!.buttons]).toEqual(['Release 1', []]);
   await release();
   await w.ship('Bad');

@@ -14,9 +14,9 @@ test.each([undefined, '123456'])(
     await w.change();
     const { thread, request } = await w.request('prod: CC-12 a warmer hello');
     expect(request.text).toMatch(
-      /Member asks to release “Release .*” to “Phone line” of prod.*in place of “Release 1”/,
+      /Member asks to release 1 change to “Phone line” of prod.*\n“Release .*” in place of “Release 1”/,
     );
-    expect(request.text).toMatch(/Note: CC-12 a warmer hello.*Updated agent “Front Desk”.*⚠️ Member.*no approval/s);
+    expect(request.text).toMatch(/Note: CC-12 a warmer hello.*Updated agent “Front Desk”.*⚠️ by Member.*no approval/s);
     expect(request.text).toMatch(/\+ Say hello warmly.*Later edits of the draft are not in this release/s);
     const copy = await w.copy();
     expect(JSON.stringify(copy.blocks)).toContain('<@UEDITOR> or <@ULEAD> can approve');
@@ -26,7 +26,7 @@ test.each([undefined, '123456'])(
     await w.heard('The draft has been edited since');
     await Promise.all([w.approve(copy), w.approve(copy), w.approve(request, 'UEDITOR')]);
     await w.heard(
-      /Member released “Release .*Say hello warmly.*Approved by (Lead|Editor), and live on “Phone line” since/s,
+      /Member released 1 change.*Say hello warmly.*Approved by (Lead|Editor), and put live on “Phone line”/s,
     );
     expect(served(w)).toMatch(RELEASE);
     expect(heard(w)).toMatch(/Say hello warmly\.$/);
@@ -70,7 +70,7 @@ test('a restore point that Google hands back is renamed, so that people know the
   await w.finished(w.ask('hello'));
   const count = w.google.app.versions.size;
   const { request } = await w.request();
-  expect(request.text).toMatch(/release “Release \d/);
+  expect(request.text).toMatch(/\n“Release \d/);
   expect(w.google.app.versions.size).toBe(count);
 });
 

@@ -22,7 +22,7 @@ export function heard({ google: { app } }: Pick<World, 'google'>) {
 /** The moves of a release, on any world. */
 export function releasingIn<W extends World>(w: W) {
   const { slack, google } = w;
-  const isRequest = ({ text }: SeenMessage) => /(asks|asked) to release|released “/.test(text);
+  const isRequest = ({ text }: SeenMessage) => /(asks|asked) to release|released (\d|the draft)/.test(text);
   async function edit(line: string, author?: string, path = AGENT) {
     await tick();
     google.change(path, addLine(line), author);

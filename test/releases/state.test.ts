@@ -99,11 +99,11 @@ test('what does not fit comes whole as a file, and the request is still one mess
     );
   const { thread, request } = await w.request(`: ${'&'.repeat(1_000)}`);
   expect(request.text).toMatch(
-    /its diff is in the file.*And 23 more changes, in the file. By ⚠️ person.*It takes both/s,
+    /its diff is in the file.*And 23 more changes, in the file.\s+⚠️ by person.*It takes both/s,
   );
   await expect.poll(() => w.slack.files(thread)).toHaveLength(1);
   expect(String(w.slack.files(thread)[0]!.bytes)).toMatch(
-    /# Updated agent “Front Desk” · ⚠️ colleague.*Rule 5999 is.* 29”/s,
+    /# Updated agent “Front Desk” · ⚠️ by colleague.*Rule 5999 is.* 29”/s,
   );
   for (const user of ['ULEAD', 'UEDITOR']) await w.approve(request, user);
   expect((await w.shown(thread, /Approved by.*live on/)).ts).toBe(request.ts);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { arcYml } from '../arc-yml.js';
-import { addLine, AGENT, changing, GUARDRAIL } from '../bot/changing.js';
+import { accounts, addLine, AGENT, changing, GUARDRAIL } from '../bot/changing.js';
 import { personal } from '../sign-in/personal.js';
 import { gate } from '../world.js';
 import { releasing, releasingIn, served, type Releasing } from './releasing.js';
@@ -31,7 +31,7 @@ test('nor can an editor have a member ask for the release of their edit', async 
   await w.told('UEDITOR', 'You have had a hand in this');
   expect(w.patches()).toEqual([]);
   await w.approve(request);
-  await w.shown(thread, 'Approved by Lead, and live');
+  await w.shown(thread, 'Approved by Lead, and put live');
 });
 
 test('two editors who each made an edit release it together', async () => {
@@ -46,7 +46,7 @@ test('two editors who each made an edit release it together', async () => {
   await w.told('UEDITOR', 'counts once');
   expect(w.patches()).toEqual([]);
   await w.approve(request);
-  await w.shown(thread, 'Approved by Editor and Lead, and live');
+  await w.shown(thread, 'Approved by Editor and Lead, and put live');
 });
 
 test('a console edit is marked, and takes two editors, of whom the asker may be one', async () => {
@@ -54,7 +54,7 @@ test('a console edit is marked, and takes two editors, of whom the asker may be 
   await w.finished(w.ask('hello'));
   await w.edit('By hand.');
   const { thread, request } = await w.request('', 'UEDITOR');
-  expect(request.text).toMatch(/⚠️ colleague@example.com, outside Slack.*It takes both Editor and Lead, because/s);
+  expect(request.text).toMatch(/⚠️ by colleague@example.com, outside Slack.*It takes both Editor and Lead, because/s);
   await w.approve(request);
   await w.shown(thread, 'It still needs Editor');
   expect(w.patches()).toEqual([]);
@@ -84,7 +84,7 @@ test('an edit that was undone bars nobody, and an approved one names its approve
   await w.offering(thread, 'Undo');
   const { request } = await w.request();
   expect(request.text).toMatch(
-    /Front Desk” · Member in a thread \(approved by Editor\)\n.*Editor or Lead can approve/s,
+    /Front Desk”\s+by Member in a thread \(approved by Editor\)\n.*Editor or Lead can approve/s,
   );
 });
 
@@ -94,7 +94,7 @@ test('a change that the changelog does not show yet is nobody’s, until it does
   w.google.behaviour.changelogDelayMs = 60_000;
   await w.finished(w.ask('change', 'ULEAD'));
   const { thread, request } = await w.request();
-  expect(request.text).toMatch(/⚠️ not known who.*It takes both/s);
+  expect(request.text).toMatch(/⚠️ not known by whom.*It takes both/s);
   w.google.app.flushChangelog();
   await w.shown(thread, /Lead in a thread.*\nEditor can approve/s);
 });
@@ -105,7 +105,7 @@ test('without the changelog the diff is still whole, and it takes two', async ()
   w.google.change(GUARDRAIL, null);
   w.google.denied.add('ces.changelogs.list');
   const { request } = await w.request();
-  expect(request.text).toMatch(/Say hello warmly.*Deleted guardrail.*not known who.*It takes both/s);
+  expect(request.text).toMatch(/Say hello warmly.*Deleted guardrail.*not known by whom.*It takes both/s);
 });
 
 test.each(['UEDITOR', 'ULEAD'])('both approvers must be editors as the release leaves, and %s is not', async (user) => {
@@ -199,7 +199,7 @@ test('a change that was never logged does not hide behind a later edit', async (
   await w.ship('Two');
   w.google.app.restore(w.google.app.versions.get(w.first)!, 'editor@example.com');
   await w.change();
-  expect((await w.request()).request.text).toMatch(/not known who.*- This is Two.*It takes both/s);
+  expect((await w.request()).request.text).toMatch(/not known by whom.*- This is Two.*It takes both/s);
 });
 
 test('an approver who is not signed in is told so at the press, and the request waits', async () => {
@@ -212,4 +212,20 @@ test('an approver who is not signed in is told so at the press, and the request 
     .poll(() => w.slack.ephemerals('UEDITOR').filter(({ text }) => text.includes('you are not signed in')))
     .toHaveLength(2);
   expect([w.slack.modal(), w.slack.message(request)!.text]).toEqual([undefined, request.text]);
+});
+
+test('with personal sign-in, a console edit just after a colleague’s Undo is not that Undo’s', async () => {
+  const prod = { app: DEFAULT_APP, production: true, editors: ['UEDITOR', 'UOTHER'], users: ['UMEMBER'] };
+  const env = { ARC_APP: '', ARC_CONFIG: arcYml({ apps: { prod } }) };
+  const w = releasingIn(
+    await personal({ signedIn: ['UEDITOR', 'UMEMBER', 'UOTHER'], env, google: { script: changing } }),
+  );
+  await w.ship('Release 1');
+  const thread = await w.change('UOTHER');
+  await w.slack.click(await w.offering(thread, 'Undo'), 'Undo');
+  await w.slack.click(await w.offering(thread, 'Restore'), 'Restore');
+  await w.shown(thread, 'Restored by Editor');
+  await w.edit('By hand.', 'colleague@example.com', 'agents/disputes');
+  await expect.poll(() => accounts(w).at(-1)).toBe('elsewhere');
+  expect((await w.request()).request.text).toMatch(/by Colleague, outside Slack.*\n@UEDITOR can approve/s);
 });

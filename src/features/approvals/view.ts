@@ -44,7 +44,7 @@ function intentOf(tool: string): string {
 }
 
 const ONLY_BY_RELEASE =
-  'This card cannot be approved: it does not say what Arc would deploy, and this is a production app. Release… saves the draft as a version, and shows an approver exactly what callers would get. To create or delete a deployment, use the console.';
+  'Press Release…, which shows an approver what callers would get. This card cannot be approved on a production app, since it does not say what Arc would deploy.';
 const ALSO_BY_RELEASE = 'Arc does not say what it will deploy. Release… shows that first, and deploys exactly that.';
 
 const MAY_HAVE_RUN = 'An earlier approval may have reached Arc: /arc changes shows whether the change was made.';

@@ -53,11 +53,12 @@ export async function deploymentsMeant(app: App, wanted: string): Promise<[Deplo
   );
 }
 
-export function choiceAmong({ lane, name, principal }: App, deployments: Deployment[]): Choice {
+export function choiceAmong({ lane, name, principal, policy }: App, deployments: Deployment[]): Choice {
+  const { previews = [] } = policy.app(name);
   const options = deployments.slice(0, LIMITS.buttons).map((each) => {
     const [id, title] = [lastSegment(each.name), oneLine(deploymentTitle(each), 40)];
     const hasTwin = deployments.some((other) => other !== each && oneLine(deploymentTitle(other), 40) === title);
-    return { id, label: hasTwin ? `${title} (${id})` : title };
+    return { id, label: `${title}${hasTwin ? ` (${id})` : ''}${previews.includes(id) ? ' (no callers)' : ''}` };
   });
   return {
     id: lane.newPanelId(),

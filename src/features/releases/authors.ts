@@ -41,8 +41,11 @@ async function authorsOf(app: App, ledger: Ledger, row: Row): Promise<string[]> 
   const { source, author, sequence } = row;
   const askers = [...makersOf(row).map(({ asker }) => asker.id), ...speakersOf(row)];
   switch (source.kind) {
-    case 'turn':
-      return askers;
+    case 'turn': {
+      // Whoever began a session may edit in the console during somebody else's turn in it.
+      const user = app.principal === 'shared' ? undefined : await userOf(app, author);
+      return user && user !== source.makers[0].approver?.id ? [...askers, user] : askers;
+    }
     case 'uncertain':
       return source.why === 'turns' ? askers : [...askers, await personBehind(app, ledger, author)];
     case 'undo':

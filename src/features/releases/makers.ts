@@ -3,9 +3,10 @@ import { isMarked } from './authors.js';
 import type { Maker } from './spec.js';
 
 function makerIn(ink: Ink, maker: Maker): string {
-  if (maker === 'unknown') return 'not known who';
+  if (maker === 'unknown') return 'not known by whom';
   if (maker.kind === 'words') return `with words of ${ink.text(maker.name)}`;
-  return `${creditIn(ink, maker)}${maker.kind === 'unrecorded' ? ', in no known thread' : ''}`;
+  const by = maker.kind === 'turn' || maker.kind === 'elsewhere' || maker.kind === 'unrecorded' ? 'by ' : '';
+  return `${by}${creditIn(ink, maker)}${maker.kind === 'unrecorded' ? ', in no known thread' : ''}`;
 }
 
 export function makersIn(ink: Ink, makers: Maker[] = []): string {

@@ -14,6 +14,7 @@ import {
   markup,
   notification,
   plain,
+  plural,
   section,
   type Message,
 } from '../../ui/blocks.js';
@@ -35,7 +36,6 @@ export type Verb = 'approve' | 'decline' | 'withdraw' | 'evaluate' | 'note' | 's
 const WORDING = { ...NAMED, sentence };
 /** Of a message's size, what the Markdown may take beside the longest note, reasons and evidence. */
 const MOST_MARKDOWN_CHARS = 7_000;
-const SHOWN_CHARS = 1_000;
 
 export function changesMarkdown(plan: Plan): string {
   const { changes, live, version, deployment } = plan;
@@ -49,7 +49,7 @@ export function changesMarkdown(plan: Plan): string {
 }
 
 function withMakers({ changes, makers, otherMakers }: Plan): string {
-  const others = otherMakers.length > 0 ? ` By ${makersIn(MARKDOWN, otherMakers)}.` : '';
+  const others = otherMakers.length > 0 ? `\n${makersIn(MARKDOWN, otherMakers)}.` : '';
   const full = summaryMarkdown(changes, ({ path }) => makersIn(MARKDOWN, makers[path])) + others;
   if (full.length <= MOST_MARKDOWN_CHARS) return full;
   // Many people have changed the same resources. The marked ones come first.
@@ -58,18 +58,20 @@ function withMakers({ changes, makers, otherMakers }: Plan): string {
     const [first, ...rest] = makers[path] ?? [];
     return makersIn(ink, first && [first]) + (rest.length > 0 ? ' and others' : '');
   };
-  return summaryMarkdown(changes, noteOn) + (others && ` By ${makersIn(ink, otherMakers.slice(0, 2))}, among others.`);
+  return summaryMarkdown(changes, noteOn) + (others && `\n${makersIn(ink, otherMakers.slice(0, 2))}, among others.`);
 }
 
 function heading({ plan, app, state }: Request): string {
-  const { asker, version, deployment, live } = plan;
-  const [who, what, where] = [asker.name, `“${version.label}”`, `“${deployment.name}”`].map((each) =>
-    MRKDWN.text(each),
-  );
-  const before = live.id === DRAFT ? 'the draft' : MRKDWN.text(`“${live.label}”`);
-  const target = `${what} to ${where} of ${appLink(app)}, in place of ${before}`;
-  if (state.stage === 'closed' && state.outcome.kind === 'released') return `🚀 *${who} released* ${target}.`;
-  return `${state.stage === 'closed' ? '' : '🚀 '}*${who} ${state.stage === 'closed' ? 'asked' : 'asks'} to release* ${target}.`;
+  const { asker, version, deployment, live, changes } = plan;
+  const isReleased = state.stage === 'closed' && state.outcome.kind === 'released';
+  const isOver = state.stage === 'closed' && !isReleased;
+  const verb = isReleased ? 'released' : `${isOver ? 'asked' : 'asks'} to release`;
+  const what = changes.total > 0 ? plural(changes.total, 'change') : 'the draft';
+  const before = live.id === DRAFT ? 'the draft' : `“${live.label}”`;
+  return [
+    `${isOver ? '' : '🚀 '}*${MRKDWN.text(asker.name)} ${verb} ${what}* to “${MRKDWN.text(deployment.name)}” of ${appLink(app)}`,
+    MRKDWN.text(`“${version.label}” in place of ${before}`),
+  ].join('\n');
 }
 
 function reasonLines({ approvals }: Plan): string[] {
@@ -81,7 +83,7 @@ function closedText(request: Request): string {
   if (state.stage !== 'closed' || state.outcome.kind !== 'released') return outcomeText(MRKDWN, WORDING, request);
   const approvers = listOf(plan.approvals.map(({ by }) => MRKDWN.text(by.name)));
   const undone = plan.rolledBackBy === undefined ? '' : `\n↩️ Rolled back by ${MRKDWN.text(plan.rolledBackBy)}.`;
-  return `✅ Approved by ${approvers}, and live on “${MRKDWN.text(plan.deployment.name)}” since ${localTime(state.outcome.at)}. The bot has checked that.${undone}`;
+  return `✅ Approved by ${approvers}, and put live on “${MRKDWN.text(plan.deployment.name)}”, ${localTime(state.outcome.at)}.${undone}`;
 }
 
 function openText(request: Request, pings: boolean): string {
@@ -146,7 +148,7 @@ function foot({ plan, state }: Request, isCopy: boolean): KnownBlock[] {
   return [
     context(
       plain(later),
-      markup(`Ends ${localTime(expiryOf(plan))}`),
+      markup(`Expires ${localTime(expiryOf(plan))}`),
       ...[unchecked, route].flatMap((line) => (line ? markup(line) : [])),
     ),
   ];
@@ -159,11 +161,11 @@ export function renderRequest(request: Request, button: Buttons<Verb>, pager: Pa
   const pings = isCopy || (route?.state !== 'sent' && (!!plan.link || !route));
   const head = [
     section(markup(heading(request))),
-    ...(note ? [section(plain(`Note: ${note}`, SHOWN_CHARS + 10))] : []),
+    ...(note ? [section(plain(`Note: ${note}`))] : []),
+    section(plain(evidenceText(request))),
   ];
   const reasons = reasonLines(plan);
   const tail = [
-    section(plain(evidenceText(request))),
     section(markup(statusText(request, pings))),
     ...(reasons.length > 0 ? [section(plain(reasons.join('\n')))] : []),
     ...foot(request, isCopy),

@@ -39,7 +39,7 @@ export function preview({ plan }: WritePanel<Plan, Outcome>): string {
       : `Callers would lose the lines with − and get back those with +:\n\n${summaryMarkdown(loses)}`;
   return [
     `### Roll back ${literal(`“${name}”`)}`,
-    literal(`This moves it from ${toLabel} back to ${fromLabel}, and reaches its callers at once. ${effect}`),
+    literal(`Its callers go from ${toLabel} back to ${fromLabel}, at once. ${effect}`),
     ...cautions.filter((each) => each !== false && each !== undefined).map(literal),
     changes,
   ].join('\n\n');

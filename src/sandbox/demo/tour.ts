@@ -40,7 +40,7 @@ const STEPS: Step[] = [
   {
     text: 'The request shows all that callers would get, and who made each change. On prod it takes a second person: act as Lead, at the top, and press Approve.',
     // A second tour finds its fix live already.
-    done: /and live on “Phone line”|has that fix already.*nothing to release/,
+    done: /and put live on “Phone line”|has that fix already.*nothing to release/,
   },
 ];
 const LAST =

@@ -37,12 +37,12 @@ export function isWhole({ items, total }: Summary): boolean {
   return items.length === total && items.every(({ diff }) => diff !== undefined);
 }
 
-/** `noteOn` gives Markdown to follow an item's title. */
+/** `noteOn` gives Markdown for the line under an item's title. */
 export function summaryMarkdown({ items, total }: Summary, noteOn?: (item: Item) => string): string {
   const parts = items.flatMap((item) => [
-    [`**${literal(titleOf(item))}**`, noteOn?.(item), item.diff === undefined && 'its diff is in the file']
+    [`**${literal(titleOf(item))}**${item.diff === undefined ? ' · its diff is in the file' : ''}`, noteOn?.(item)]
       .filter(Boolean)
-      .join(' · '),
+      .join('\n'),
     ...(item.diff ? [diffFence(item.diff)] : []),
   ]);
   const rest = total - items.length;

@@ -143,6 +143,9 @@ function hasWaited(ms: number, row: Row, suspects: Suspect[], { readAt, now }: E
 function isMadeBy(write: OwnWrite, row: Row, suspects: Suspect[], evidence: Evidence): boolean {
   const off = offMs(row, spanOf(write));
   const mayBeOurs = isOurs(row.author, evidence) || row.author === SYSTEM || evidence.identities.length === 0;
+  const address = addressOf(row.author);
+  const isPerson = !!address && address !== SYSTEM && !isServiceAccount(address);
+  if (isPerson && write.account && write.account !== address) return false;
   if (row.sequence <= write.mark || off > evidence.timing.lastLookMs + CLOCK_SLACK_MS || !mayBeOurs) return false;
   const isClaimed = suspects.some((each) => each.claim === 'named' && each.offMs <= off);
   const isClosest = off <= CLOCK_SLACK_MS && !suspects.some((each) => each.claim && each.offMs <= off);

@@ -11,6 +11,8 @@ const sent = z.object({
   id: z.string(),
   by: actorSchema,
   where: whereSchema,
+  /** Where everybody signs in: the Google address that it went under. */
+  account: z.string().optional(),
   /** The ledger's newest entry when it was sent. */
   mark: z.number(),
   sentAt: z.number(),

@@ -59,6 +59,7 @@ export type Footprint = z.output<typeof footprint>;
 
 const job = orderSchema.extend({
   footprint,
+  account: z.string().optional(),
   askedAt: z.number(),
   dueAt: z.number(),
   tries: z.number().default(0),

@@ -1,7 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import { isDeployment } from '../../../studio/ledger/change.js';
 import { creditIn, MRKDWN, personIn, type Ink } from '../../../studio/wording.js';
-import { appLink, appTitle } from '../../../ui/app-label.js';
+import { appLink, appTitle, type AppLabel } from '../../../ui/app-label.js';
 import {
   actions,
   context,
@@ -36,22 +36,23 @@ interface Body {
   at: number;
 }
 
-function iconOf(lines: [Line, ...Line[]]): string {
+function iconOf(lines: [Line, ...Line[]], { production }: AppLabel): string {
   const [{ credit }] = lines;
   if (isUnapproved(credit)) return '⚠️';
   if (credit.kind === 'write' && !credit.approvers) return '↩️';
-  return lines.some(isDeployment) ? '🚀' : '✏️';
+  if (!lines.some(isDeployment)) return '✏️';
+  return production && credit.kind !== 'write' ? '⚠️ 🚀' : '🚀';
 }
 
-function groupBlock(lines: [Line, ...Line[]]): KnownBlock {
+function groupBlock(lines: [Line, ...Line[]], app: AppLabel): KnownBlock {
   const [{ credit, isGuess }] = lines;
   const doubt = isGuess ? ' · as far as the bot can tell yet' : '';
   const titles = counted(lines.map(lineTitle)).slice(0, MOST_TITLES);
-  const heading = `${iconOf(lines)} *${creditIn(MRKDWN, credit)}*${doubt}`;
+  const heading = `${iconOf(lines, app)} *${creditIn(MRKDWN, credit)}*${doubt}`;
   return section(markup([heading, ...countedBullets(titles, lines.length)].join('\n')));
 }
 
-function changesBody({ lines, more }: NewsOf<'changes'>, app: string): Body {
+function changesBody({ lines, more }: NewsOf<'changes'>, app: AppLabel): Body {
   const groups = new Map<string, [Line, ...Line[]]>();
   for (const line of lines.toSorted(byWeight)) {
     const key = JSON.stringify([line.credit, !!line.isGuess]);
@@ -64,8 +65,11 @@ function changesBody({ lines, more }: NewsOf<'changes'>, app: string): Body {
   const what = first && total === 1 ? lineTitle(first) : plural(total, 'change');
   const who = first && groups.size === 1 ? `${creditIn(PLAIN, first.credit)}: ` : '';
   return {
-    summary: `${who}${what} in ${app}`,
-    blocks: [...shown.map(groupBlock), ...(rest > 0 ? [section(plain(`And ${plural(rest, 'more change')}.`))] : [])],
+    summary: `${who}${what} in ${appTitle(app)}`,
+    blocks: [
+      ...shown.map((each) => groupBlock(each, app)),
+      ...(rest > 0 ? [section(plain(`And ${plural(rest, 'more change')}.`))] : []),
+    ],
     at: Math.max(...lines.map(({ at }) => at)),
   };
 }
@@ -107,7 +111,7 @@ function runBody(news: NewsOf<'run'>, app: string): Body {
 function bodyOf({ news, app }: ItemPanel): Body {
   switch (news.kind) {
     case 'changes':
-      return changesBody(news, appTitle(app));
+      return changesBody(news, app);
     case 'restore':
       return restoreBody(news, appTitle(app));
     case 'run':

@@ -83,7 +83,8 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Prom
   const obstacle = isRestore(job) ? await obstacleTo(owner, app, job) : undefined;
   if (isCalledOff()) return undefined;
   if (obstacle) return waitFor(kind, task, obstacle);
-  noteIdentity(owner, await app.google.people.emailOf(app.principal));
+  job.account = await app.google.people.emailOf(app.principal);
+  noteIdentity(owner, job.account);
   const checked = await kind.check(task);
   if ('refused' in checked) return endJob<AnyOutcome>(owner, kind, job, checked.refused);
   const next = await kind.prepare?.(task, checked.ready, write);

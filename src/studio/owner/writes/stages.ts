@@ -20,9 +20,9 @@ export function tellState(owner: Owner, { id, write, where, cause }: WriteOrder,
 export function noteSent(owner: Owner, kind: WriteKind, job: Job): void {
   const { record } = owner;
   const { ledger } = record;
-  const { id, write, cause, where, footprint } = job;
+  const { id, write, cause, where, footprint, account } = job;
   if (ledger.writes.some((each) => each.id === id)) return;
-  const sent = { id, by: cause.by, where, mark: Math.max(ledger.cursor, footprint.after), sentAt: Date.now() };
+  const sent = { id, by: cause.by, where, account, mark: Math.max(ledger.cursor, footprint.after), sentAt: Date.now() };
   const own =
     'point' in footprint
       ? { kind: 'undo', number: record.undos++, ...footprint }
