@@ -14,9 +14,9 @@ test.each([undefined, '123456'])(
     await w.change();
     const { thread, request } = await w.request('prod: CC-12 a warmer hello');
     expect(request.text).toMatch(
-      /Member asks to release “Release .*” to “Phone line” of prod.*in place of “Release 1”/,
+      /Member asks to release 1 change to “Phone line” of prod.*\n“Release .*” in place of “Release 1”/,
     );
-    expect(request.text).toMatch(/Note: CC-12 a warmer hello.*Updated agent “Front Desk”.*⚠️ Member.*no approval/s);
+    expect(request.text).toMatch(/Note: CC-12 a warmer hello.*Updated agent “Front Desk”.*⚠️ by Member.*no approval/s);
     expect(request.text).toMatch(/\+ Say hello warmly.*Later edits of the draft are not in this release/s);
     const copy = await w.copy();
     expect(JSON.stringify(copy.blocks)).toContain('<@UEDITOR> or <@ULEAD> can approve');
@@ -26,7 +26,7 @@ test.each([undefined, '123456'])(
     await w.heard('The draft has been edited since');
     await Promise.all([w.approve(copy), w.approve(copy), w.approve(request, 'UEDITOR')]);
     await w.heard(
-      /Member released “Release .*Say hello warmly.*Approved by (Lead|Editor), and live on “Phone line” since/s,
+      /Member released 1 change.*Say hello warmly.*Approved by (Lead|Editor), and put live on “Phone line”/s,
     );
     expect(served(w)).toMatch(RELEASE);
     expect(heard(w)).toMatch(/Say hello warmly\.$/);
@@ -70,7 +70,7 @@ test('a restore point that Google hands back is renamed, so that people know the
   await w.finished(w.ask('hello'));
   const count = w.google.app.versions.size;
   const { request } = await w.request();
-  expect(request.text).toMatch(/release “Release \d/);
+  expect(request.text).toMatch(/\n“Release \d/);
   expect(w.google.app.versions.size).toBe(count);
 });
 
@@ -364,4 +364,38 @@ test('outside production any editor will do, the asker too', async () => {
   await w.told('UMEMBER', 'Only editors');
   await w.approve(request, 'UEDITOR');
   await expect.poll(() => served(w)).toMatch(RELEASE);
+});
+
+test.each(['release prod', 'release it!', 'please release to the phone line', 'release: CC-1 the greeting'])(
+  '@Arc %s asks for one',
+  async (words) => {
+    const w = await releasing();
+    await w.edit('New.');
+    const { text } = await w.offering(w.ask(words), 'Approve');
+    expect([text.includes('Note: CC-1 the greeting'), w.sent()]).toEqual([words.includes(':'), []]);
+  },
+);
+
+test.each(['release notes', 'release the hounds', 'release prod?'])('@Arc %s is a question', async (words) => {
+  const w = await releasing();
+  await w.finished(w.ask(words));
+  expect(w.sent()).toEqual([words]);
+});
+
+test('after a hotfix it says that approving would take that away', async () => {
+  const w = await releasing();
+  await w.change();
+  const { thread } = await w.request();
+  await w.ship('Hot');
+  await w.shown(thread, /“Hot” was saved after this version. Approving takes those later changes away.*- This is Hot/s);
+});
+
+test('a request that cannot be brought up to date says so, until it can', async () => {
+  const w = await releasing();
+  await w.change();
+  const { thread } = await w.request();
+  w.google.denied.add('ces.deployments.get');
+  await w.shown(thread, 'Not checked since');
+  w.google.denied.clear();
+  await expect.poll(() => w.text(thread)).not.toContain('Not checked');
 });

@@ -22,20 +22,30 @@ function speakersOf(row: Row): string[] {
   return makersOf(row).flatMap(({ speakers = [] }) => speakers);
 }
 
+/** What a person's own account did before the bot's time was not done through the bot. */
+function asMade({ wholeAfter }: Ledger, row: Row): Row {
+  const isByHand =
+    row.source.kind === 'unrecorded' && row.sequence > wholeAfter && !row.author.endsWith('.gserviceaccount.com');
+  return isByHand ? { ...row, source: { kind: 'elsewhere' } } : row;
+}
+
 async function makersFor(app: App, ledger: Ledger, row: Row): Promise<Maker[]> {
   const speakers = [...new Set(speakersOf(row))].map(async (id): Promise<Maker> => {
     const person = id === ANYBODY ? undefined : await app.directory.person(id).catch(() => undefined);
     return { kind: 'words', name: person?.name ?? 'somebody unknown' };
   });
-  return Promise.all([creditFor(app, ledger, { lane: '' }, row), ...speakers]);
+  return Promise.all([creditFor(app, ledger, { lane: '' }, asMade(ledger, row)), ...speakers]);
 }
 
 async function authorsOf(app: App, ledger: Ledger, row: Row): Promise<string[]> {
   const { source, author, sequence } = row;
   const askers = [...makersOf(row).map(({ asker }) => asker.id), ...speakersOf(row)];
   switch (source.kind) {
-    case 'turn':
-      return askers;
+    case 'turn': {
+      // Whoever began a session may edit in the console during somebody else's turn in it.
+      const user = app.principal === 'shared' ? undefined : await userOf(app, author);
+      return user && user !== source.makers[0].approver?.id ? [...askers, user] : askers;
+    }
     case 'uncertain':
       return source.why === 'turns' ? askers : [...askers, await personBehind(app, ledger, author)];
     case 'undo':

@@ -83,7 +83,8 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Prom
   const obstacle = isRestore(job) ? await obstacleTo(owner, app, job) : undefined;
   if (isCalledOff()) return undefined;
   if (obstacle) return waitFor(kind, task, obstacle);
-  noteIdentity(owner, await app.google.people.emailOf(app.principal));
+  job.account = await app.google.people.emailOf(app.principal);
+  noteIdentity(owner, job.account);
   const checked = await kind.check(task);
   if ('refused' in checked) return endJob<AnyOutcome>(owner, kind, job, checked.refused);
   const next = await kind.prepare?.(task, checked.ready, write);
@@ -109,11 +110,12 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Prom
     );
   if (sent.state === 'unsent') {
     if (!isCalledOff()) record.ledger.writes = record.ledger.writes.filter(({ id }) => id !== job.id);
-    const outcome = kind.refusal?.(sent.error);
-    if (outcome) return endJob<AnyOutcome>(owner, kind, job, outcome);
     // A freeze can overtake a call that has left, and Google then only says that the app is locked.
     const freeze = hasStatus(sent.error, 'FAILED_PRECONDITION') ? await readFreeze(owner, app.name) : undefined;
-    throw freeze ? new Barred('FROZEN', { freeze }) : sent.error;
+    if (freeze && freeze.id !== write.passesFreeze) throw new Barred('FROZEN', { freeze });
+    const outcome = kind.refusal?.(sent.error);
+    if (outcome) return endJob<AnyOutcome>(owner, kind, job, outcome);
+    throw sent.error;
   }
   owner.log.error({ err: sent.error, app: app.name, write: job.write }, 'a confirmed write is in doubt');
   return afterSilence(task);
