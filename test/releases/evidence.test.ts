@@ -203,3 +203,15 @@ test('a run on the draft from before the live version was saved is that versionâ
   await w.evaluate({ outcomes: failing(LOCK) });
   expect(await evidence(w)).toContain('Lock a lost card: passes on the live version');
 });
+
+test('a reason that was typed before evaluations failed does not cover that', async () => {
+  const w = await changed();
+  const { thread, request } = await w.request();
+  await w.approve(request);
+  await expect.poll(() => w.slack.modal('ULEAD')).toBeDefined();
+  await w.evaluate({ outcomes: failing(LOCK) });
+  await w.shown(thread, 'ðŸ”´ 4 of 5');
+  await w.slack.submit({ words_0: 'Wording only' }, 'ULEAD');
+  await w.told('ULEAD', /have failed since you opened the form.*Wording only/s);
+  expect(w.patches()).toEqual([]);
+});

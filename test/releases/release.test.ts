@@ -399,3 +399,22 @@ test('a request that cannot be brought up to date says so, until it can', async 
   w.google.denied.clear();
   await expect.poll(() => w.text(thread)).not.toContain('Not checked');
 });
+
+test('an approval that was pressed just before its request was replaced releases nothing', async () => {
+  const w = await releasing();
+  await w.change();
+  const old = await w.request();
+  await w.slack.command('/arc release');
+  const rival = await w.told('UEDITOR', 'already has an open request');
+  await w.restart();
+  const looking = gate();
+  const stop = w.slack.onCall(({ method, args }) =>
+    method === 'users.info' && args.user === 'ULEAD' ? looking.opened : undefined,
+  );
+  await w.approve(old.request);
+  await w.offering(await w.newThread(() => w.slack.click(rival, 'Replace it')), 'Approve');
+  looking.open();
+  stop();
+  await w.shown(old.thread, 'Editor replaced this');
+  expect(w.patches()).toEqual([]);
+});

@@ -68,7 +68,7 @@ function journalCard(thread: Thread, panel: CardPanel, what: string, by?: Actor,
 function journalMove(thread: Thread, panel: CardPanel, status: CardStatus): void {
   if (status.state === 'answered' || status.state === 'unconfirmed') {
     const { by, verb } = status.decision;
-    const what = ['approved', 'declined', 'withdrawn'].includes(verb) ? verb : 'replied';
+    const what = ['approved', 'declined', 'withdrawn', 'replaced'].includes(verb) ? verb : 'replied';
     journalCard(thread, panel, what, by, status.state === 'unconfirmed' ? UNCONFIRMED : undefined);
   } else if (status.state === 'displaced') journalCard(thread, panel, 'displaced', status.by);
   else if (status.state === 'expired' || status.state === 'forgotten') journalCard(thread, panel, status.state);
@@ -87,7 +87,7 @@ export function moveCard(thread: Thread, panel: CardPanel, status: CardStatus): 
 }
 
 function tellAsker(thread: Thread, panel: CardPanel, { by, verb }: Decision): void {
-  const plainly = verb === 'approved' || verb === 'declined' ? verb : 'replied';
+  const plainly = verb === 'approved' || verb === 'declined' || verb === 'replaced' ? verb : 'replied';
   const askers = new Map([panel.asker, ownerOf(panel)].map((each) => [each.id, each]));
   askers.delete(by.id);
   for (const asker of askers.values())

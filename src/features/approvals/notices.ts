@@ -5,6 +5,7 @@ import type { Decided } from './spec.js';
 const DEEDS = {
   approved: 'approved your request',
   declined: 'declined your request',
+  replaced: 'chose a release in place of your card',
   replied: 'did not approve your request, but replied to Arc',
 };
 

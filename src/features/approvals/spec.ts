@@ -105,7 +105,7 @@ const decided = z.object({
   id: z.string(),
   asker: actorSchema,
   by: actorSchema,
-  verb: z.enum(['approved', 'declined', 'replied']),
+  verb: z.enum(['approved', 'declined', 'replied', 'replaced']),
 });
 export type Decided = z.output<typeof decided>;
 

@@ -10,7 +10,7 @@ import { afterApproval, reasonsIn } from './ending.js';
 import { doubtOf, isGraver, type Doubt } from './evidence-spec.js';
 import { hasDraftMoved } from './live-draft.js';
 import { sentence } from './sentences.js';
-import { barredIn, doubtIn, expiryOf, NAMED, outcomeSchema, planSchema, type Outcome, type Plan } from './spec.js';
+import { barredIn, doubtIn, NAMED, outcomeSchema, planSchema, type Outcome, type Plan } from './spec.js';
 import { readStanding } from './standing.js';
 import { changesMarkdown } from './view.js';
 
@@ -38,7 +38,6 @@ export const RELEASE = defineWrite<Plan, Outcome, Deployment>({
   async check({ app, owner: { record }, plan, job }) {
     const { deployment, version, live } = plan;
     const { claims, served } = record.deployments;
-    if (expiryOf(plan) <= job.askedAt) return { refused: { kind: 'expired' } };
     const rival = claims.find(
       (each) => each.deployment === deployment.id && each.id !== job.id && each.expiresAt > Date.now(),
     );
