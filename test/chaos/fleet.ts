@@ -4,13 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { APPROVALS } from './copies.js';
-import { PRODUCTION_RULES } from './production/team.js';
+import { CONSOLE_EDITOR, PRODUCTION_RULES } from './production/team.js';
 import { Replica } from './replica.js';
 import { personalSettings } from './sign-ins.js';
 import type { Stage } from './stage.js';
 
 const MOST_FAILED_STARTS = 5;
-const ARC_YML = stringify({ apps: { shared: { app: DEFAULT_APP, approvals: APPROVALS }, prod: PRODUCTION_RULES } });
+const ARC_YML = stringify({
+  apps: { shared: { app: DEFAULT_APP, approvals: APPROVALS }, prod: PRODUCTION_RULES },
+  // Without this, the shared identity matches no console edit to a person, and every release takes two editors.
+  accounts: { [CONSOLE_EDITOR]: 'dora@example.com' },
+});
 
 /** The bot's processes, and the load balancer in front of them. */
 export class Fleet {

@@ -10,9 +10,9 @@ export interface Reply {
 /** How an Undo says that it changed nothing. */
 export const NOT_CARRIED_OUT = /othing was restored|held up for over/;
 
-/** The first line of a request for a release. */
+/** The head of a request for a release. */
 export const REQUEST =
-  /(?:to release|released) (?<to>“[^”]+”) to “(?<deployment>[^”]+)” of .*, in place of (?<from>.+)\.$/m;
+  /(?:to release|released) .* to “(?<deployment>[^”]+)” of .*\n(?<to>“[^”]+”) in place of (?<from>.+)$/m;
 
 /** All that a message shows besides Markdown. */
 export function trimmings(message: SeenMessage): string {

@@ -1,7 +1,7 @@
 import type { SeenMessage, SlackSandbox } from '../../../src/sandbox/slack/index.js';
 import { offers, panelOf, REQUEST } from '../reading.js';
 
-const PREVIEW = /^Roll back “(?<deployment>[^”]+)”\s+This moves it from (?<from>.+?) back to (?<to>.+?), and reaches/;
+const PREVIEW = /^Roll back “(?<deployment>[^”]+)”\s+Its callers go from (?<from>.+?) back to (?<to>.+?), at once/;
 
 /** One state of a message, as Slack showed it. `from` and `to` are versions' names in quotes, the draft, or a split. */
 export interface Showing {
@@ -54,7 +54,7 @@ export class Offer {
 export type State = 'open' | 'busy' | 'done' | 'doubt' | 'closed';
 
 export function stateOf({ message }: Showing): State {
-  if (/✅ (Approved by .*, and live on|Rolled back by)/u.test(message.text)) return 'done';
+  if (/✅ (Approved by .*, and put live on|Rolled back by)/u.test(message.text)) return 'done';
   if (/not known whether|Google accepted the|failed\. Google said/.test(message.text)) return 'doubt';
   if (/⏳ (Approved by|Confirmed by|.* has moved)/u.test(message.text)) return 'busy';
   return offers(message, 'Decline') || offers(message, 'Cancel') ? 'open' : 'closed';
