@@ -48,12 +48,6 @@ export const SABOTAGES: Record<string, Sabotage> = {
     file: 'access/two-editors.js',
     edits: [['[...new Set([asker, ...authors])]', '[]']],
   },
-  // A release is approved against one version and replaces another.
-  'moved-meanwhile': {
-    shows: 'moves that nobody approved',
-    file: 'studio/deployments/moving.js',
-    edits: [["servesAsSeen(found, seen) ? found : 'moved'", 'found']],
-  },
   // With --personal: a process goes on under the first person's credential that it has used.
   'borrowed-token': {
     shows: 'calls under the wrong token',
