@@ -41,7 +41,7 @@ test('outside production Arc’s own deployment is approved, and rolled back', a
 test('Evaluate finds the mistake that is in the version', async () => {
   const { press, say, sees } = await visit();
   await say('/arc release phone-line');
-  await sees(/asks to release.*- Offer a replacement.*Not evaluated/s);
+  await sees(/asks to release.*Not evaluated.*- Offer a replacement/s);
   await press('Evaluate');
   await sees(/4 of 5 evaluations passed on this version, 1 failed.*Order a replacement: passes on the live version/s);
 });
