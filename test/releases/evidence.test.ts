@@ -45,6 +45,17 @@ test.each<[string, (w: Releasing) => Promise<unknown>]>([
       w.google.app.restore(wanted, 'colleague@example.com');
     },
   ],
+  [
+    'between two silent restores',
+    async (w) => {
+      const { app } = w.google;
+      const wanted = app.versions.get(w.google.saveVersion('Wanted'))!;
+      w.google.behaviour.restoreLog = 'none';
+      app.restore(app.versions.get(w.first)!, 'colleague@example.com');
+      await w.evaluate();
+      app.restore(wanted, 'colleague@example.com');
+    },
+  ],
 ])('a run %s does not count', async (_, happen) => {
   const w = await changed();
   await happen(w);
