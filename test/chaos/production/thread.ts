@@ -59,7 +59,10 @@ async function pursue(visit: Visit, arc: ScriptedArc, speakers: string[], wish: 
   for (let count = 0; turn?.card && goesOn(); count++) {
     const earlier = arc.played.slice(0, arc.played.indexOf(turn) + 1);
     const card = new Card(visit, turn.card, (reply) => earlier.includes(turnOf(reply)!));
-    if (wish === 'deploy') return void (await card.turnDown(random.shuffled(speakers)[0]));
+    if (wish === 'deploy') {
+      await card.turnDown(random.shuffled(speakers)[0]);
+      return;
+    }
     await card.arrives();
     if (random.chance(0.7)) await card.approveWrongly();
     const choice = random.draw({ reply: count === 0 ? 0.3 : 0, decline: 0.05 });
