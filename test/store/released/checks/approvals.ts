@@ -60,7 +60,7 @@ export const APPROVAL_CHECKS: Checks<typeof APPROVAL_STATES> = {
       await w.slack.delete(w.thread);
       const { buttons } = await heard(w, 'has been deleted', 'CAPPROVALS');
       expect(buttons.map(({ label }) => label)).toEqual(['Release…', 'Decline', 'Reply…']);
-      expect(w.google.turns).toEqual([]);
+      expect(answers(w)).toEqual([]);
     },
   },
   'receipt-copied': {
