@@ -25,7 +25,8 @@ async function finish(lane: Lane, id: string, entry: AnyEntry, answer: Answer): 
   // An entry with an answer stays in the inbox until that is given, so a crash does not swallow the reason.
   if (answer && entry.user) {
     const hasReplies = entry.channel === place.channel && entry.ts !== place.root;
-    const audience = { ...entry, root: hasReplies ? place.root : undefined, replaces: entry.kind === 'click' };
+    const root = hasReplies ? place.root : undefined;
+    const audience = { ...entry, root, replaces: entry.kind === 'click', sentForm: entry.kind === 'form' };
     await lane.whisper(audience, answer).catch((error: unknown) => {
       lane.signal.throwIfAborted();
       lane.log.warn({ err: error }, 'a private answer could not be given');

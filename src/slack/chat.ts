@@ -23,6 +23,8 @@ export interface Audience {
   responseUrl?: string;
   /** With `responseUrl`: the answer takes the place of the private message whose button was pressed. */
   replaces?: boolean;
+  /** A form has no way back of its own, and may have been opened where the bot is not a member. */
+  sentForm?: boolean;
 }
 
 export type SessionStatus = 'processing' | 'suspended' | 'active';
@@ -74,7 +76,7 @@ export class Chat {
 
   /** A message that only one person sees. It is tried for a day, unless Slack refuses it for good. */
   async whisper(
-    { user, channel, root, responseUrl, replaces }: Audience,
+    { user, channel, root, responseUrl, replaces, sentForm }: Audience,
     { text, blocks }: Message,
     signal: AbortSignal,
   ): Promise<void> {
@@ -83,8 +85,8 @@ export class Chat {
       const args = { user, channel, thread_ts: root, text, blocks };
       await this.api.call('chat.postEphemeral', args, { signal, attempts: Infinity, person: user });
     } catch (error) {
-      // A command may come from a channel that the bot is not in, and its own way back has failed.
-      if (!responseUrl || !refusalOf(error)) throw error;
+      // A command or a form may come from a channel that the bot is not in.
+      if (!(responseUrl || sentForm) || !refusalOf(error)) throw error;
       await this.dm(user, { text, blocks }, signal);
     }
   }

@@ -205,6 +205,15 @@ test('typed dates choose the period, and a bad one is handed back', async () => 
   expect(await lastFile(w)).toMatchObject({ name: expect.stringContaining(`${day}-to-${day}.csv`), rows: [{}] });
 });
 
+test('a bad date is handed back in the DM, where the bot is not in the channel', async () => {
+  const w = await approving();
+  const list = await answerTo(w, 'UEDITOR', () => w.slack.command('/arc changes', { channel: 'CNOBOT' }));
+  await w.slack.click(await answerTo(w, 'UEDITOR', () => w.slack.click(list, 'Export')), 'Dates…');
+  await expect.poll(() => w.slack.modal()).toBeDefined();
+  await w.slack.submit({ words_0: 'soon' });
+  await expect.poll(() => w.posts(w.slack.dm()).join()).toMatch(/“soon” is not a date.*You wrote/s);
+});
+
 test('a file that Slack refuses is said not to be sent', async () => {
   const w = await approving();
   const asking = await periods(w);
