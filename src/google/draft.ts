@@ -2,11 +2,11 @@ import type { Ces } from './ces.js';
 import { json, type Json } from './json.js';
 
 /** The lists of a version's snapshot. */
-const COLLECTIONS = ['agents', 'tools', 'toolsets', 'guardrails', 'examples'];
+export const DRAFT_LISTS = ['agents', 'tools', 'toolsets', 'guardrails', 'examples'];
 
 /** The draft in the shape of a version's snapshot. It saves nothing, so it works on a locked or full app. */
 export async function readDraft(ces: Ces, app: string, signal?: AbortSignal): Promise<Json> {
-  const lists = COLLECTIONS.map(async (key) => {
+  const lists = DRAFT_LISTS.map(async (key) => {
     const listing = { path: `${app}/${key}`, key, item: json, fields: [], size: 200, isStrict: true };
     return [key, await ces.lists.all(listing, { signal })];
   });

@@ -76,6 +76,11 @@ export function hasStatus(error: unknown, ...statuses: string[]): boolean {
   return error instanceof GoogleError && statuses.includes(error.fault.status);
 }
 
+export function undefinedIfGone(error: unknown): undefined {
+  if (hasStatus(error, 'NOT_FOUND')) return undefined;
+  throw error;
+}
+
 export function faultOf(error: unknown): Fault {
   return error instanceof GoogleError ? error.fault : { status: 'BOT_ERROR' };
 }

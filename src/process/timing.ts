@@ -69,6 +69,7 @@ export const TIMING = {
 export type Timing = typeof TIMING;
 
 export const HOUR_MS = 60 * 60_000;
+export const DAY_MS = 24 * HOUR_MS;
 
 /** Google deletes a session 60 days after its last activity; our records go with it. */
 export const SESSION_LIFE_MS = 60 * 24 * HOUR_MS;

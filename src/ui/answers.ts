@@ -107,5 +107,3 @@ export function refusalMessage(refusal: Refusal, rules: Rules, app: AppRules, ch
   }[refusal];
   return { text, blocks: [section(markup(text))] };
 }
-
-export const FORM_TOO_LATE = say('The form could not be opened in time. Press the button again.');

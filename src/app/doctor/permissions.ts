@@ -1,4 +1,5 @@
 import type { Google } from '../../google/connect.js';
+import { DRAFT_LISTS } from '../../google/draft.js';
 import { faultOf } from '../../google/error.js';
 import { partsOf, sessionName } from '../../google/names.js';
 import { grantFor } from '../../google/roles.js';
@@ -9,8 +10,6 @@ import { fail, note, ok, type Finding } from './finding.js';
 
 /** A name that nothing has. Google checks the permission first, so NOT_FOUND shows that we hold it. */
 const NOTHING = 'arc-slack-doctor-probe';
-
-const DRAFT_LISTS = ['agents', 'tools', 'toolsets', 'guardrails', 'examples'];
 
 interface Probe {
   job: string;

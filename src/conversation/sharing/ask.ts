@@ -3,11 +3,12 @@ import { actorSchema, type Actor } from '../../access/policy.js';
 import { bars } from '../../access/two-editors.js';
 import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
 import { panelMaker, type PanelKind } from '../../runtime/panels.js';
-import { FORM_TOO_LATE, say } from '../../ui/answers.js';
+import { say } from '../../ui/answers.js';
 import { actions, plain, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { modal, personInput } from '../../ui/forms.js';
 import { pack } from '../../ui/pack.js';
+import { showForm } from '../form.js';
 import type { Thread } from '../thread.js';
 import { candidatesFor, reroute, routeFor, sendTo } from './route.js';
 import { editorsBut, MOST_NAMED, SHARING, type Shared } from './shared.js';
@@ -134,11 +135,8 @@ export function pickerKind<P extends Picker>(
         return on(thread, picker, visitor, (shared) => (editor ? pick(thread, shared, editor) : NOT_WAITING));
       },
       find(thread, picker, { visitor, form, triggerId }) {
-        const { chat } = thread.part(SHARING).services;
         const view = modal(form, 'Ask for approval', [personInput(0, 'Who should decide?')]);
-        return on(thread, picker, visitor, async () =>
-          (await chat.openForm(triggerId, view, thread.signal)) ? undefined : FORM_TOO_LATE,
-        );
+        return on(thread, picker, visitor, () => showForm(thread, triggerId, view));
       },
     },
     form: (thread, picker, [answer], visitor) =>

@@ -2,13 +2,14 @@ import type { Rule } from '../../access/policy.js';
 import { bars } from '../../access/two-editors.js';
 import { towards } from '../../conversation/confirmed/preview.js';
 import { threadPanel } from '../../conversation/feature.js';
+import { showForm } from '../../conversation/form.js';
 import { askForApproval, onlyAsker } from '../../conversation/sharing/ask.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Question } from '../../google/events.js';
 import type { Action, Answer, Visitor } from '../../runtime/action.js';
 import type { Press } from '../../runtime/panels.js';
 import type { FormAnswer } from '../../slack/events/intake.js';
-import { FORM_TOO_LATE, say, STALE } from '../../ui/answers.js';
+import { say, STALE } from '../../ui/answers.js';
 import type { Message } from '../../ui/blocks.js';
 import { askingForRelease } from '../releases/index.js';
 import { isExpired, moveCard } from './cards.js';
@@ -173,11 +174,7 @@ export const cardKind = threadPanel({
         panel.questions[0]?.options[option] ? answerQuestions(thread, panel, visitor, [{ option }]) : STALE,
       ),
     form: (thread, panel, { triggerId, form }) =>
-      whileOpen(thread, panel, async () => {
-        const { chat } = thread.part(APPROVALS).services;
-        const isOpened = await chat.openForm(triggerId, answerForm(panel, form), thread.signal);
-        return isOpened ? undefined : FORM_TOO_LATE;
-      }),
+      whileOpen(thread, panel, () => showForm(thread, triggerId, answerForm(panel, form))),
   },
   form: (thread, panel, answers, visitor) =>
     whileOpen(thread, panel, () => {

@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { deploymentTitle } from '../../google/deployments.js';
 import { lastSegment } from '../../google/names.js';
 import type { Deployment } from '../../google/studio.js';
-import { Refused } from '../../runtime/action.js';
+import { answering, Refused, type Action, type Visitor } from '../../runtime/action.js';
+import { panelMaker, type PanelKind } from '../../runtime/panels.js';
 import type { App } from '../../studio/app.js';
+import { isPreview } from '../../studio/deployments/exposed.js';
 import { findDeployment } from '../../studio/deployments/moving.js';
 import { readDeployments } from '../../studio/deployments/seen.js';
 import { listOf } from '../../studio/wording.js';
-import { say } from '../../ui/answers.js';
+import { say, STALE } from '../../ui/answers.js';
 import { appLabelSchema, appTitle } from '../../ui/app-label.js';
 import { actions, context, oneLine, plain, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -37,9 +39,9 @@ async function readAll(app: App, wanted: string): Promise<Deployment[]> {
 
 /** The deployments that `wanted` may mean, those of real callers first. Refuses if there is none. */
 export async function deploymentsMeant(app: App, wanted: string): Promise<[Deployment, ...Deployment[]]> {
-  const { previews = [] } = app.policy.app(app.name);
-  const isPreview = ({ name }: Deployment): number => Number(previews.includes(lastSegment(name)));
-  const all = (await readAll(app, wanted)).toSorted((a, b) => isPreview(a) - isPreview(b));
+  const rules = app.policy.app(app.name);
+  const rank = ({ name }: Deployment): number => Number(isPreview(rules, name));
+  const all = (await readAll(app, wanted)).toSorted((a, b) => rank(a) - rank(b));
   const [first, ...rest] = wanted ? matchingDeployments(all, wanted) : all;
   if (first) return [first, ...rest];
   const title = appTitle(app.lane.labelOf(app.name, app.principal));
@@ -54,11 +56,11 @@ export async function deploymentsMeant(app: App, wanted: string): Promise<[Deplo
 }
 
 export function choiceAmong({ lane, name, principal, policy }: App, deployments: Deployment[]): Choice {
-  const { previews = [] } = policy.app(name);
+  const rules = policy.app(name);
   const options = deployments.slice(0, LIMITS.buttons).map((each) => {
     const [id, title] = [lastSegment(each.name), oneLine(deploymentTitle(each), 40)];
     const hasTwin = deployments.some((other) => other !== each && oneLine(deploymentTitle(other), 40) === title);
-    return { id, label: `${title}${hasTwin ? ` (${id})` : ''}${previews.includes(id) ? ' (no callers)' : ''}` };
+    return { id, label: `${title}${hasTwin ? ` (${id})` : ''}${isPreview(rules, id) ? ' (no callers)' : ''}` };
   });
   return {
     id: lane.newPanelId(),
@@ -68,8 +70,7 @@ export function choiceAmong({ lane, name, principal, policy }: App, deployments:
   };
 }
 
-/** `purpose` ends the question "Which deployment of prod …?". */
-export function renderChoice({ app, options, hasMore }: Choice, button: Buttons<'choose'>, purpose: string): Message[] {
+function renderChoice({ app, options, hasMore }: Choice, button: Buttons<'choose'>, purpose: string): Message[] {
   const text = `Which deployment of ${appTitle(app)} ${purpose}?`;
   return pack(
     text,
@@ -80,4 +81,20 @@ export function renderChoice({ app, options, hasMore }: Choice, button: Buttons<
       ...(hasMore ? [context(plain('It has more. Name any of them in the command.'))] : []),
     ],
   );
+}
+
+/** `purpose` ends the question "Which deployment of prod …?". `choose` is given the chosen deployment's id. */
+export function choiceKind<Lane, P extends Choice>(
+  purpose: string,
+  choose: (lane: Lane, choice: P, deployment: string, visitor: Visitor) => Action,
+): PanelKind<Lane, P> {
+  return panelMaker<Lane>()<P, 'choose'>({
+    render: (choice, button) => renderChoice(choice, button, purpose),
+    buttons: {
+      choose(lane, choice, { visitor, index = -1 }) {
+        const deployment = choice.options[index]?.id;
+        return deployment ? choose(lane, choice, deployment, visitor) : answering(STALE);
+      },
+    },
+  });
 }

@@ -2,7 +2,7 @@ import { defineFeature } from '../../conversation/feature.js';
 import { diffCommand, draftDiffKind } from './diff.js';
 import { DEPLOYMENTS } from './spec.js';
 
-export { choiceAmong, choiceFields, deploymentsMeant, renderChoice } from './choice.js';
+export { choiceAmong, choiceFields, choiceKind, deploymentsMeant } from './choice.js';
 export { accessFor, accessTo, namedInThread, namesTarget, quotedTitle, readNamed } from './naming.js';
 export { liveBlocks } from './status.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { HOUR_MS } from '../../process/timing.js';
+import { DAY_MS } from '../../process/timing.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { RecordKind } from '../../runtime/records.js';
 import { FILES } from './spec.js';
@@ -8,7 +8,7 @@ import { FILES } from './spec.js';
 
 const STASHED = new RecordKind('file-text', z.string()).whenDamaged({ news: false });
 /** Longer than a request for a release waits. */
-const LIFE_MS = 8 * 24 * HOUR_MS;
+const LIFE_MS = 8 * DAY_MS;
 
 /** Resolves to the key under which `sendStashed` finds the text. */
 export async function stash(lane: LaneContext, text: string): Promise<string> {

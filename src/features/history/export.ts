@@ -1,5 +1,6 @@
 import type { Desk } from '../../conversation/desk.js';
 import { deskPanel } from '../../conversation/feature.js';
+import { showForm } from '../../conversation/form.js';
 import { lastSegment } from '../../google/names.js';
 import type { Action, Answer, Cause } from '../../runtime/action.js';
 import { MOST_ENTRIES, readAccount, type Account } from '../../studio/journal/account.js';
@@ -7,7 +8,7 @@ import type { Period } from '../../studio/journal/coverage.js';
 import { hasJournal } from '../../studio/journal/entry.js';
 import { JOURNAL_DAYS } from '../../studio/journal/pages.js';
 import { askToGlance } from '../../studio/owner/glance.js';
-import { FORM_TOO_LATE, say, STALE } from '../../ui/answers.js';
+import { say, STALE } from '../../ui/answers.js';
 import { appLink, appTitle } from '../../ui/app-label.js';
 import { actions, context, markup, notification, plain, plural, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -15,7 +16,7 @@ import { modal, wordsInput } from '../../ui/forms.js';
 import { sendPrivateFile } from '../files/index.js';
 import { appOf, UNREADABLE } from './command.js';
 import { accountCsv, holeSentence } from './csv.js';
-import { HISTORY, type ExportPanel } from './panel.js';
+import type { ExportPanel } from './panel.js';
 import { daysOf, parsePeriod, PERIODS } from './period.js';
 
 const MOST_HOLES_TOLD = 5;
@@ -81,10 +82,7 @@ export const exportKind = deskPanel({
         return period ? sendExport(desk, panel, period, visitor.cause) : STALE;
       }),
     dates: (desk, panel, { triggerId, form }) =>
-      exporting(panel, async () => {
-        const { chat } = desk.part(HISTORY).services;
-        return (await chat.openForm(triggerId, modal(form, 'Export', DATES), desk.signal)) ? undefined : FORM_TOO_LATE;
-      }),
+      exporting(panel, () => showForm(desk, triggerId, modal(form, 'Export', DATES))),
   },
   form: (desk, panel, [first, last], visitor) =>
     exporting(panel, () => {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Principal } from '../../google/accounts.js';
+import { DAY_MS } from '../../process/timing.js';
 import { dueBy } from '../../process/wait.js';
 import type { Chore } from '../../runtime/context.js';
 import type { EntryKinds } from '../../runtime/entries.js';
@@ -18,7 +19,7 @@ import {
   type JournalLetter,
 } from '../../studio/journal/entry.js';
 import { entriesOfUndos, entryOfRow } from '../../studio/journal/from-ledger.js';
-import { DAY_MS, fileEntries, JOURNAL_LIFE_MS } from '../../studio/journal/pages.js';
+import { fileEntries, JOURNAL_LIFE_MS } from '../../studio/journal/pages.js';
 import { nameVersions } from '../../studio/journal/version-names.js';
 import { readLedger, rowsBetween } from '../../studio/ledger/ledger.js';
 import { undosAmong } from '../../studio/ledger/own-writes.js';

@@ -51,6 +51,6 @@ export type ExportPanel = z.output<typeof exportPanel>;
 
 export const HISTORY = defineSpec({
   name: 'history',
-  uses: ['chat'],
+  uses: [],
   deskPanel: z.discriminatedUnion('type', [pageSchema, diffPanelSchema, exportPanel]),
 });

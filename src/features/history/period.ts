@@ -1,5 +1,6 @@
+import { DAY_MS } from '../../process/timing.js';
 import type { Period } from '../../studio/journal/coverage.js';
-import { DAY_MS, JOURNAL_DAYS, startOfDay } from '../../studio/journal/pages.js';
+import { JOURNAL_DAYS, startOfDay } from '../../studio/journal/pages.js';
 
 // Periods are whole days in UTC, so that two people who export the same one get the same rows.
 

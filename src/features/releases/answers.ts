@@ -3,13 +3,14 @@ import { cancel, confirm } from '../../conversation/confirmed/decisions.js';
 import { confirming } from '../../conversation/confirmed/preview.js';
 import { outcomeText } from '../../conversation/confirmed/view.js';
 import { threadPanel } from '../../conversation/feature.js';
+import { showForm } from '../../conversation/form.js';
 import { askForApproval, onlyAsker } from '../../conversation/sharing/ask.js';
 import { MOST_NAMED } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import { Refused, type Action, type Answer, type Visitor } from '../../runtime/action.js';
 import type { Press } from '../../runtime/panels.js';
 import { MARKDOWN, MRKDWN } from '../../studio/wording.js';
-import { FORM_TOO_LATE, say, sayBlocks } from '../../ui/answers.js';
+import { say, sayBlocks } from '../../ui/answers.js';
 import { literal, markup, plain, section } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { modal, wordsInput } from '../../ui/forms.js';
@@ -20,10 +21,9 @@ import { evaluating } from './evaluate.js';
 import { isGraver } from './evidence-spec.js';
 import { DOUBTS, evidenceText } from './evidence-view.js';
 import { neededSentence } from './needed.js';
-import { sentence } from './sentences.js';
 import { asShared } from './sharing.js';
 import { barredIn, doubtIn, expiryOf, MOST_NOTE_CHARS, NAMED, RELEASES, show, type Request } from './spec.js';
-import { changesMarkdown, renderRequest, type Verb } from './view.js';
+import { changesMarkdown, renderRequest, WORDING, type Verb } from './view.js';
 
 // What people's presses do to a request.
 
@@ -41,7 +41,7 @@ function ensureOpen(thread: Thread, request: Request): void {
   if (state.stage === 'open') return;
   refuse(
     state.stage === 'closed'
-      ? `This request is already decided. ${outcomeText(MRKDWN, { ...NAMED, sentence }, request)}`
+      ? `This request is already decided. ${outcomeText(MRKDWN, WORDING, request)}`
       : `${MRKDWN.text(state.by.name)} has already approved this, and it is being released.`,
   );
 }
@@ -90,7 +90,7 @@ function asApproval(thread: Thread, request: Request, visitor: Visitor, run: Act
   return { may: 'decide', ...early, run };
 }
 
-async function openForm(
+function openForm(
   thread: Thread,
   { triggerId, form }: Press,
   title: string,
@@ -98,10 +98,7 @@ async function openForm(
   lead?: string,
 ): Promise<Answer> {
   const blocks = [...(lead ? [section(plain(lead))] : []), wordsInput(0, label, false)];
-  const isOpened = await thread
-    .part(RELEASES)
-    .services.chat.openForm(triggerId, modal(form, title, blocks), thread.signal);
-  return isOpened ? undefined : FORM_TOO_LATE;
+  return showForm(thread, triggerId, modal(form, title, blocks));
 }
 
 function approving(thread: Thread, request: Request, press: Press): Action {
@@ -157,7 +154,7 @@ export const requestKind = threadPanel({
     [
       `### ${literal(`Release of “${request.plan.version.label}” to “${request.plan.deployment.name}”`)}`,
       changesMarkdown(request.plan),
-      outcomeText(MARKDOWN, { ...NAMED, sentence }, request),
+      outcomeText(MARKDOWN, WORDING, request),
     ].join('\n\n'),
   isOpen: ({ state, owesFollowUp }) => state.stage !== 'closed' || !!owesFollowUp,
   keepsButton: () => true,

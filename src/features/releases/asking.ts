@@ -3,11 +3,11 @@ import type { Command, Word } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { threadLane } from '../../conversation/entries.js';
 import type { Thread } from '../../conversation/thread.js';
-import { deploymentTitle } from '../../google/deployments.js';
+import { deploymentTitle, SPLIT, stateOf } from '../../google/deployments.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT, type Deployment } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
-import { answering, Refused, type Action, type Answer, type Visitor } from '../../runtime/action.js';
+import { Refused, type Action, type Answer, type Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { panelMaker, type PanelKinds } from '../../runtime/panels.js';
 import { reach, type App } from '../../studio/app.js';
@@ -16,7 +16,7 @@ import { readBook } from '../../studio/deployments/book.js';
 import { openAmong } from '../../studio/deployments/requests.js';
 import { personFor } from '../../studio/ledger/credit.js';
 import { MRKDWN, personIn } from '../../studio/wording.js';
-import { say, STALE, withTyped } from '../../ui/answers.js';
+import { say, withTyped } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { actions, localTime, markup, oneLine, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -24,15 +24,14 @@ import { pack } from '../../ui/pack.js';
 import {
   accessFor,
   accessTo,
-  namedInThread,
   choiceAmong,
+  choiceKind,
   deploymentsMeant,
+  namedInThread,
   namesTarget,
   quotedTitle,
   readNamed,
-  renderChoice,
 } from '../deployments/index.js';
-import { isSplit } from './review.js';
 import { ensureSavable } from './saving.js';
 import { obstacleSentence } from './sentences.js';
 import { MOST_NOTE_CHARS, RELEASES, wishEntry, type Choice, type Chosen, type Rival, type Wish } from './spec.js';
@@ -122,7 +121,7 @@ function wishing<Lane extends LaneContext>(
       await ensureSavable(app);
       return ask({ type: 'release-choice', ...choiceAmong(app, meant), note });
     }
-    if (isSplit(deployment)) throw new Refused(say(obstacleSentence('split', quotedTitle(deployment))));
+    if (stateOf(deployment) === SPLIT) throw new Refused(say(obstacleSentence('split', quotedTitle(deployment))));
     const chosen = {
       ...wish,
       deployment: lastSegment(deployment.name),
@@ -162,18 +161,11 @@ function renderRival({ wish: { name }, asker, askedAt, mayReplace }: Rival, butt
 }
 
 function questionKinds<Lane extends LaneContext>(begin: Begin<Lane>): PanelKinds<Lane, Choice | Rival> {
-  const panel = panelMaker<Lane>();
   return {
-    'release-choice': panel({
-      render: (choice: Choice, button: Buttons<'choose'>) => renderChoice(choice, button, 'is this release for'),
-      buttons: {
-        choose(lane, { app, options, note }, { visitor, index = -1 }) {
-          const deployment = options[index]?.id;
-          return deployment ? wishing(lane, { app: app.name, deployment, note }, visitor, begin) : answering(STALE);
-        },
-      },
-    }),
-    'release-rival': panel({
+    'release-choice': choiceKind('is this release for', (lane: Lane, { app, note }: Choice, deployment, visitor) =>
+      wishing(lane, { app: app.name, deployment, note }, visitor, begin),
+    ),
+    'release-rival': panelMaker<Lane>()({
       render: renderRival,
       buttons: {
         replace: (lane, { wish, askerId }, { visitor }) => ({

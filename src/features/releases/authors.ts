@@ -1,8 +1,8 @@
 import { ANYBODY } from '../../access/two-editors.js';
 import type { App } from '../../studio/app.js';
 import type { Outline } from '../../studio/compare/states.js';
-import { addressOf } from '../../studio/ledger/attribution.js';
-import { creditFor, userOf } from '../../studio/ledger/credit.js';
+import { isServiceAccount } from '../../studio/ledger/attribution.js';
+import { creditFor, isOwnAccount, userOf } from '../../studio/ledger/credit.js';
 import { hasRead, type Ledger } from '../../studio/ledger/ledger.js';
 import { isPending, makersOf, type Row } from '../../studio/ledger/row.js';
 import type { Authorship, Comparison, Maker, Saved } from './spec.js';
@@ -14,7 +14,7 @@ const MOST_MAKERS = 6;
 
 /** Not the bot's own account, which anybody's request writes under. */
 async function personBehind(app: App, ledger: Ledger, author: string): Promise<string> {
-  const isBot = app.principal === 'shared' && ledger.identities.includes(addressOf(author));
+  const isBot = app.principal === 'shared' && isOwnAccount(ledger, author);
   return (!isBot && (await userOf(app, author))) || ANYBODY;
 }
 
@@ -24,8 +24,7 @@ function speakersOf(row: Row): string[] {
 
 /** What a person's own account did before the bot's time was not done through the bot. */
 function asMade({ wholeAfter }: Ledger, row: Row): Row {
-  const isByHand =
-    row.source.kind === 'unrecorded' && row.sequence > wholeAfter && !row.author.endsWith('.gserviceaccount.com');
+  const isByHand = row.source.kind === 'unrecorded' && row.sequence > wholeAfter && !isServiceAccount(row.author);
   return isByHand ? { ...row, source: { kind: 'elsewhere' } } : row;
 }
 

@@ -1,9 +1,9 @@
+import { undefinedIfGone } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
 import { verdictOf, type Run, type TalliedRun, type Verdict } from '../../google/runs.js';
 import { DRAFT } from '../../google/studio.js';
 import type { App } from '../../studio/app.js';
 import { outlineOf, type Outline } from '../../studio/compare/states.js';
-import { undefinedIfGone } from '../../studio/deployments/moving.js';
 import { EvaluationNames } from '../../studio/evaluation-names.js';
 import { oneLine } from '../../ui/blocks.js';
 import type { Known } from './evidence-spec.js';

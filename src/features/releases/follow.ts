@@ -7,9 +7,10 @@ import { reach, type App } from '../../studio/app.js';
 import { findDeployment } from '../../studio/deployments/moving.js';
 import { failureOf } from '../../ui/failure.js';
 import { end, markStale, noteDecision } from './ending.js';
+import { isEvaluating } from './evaluate.js';
 import { hasDraftMovedLately } from './live-draft.js';
 import { review } from './review.js';
-import { expiryOf, isStarting, RELEASES, show, type Request } from './spec.js';
+import { expiryOf, RELEASES, show, type Request } from './spec.js';
 import { readStanding } from './standing.js';
 
 // While a request waits, it follows its deployment, its evaluations and the changelog. None of this guards a release:
@@ -25,8 +26,7 @@ function gapMs({ plan }: Request, { timing }: Pick<App, 'timing'>): number {
   // A read that keeps failing, as for want of a permission, is tried ever more rarely.
   const failingMs = Date.now() - (plan.uncheckedSince ?? Infinity);
   if (failingMs >= 0) return Math.min(SLOWER * timing.feedMs, Math.max(timing.pollMs, failingMs));
-  const isRunning = isStarting(plan) || (plan.evidence !== 'unknown' && !!plan.evidence.running);
-  if (isRunning)
+  if (isEvaluating(plan))
     return timing.pollMs * (Date.now() - (plan.evaluating?.cause.at ?? plan.askedAt) < HOUR_MS ? 1 : SLOWER);
   if (plan.stale || (!plan.isSettled && ageMs < timing.lastLookMs)) return timing.lateLookMs;
   return timing.feedMs * (ageMs < HOUR_MS ? 1 : SLOWER);

@@ -1,12 +1,13 @@
-import { servedBy } from '../../google/deployments.js';
+import { SPLIT, stateOf } from '../../google/deployments.js';
+import { undefinedIfGone } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
-import { DRAFT, type Deployment } from '../../google/studio.js';
+import { DRAFT } from '../../google/studio.js';
 import type { App } from '../../studio/app.js';
 import { compare } from '../../studio/compare/compare.js';
 import { digestOf } from '../../studio/compare/snapshot.js';
 import { outlineOf, readState } from '../../studio/compare/states.js';
 import { diffFile, isWhole, summarise } from '../../studio/compare/summary.js';
-import { findDeployment, undefinedIfGone } from '../../studio/deployments/moving.js';
+import { findDeployment } from '../../studio/deployments/moving.js';
 import { markOf, newestOf } from '../../studio/ledger/changelog.js';
 import { readLedger } from '../../studio/ledger/ledger.js';
 import type { Ink } from '../../studio/wording.js';
@@ -21,16 +22,12 @@ const PLAIN: Ink = { text: (words) => oneLine(words, 200), link: (url) => url };
 
 export type Obstacle = 'no_deployment' | 'no_version' | 'split' | 'needless';
 
-export function isSplit(deployment: Deployment): boolean {
-  return servedBy(deployment).some(({ percent }) => percent !== undefined);
-}
-
 /** Sets a version against what its deployment serves now. The diff comes from the two snapshots alone. */
 export async function review(app: App, id: string, version: Saved): Promise<(Comparison & Standing) | Obstacle> {
   const sequence = await newestOf(app).then(markOf, async () => (await readLedger(app)).cursor);
   const deployment = await findDeployment(app, id);
   if (!deployment) return 'no_deployment';
-  if (isSplit(deployment)) return 'split';
+  if (stateOf(deployment) === SPLIT) return 'split';
   const liveId = lastSegment(deployment.appVersion);
   const [own, served] = await Promise.all([
     readState(app, version.id).catch(undefinedIfGone),

@@ -6,7 +6,7 @@ import { pickerFields } from '../../conversation/sharing/ask.js';
 import { decidersSchema, routeSchema } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import { principalSchema } from '../../google/accounts.js';
-import { HOUR_MS } from '../../process/timing.js';
+import { DAY_MS } from '../../process/timing.js';
 import { causeSchema, originSchema } from '../../runtime/action.js';
 import { defineSpec } from '../../runtime/spec.js';
 import { summarySchema } from '../../studio/compare/summary.js';
@@ -18,7 +18,7 @@ import { failureSchema } from '../../ui/failure.js';
 import { choiceFields } from '../deployments/index.js';
 import { doubtOf, doubtSchema, evidenceSchema, type Doubt } from './evidence-spec.js';
 
-export const REQUEST_LIFE_MS = 7 * 24 * HOUR_MS;
+export const REQUEST_LIFE_MS = 7 * DAY_MS;
 export const MOST_NOTE_CHARS = 1_000;
 
 /** `equalAt` is a moment at which the draft equalled it, by Google's clock. */

@@ -1,22 +1,22 @@
 import { createHash } from 'node:crypto';
+import { undefinedIfGone } from '../../google/error.js';
 import { DRAFT } from '../../google/studio.js';
-import { HOUR_MS } from '../../process/timing.js';
+import { DAY_MS } from '../../process/timing.js';
 import { optional, type App } from '../../studio/app.js';
 import { outlineOf } from '../../studio/compare/states.js';
-import { undefinedIfGone } from '../../studio/deployments/moving.js';
 import { changesDraft } from '../../studio/ledger/change.js';
 import { newestOf } from '../../studio/ledger/changelog.js';
 import { typeOf } from '../../studio/ledger/entry-kind.js';
 import { attribute, type Attribution } from './authors.js';
 import { gatherEvidence } from './evidence.js';
-import type { Comparison, Saved, Standing } from './spec.js';
+import type { Authorship, Comparison, Saved, Standing } from './spec.js';
 import { readTimeline, type Timeline } from './timeline.js';
 
 // Reads what a request says besides its diff. What cannot be read in time is said to be unknown, which asks for more.
 
 const STAMPED_RUNS = 5;
 /** How long before the earlier version a run on the draft is still looked into: over a weekend. */
-const LEAD_MS = 4 * 24 * HOUR_MS;
+const LEAD_MS = 4 * DAY_MS;
 
 type Subject = Comparison & { version: Saved };
 
@@ -81,18 +81,19 @@ export async function readStanding(
       },
       tested: kept && kept.evidence !== 'unknown' ? kept.evidence.tested : {},
     });
-  const [timeline, attribution] = kept ? [] : await (reading = read());
+  const [timeline, found]: [Timeline | undefined, Authorship & Pick<Partial<Attribution>, 'all'>] = kept
+    ? [undefined, kept]
+    : await (reading = read());
   const evidence = (await tried(app, 'the evaluations', gather())) ?? 'unknown';
   // A read that failed takes away nothing that was known, and is made again.
-  const { authors, makers, otherMakers, isSettled } =
-    (timeline ? attribution : known) ?? (await (reading ?? read()))[1];
+  const { authors, makers, otherMakers, isSettled } = timeline ? found : (known ?? found);
   const isWhole = !!(kept ?? timeline);
   return {
     authors,
     makers,
     otherMakers,
     isSettled,
-    all: attribution?.all,
+    all: found.all,
     evidence,
     isEditedSince,
     stamps: isWhole ? stamps : undefined,

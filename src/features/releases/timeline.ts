@@ -1,6 +1,6 @@
+import { undefinedIfGone } from '../../google/error.js';
 import type { App } from '../../studio/app.js';
 import { outlineOf, type Outline } from '../../studio/compare/states.js';
-import { undefinedIfGone } from '../../studio/deployments/moving.js';
 import { changesSince } from '../../studio/ledger/history.js';
 import { readLedger, type Ledger } from '../../studio/ledger/ledger.js';
 import { discardedBy, undosAmong } from '../../studio/ledger/own-writes.js';

@@ -33,7 +33,7 @@ import { barredIn, doubtIn, expiryOf, NAMED, type Plan, type Request } from './s
 
 export type Verb = 'approve' | 'decline' | 'withdraw' | 'evaluate' | 'note' | 'share' | 'cancel' | 'rollback';
 
-const WORDING = { ...NAMED, sentence };
+export const WORDING = { ...NAMED, sentence };
 /** Of a message's size, what the Markdown may take beside the longest note, reasons and evidence. */
 const MOST_MARKDOWN_CHARS = 7_000;
 

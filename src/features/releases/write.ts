@@ -1,9 +1,10 @@
 import { defineWrite } from '../../conversation/confirmed/write.js';
-import { hasStatus } from '../../google/error.js';
+import { hasStatus, undefinedIfGone } from '../../google/error.js';
 import type { Deployment } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import type { App } from '../../studio/app.js';
-import { undefinedIfGone, unmoved, verifyMove } from '../../studio/deployments/moving.js';
+import { unmoved, verifyMove } from '../../studio/deployments/moving.js';
+import { openAmong } from '../../studio/deployments/requests.js';
 import { noteSighting } from '../../studio/deployments/served.js';
 import { requestKind } from './answers.js';
 import { afterApproval, reasonsIn } from './ending.js';
@@ -38,9 +39,7 @@ export const RELEASE = defineWrite<Plan, Outcome, Deployment>({
   async check({ app, owner: { record }, plan, job }) {
     const { deployment, version, live } = plan;
     const { claims, served } = record.deployments;
-    const rival = claims.find(
-      (each) => each.deployment === deployment.id && each.id !== job.id && each.expiresAt > Date.now(),
-    );
+    const rival = openAmong(claims).find((each) => each.deployment === deployment.id && each.id !== job.id);
     if (rival) return { refused: { kind: 'replaced', by: rival.asker.name } };
     const saved = await app.studio.versionSummary(app.name, version.id, app.lane.signal).catch(undefinedIfGone);
     if (!saved) return { refused: { kind: 'no_version' } };

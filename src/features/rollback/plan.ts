@@ -9,6 +9,7 @@ import { compare } from '../../studio/compare/compare.js';
 import { readState } from '../../studio/compare/states.js';
 import { diffFile, isWhole, summarise } from '../../studio/compare/summary.js';
 import { readBook } from '../../studio/deployments/book.js';
+import { isPreview } from '../../studio/deployments/exposed.js';
 import { lastSeen } from '../../studio/deployments/seen.js';
 import {
   hasLoggedEnd,
@@ -34,8 +35,8 @@ import type { Plan } from './spec.js';
 
 /** On a production app the draft is for previews alone. */
 export function mayServeDraft({ policy, name }: App, id: string): boolean {
-  const { production, previews = [] } = policy.app(name);
-  return !production || previews.includes(id);
+  const rules = policy.app(name);
+  return !rules.production || isPreview(rules, id);
 }
 
 /** Latest first. */

@@ -5,22 +5,21 @@ import { unfinished } from '../../conversation/confirmed/write.js';
 import type { Desk } from '../../conversation/desk.js';
 import { threadLane } from '../../conversation/entries.js';
 import type { Thread } from '../../conversation/thread.js';
-import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
+import type { Action, Answer, Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
-import { panelMaker, type ButtonRef, type PanelKind } from '../../runtime/panels.js';
+import type { ButtonRef, PanelKind } from '../../runtime/panels.js';
 import { reach } from '../../studio/app.js';
 import { say, sayBlocks, STALE } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { link, markup, section } from '../../ui/blocks.js';
-import type { Buttons } from '../../ui/buttons.js';
 import {
   accessFor,
-  namedInThread,
   choiceAmong,
+  choiceKind,
   deploymentsMeant,
+  namedInThread,
   namesTarget,
   readNamed,
-  renderChoice,
 } from '../deployments/index.js';
 import { sendStashed } from '../files/index.js';
 import { planRollback } from './plan.js';
@@ -131,20 +130,14 @@ export function noteMoved(thread: Thread, deployment: string | undefined, from?:
   thread.part(ROLLBACKS).state.moved = deployment ? { deployment, from } : undefined;
 }
 
-function choiceKind<Lane extends LaneContext>(show: Show<Lane>): PanelKind<Lane, Choice> {
-  return panelMaker<Lane>()({
-    render: (choice: Choice, button: Buttons<'choose'>) => renderChoice(choice, button, 'do you want to roll back'),
-    buttons: {
-      choose(lane, { app, options }, { visitor, index = -1 }) {
-        const deployment = options[index]?.id;
-        return deployment ? wishing(lane, { app: app.name, deployment }, visitor, show) : answering(STALE);
-      },
-    },
-  });
+function choosing<Lane extends LaneContext>(show: Show<Lane>): PanelKind<Lane, Choice> {
+  return choiceKind('do you want to roll back', (lane, { app }, deployment, visitor) =>
+    wishing(lane, { app: app.name, deployment }, visitor, show),
+  );
 }
 
-export const choiceInThread = choiceKind(inThread);
-export const choiceAtDesk = choiceKind(inNewThread);
+export const choiceInThread = choosing(inThread);
+export const choiceAtDesk = choosing(inNewThread);
 
 export const rollbackCommand: Command = {
   word: 'rollback',

@@ -1,9 +1,10 @@
+import { showForm } from '../../conversation/form.js';
 import type { Thread } from '../../conversation/thread.js';
 import { quote } from '../../conversation/typed-text.js';
 import { answering, type Action, type Answer, type Visitor } from '../../runtime/action.js';
 import type { Press, Use } from '../../runtime/panels.js';
 import type { FormAnswer } from '../../slack/events/intake.js';
-import { FORM_TOO_LATE, say } from '../../ui/answers.js';
+import { say } from '../../ui/answers.js';
 import { clip, oneLine } from '../../ui/blocks.js';
 import { newSession } from './chat.js';
 import { mayBeOutdated, ruleFor, TEST_CHAT, type Chat, type Exchange, type Session } from './spec.js';
@@ -98,10 +99,9 @@ export function askInstead(thread: Thread, panel: Exchange, press: Press): Actio
 }
 
 export function askForVariables(thread: Thread, panel: Exchange, { visitor, form, triggerId }: Press): Action {
-  return control(thread, panel, ruleFor(visitor.app), async ({ variables }) => {
-    const { chat: slack } = thread.part(TEST_CHAT).services;
-    return (await slack.openForm(triggerId, variablesForm(form, variables), thread.signal)) ? undefined : FORM_TOO_LATE;
-  });
+  return control(thread, panel, ruleFor(visitor.app), ({ variables }) =>
+    showForm(thread, triggerId, variablesForm(form, variables)),
+  );
 }
 
 /** The chat may have gone on while the form was open, so this asks nothing of the panel. */

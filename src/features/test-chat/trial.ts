@@ -1,3 +1,4 @@
+import { showForm } from '../../conversation/form.js';
 import type { Stoppable } from '../../conversation/hooks.js';
 import type { Thread } from '../../conversation/thread.js';
 import { deploymentTitle, servedBy } from '../../google/deployments.js';
@@ -7,7 +8,7 @@ import { answering, authorOf, type Action, type Answer, type Visitor } from '../
 import type { Chore } from '../../runtime/context.js';
 import type { ButtonRef, Press, Use } from '../../runtime/panels.js';
 import type { FormAnswer } from '../../slack/events/intake.js';
-import { FORM_TOO_LATE, say, STALE } from '../../ui/answers.js';
+import { say, STALE } from '../../ui/answers.js';
 import { context, oneLine, plain } from '../../ui/blocks.js';
 import { failureOf } from '../../ui/failure.js';
 import { modal, wordsInput } from '../../ui/forms.js';
@@ -30,11 +31,7 @@ export function askWhatToTry(thread: Thread, { visitor, form, triggerId }: Press
     wordsInput(0, 'What does the caller say?', false),
     context(plain(`The draft answers, and so does a deployment. ${NO_GUARANTEE}`)),
   ]);
-  const { chat } = thread.part(TEST_CHAT).services;
-  return {
-    may: ruleFor(visitor.app),
-    run: async () => ((await chat.openForm(triggerId, view, thread.signal)) ? undefined : FORM_TOO_LATE),
-  };
+  return { may: ruleFor(visitor.app), run: () => showForm(thread, triggerId, view) };
 }
 
 /** `from` is the button that was pressed. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { RecordKind } from '../../runtime/records.js';
 import { OWNER_KIND, type App } from '../app.js';
-import { claimSchema } from './requests.js';
-import { servedSchema } from './served.js';
+import { claimSchema, openAmong } from './requests.js';
+import { servedSchema, versionsIn } from './served.js';
 
 /** What an app's owner keeps about its deployments. */
 export const bookSchema = z.object({
@@ -21,4 +21,9 @@ const OWNERS = new RecordKind('lane', z.object({ deployments: bookSchema.prefaul
 /** As its owner last stored it. */
 export async function readBook({ lane, store, owner }: App): Promise<Book> {
   return (await lane.persist(() => OWNERS.get(store.records, owner)))?.deployments ?? bookSchema.parse({});
+}
+
+/** The ids of the versions that a deployment has lately served, or that an open request is for. */
+export function versionsInUse({ served, claims }: Book): string[] {
+  return [...versionsIn(served), ...openAmong(claims).map(({ version }) => version)];
 }

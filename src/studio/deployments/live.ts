@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { lastSegment } from '../../google/names.js';
 import { optional, type App } from '../app.js';
+import { isPreview } from './exposed.js';
 import { lastSeen, readDeployments } from './seen.js';
 import { liveSchema, whoHearsTheDraft } from './serving.js';
 
@@ -12,9 +12,9 @@ const MOST_NAMED = 5;
 
 /** No real caller reaches a preview. Nothing waits long for this, and a failure is an answer too. */
 export async function readAudience(app: App): Promise<Audience> {
-  const { previews = [] } = app.policy.app(app.name);
+  const rules = app.policy.app(app.name);
   const all = await optional(app, 'the deployments', readDeployments(app));
-  return all ? whoHearsTheDraft(all.filter(({ name }) => !previews.includes(lastSegment(name)))) : 'unknown';
+  return all ? whoHearsTheDraft(all.filter(({ name }) => !isPreview(rules, name))) : 'unknown';
 }
 
 /** `consequence` ends the sentence "Phone line serves the draft, so …". Undefined where no deployment does. */

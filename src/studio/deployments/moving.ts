@@ -1,9 +1,9 @@
 import { servedBy } from '../../google/deployments.js';
-import { hasStatus } from '../../google/error.js';
+import { undefinedIfGone } from '../../google/error.js';
 import type { Deployment } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import { optional, type App } from '../app.js';
-import { mayHaveMoved } from '../ledger/change.js';
+import { mayChangeServing } from '../ledger/change.js';
 import { newestOf } from '../ledger/changelog.js';
 import { historySince } from '../ledger/history.js';
 import type { Ledger } from '../ledger/ledger.js';
@@ -21,11 +21,6 @@ export interface Seen {
   sequence: number;
 }
 
-export function undefinedIfGone(error: unknown): undefined {
-  if (hasStatus(error, 'NOT_FOUND')) return undefined;
-  throw error;
-}
-
 export function findDeployment({ studio, name, lane }: App, id: string): Promise<Deployment | undefined> {
   return studio.deployment(name, id, lane.signal).catch(undefinedIfGone);
 }
@@ -37,8 +32,7 @@ function servesAsSeen(deployment: Deployment, { serves }: Seen): boolean {
 
 /** Whether it went on and came back, or was made anew. Undefined if the changelog does not say in time. */
 async function hasWandered(app: App, ledger: Ledger, { id, sequence }: Seen): Promise<boolean | undefined> {
-  const isMove = (row: Row): boolean =>
-    row.path === `deployments/${id}` && (mayHaveMoved(row) || row.action !== 'Update');
+  const isMove = (row: Row): boolean => row.path === `deployments/${id}` && mayChangeServing(row);
   const reading = Promise.all([newestOf(app), historySince(app, ledger, sequence)]).then(
     ([{ base }, rows]) => sequence < base || rows?.some(isMove),
     () => undefined,

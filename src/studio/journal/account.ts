@@ -1,7 +1,8 @@
+import { DAY_MS } from '../../process/timing.js';
 import type { App } from '../app.js';
 import { holesIn, readCoverage, type Hole, type Period } from './coverage.js';
 import type { JournalEntry } from './entry.js';
-import { DAY_MS, JOURNAL_LIFE_MS, pagesOfDay, startOfDay } from './pages.js';
+import { JOURNAL_LIFE_MS, pagesOfDay, startOfDay } from './pages.js';
 import { readUnfiled } from './unfiled.js';
 import { nameVersions } from './version-names.js';
 

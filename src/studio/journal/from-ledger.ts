@@ -1,5 +1,5 @@
 import type { Actor } from '../../access/policy.js';
-import { addressOf } from '../ledger/attribution.js';
+import { isOwnAccount } from '../ledger/credit.js';
 import { googleNumber, type Ledger } from '../ledger/ledger.js';
 import type { OwnWrite, Undo } from '../ledger/own-writes.js';
 import { makersOf, type Row } from '../ledger/row.js';
@@ -15,9 +15,9 @@ export function changeId(number: number, at: number): string {
   return `change:${number}:${at}`;
 }
 
-function originOf({ source, author }: Row, { identities }: Ledger, isShared: boolean): Origin {
+function originOf({ source, author }: Row, ledger: Ledger, isShared: boolean): Origin {
   if (source.kind === 'pending') return 'unrecorded';
-  return source.kind === 'elsewhere' && isShared && identities.includes(addressOf(author)) ? 'bot' : source.kind;
+  return source.kind === 'elsewhere' && isShared && isOwnAccount(ledger, author) ? 'bot' : source.kind;
 }
 
 function whatOf({ action, locked }: Row): string {

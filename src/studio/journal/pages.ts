@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type Keyv from 'keyv';
 import { z } from 'zod';
-import { HOUR_MS } from '../../process/timing.js';
+import { DAY_MS } from '../../process/timing.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { RecordKind } from '../../runtime/records.js';
 import { journalEntrySchema, type JournalEntry } from './entry.js';
@@ -9,7 +9,6 @@ import { journalEntrySchema, type JournalEntry } from './entry.js';
 // A page's key is its app, its day in UTC and its number in that day. So there is no index whose loss would lose the
 // pages, and each page expires by itself.
 
-export const DAY_MS = 24 * HOUR_MS;
 export const JOURNAL_DAYS = 400;
 export const JOURNAL_LIFE_MS = JOURNAL_DAYS * DAY_MS;
 const PAGE_ENTRIES = 200;

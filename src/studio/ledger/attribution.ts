@@ -50,7 +50,7 @@ export function addressOf(account: string): string {
   return (/[^\s:/<]+@[^\s>]+/.exec(account)?.[0] ?? '').toLowerCase();
 }
 
-function isServiceAccount(author: string): boolean {
+export function isServiceAccount(author: string): boolean {
   return author.endsWith('.gserviceaccount.com');
 }
 

@@ -63,6 +63,11 @@ export function mayHaveMoved(change: Change): boolean {
   return isDeployment(change) && change.action === 'Update' && (!!change.move || !change.fingerprint);
 }
 
+/** For a change of a deployment: it created or deleted it, or may have moved it. */
+export function mayChangeServing(change: Change): boolean {
+  return mayHaveMoved(change) || change.action !== 'Update';
+}
+
 /** It only locked or unlocked the app, which is shown but never counted as an edit. */
 export function isLock({ type, locked }: Pick<Change, 'type' | 'locked'>): boolean {
   return type === LOCK || locked !== undefined;

@@ -65,6 +65,11 @@ export async function personFor(app: App, onlooker: Onlooker, { id, name }: Acto
   return { name, url: isOwn ? app.chat.permalink(where.channel, where.root) : await publicUrl(app, where) };
 }
 
+/** The bot has called Google under this account. */
+export function isOwnAccount({ identities }: Ledger, author: string): boolean {
+  return identities.includes(addressOf(author));
+}
+
 /** The Slack id of the one person who has signed in with a Google account, or whom arc.yml lists with it. */
 export async function userOf({ settings, google }: App, account: string): Promise<string | undefined> {
   const address = addressOf(account);
@@ -93,7 +98,7 @@ export async function creditFor(app: App, ledger: Ledger, onlooker: Onlooker, ro
     return { kind: 'uncertain', askers, author: source.why === 'author' ? author : undefined };
   if (askers[0]) return { kind: 'turn', asker: askers[0] };
   if (source.kind !== 'elsewhere') return { kind: 'unrecorded', author };
-  const isBot = app.principal === 'shared' && ledger.identities.includes(addressOf(author));
+  const isBot = app.principal === 'shared' && isOwnAccount(ledger, author);
   const user = await userOf(app, author);
   const person = user ? await app.directory.person(user).catch(() => undefined) : undefined;
   return { kind: 'elsewhere', author, isBot, name: person?.name };

@@ -1,6 +1,6 @@
-import { lastSegment } from '../../google/names.js';
 import type { App } from '../app.js';
-import { isDeployment, mayHaveMoved } from '../ledger/change.js';
+import { isPreview } from '../deployments/exposed.js';
+import { isDeployment, mayChangeServing } from '../ledger/change.js';
 import { withBestGuesses } from '../ledger/history.js';
 import { isPending, makersOf, type Row } from '../ledger/row.js';
 import { alarmNews } from '../news.js';
@@ -10,22 +10,18 @@ import type { Owner } from './owner.js';
 
 const MOST_REMEMBERED = 200;
 
-function reachesCallers(row: Row, previews: string[]): boolean {
-  return (
-    isDeployment(row) && (mayHaveMoved(row) || row.action !== 'Update') && !previews.includes(lastSegment(row.path))
-  );
-}
-
 /** No card lets Arc move a production deployment. If a turn has all the same, this does not wait for the turn to end. */
 export async function raiseAlarms(owner: Owner, app: App): Promise<void> {
   const { record, services } = owner;
   const { ledger } = record;
-  const { production, previews = [] } = services.policy.app(app.name);
+  const rules = services.policy.app(app.name);
+  const reachesCallers = (row: Row): boolean =>
+    isDeployment(row) && mayChangeServing(row) && !isPreview(rules, row.path);
   const isOpen = (row: Row): boolean => isPending(row) || makersOf(row).some(({ receipt }) => receipt === undefined);
   const rows = ledger.rows.filter(
-    (row) => reachesCallers(row, previews) && isOpen(row) && !record.alarmed.includes(row.sequence),
+    (row) => reachesCallers(row) && isOpen(row) && !record.alarmed.includes(row.sequence),
   );
-  if (rows.length === 0 || !production) return;
+  if (rows.length === 0 || !rules.production) return;
   const due = (await withBestGuesses(app, ledger, rows)).filter(
     (row, index) => row.source.kind === 'turn' || rows[index]?.source.kind === 'uncertain',
   );

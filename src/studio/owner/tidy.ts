@@ -1,12 +1,10 @@
-import { GoogleError, hasStatus } from '../../google/error.js';
+import { GoogleError, hasStatus, undefinedIfGone } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
 import { isOwnRelease, VERSION_LIMITS } from '../../google/own-versions.js';
-import { HOUR_MS, SESSION_LIFE_MS } from '../../process/timing.js';
+import { DAY_MS, HOUR_MS, SESSION_LIFE_MS } from '../../process/timing.js';
 import { backoffMs } from '../../process/wait.js';
 import type { App } from '../app.js';
-import { undefinedIfGone } from '../deployments/moving.js';
-import { openAmong } from '../deployments/requests.js';
-import { versionsIn } from '../deployments/served.js';
+import { versionsInUse } from '../deployments/book.js';
 import { housekeeping } from '../gate/gate.js';
 import { listWork } from '../ledger/boards.js';
 import { resourceName } from '../ledger/change.js';
@@ -20,7 +18,6 @@ import type { Owner } from './owner.js';
 
 /** The deployments are read again after this many, in case one has moved meanwhile. */
 const BATCH = 10;
-const DAY_MS = 24 * HOUR_MS;
 
 /** The ids of the versions that must stay. Rejects unless all that could need one has been read. */
 async function neededVersions(owner: Owner, app: App): Promise<Set<string>> {
@@ -37,8 +34,7 @@ async function neededVersions(owner: Owner, app: App): Promise<Set<string>> {
   return new Set([
     ...deployed,
     ...before,
-    ...versionsIn(record.deployments.served),
-    ...openAmong(record.deployments.claims).map(({ version }) => version),
+    ...versionsInUse(record.deployments),
     ...record.jobs.flatMap(({ footprint }) =>
       'point' in footprint ? lastSegment(footprint.point.version) : (footprint.to ?? []),
     ),
@@ -93,7 +89,7 @@ async function withUses(app: App, versions: Held[]): Promise<Held[]> {
 async function tidyReleases(owner: Owner, app: App): Promise<number | undefined> {
   const { deployments } = owner.record;
   const { lastLookMs } = app.timing;
-  const inUse = [...versionsIn(deployments.served), ...openAmong(deployments.claims).map(({ version }) => version)];
+  const inUse = versionsInUse(deployments);
   const spare = deployments.saved.filter(({ id }) => !inUse.includes(id));
   const rested = spare.filter(({ at }) => Math.abs(Date.now() - at) >= lastLookMs);
   for (const saved of rested) {

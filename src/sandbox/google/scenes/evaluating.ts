@@ -1,4 +1,5 @@
 import type { App } from '../app.js';
+import { idOf } from '../evaluation.js';
 import type { Evaluating, GoogleSandbox } from '../index.js';
 import { timestamp } from '../wire.js';
 import { judge } from './goldens.js';
@@ -8,8 +9,6 @@ const LOST_CARDS = 'agents/lost-cards';
 const REPLACEMENT = 'Offer a replacement, and confirm the postal address.';
 const DAY_MS = 86_400_000;
 const STEP_MS = 1_500;
-
-const idOf = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
 
 /** A few days of runs that got better, for the chart. */
 export function seedRuns(google: GoogleSandbox, app: App): void {
