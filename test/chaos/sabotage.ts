@@ -52,7 +52,7 @@ export const SABOTAGES: Record<string, Sabotage> = {
   'borrowed-token': {
     shows: 'calls under the wrong token',
     file: 'google/accounts.js',
-    edits: [['this.#clients.get(principal) ??', '[...this.#clients.values()][0] ??']],
+    edits: [['this.#clients.get(key) ??', '[...this.#clients.values()][0] ??']],
   },
   // A snapshot does not replace the text.
   'differing-replies': {
