@@ -34,6 +34,10 @@ export const TIMING = {
   undoWaitMs: 120_000,
   /** Between a feed's looks. Each costs two reads, so anything over 30 s keeps an idle app to four a minute. */
   feedMs: 32_000,
+  /** A call that began less than this long ago may still run, whatever Google lists. */
+  callSettleMs: 5 * 60_000,
+  /** Between a rollout's looks at its calls, in the first hour of each step. Later they are ten times as far apart. */
+  rolloutLookMs: 60_000,
   /** Changes that are no further apart than this are one burst in a feed. */
   burstMs: 60_000,
   /** How long a freeze waits for each of its calls to Google. */
