@@ -169,6 +169,8 @@ accounts:
     [FILE.replace('[U0789IJKL]', '[@U0789IJKL]'), /line 8: .*bare id/],
     [FILE.replace('[U0789IJKL]', '*leads'), /line 8: \*leads refers to nothing/],
     [FILE.replace('[U0789IJKL]', ''), /line 8: users has no value/],
+    [FILE.replace('users: [U0789IJKL]', 'listeners: [ann]'), /line 8: listeners holds "ann".*member ids/],
+    [FILE.replace('users', 'listener'), /line 8: listener is not a key.*Did you mean listeners/],
     [FILE.replace('users', 'editors'), /line 8: this key is given twice/],
     [FILE.replace('    approvals', 'approvals'), /line 10: approvals is not a key of the file.*indent it/],
     [FILE.replace('    approvals', '  approvals'), /line 10: approvals must have its settings below it/],

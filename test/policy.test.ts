@@ -43,3 +43,38 @@ test.each(['UGUEST', 'UMEMBER'])('%s, who edits one app and is not in ARC_USERS,
   const apps = await policyFor({ editors: [user] }, { users: [] }).appsFor(user, 'use');
   expect(apps.map(({ name }) => name)).toEqual(['prod']);
 });
+
+function listening(bot: Partial<Rules> = {}) {
+  const dev = { name: 'dev', production: false, editors: ['UDEV'], channels: ['CDEV'], home: ['CDEV', 'CSHARED'] };
+  const people = { editors: ['ULEAD'], users: ['UUSER'], listeners: ['UEAR', 'UGUEST'] };
+  const prod = { name: 'prod', production: true, ...people, channels: ['CPROD'], approvals: 'CDECIDE' };
+  return policyFor({}, { apps: [dev, prod], ...bot });
+}
+
+test.each([
+  ['ULEAD', ['CPROD', 'CDEV', 'CDECIDE'], ['CPROD', 'CDEV']],
+  ['UEAR', ['CPROD', 'CDEV'], ['CPROD', 'CDEV']],
+  ['UGUEST', ['CPROD', 'CDEV'], ['CPROD', 'CDEV']],
+  ['UUSER', ['CPROD', 'CDEV'], []],
+  ['UDEV', [], []],
+])('%s may list the calls of prod in %j, and hear them in %j', async (user, listed, heard) => {
+  const places = ['CPROD', 'CDEV', 'CDECIDE', 'CELSE', 'CSHARED', 'D1'];
+  const where = async (may: (channel: string) => Promise<boolean>) => {
+    const verdicts = await Promise.all(places.map(may));
+    return places.filter((_, index) => verdicts[index]);
+  };
+  expect(await where((channel) => listening().may(user, 'prod', 'survey', { channel }))).toEqual(listed);
+  expect(await where((channel) => listening().mayListen(user, 'prod', { channel }))).toEqual(heard);
+});
+
+test('a listener need not be in ARC_USERS, and gains nothing but the calls', async () => {
+  const policy = listening({ users: [] });
+  expect(await policy.mayListen('UEAR', 'prod', { channel: 'CPROD' })).toBe(true);
+  for (const rule of Object.values(RULES)) expect(await policy.appsFor('UEAR', rule)).toEqual([]);
+});
+
+test('the calls of any other app are for whoever may use it there', async () => {
+  expect(await listening().mayListen('UUSER', 'dev', { channel: 'CDEV' })).toBe(true);
+  expect(await listening().mayListen('UUSER', 'dev', { channel: 'CPROD' })).toBe(false);
+  expect(await listening({ users: [] }).mayListen('UEAR', 'dev', { channel: 'CDEV' })).toBe(false);
+});

@@ -18,8 +18,12 @@ export interface Directory {
  * Who may take an action on an app. `use`: anybody who may use the app here. `ask`: those who may reach Arc. `edit`: its
  * editors. `decide`: its editors, also in the place where they are asked for decisions. With an `owner`: that person or
  * an editor, in that place too.
+ *
+ * Two are for its calls, and on a production app they also hold in another app's home. `survey`, for what has none of a
+ * caller's words: those who may use it, its listeners, and its editors where they decide. `listen`, for searching or
+ * reading those words: on a production app its editors and listeners, and on any other the same as `use`.
  */
-export type Rule = 'use' | 'ask' | 'edit' | 'decide' | { owner: string };
+export type Rule = 'use' | 'ask' | 'edit' | 'decide' | 'survey' | 'listen' | { owner: string };
 
 export type Refusal =
   | 'guest'
@@ -32,6 +36,8 @@ export type Refusal =
   | 'app-channel'
   | 'not-editor'
   | 'not-owner'
+  | 'not-listener'
+  | 'calls-channel'
   | 'no-cards';
 
 /** A person who may use the bot, and how they stand with one app in one place. */
@@ -43,6 +49,10 @@ export interface Admitted extends Actor {
   bars: { place?: Refusal; appPerson?: Refusal; appPlace?: Refusal };
   /** The app's editors are asked for decisions here. */
   decidesHere: boolean;
+  /** Set for its editors and listeners. */
+  isListener?: boolean;
+  /** This is the home of one of the apps, where a production app's calls may be studied. */
+  isInHome?: boolean;
 }
 
 export interface Where {
@@ -58,6 +68,16 @@ export function holds(channels: string[], channel: string): boolean {
 /** Without an approvals channel, an editor is asked in their own DM. */
 function isDecidedIn({ approvals }: AppRules, channel: string): boolean {
   return approvals ? approvals === channel : isDm(channel);
+}
+
+function refusalOfCalls(person: Admitted, rule: 'survey' | 'listen'): Refusal | undefined {
+  const { app, bars, isListener } = person;
+  if (rule === 'survey' && person.isEditor && person.decidesHere) return undefined;
+  if (bars.place || !app.production) return bars.place ?? bars.appPlace ?? bars.appPerson;
+  // The person comes first, so that nobody is sent to another channel only to be refused there.
+  if (!isListener && rule === 'listen') return 'not-listener';
+  if (!isListener && bars.appPerson) return bars.appPerson;
+  return bars.appPlace && !person.isInHome ? 'calls-channel' : undefined;
 }
 
 /** Who may do what. Every entry is first admitted, and then permitted its action. */
@@ -95,6 +115,8 @@ export class Policy {
         appPlace: isAppPlace ? undefined : 'app-channel',
       },
       decidesHere: !!where && isDecidedIn(app, where.channel),
+      isListener: isEditor || (await this.#isListed(person, app.listeners ?? [])),
+      isInHome: !!where && apps.some(({ home }) => home?.includes(where.channel)),
     };
   }
 
@@ -103,6 +125,7 @@ export class Policy {
    * from the app may still take it, unless it is a request or is for editors.
    */
   refusal(person: Admitted, rule: Rule, anyApp = false): Refusal | undefined {
+    if (rule === 'survey' || rule === 'listen') return refusalOfCalls(person, rule);
     const { bars, isEditor } = person;
     const isOwned = typeof rule === 'object';
     const isPlaceOpen = person.decidesHere && (rule === 'decide' || isOwned);
@@ -122,6 +145,11 @@ export class Policy {
     return typeof verdict !== 'string' && !this.refusal(verdict, rule);
   }
 
+  /** Whether a person may search an app's calls there, or have one read. */
+  mayListen(user: string, app: string, where: Where): Promise<boolean> {
+    return this.may(user, app, 'listen', where);
+  }
+
   /** The apps on which they may, in the order of the settings. */
   async appsFor(user: string, rule: Rule, where?: Where): Promise<AppRules[]> {
     const { apps } = this.rules;
@@ -138,7 +166,7 @@ export class Policy {
   /** All who may use the bot, on whichever app. */
   #everybody(): string[] {
     const { apps, editors, users = apps.flatMap((app) => app.users ?? []) } = this.rules;
-    return [...users, ...editors, ...apps.flatMap((app) => app.editors)];
+    return [...users, ...editors, ...apps.flatMap((app) => [...app.editors, ...(app.listeners ?? [])])];
   }
 
   /** Guests and outsiders get in only under their own id, never through `*` or a group. */

@@ -12,6 +12,8 @@ export interface AppRules {
   editors: string[];
   /** Who may ask besides its editors, out of the bot's `users` if those are set. Absent, the bot's `users` alone count. */
   users?: string[];
+  /** Who may read its calls besides its editors, and gains nothing else. Only a production app has any. */
+  listeners?: string[];
   /** Where, out of the places where the bot answers. Absent, in all of those. */
   channels?: string[];
   /** The channels whose new threads use it. */

@@ -23,11 +23,17 @@ export function appsOf({ ARC_APP, ARC_APPS, ARC_EDITORS }: AppSettings, file: Ap
 /** What is wrong only when the environment and the file are taken together. */
 export function appProblems(apps: AppRules[], transport: 'stream' | 'poll'): string[] {
   const problems = new Set<string>();
-  for (const { name, shortName, production } of apps) {
+  for (const { name, shortName, production, listeners } of apps) {
     const twin = apps.find((other) => !shortName && other.shortName && pathInApp(other.name, name) === '');
     if (twin) {
       problems.add(
         `ARC_APP or ARC_APPS holds ${name}, which looks like ${twin.shortName} of arc.yml without its rules. Spell the project as arc.yml does.`,
+      );
+    }
+    // Whoever wrote that believes that the app's calls are kept from everybody else.
+    if (listeners?.length && !production) {
+      problems.add(
+        `${shortName} has listeners in arc.yml, but is not a production app, so whoever may use it may read its calls. Add "production: true", or remove listeners.`,
       );
     }
     if (transport === 'poll' && production) {

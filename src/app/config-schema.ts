@@ -75,6 +75,7 @@ const appShape = {
   production: z.stringbool({ error: 'must be true or false.' }).optional(),
   editors: list(people).optional(),
   users: list(people).optional(),
+  listeners: list(people).optional(),
   channels: list(places)
     .refine((channels) => channels.length > 0, 'is empty, so the app could be used nowhere. Name one, or remove it.')
     .optional(),
@@ -139,12 +140,13 @@ export const fileSchema = z
   .check(onlyKeys(fileShape, 'the file', ' If it belongs to the lines above, indent it.'))
   .transform(({ apps, accounts }) => ({
     apps: Object.entries(apps).map(
-      ([shortName, { app: name, production, editors, users, channels, home, approvals, previews }]) => ({
+      ([shortName, { app: name, production, editors, users, listeners, channels, home, approvals, previews }]) => ({
         name,
         shortName,
         production,
         editors,
         users,
+        listeners,
         channels,
         home,
         approvals,

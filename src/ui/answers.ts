@@ -92,6 +92,7 @@ export function refusalMessage(refusal: Refusal, rules: Rules, app: AppRules, ch
   // Setting ARC_USERS for one person would shut out all whom only arc.yml lists.
   const list = app.shortName && !rules.users ? `the users of ${name} in arc.yml` : 'ARC_USERS';
   const editors = app.editors.length > 0 ? ` ${askAnEditor(app)}` : '';
+  const homes = rules.apps.flatMap(({ home = [] }) => home);
   const text = {
     guest: `Arc is not open to guests. Ask a full member to ask for you, or whoever runs the bot to add your id to ${list}.`,
     outsider: 'Arc is only open to people of the organisation that runs it. Ask one of them to ask for you.',
@@ -103,6 +104,8 @@ export function refusalMessage(refusal: Refusal, rules: Rules, app: AppRules, ch
     'app-channel': `Arc does not work on ${name} here. Ask in ${placesOf(app.channels ?? [])}.${others}`,
     'not-editor': `Only editors${ofApp} may do this. ${askAnEditor(app)}${alone}`,
     'not-owner': `Only the person who asked, or an editor${ofApp}, may do this. ${askAnEditor(app)}`,
+    'not-listener': `Only editors and listeners${ofApp} may search its calls or bring one in, because they hold what real callers said.${editors} Whoever runs the bot can add you to its listeners in arc.yml.`,
+    'calls-channel': `The calls of ${name} are not read here. Ask in ${placesOf([...new Set([...(app.channels ?? []), ...homes])])}.`,
     'no-cards': `Only editors may ask here, because Arc cannot ask for approval with ARC_TRANSPORT=poll. ${askAnEditor(app)}`,
   }[refusal];
   return { text, blocks: [section(markup(text))] };

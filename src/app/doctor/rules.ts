@@ -1,6 +1,7 @@
 import type { WebClient } from '@slack/web-api';
 import type { AppRules, Rules } from '../../access/rules.js';
 import { asSlackError } from '../../slack/error.js';
+import { plural } from '../../ui/blocks.js';
 import { admitsNobody, rulesOf } from '../config-access.js';
 import type { Config } from '../config.js';
 import { fail, note, ok, type Finding } from './finding.js';
@@ -57,6 +58,15 @@ function* checkEditors(app: AppRules, people: Map<string, string[]>): Generator<
   }
 }
 
+function checkListeners({ shortName }: AppRules, listeners: string[], people: Map<string, string[]>): Finding {
+  if (listeners.includes('*'))
+    return note(`Every full member may read what callers said to ${shortName}`, 'Name its listeners in arc.yml.');
+  const { size } = new Set(listeners.flatMap((id) => people.get(id) ?? []));
+  return size === 0
+    ? note(`The listeners of ${shortName} hold no active person`, 'Correct listeners in arc.yml.')
+    : ok(`Who may read the calls of ${shortName}: its editors and ${plural(size, 'listener')}`);
+}
+
 /** The channels that an app names in arc.yml, by their key: what one is called, and what sharing it would mean. */
 const CHANNEL_KEYS = {
   approvals: { noun: 'approvals channel', ifShared: 'which will read every request for approval' },
@@ -89,7 +99,8 @@ export async function* checkRules(client: WebClient, config: Config): AsyncGener
   const { apps, ARC_EDITORS, ARC_USERS = [], ARC_CHANNELS } = config;
   const rules = rulesOf(config, apps);
   const ofBot = [...ARC_EDITORS, ...ARC_USERS];
-  const named = new Set([...ofBot, ...apps.flatMap(({ editors, users = [] }) => [...editors, ...users])]);
+  const ofApps = apps.flatMap(({ editors, users = [], listeners = [] }) => [...editors, ...users, ...listeners]);
+  const named = new Set([...ofBot, ...ofApps]);
   named.delete('*');
   const people = new Map<string, string[]>();
   for (const id of named) {
@@ -101,6 +112,7 @@ export async function* checkRules(client: WebClient, config: Config): AsyncGener
   for (const app of apps) {
     yield* checkAskers(rules, app, people);
     yield* checkEditors(app, people);
+    if (app.listeners?.length) yield checkListeners(app, app.listeners, people);
     if (app.approvals) yield await checkChannel(client, 'approvals', app.approvals, app.shortName);
     for (const id of app.home ?? []) yield await checkChannel(client, 'home', id, app.shortName);
     const closed = app.channels?.filter((id) => id !== '*' && !ARC_CHANNELS.some((open) => [id, '*'].includes(open)));
