@@ -109,6 +109,7 @@ async function start(
       restorePoints: config.ARC_RESTORE_POINTS,
       accounts: config.accounts,
       hasPublicUrl: !!config.ARC_PUBLIC_URL,
+      readsPerMinute: config.ARC_READS_PER_MINUTE,
     },
     timing,
     store,

@@ -17,6 +17,8 @@ export interface ToolRun {
 }
 
 export interface Trace {
+  /** Whether Google kept any span of the turn. */
+  isKept: boolean;
   /** How long the caller waited. The span's `duration` is not that: it includes the speech. */
   latencyMs: number | undefined;
   /** Those that fired. */
@@ -69,6 +71,7 @@ export function traceOf(rootSpan: Json, messages: AppMessage[]): Trace {
   const { faked, left } = split(runs(false), messages);
   const checks = spans.filter(({ name }) => name === 'Guardrail').map(({ attributes }) => attributes);
   return {
+    isKept: Object.keys(rootSpan).length > 0,
     latencyMs: latency.safeParse(spans[0]?.attributes['perceived latency (ms)']).data,
     guardrails: checks
       .filter(({ triggered }) => /^true$/i.test(String(triggered)))

@@ -20,6 +20,7 @@ export interface Settings {
   accounts: Record<string, string>;
   /** Browsers can reach the bot, so nobody need paste an address to sign in. */
   hasPublicUrl: boolean;
+  readsPerMinute: number;
 }
 
 /** What a process has one of. A feature gets only those that it names. */

@@ -1,5 +1,5 @@
 import type { Thread } from '../../conversation/thread.js';
-import type { CallerTurn, CallTurn, SessionOutput } from '../../google/conversations.js';
+import { TEST_CHAT_PREFIX, type CallerTurn, type CallTurn, type SessionOutput } from '../../google/conversations.js';
 import { maybeText } from '../../google/json.js';
 import { wordsOf } from '../../google/messages.js';
 import { within } from '../../process/wait.js';
@@ -29,7 +29,7 @@ const RECENCY_MS = 5_000;
 
 /** Google allows letters, digits, `-` and `_`. The console lists the conversation under this id. */
 export function newSessionId(): string {
-  return `slack-test-${crypto.randomUUID()}`;
+  return `${TEST_CHAT_PREFIX}${crypto.randomUUID()}`;
 }
 
 const stoppers = new WeakMap<object, AbortController>();
