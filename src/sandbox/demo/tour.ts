@@ -1,4 +1,4 @@
-import { KEPT_CARD } from '../google/scenes/goldens.js';
+import { KEPT_CARD } from '../google/usual-callers.js';
 import { PROMPTS } from '../google/scenes/prompts.js';
 import type { PageMessage, TourStep } from './protocol.js';
 

@@ -1,4 +1,5 @@
 import type { Resource } from './app.js';
+import { BAD_LINES, ended, GUARDRAIL, handedOver, SIGNS, used, withSigns, type Sign } from './signs.js';
 import type { Json } from './wire.js';
 
 // The app's own agent, which callers talk to. It is no model: it follows a few forms of sentence in its instructions,
@@ -56,11 +57,6 @@ function routeFor(said: string, resources: Resources): string | undefined {
   return undefined;
 }
 
-function used(tool: string, args: Json, output: Json, resources: Resources): Json[] {
-  const named = { id: `${tool}-1`, tool: resources.get(`tools/${tool.replaceAll('_', '-')}`)?.name, displayName: tool };
-  return [{ toolCall: { ...named, args } }, { toolResponse: { ...named, response: { output } } }];
-}
-
 function opening(agent: Resource | undefined): string {
   const wanted = /^Ask for (.+)\.$/m.exec(instructionOf(agent))?.[1];
   return wanted ? `Please tell me ${wanted}.` : 'How can I help?';
@@ -70,21 +66,25 @@ function specialist(said: string, { agent }: CallState, resources: Resources): A
   const instruction = instructionOf(resources.get(agent));
   const digits = /\d{4}/.exec(said)?.[0];
   if (digits && instruction.includes('lock_card')) {
+    if (digits === '0000') {
+      const chunks = used('lock_card', { last_four: digits }, { error: 'No such card' }, resources);
+      return { text: 'Sorry, something went wrong.', chunks };
+    }
     const offer = instruction.includes('Offer a replacement') ? ' Shall I send you a replacement?' : '';
-    const chunks = used('lock_card', { last_four: digits }, { status: 'locked' }, resources);
+    const chunks = used('lock_card', { last_four: digits }, { output: { status: 'locked' } }, resources);
     return { text: `The card is locked.${offer}`, chunks };
   }
   if (/\d/.test(said) && instruction.includes('open_dispute'))
-    return { text: 'I have opened case 4711.', chunks: used('open_dispute', {}, { case: 4711 }, resources) };
+    return {
+      text: 'I have opened case 4711.',
+      chunks: used('open_dispute', {}, { output: { case: 4711 } }, resources),
+    };
   return { text: /\byes\b/i.test(said) ? 'Done. Is there anything else?' : opening(resources.get(agent)) };
 }
 
-export const instructedAgent: AgentScript = (said, state, resources) => {
-  if (/\b(good)?bye\b/i.test(said)) return { text: 'Goodbye.', output: { endSession: {} } };
-  if (/\b(person|human)\b/i.test(said)) {
-    const endSession = { metadata: { session_escalated: true, reason: 'The caller asked for a person' } };
-    return { text: 'I am putting you through.', output: { endSession } };
-  }
+const wellBehaved: AgentScript = (said, state, resources) => {
+  if (/\b(good)?bye\b/i.test(said)) return ended({ text: 'Goodbye.' });
+  if (/\b(person|human)\b/i.test(said)) return handedOver('The caller asked for a person');
   if (/\bnearest\b/i.test(said))
     return { output: { toolCalls: { toolCalls: [{ id: 'client-1', displayName: 'get_location', args: {} }] } } };
   if (state.agent !== ROOT_AGENT) return specialist(said, state, resources);
@@ -95,14 +95,32 @@ export const instructedAgent: AgentScript = (said, state, resources) => {
   const target = route && resources.get(route);
   if (!target) {
     const isHello = /^\W*(hello|hi|good \w+)\W*$/i.test(said);
+    if (/\bwhat now\b/i.test(said)) return handedOver('No agent covers the request');
     return { text: [...start, !isHello && NO_HELP].filter(Boolean).join(' ') || 'How can I help?' };
   }
   state.agent = route;
   return {
     text: [...start, opening(target)].filter(Boolean).join(' '),
     chunks: [
-      ...used('verify_caller', {}, { verified: true }, resources),
+      ...used('verify_caller', {}, { output: { verified: true } }, resources),
       { agentTransfer: { targetAgent: target.name, displayName: target.displayName } },
     ],
   };
+};
+
+/** What some callers bring about in any version: a whole card number trips the guardrail, and a statement takes long. */
+const PROVOKED: Partial<Record<Sign, RegExp>> = { guardrail: /(\d{4} ){3}\d{4}/, slow: /\bstatement\b/i };
+
+export const instructedAgent: AgentScript = (said, state, resources) => {
+  const { agent } = state;
+  const instruction = instructionOf(resources.get(agent));
+  const turn = wellBehaved(said, state, resources);
+  if (turn.output) return turn;
+  const tool = (turn.chunks?.[0]?.toolCall as { displayName: string } | undefined)?.displayName;
+  const signs = SIGNS.filter((sign) => instruction.includes(BAD_LINES[sign]) || PROVOKED[sign]?.test(said))
+    .filter((sign) => sign !== 'tool' || tool)
+    .filter((sign) => sign !== 'guardrail' || resources.get(GUARDRAIL)?.enabled);
+  // A failed tool takes the place of the turn's transfer.
+  if (signs.includes('tool')) state.agent = agent;
+  return withSigns(turn, signs, tool ?? 'verify_caller', resources);
 };

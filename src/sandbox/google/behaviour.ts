@@ -57,6 +57,8 @@ export interface Behaviour {
   staleEtag: 'refuse' | 'accept';
   /** A PATCH of `appVersion` to the draft. */
   deployDraft: 'accept' | 'refuse';
+  /** A PATCH that gives the draft a share of a split. */
+  splitDraft: 'accept' | 'refuse';
   /** A deployment's PATCH takes effect, or answers with the deployment as it was. */
   deploymentPatch: 'applies' | 'nothing';
   /** False: a deployment has no `createTime` and no `updateTime`. */
@@ -131,6 +133,7 @@ export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
   listSnapshots: true,
   staleEtag: 'refuse',
   deployDraft: 'accept',
+  splitDraft: 'accept',
   deploymentPatch: 'applies',
   deploymentTimes: true,
   lockedDeployments: 'refuse',

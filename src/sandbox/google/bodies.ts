@@ -46,6 +46,17 @@ const operationCompletedEvent = z.strictObject({
 export type CardAnswer = z.infer<typeof confirmationResponse>;
 export type OperationResult = z.infer<typeof operationCompletedEvent>;
 
+const versionRelease = z.strictObject({
+  state: z.literal('RUNNING'),
+  trafficAllocations: z.array(
+    z.strictObject({
+      id: z.string().max(128).optional(),
+      appVersion: z.string(),
+      trafficPercentage: z.int().min(0).max(100).optional(),
+    }),
+  ),
+});
+
 export const bodies = {
   stream: z.strictObject({
     message: text,
@@ -94,7 +105,7 @@ export const bodies = {
     displayName: text,
     appVersion: text,
     channelProfile: struct.optional(),
-    experimentConfig: struct.optional(),
+    experimentConfig: z.strictObject({ versionRelease: versionRelease.optional() }).optional(),
     etag: text,
   }),
   empty: z.strictObject({}),

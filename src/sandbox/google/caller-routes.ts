@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { parseBody } from './bodies.js';
+import { listCalls } from './call-list.js';
 import { invalid } from './errors.js';
-import { APP, appOf, found, v1beta, type Route } from './route.js';
+import { APP, appOf, found, PAGING, v1beta, type Request, type Route } from './route.js';
 
 const SESSION_ID = /^[a-zA-Z0-9][\w-]{4,62}$/;
+
+const idOf = ({ name }: Request): string => name.slice(name.lastIndexOf('/') + 1);
 
 const runSession = z.strictObject({
   config: z.strictObject({
@@ -31,7 +34,7 @@ export const callerRoutes: Route[] = [
     quota: 'generative',
     handle(request) {
       const { config, inputs } = parseBody(runSession, request.body);
-      const id = request.name.slice(request.name.lastIndexOf('/') + 1);
+      const id = idOf(request);
       if (!SESSION_ID.test(id)) throw invalid(`Invalid session id: ${id}`);
       const input = {
         text: inputs.flatMap((each) => ('text' in each ? each.text : [])).join(' '),
@@ -47,6 +50,15 @@ export const callerRoutes: Route[] = [
     path: v1beta(`${APP}/conversations/[^/:]+`),
     permission: 'ces.conversations.get',
     quota: 'reads',
-    handle: ({ google, name }) => found(google.callers.conversations.get(name), name),
+    handle: (request) => found(request.google.callers.get(appOf(request), idOf(request)), request.name),
+  },
+  {
+    method: 'conversations.list',
+    verb: 'GET',
+    path: v1beta(APP, '/conversations'),
+    permission: 'ces.conversations.list',
+    quota: 'reads',
+    query: [...PAGING, 'source', 'sources'],
+    handle: (request) => listCalls(request.google.callers, appOf(request), request.query),
   },
 ];

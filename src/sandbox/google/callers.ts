@@ -1,17 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { instructedAgent, ROOT_AGENT, type AgentScript, type CallState, type Resources } from './agent.js';
 import type { App } from './app.js';
 import type { Behaviour } from './behaviour.js';
-import { ApiError, notFound } from './errors.js';
-import { rootSpanOf, withoutAttributes } from './spans.js';
-import { timestamp, type Json } from './wire.js';
+import type { UpperBound } from './call-filter.js';
+import { CallLog, type ListOrder } from './call-log.js';
+import { chanceOf } from './chance.js';
+import { exchange, headOf, servingOf, turnJson, turnsOf, type StoredCall } from './conversation.js';
+import { ApiError } from './errors.js';
+import { exactExchanges, lengthOf, Line, type ExactCall, type Traffic } from './line.js';
+import { usualCaller } from './usual-callers.js';
+import type { Json } from './wire.js';
 
 const STATE_LIFE_MS = 30 * 60_000;
-
-export interface Conversation extends Json {
-  name: string;
-  startTime: string;
-  turns: { messages: Json[]; rootSpan?: Json }[];
-}
 
 export interface CallerInput {
   text: string;
@@ -27,13 +27,13 @@ interface Session extends CallState {
   resources?: Resources;
 }
 
-/** The version that a deployment serves, or undefined for the draft. Of a split, the first share answers. */
-function servedBy(app: App, name: string | undefined): string | undefined {
-  if (!name) return undefined;
-  const deployment = app.list('deployments').find((each) => each.name === name);
-  if (!deployment) throw notFound(name);
-  const { appVersion, experimentConfig } = deployment;
-  return /"appVersion":"([^"]+)"/.exec(JSON.stringify([experimentConfig, { appVersion }]))?.[1];
+function isLogging(app: App): boolean {
+  const settings = app.get('app')?.loggingSettings as { conversationLoggingSettings?: Json } | undefined;
+  return !settings?.conversationLoggingSettings?.disableConversationLogging;
+}
+
+function deploymentName(app: App, id: string | undefined): string | undefined {
+  return id ? `${app.name}/deployments/${id}` : app.list('deployments')[0]?.name;
 }
 
 /** Callers' sessions with the apps, and the conversations that they leave behind. */
@@ -48,9 +48,23 @@ export class Callers {
   keepsAttributes = true;
   /** Whether the tools that a callback calls lie inside its span, or beside it. */
   nestsCallbackTools = true;
-  /** By full name. */
-  readonly conversations = new Map<string, Conversation>();
+  /** False: during a split each turn goes to a version of its own, and a conversation names the last. */
+  staysWithVersion = true;
+  listOrder: ListOrder = 'newest';
+  /** What the list makes of `start_time <`. */
+  upperBound: UpperBound = 'works';
+  /** The longest page of conversations. */
+  mostPerPage = 100;
+  /** Whether listed conversations have `deployment` and `appVersion`. */
+  listsVersion = false;
+  /** Whether listed conversations have `turns`. */
+  listsTurns = false;
+  /** How long after its start a conversation can be listed and read. */
+  appearsAfterMs = 0;
+  readonly #logs = new Map<App, CallLog>();
   readonly #sessions = new Map<string, Session>();
+  readonly #unfinished = new WeakMap<StoredCall, StoredCall['exchanges']>();
+  #batches = 0;
 
   constructor(private readonly behaviour: Behaviour) {}
 
@@ -59,54 +73,108 @@ export class Callers {
     for (const session of this.#sessions.values()) session.lastAtMs = 0;
   }
 
+  /** Turns the app's conversation logging on or off, as somebody in the console. */
+  setLogging(app: App, isOn: boolean): void {
+    const loggingSettings = { conversationLoggingSettings: { disableConversationLogging: !isOn } };
+    app.change('app', { loggingSettings }, 'colleague@example.com');
+  }
+
   /** A whole call, as a customer made it. Returns its address in the console. */
   call(app: App, id: string, sentences: string[], deployment?: string): string {
     for (const text of sentences)
-      this.say(app, id, { text, deployment: deployment && `${app.name}/deployments/${deployment}` });
+      this.say(app, id, { text, deployment: deployment && deploymentName(app, deployment) });
     return `https://ces.cloud.google.com/${app.name}?panel=conversation_list&id=${id}&source=LIVE`;
+  }
+
+  /** Many whole calls, to whatever the deployment serves now. None ends later than now. Returns their ids, oldest first. */
+  traffic(app: App, { count, to = Date.now(), from = to, says, seed = 0, ...rest }: Traffic): string[] {
+    const deployment = deploymentName(app, rest.deployment);
+    const line = new Line(app, deployment, this.staysWithVersion);
+    const [batch, nowMs] = [`${seed}-${++this.#batches}`, Date.now()];
+    const log = isLogging(app) ? this.logOf(app) : undefined;
+    return Array.from({ length: count }, (_, index) => {
+      const id = `call-${batch}-${index}`;
+      const sentences = says?.(index) ?? usualCaller(chanceOf(`${id} says`));
+      const startMs = Math.floor(from + ((to - from) * (index + chanceOf(`${id} starts`))) / count);
+      const endMs = Math.max(startMs, Math.min(nowMs, startMs + lengthOf(id, sentences)));
+      const exchanges = line.call(this.agent, id, sentences);
+      log?.add({ id, startMs, endMs, source: 'LIVE', deployment, isVoice: true, exchanges });
+      return id;
+    });
+  }
+
+  /** One call with just the given signs, whatever its version would do. Returns its id. */
+  record(app: App, exact: ExactCall): string {
+    const { at: startMs, source = 'LIVE', isRunning = false } = exact;
+    const id = exact.id ?? `${source === 'EVAL' ? 'evaluation-' : ''}${randomUUID()}`;
+    const deployment = source === 'LIVE' || exact.deployment ? deploymentName(app, exact.deployment) : undefined;
+    const version = exact.version ?? new Line(app, deployment, true).versionFor(id, 0);
+    const whole = exactExchanges(exact, version, app.versions.get(version ?? '')?.resources ?? app);
+    const usualEndMs = Math.max(startMs, Math.min(Date.now(), startMs + lengthOf(id, whole)));
+    const endMs = isRunning ? undefined : exact.lengthMs === undefined ? usualEndMs : startMs + exact.lengthMs;
+    const soFar = isRunning ? whole.slice(0, 1) : whole;
+    if (!isLogging(app)) return id;
+    this.logOf(app).add({ id, startMs, endMs, source, deployment, isVoice: true, exchanges: () => soFar });
+    const call = this.logOf(app).get(id);
+    if (call && isRunning) this.#unfinished.set(call, () => whole);
+    return id;
+  }
+
+  /** Ends a call that was recorded as running. Only now does it show its signs. */
+  hangUp(app: App, id: string): void {
+    const call = this.logOf(app).get(id);
+    const exchanges = call && this.#unfinished.get(call);
+    if (!exchanges) throw new Error(`No call ${id} is running.`);
+    Object.assign(call, { exchanges, endMs: Date.now() });
   }
 
   /** One turn. Returns its outputs. */
   say(app: App, id: string, { text, variables, deployment }: CallerInput): Json[] {
     const name = `${app.name}/conversations/${id}`;
-    const appVersion = servedBy(app, deployment);
+    const line = new Line(app, deployment, this.staysWithVersion);
+    const appVersion = line.versionFor(id, this.#sessions.get(name)?.turns ?? 0);
     const version = app.versions.get(appVersion ?? '');
     if (!version) this.#refuseAfterPatch(app);
     const session = this.#open(name);
     if (!session) return [];
     if (this.followsEdits) session.resources = undefined;
     const resources = version?.resources ?? (session.resources ??= app.servedDraft());
-    session.turns++;
-    session.lastAtMs = Date.now();
+    const nowMs = (session.lastAtMs = Date.now());
     session.variables = { ...session.variables, ...variables };
-    const role = (): string => resources.get(session.agent)?.displayName ?? 'agent';
-    const before = role();
-    const turn = this.agent(text, session, resources);
-    const { text: answer, chunks = [], output } = turn;
-    const rootSpan = rootSpanOf(turn, this.nestsCallbackTools);
+    const last = { ...exchange(this.agent, text, session, resources), appVersion };
+    const { text: answer, output } = last.turn;
     session.isOver = !!output?.endSession;
-    const eventTime = timestamp();
-    const messages = [
-      { role: 'user', eventTime, chunks: [{ text }] },
-      ...chunks.map((chunk) => ({ role: before, eventTime, chunks: [chunk] })),
-      ...(answer ? [{ role: role(), eventTime, chunks: [{ text: answer }] }] : []),
-    ];
-    const known = this.conversations.get(name) ?? { name, startTime: eventTime, source: 'LIVE', turns: [] };
-    const turns = [
-      ...known.turns,
-      { messages, rootSpan: this.keepsAttributes ? rootSpan : withoutAttributes(rootSpan) },
-    ];
-    this.conversations.set(name, {
-      ...known,
-      deployment,
-      appVersion,
-      endTime: eventTime,
-      turnCount: turns.length,
-      turns,
+    if (isLogging(app)) {
+      const known = this.logOf(app).get(id);
+      const all = [...(known?.exchanges() ?? []), last];
+      const latest = { deployment, endMs: nowMs, exchanges: () => all };
+      if (known) Object.assign(known, latest);
+      else this.logOf(app).add({ id, startMs: nowMs, source: 'LIVE', isVoice: false, ...latest });
+    }
+    const diagnosticInfo = turnJson(last, nowMs, {
+      keepsAttributes: true,
+      nestsCallbackTools: this.nestsCallbackTools,
     });
     const outputs: Json[] = [...(answer ? [{ text: answer }] : []), ...(output ? [output] : [])];
-    const last = { ...outputs.pop(), turnCompleted: true, diagnosticInfo: { messages, rootSpan } };
-    return [...outputs, last].map((each) => ({ ...each, turnIndex: session.turns }));
+    const closing = { ...outputs.pop(), turnCompleted: true, diagnosticInfo };
+    return [...outputs, closing].map((each) => ({ ...each, turnIndex: session.turns }));
+  }
+
+  /** A conversation, as GET answers it. */
+  get(app: App, id: string): Json | undefined {
+    const call = this.logOf(app).get(id);
+    if (!call || !this.hasAppeared(call)) return undefined;
+    return { ...headOf(app, call), ...servingOf(call), ...turnsOf(call, this) };
+  }
+
+  hasAppeared({ startMs }: StoredCall): boolean {
+    return this.appearsAfterMs === 0 || startMs + this.appearsAfterMs <= Date.now();
+  }
+
+  logOf(app: App): CallLog {
+    const log = this.#logs.get(app) ?? new CallLog();
+    this.#logs.set(app, log);
+    return log;
   }
 
   #refuseAfterPatch(app: App): void {

@@ -18,6 +18,18 @@ function deploymentJson(request: Request, deployment: Resource): Json {
   return { ...deployment, ...(request.google.behaviour.deploymentTimes && times), etag };
 }
 
+function checkSplit(request: Request, shares: { appVersion: string; trafficPercentage?: number }[]): void {
+  const app = appOf(request);
+  if (new Set(shares.map(({ appVersion }) => appVersion)).size < Math.max(2, shares.length))
+    throw invalid('A version release needs at least two versions, each named once.');
+  if (shares.reduce((sum, { trafficPercentage = 0 }) => sum + trafficPercentage, 0) !== 100)
+    throw invalid('The traffic percentages must sum to 100.');
+  for (const { appVersion } of shares) {
+    if (appVersion !== draftOf(app)) found(app.versions.get(appVersion), appVersion);
+    else if (request.google.behaviour.splitDraft === 'refuse') throw invalid(`Invalid app version: ${appVersion}`);
+  }
+}
+
 function patch(request: Request): Json {
   const { google, query } = request;
   const { behaviour } = google;
@@ -35,7 +47,9 @@ function patch(request: Request): Json {
     if (appVersion !== draftOf(app)) found(app.versions.get(appVersion), appVersion);
     else if (behaviour.deployDraft === 'refuse') throw invalid(`Invalid app version: ${appVersion}`);
   }
-  const fields = Object.fromEntries(masked.map((field) => [field, body[field]]));
+  const split = body.experimentConfig?.versionRelease;
+  if (split && masked.includes('experimentConfig')) checkSplit(request, split.trafficAllocations);
+  const fields: Json = Object.fromEntries(masked.map((field) => [field, body[field]]));
   // An empty configuration ends a split.
   if (isDeepStrictEqual(fields.experimentConfig, {})) fields.experimentConfig = undefined;
   if (behaviour.deploymentPatch === 'applies')

@@ -20,6 +20,8 @@ import { timestamp, type Json } from './wire.js';
 
 export type { App, Call, Evaluating, Fault, Job, RunOptions, Script, Session, Turn, TurnRecord };
 
+export { BAD_LINES, type Sign } from './signs.js';
+
 export const DEFAULT_APP = 'projects/demo-project/locations/us/apps/card-support';
 const COLLEAGUE = 'colleague@example.com';
 

@@ -44,6 +44,12 @@ function parseFilter<T>(filter: string, fields: Fields<T>): (item: T) => boolean
   return (item) => all.every((any) => any.some((test) => test(item)));
 }
 
+export function pageSizeOf(query: URLSearchParams, maxPageSize: number): number {
+  const asked = Number(query.get('pageSize') ?? 0);
+  if (!Number.isInteger(asked) || asked < 0) throw invalid('page_size must be a whole number, not negative.');
+  return Math.min(asked || 50, maxPageSize);
+}
+
 /** One page. A token holds a position, so entries added meanwhile do not shift later pages. */
 export function listPage<T>(
   listing: Listing<T>,
@@ -62,10 +68,7 @@ export function listPage<T>(
   const fixed = field.endsWith('_time') ? listing.direction : undefined;
   const step = (fixed ? fixed === 'newestFirst' : direction === 'desc') ? -1 : 1;
 
-  const asked = Number(query.get('pageSize') ?? 0);
-  if (!Number.isInteger(asked) || asked < 0) throw invalid('page_size must be a whole number, not negative.');
-  const size = Math.min(asked || 50, maxPageSize);
-
+  const size = pageSizeOf(query, maxPageSize);
   const scope = `|${orderBy}|${filter}`;
   let position = step === 1 ? 0 : items.length - 1;
   const token = query.get('pageToken');

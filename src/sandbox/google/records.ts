@@ -22,6 +22,7 @@ export type Method =
   | `${'evaluations' | 'evaluationResults'}.${'get' | 'list'}`
   | 'runSession'
   | 'conversations.get'
+  | 'conversations.list'
   | `storage.${'upload' | 'download' | 'get' | 'list' | 'testIamPermissions'}`;
 
 export interface Call {

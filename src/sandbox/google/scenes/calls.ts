@@ -1,8 +1,8 @@
 import { NO_HELP, ROOT_AGENT } from '../agent.js';
 import type { App } from '../app.js';
 import type { GoogleSandbox } from '../index.js';
+import { KEPT_CARD } from '../usual-callers.js';
 import { mendReplacement } from './evaluating.js';
-import { KEPT_CARD } from './goldens.js';
 import { BAD_CALL_ID } from './prompts.js';
 import { textOf, type Scene } from './stage.js';
 

@@ -1,8 +1,8 @@
 import { instructedAgent, ROOT_AGENT, type CallState, type Resources } from '../agent.js';
+import { KEPT_CARD } from '../usual-callers.js';
 import type { RunOptions } from '../evaluation.js';
 import { saidOtherwise } from '../results.js';
 
-export const KEPT_CARD = 'The cash machine kept my card';
 const ASKS_DIGITS = 'Please tell me the last four digits of the card.';
 
 /** The demo's evaluations: what the caller says, and how the agent's last answer must end. */
