@@ -25,6 +25,7 @@ const QUICK: Partial<Timing> = {
   // Or a busy machine would show a status line that a quick one does not.
   firstSignMs: 60_000,
   saveNoticeMs: 60_000,
+  firstRowsMs: 60_000,
 };
 
 export interface WorldOptions {

@@ -1,6 +1,7 @@
 import type { Feature } from '../conversation/feature.js';
 import { approvals } from './approvals/index.js';
 import { apps } from './apps/index.js';
+import { badCalls } from './bad-calls/index.js';
 import { calls } from './calls/index.js';
 import { deployments } from './deployments/index.js';
 import { evaluations } from './evaluations/index.js';
@@ -24,6 +25,7 @@ export const FEATURES: Feature[] = [
   apps,
   files,
   calls,
+  badCalls,
   receipts,
   undo,
   releases,

@@ -36,6 +36,8 @@ export const TIMING = {
   feedMs: 32_000,
   /** A call that began less than this long ago may still run, whatever Google lists. */
   callSettleMs: 5 * 60_000,
+  /** How long a list of calls may take before it is shown as far as it has come. */
+  firstRowsMs: 2_200,
   /** Between a rollout's looks at its calls, in the first hour of each step. Later they are ten times as far apart. */
   rolloutLookMs: 60_000,
   /** Changes that are no further apart than this are one burst in a feed. */

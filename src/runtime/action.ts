@@ -48,6 +48,8 @@ export function handsIn({ by, author }: Pick<Cause, 'by' | 'author'>): Actor[] {
 /** A person whom the router has let in, as they stand with the lane's app. */
 export interface Visitor extends Admitted {
   cause: Cause;
+  /** For an action that answers more than once. Slack takes five answers there. */
+  responseUrl?: string;
 }
 
 /** What only the person who acted is told, if anything. */

@@ -23,13 +23,13 @@ function refuse(lane: Lane, { user, channel }: Origin, app: string, denial: Deni
 
 function visitorOf(
   { services }: Lane,
-  { user, channel, shared, receivedAt: at = Date.now() }: Origin,
+  { user, channel, shared, responseUrl, receivedAt: at = Date.now() }: Origin,
   person: Admitted,
 ): Visitor {
   const { id, name, isEditor } = person;
   const late = Date.now() - at > services.timing.staleMs;
   const principal = services.google.principalOf(user);
-  return { ...person, cause: { by: { id, name }, principal, channel, shared, at, isEditor, late } };
+  return { ...person, responseUrl, cause: { by: { id, name }, principal, channel, shared, at, isEditor, late } };
 }
 
 /** Checks the person and, unless they are in no channel, the place. */

@@ -3,7 +3,7 @@ import { partsOf } from '../../google/names.js';
 import type { App } from '../app.js';
 
 /** How many reads one sample has under way. */
-export const READS_AT_ONCE = 8;
+export const READS_AT_ONCE = 16;
 /** Background work leaves a third of the budget to people. Lists of calls get half of that. */
 const URGENT_SHARE = 1 / 6;
 

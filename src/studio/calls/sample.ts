@@ -6,9 +6,8 @@ import type { CallFacts } from './signs.js';
 import { spread, type Period } from './spread.js';
 import { survey } from './survey.js';
 
-const FIRST_READS = 2 * READS_AT_ONCE;
 /** After so many failures in a row Google is taken to be down, and the rest count as unread. */
-const MOST_FAILURES = 2 * READS_AT_ONCE;
+const MOST_FAILURES = READS_AT_ONCE;
 /** These would meet every other call too. */
 const HOPELESS = ['PERMISSION_DENIED', 'UNAUTHENTICATED', 'CREDENTIALS', 'SIGN_IN', 'IDENTITY_CHANGED'];
 
@@ -52,7 +51,7 @@ export async function sampleCalls(app: App, sampling: Sampling): Promise<Sample>
   await inTurns(missing, async (call, index) => {
     if (failures >= MOST_FAILURES) return void unread++;
     try {
-      calls.push(await learn(app, call, index < FIRST_READS, signal));
+      calls.push(await learn(app, call, index < READS_AT_ONCE, signal));
       failures = 0;
     } catch (error) {
       signal.throwIfAborted();

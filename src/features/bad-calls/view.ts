@@ -1,0 +1,146 @@
+import type { Button, KnownBlock } from '@slack/types';
+import { callCount, figure, gapsIn, readOf, troubleText } from '../../studio/calls/basis.js';
+import { SIGN_WORDS, SIGNS, type Sign, type Tally } from '../../studio/calls/signs.js';
+import { MRKDWN, versionTitle } from '../../studio/wording.js';
+import { appLink, appTitle } from '../../ui/app-label.js';
+import {
+  actions,
+  context,
+  link,
+  localTime,
+  markup,
+  notification,
+  oneLine,
+  plain,
+  plural,
+  section,
+  type Message,
+} from '../../ui/blocks.js';
+import type { Buttons } from '../../ui/buttons.js';
+import { PERIODS, type Findings, type List, type Row } from './spec.js';
+
+type Verb = 'why' | 'period' | 'refresh' | 'page' | 'ask';
+
+/** A private answer is a single message, and a row can take 1,800 of its 12,900 characters. */
+const ROWS_ON_A_PAGE = 6;
+const MOST_TROUBLES_SHOWN = 3;
+
+const MARKS: Record<Sign, string> = { handover: '🙋', tool: '🔧', guardrail: '🚧', slow: '🐢', code: '🔣' };
+const NO_LOGGING =
+  'This app logs no conversations, so its calls cannot be listed. Conversation logging is switched on in the app’s settings, in the console.';
+
+export function callUrl(app: string, id: string): string {
+  return `https://ces.cloud.google.com/${app}?panel=conversation_list&id=${encodeURIComponent(id)}&source=LIVE`;
+}
+
+function lengthText(ms: number | undefined): string {
+  if (ms === undefined) return 'no end recorded';
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+function servedText(list: List, { deployment, version }: { deployment?: string; version?: string }): string {
+  const where = deployment ? oneLine(new Map(list.deployments).get(deployment) ?? deployment, 40) : 'no deployment';
+  return MRKDWN.text(`${where} · ${version ? versionTitle(version, new Map(list.versions)) : 'no version recorded'}`);
+}
+
+function rowBlock(list: List, { troubles, total, calls, threadUrl }: Row, why: Button): KnownBlock {
+  const titles = troubles
+    .slice(0, MOST_TROUBLES_SHOWN)
+    .map((trouble) => `${MARKS[trouble.sign]} *${MRKDWN.text(oneLine(troubleText(trouble), 150))}*`);
+  const more = troubles.length - titles.length;
+  const count = total > calls.length ? `${callCount(total)}, the latest:` : callCount(total);
+  const title = [
+    titles.join('\n') || 'No sign of trouble',
+    more > 0 && `and ${plural(more, 'more trouble')}`,
+    total > 1 && count,
+    threadUrl && link(threadUrl, 'Arc was asked'),
+  ];
+  const lines = calls.map((call) =>
+    [
+      localTime(call.at),
+      lengthText(call.lengthMs),
+      servedText(list, call),
+      link(callUrl(list.app.name, call.id), 'Open'),
+    ].join(' · '),
+  );
+  const text = markup([title.filter(Boolean).join(' · '), ...lines].join('\n'));
+  return threadUrl ? section(text) : { type: 'section', text, accessory: why };
+}
+
+function heading(list: List): string {
+  const { app, query } = list;
+  if (query.kind === 'served') {
+    const until = query.to === undefined ? '' : ` until ${localTime(query.to)}`;
+    return `*Bad calls* of ${appLink(app)} · ${servedText(list, query)} · since ${localTime(query.from)}${until}`;
+  }
+  const what = query.search ? `*Calls with “${MRKDWN.text(query.search)}”* on` : '*Bad calls* of';
+  return `${what} ${appLink(app)} in the last ${query.period}`;
+}
+
+function totals({ read, signs }: Tally): string[] {
+  return SIGNS.map((sign) => {
+    const { bad, of } = signs[sign];
+    const count = of === read ? figure(bad) : `${figure(bad)} of the ${figure(of)} that could be judged`;
+    return `${MARKS[sign]} ${SIGN_WORDS[sign]}: ${of > 0 ? count : 'unknown, Google kept too little'}`;
+  });
+}
+
+function summary({ query, logsNothing, isReading }: List, { basis, tally, bad }: Findings): string[] {
+  if (basis.listed === 0) {
+    if (logsNothing) return [NO_LOGGING];
+    if (!basis.isWhole) return ['No live call was among those that the bot could list.'];
+    return [query.kind === 'recent' && query.search ? 'No call has these words.' : 'There were no live calls.'];
+  }
+  if (basis.read === 0)
+    return isReading ? [] : [`None of ${basis.isWhole ? 'the' : 'at least'} ${callCount(basis.listed)} was read.`];
+  if (query.kind === 'recent') return [`A sign of trouble in ${figure(bad)} of ${readOf(basis)}.`, ...totals(tally)];
+  const share = `This version answered ${figure(tally.read)} of ${readOf(basis)}.`;
+  return tally.read > 0 ? [`${share} A sign of trouble in ${figure(bad)} of those.`, ...totals(tally)] : [share];
+}
+
+function notes({ query, logsNothing }: List, { basis, recalled, rows, rowsLeftOut }: Findings): string[] {
+  const isSample = basis.read > 0 && !basis.covered && (!basis.isWhole || basis.read + basis.unread < basis.listed);
+  const mayBeApp = query.kind === 'recent' && query.asTyped && basis.listed === 0;
+  return [
+    ...gapsIn(basis),
+    logsNothing && basis.listed > 0 && 'This app now logs no conversations, so later calls are missing.',
+    isSample &&
+      `The calls read are spread over the period${basis.isWhole ? '' : ', and its busiest times count alike'}.`,
+    recalled > 0 && `The rows also hold ${callCount(recalled)} found earlier, which no total counts.`,
+    rowsLeftOut > 0 && `The list ends after ${rows.length} rows, of ${rows.length + rowsLeftOut}.`,
+    mayBeApp && 'If you named an app, the bot has none by that name: `/arc apps` lists them.',
+  ].filter((note) => typeof note === 'string');
+}
+
+function controls({ query, page, findings, isReading }: List, button: Buttons<Verb>): Button[] {
+  const periods = PERIODS.flatMap(({ name }, index) =>
+    query.kind === 'recent' && name !== query.period ? [button('period', `Last ${name}`, { index })] : [],
+  );
+  // A page of an unfinished list could take the place of the whole one.
+  const hasMore = !isReading && (findings?.rows.length ?? 0) > (page + 1) * ROWS_ON_A_PAGE;
+  return [
+    ...(page > 0 ? [button('page', 'Back', { index: page - 1 })] : []),
+    ...(hasMore ? [button('page', 'More', { index: page + 1 })] : []),
+    ...periods,
+    button('refresh', 'Refresh'),
+    ...(query.kind === 'recent' && query.asTyped ? [button('ask', 'Ask Arc instead')] : []),
+  ];
+}
+
+export function renderList(list: List, button: Buttons<Verb>): Message[] {
+  const { app, findings, page, isReading } = list;
+  const first = page * ROWS_ON_A_PAGE;
+  const rows = (findings?.rows ?? [])
+    .slice(first, first + ROWS_ON_A_PAGE)
+    .map((row, at) => rowBlock(list, row, button('why', 'Ask Arc why', { index: first + at })));
+  const remarks = findings ? notes(list, findings) : [];
+  const blocks = [
+    section(markup([heading(list), ...(findings ? summary(list, findings) : [])].join('\n'))),
+    ...(isReading ? [context(plain('⏳ Still reading. The whole list follows.'))] : []),
+    ...rows,
+    ...(remarks.length > 0 ? [context(markup(remarks.join(' ')))] : []),
+    ...actions(...controls(list, button)),
+  ];
+  return [{ text: notification(`Calls of ${appTitle(app)}`), blocks }];
+}
