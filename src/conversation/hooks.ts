@@ -66,6 +66,15 @@ export interface Hooks {
   listener?(thread: Thread): Listener | undefined;
 }
 
+/** All that Arc is about to read. */
+export interface Outgoing {
+  /** The person's words, and what they quote. */
+  said: string;
+  /** The background. */
+  earlier: string;
+  files: SlackFile[];
+}
+
 /** What a feature has fetched for a message. The text goes to Arc ahead of it, and is never stored. */
 export interface Enclosed {
   text?: string;
@@ -81,8 +90,7 @@ export interface Steps {
    * feature keeps it from being sent, and then says why. Features are asked last to first, until one does.
    */
   screen?(thread: Thread, request: Request): (() => boolean) | Promise<() => boolean>;
-  /** `said` is all that Arc is about to read: the person's words, what they quote, and the background. */
-  enclose?(thread: Thread, turn: Turn, message: { said: string; files: SlackFile[] }): Promise<Enclosed | undefined>;
+  enclose?(thread: Thread, turn: Turn, message: Outgoing): Promise<Enclosed | undefined>;
   /** Google denied the turn the thread's session, or shows none. True: try again. It may throw a truer reason. */
   sessionRefused?(thread: Thread, turn: Turn): Promise<boolean>;
   /** Fetches what `turnEnded` will need, as that cannot wait. */

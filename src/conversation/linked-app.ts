@@ -7,11 +7,18 @@ import { typedText } from './typed-text.js';
 
 const SPEC = defineSpec({ name: 'linked-app', uses: ['settings', 'policy'] });
 
-function appIn(lane: LaneContext, { text, quotes }: Content, own: string): string | undefined {
+interface Named {
+  app: string;
+  isCall: boolean;
+}
+
+function appsIn(lane: LaneContext, { text, quotes }: Content, own: string): Named[] {
   const apps = [own, ...lane.part(SPEC).services.settings.apps];
   const all = [text, ...quotes.map((quote) => quote.text)].map((each) => typedText(lane, each)).join('\n');
-  const named = linksIn(all).flatMap((link) => appMeant(link, apps) ?? []);
-  return named.includes(own) ? own : named[0];
+  return linksIn(all).flatMap((link) => {
+    const app = appMeant(link, apps);
+    return app ? { app, isCall: link.conversation !== undefined } : [];
+  });
 }
 
 /**
@@ -26,9 +33,12 @@ export async function linkedApp(
 ): Promise<string> {
   const { settings, policy } = lane.part(SPEC).services;
   if (settings.apps.every((app) => app === own)) return own;
-  const named = appIn(lane, content, own);
-  if (named || !first) return named ?? own;
   // If Slack cannot say, the reply says so when it gathers the background.
-  const isHeard = first.bot_id || (first.user && (await policy.quotable(first.user).catch(() => undefined)));
-  return (isHeard && appIn(lane, contentOf(first), own)) || own;
+  const isHeard = first?.bot_id || (first?.user && (await policy.quotable(first.user).catch(() => undefined)));
+  const [asked, earlier] = [appsIn(lane, content, own), first && isHeard ? appsIn(lane, contentOf(first), own) : []];
+  // A production call is fixed elsewhere. A link to its app beside it may be only the shortened label of the same link.
+  const studied = [...asked, ...earlier].filter(({ app, isCall }) => isCall && policy.app(app).production);
+  const choose = (named: Named[]): string | undefined =>
+    (named.find(({ app }) => app === own) ?? named.find(({ app }) => !studied.some((call) => call.app === app)))?.app;
+  return choose(asked) ?? choose(earlier) ?? own;
 }

@@ -9,6 +9,9 @@ import type { ThreadLane } from './thread-lane.js';
 import type { Turn } from './turn.js';
 import { namedText, quote, typedText } from './typed-text.js';
 
+const AGAIN =
+  '(You have had this request before, with a part missing. Do not repeat what you have already done for it.)';
+
 /** Names a request by its first words. */
 export function excerpt(text: string, by: Actor): string {
   return `“${oneLine(text, 60)}” from ${by.name}`;
@@ -29,15 +32,14 @@ async function composeMessage(thread: ThreadLane, body: MessageBody, turn: Turn)
   const earlier = heard.text;
   const files = [...content.files, ...heard.files.filter(({ id }) => !content.files.some((own) => own.id === id))];
   const quotes = await quotesOf(thread, content);
-  // The person's own links come first.
-  const message = { said: [typed, ...quotes, earlier].join('\n'), files };
+  const message = { said: [typed, ...quotes].join('\n'), earlier: [earlier, ...(body.again ?? [])].join('\n'), files };
   const found = await Promise.all(
     thread.registry.steps.flatMap((steps) => steps.enclose?.(thread, turn, message) ?? []),
   );
   const uris = found.flatMap((each) => each?.uris ?? []);
   const skipped = [...content.skipped, ...heard.skipped, ...found.flatMap((each) => each?.skipped ?? [])];
   for (const each of skipped) turn.note(`Skipped ${each}.`);
-  if (!typed.trim() && !earlier && quotes.length + uris.length === 0) {
+  if (!typed.trim() && !earlier && !body.again && quotes.length + uris.length === 0) {
     turn.note('Nothing was sent to Arc. Add a question.');
     return undefined;
   }
@@ -45,7 +47,9 @@ async function composeMessage(thread: ThreadLane, body: MessageBody, turn: Turn)
   const missing =
     skipped.length > 0 ? `(Part of this message could not be passed on: ${skipped.join('; ')}.)` : undefined;
   return {
-    message: [...found.map((each) => each?.text), earlier, ...quotes, missing, own].filter(Boolean).join('\n\n'),
+    message: [...found.map((each) => each?.text), earlier, ...quotes, missing, body.again && AGAIN, own]
+      .filter(Boolean)
+      .join('\n\n'),
     ...(uris.length > 0 && { attachedGcsUris: uris }),
   };
 }

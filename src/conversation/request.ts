@@ -14,6 +14,8 @@ export const ownBody = z.discriminatedUnion('kind', [
     ts: z.string().optional(),
     upTo: z.string().optional(),
     button: buttonRef.optional(),
+    /** Set if Arc has answered it without something that it names. Holds what only its background named, which is heard once. */
+    again: z.array(z.string()).optional(),
   }),
   /** Words that a button sends as they stand, such as a suggestion. The button is used up once they are sent. */
   z.object({

@@ -43,6 +43,11 @@ export interface Turn {
   note(text: string): void;
   /** Offers a request under the answer, beside Arc's own suggestions. Call it from `turnEnded`. */
   offer(text: string): void;
+  /**
+   * Offers Retry under the answer to a message that lacked something. `earlier` stands in for its background then.
+   * Call it from `turnEnded`.
+   */
+  offerAgain(earlier: string[]): void;
   /** Has the reply say what it waits for, or with nothing that it no longer does. */
   waitFor(line: string | undefined): void;
 }

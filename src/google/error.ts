@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { upToTranscripts } from './call-tag.js';
 import { maybe, maybeText } from './json.js';
 
 const GRPC_STATUSES = (
@@ -110,7 +111,7 @@ export function parseFault(raw: unknown, httpCode = 0): Fault {
     NAMED_PERMISSION.exec(given?.message ?? '')?.[1];
   return {
     status: name,
-    detail: given?.message,
+    detail: given?.message && upToTranscripts(given.message),
     reason: given?.details.find((detail) => detail.reason)?.reason,
     ...(name === 'PERMISSION_DENIED' && permission && { permission }),
   };

@@ -6,21 +6,23 @@ const LINK = new RegExp(
   `\\bprojects/([A-Za-z0-9][\\w.:-]{0,200})/locations/(${ID})/apps/(${ID})(/[\\w./-]*)?(?:\\?([^\\s<>()|"'\`#]*))?`,
   'gi',
 );
-const IN_PATH = new RegExp(`^/conversations/(${ID})`, 'i');
+const IN_PATH = new RegExp(`^/conversations\\b(?:/(${ID}))?`, 'i');
 /** What follows an id is the punctuation of the sentence around the link. */
 const IN_QUERY = new RegExp(`^${ID}`);
 
 /** An app that some text names, and the conversation in it, if it names one. */
 export interface AppLink {
   app: string;
+  /** Empty for a link to the app's conversations that names none, as when its end was cut off. */
   conversation?: string;
 }
 
 function conversationIn(path: string, query: string): string | undefined {
   // An address that was copied from a web page may still be encoded.
   const params = new URLSearchParams(query.replaceAll('&amp;', '&'));
-  const isOpened = params.get('panel')?.startsWith('conversation');
-  return IN_PATH.exec(path)?.[1] ?? (isOpened ? IN_QUERY.exec(params.get('id') ?? '')?.[0] : undefined);
+  const inPath = IN_PATH.exec(path);
+  if (!inPath && !params.get('panel')?.toLowerCase().startsWith('conversation')) return undefined;
+  return inPath?.[1] ?? IN_QUERY.exec(params.get('id') ?? '')?.[0] ?? '';
 }
 
 /** In the order of the text, each once. */

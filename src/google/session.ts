@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withoutTranscripts } from './call-tag.js';
 import { cardSchema, type ArcEvent } from './events.js';
 import { json, list, maybe, maybeText, text } from './json.js';
 
@@ -10,13 +11,9 @@ const chunk = z.object({
   typedPayload: maybe(z.object({ type: text, displayName: text, value: json })),
 });
 
-/** Encloses a caller's words in a request to Arc. */
-export const CALL_TAG = 'call-transcript';
-const ENCLOSED_CALLS = new RegExp(`<${CALL_TAG}>[^]*</${CALL_TAG}>`);
-
 /** Calls are taken out as the session is read, so that no recap or export can post one. */
 function withoutCalls(stored: Chunk): Chunk {
-  return { ...stored, text: stored.text?.replace(ENCLOSED_CALLS, '[The transcript is left out here.]') };
+  return { ...stored, text: stored.text && withoutTranscripts(stored.text) };
 }
 
 const message = z

@@ -8,10 +8,10 @@ import { world, type World, type WorldOptions } from '../world.js';
 export const PROD = 'projects/demo-live/locations/us/apps/card-support';
 
 /** The channel's app is dev. Member may also ask on prod, and Colleague may not. */
-export async function team(options: WorldOptions = {}) {
+export async function team(options: WorldOptions = {}, rules: { dev?: object; prod?: object } = {}) {
   const apps = {
-    dev: { app: DEFAULT_APP },
-    prod: { app: PROD, production: true, users: ['UMEMBER'], previews: ['web-preview'] },
+    dev: { app: DEFAULT_APP, ...rules.dev },
+    prod: { app: PROD, production: true, users: ['UMEMBER'], previews: ['web-preview'], ...rules.prod },
   };
   const w = await world({ ...options, env: { ARC_CONFIG: arcYml({ apps }), ...options.env } });
   const prod = w.google.addApp(PROD, 'Card Support');

@@ -12,7 +12,7 @@ import { messageOf } from '../request.js';
 import { SESSION_PREFIX, type ThreadLane } from '../thread-lane.js';
 import { useButton } from './deliver.js';
 import { giveBack } from '../give-back.js';
-import { offerRetry } from './retry.js';
+import { offerAgain, offerRetry } from './retry.js';
 import type { RunningTurn } from './running-turn.js';
 import { untilIdle } from './session.js';
 
@@ -124,6 +124,7 @@ function settle(turn: RunningTurn): void {
   for (const hooks of thread.registry.hooks) hooks.outputSeen?.(thread, { said: turn.said }, turn.principal);
   noteEnd(thread, turn, end);
   for (const hooks of thread.registry.hooks) hooks.turnEnded?.(thread, turn, end);
+  if (ending.kind === 'answered') offerAgain(turn);
 
   const outcome = outcomeOf(ending);
   thread.services.metrics.turns.inc({ outcome });

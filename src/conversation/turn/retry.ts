@@ -1,6 +1,8 @@
 import { authorOf } from '../../runtime/action.js';
 import { hasReason, type Failure } from '../../ui/failure.js';
 import { hasUnanswered } from '../reply/panel.js';
+import { messageOf, type MessageBody } from '../request.js';
+import type { ThreadLane } from '../thread-lane.js';
 import type { RunningTurn } from './running-turn.js';
 
 /** Replies that offer Retry stay in the thread's record, so there is a limit to them. */
@@ -22,6 +24,20 @@ export function offerRetry(turn: RunningTurn, failure: Failure): void {
     reply.setAside = behind.map((each) => ({ ...each, label: thread.describe(each) }));
     for (const { by } of behind) thread.audit({ kind: 'request', user: by.id, outcome: 'set aside' });
   }
+  retireOldest(thread);
+}
+
+/** Gives an answered message a Retry, if a feature could not give Arc all that it named. */
+export function offerAgain({ thread, reply, request, again }: RunningTurn): void {
+  const message = messageOf(request);
+  if (!again || !message) return;
+  // The button that it came from is used up.
+  const body: MessageBody = { ...message, button: undefined, again };
+  thread.own.update(reply, { retry: { body, author: authorOf(request) } });
+  retireOldest(thread);
+}
+
+function retireOldest(thread: ThreadLane): void {
   for (const old of thread.own.panels('reply').filter(hasUnanswered).slice(0, -MOST_OFFERED))
     thread.own.update(old, { retry: undefined, setAside: [] }, 'tidy');
 }

@@ -42,6 +42,8 @@ export class RunningTurn implements Turn {
   suggested?: string[];
   /** Those that features add. */
   readonly offers: string[] = [];
+  /** Set if a feature wants a Retry under the answer. */
+  again?: string[];
   readonly #stopper = new AbortController();
   #sentAt?: number;
 
@@ -132,6 +134,10 @@ export class RunningTurn implements Turn {
 
   offer(text: string): void {
     this.offers.push(text);
+  }
+
+  offerAgain(earlier: string[]): void {
+    this.again = earlier;
   }
 
   noteSending(): void {
