@@ -40,6 +40,8 @@ export interface AuditRecord {
   /** All who approved a release, and whether they gave a reason. Its words are in the journal. */
   approvers?: string[];
   hasReason?: boolean;
+  /** The share of callers that a version was approved for, or given, where a split is involved. */
+  percent?: number;
   /** Who sent the words of `user`, if that was somebody else. */
   pressedBy?: string;
   resources?: string[];

@@ -1,5 +1,5 @@
 import { lastSegment } from './names.js';
-import type { Deployment } from './studio.js';
+import type { Deployment, Share } from './studio.js';
 
 export function deploymentTitle(deployment: Deployment): string {
   return deployment.displayName || lastSegment(deployment.name);
@@ -14,9 +14,25 @@ export function sharesOf({ experimentConfig }: Deployment): { version: string; p
 }
 
 /** What callers get: the shares of a split, or else the one version. */
-export function servedBy(deployment: Deployment): { version: string; percent?: number }[] {
+export function servedBy(deployment: Deployment): Share[] {
   const shares = sharesOf(deployment);
   return shares.length > 0 ? shares : [{ version: lastSegment(deployment.appVersion) }];
+}
+
+/** The version's share of the callers. Undefined if it has no place in what they get. */
+export function percentIn(serves: Share[] | undefined, version: string | undefined): number | undefined {
+  const own = serves?.filter((each) => each.version === version) ?? [];
+  return own.length > 0 ? own.reduce((sum, { percent = 100 }) => sum + percent, 0) : undefined;
+}
+
+/** Google may list a split's shares in any order. */
+export function areSame(a: Share[], b: Share[]): boolean {
+  const text = (shares: Share[]): string =>
+    shares
+      .map(({ version, percent }) => `${version} ${percent}`)
+      .toSorted()
+      .join();
+  return text(a) === text(b);
 }
 
 /** Stands for a traffic split where a version's id is expected. No id can be this. */

@@ -41,6 +41,10 @@ const version = versionSummary.extend({ snapshot: json });
 
 const allocation = z.object({ appVersion: text, trafficPercentage: count });
 
+/** A version that callers get, by its id. It has a `percent` only in a traffic split. */
+export const shareSchema = z.object({ version: z.string(), percent: z.number().optional() });
+export type Share = z.output<typeof shareSchema>;
+
 /** Also the shape of the resources in a deployment's changelog entry. */
 export const deployment = z.object({
   name: text,
@@ -171,6 +175,23 @@ export class Studio {
     const { versionId, etag, endsSplit } = to;
     const body = { appVersion: versionName(app, versionId), etag, experimentConfig: endsSplit ? {} : undefined };
     const query = { updateMask: endsSplit ? 'experimentConfig,appVersion' : 'appVersion' };
+    await this.ces.write('PATCH', deploymentName(app, id), permit, { query, body, signal });
+  }
+
+  /** Divides a deployment's callers among versions. Its own `appVersion` stays, and does not count meanwhile. */
+  async splitDeployment(
+    app: string,
+    id: string,
+    { shares, etag }: { shares: Share[]; etag?: string },
+    permit: Permit,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const trafficAllocations = shares.map(({ version, percent }) => ({
+      appVersion: versionName(app, version),
+      trafficPercentage: percent,
+    }));
+    const body = { experimentConfig: { versionRelease: { state: 'RUNNING', trafficAllocations } }, etag };
+    const query = { updateMask: 'experimentConfig' };
     await this.ces.write('PATCH', deploymentName(app, id), permit, { query, body, signal });
   }
 }

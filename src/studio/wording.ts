@@ -1,6 +1,6 @@
 import { escape, link, literal, oneLine } from '../ui/blocks.js';
 import { grantFor } from '../google/roles.js';
-import { DRAFT } from '../google/studio.js';
+import { DRAFT, type Share } from '../google/studio.js';
 import { VERSION_LIMITS } from '../google/own-versions.js';
 import type { Change } from './ledger/change.js';
 import type { Credit, Person } from './ledger/credit.js';
@@ -35,17 +35,35 @@ export function versionTitle(id: string, labels: Map<string, string>): string {
   return id === DRAFT ? 'the draft' : `“${oneLine(labels.get(id) || id, 78)}”`;
 }
 
+function namedShares(shares: Share[], labels: Map<string, string>): Share[] {
+  return shares.map(({ version, percent }) => ({ version: versionTitle(version, labels), percent }));
+}
+
+function listShares(named: Share[]): string {
+  return listOf(named.map(({ version, percent }) => (percent === undefined ? version : `${version} (${percent}%)`)));
+}
+
+/** "“Release 1” (90%) and “Release 2” (10%)" */
+export function sharesTitle(shares: Share[], labels: Map<string, string>): string {
+  return listShares(namedShares(shares, labels));
+}
+
+type Moved = Pick<Change, 'move' | 'shares'>;
+
 /** A move with its versions as people know them, in place of their ids. */
-export function namedMove(move: Change['move'], labels: Map<string, string>): Change['move'] {
-  return typeof move === 'object' ? { from: versionTitle(move.from, labels), to: versionTitle(move.to, labels) } : move;
+export function namedMove({ move, shares }: Moved, labels: Map<string, string>): Moved {
+  if (typeof move !== 'object') return { move, shares: shares && namedShares(shares, labels) };
+  return { move: { from: versionTitle(move.from, labels), to: versionTitle(move.to, labels) } };
 }
 
 /** "Updated deployment “Phone line”: its callers hear “Release 2” in place of “Release 1”", from a `namedMove`. */
-export function titleWithMove(change: Pick<Change, 'action' | 'type' | 'name' | 'locked' | 'move'>): string {
-  const { move } = change;
+export function titleWithMove(change: Pick<Change, 'action' | 'type' | 'name' | 'locked'> & Moved): string {
+  const { move, shares } = change;
   const title = titleOf(change);
   if (!move) return title;
-  if (move === 'split') return `${title}, with a traffic split`;
+  if (move === 'split' && !shares) return `${title}, with a traffic split`;
+  if (move === 'split')
+    return `${title}: ${shares?.length === 1 ? 'all ' : ''}its callers hear ${listShares(shares ?? [])}`;
   return `${title}: its callers hear ${oneLine(move.to, 80)} in place of ${oneLine(move.from, 80)}`;
 }
 

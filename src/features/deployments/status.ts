@@ -14,7 +14,7 @@ import { readDeployments } from '../../studio/deployments/seen.js';
 import { noteSighting, stintsOf, type Served } from '../../studio/deployments/served.js';
 import { personFor } from '../../studio/ledger/credit.js';
 import { labelsOf } from '../../studio/versions/labels.js';
-import { listOf, MRKDWN, personIn, versionTitle } from '../../studio/wording.js';
+import { MRKDWN, personIn, sharesTitle } from '../../studio/wording.js';
 import { appLink } from '../../ui/app-label.js';
 import { localTime, markup, plural, section } from '../../ui/blocks.js';
 import { quotedTitle } from './naming.js';
@@ -75,13 +75,10 @@ function draftNote(deployment: Deployment, { differs }: Sight, rules: AppRules):
 }
 
 function deploymentLine(deployment: Deployment, sight: Sight, served: Served, rules: AppRules): string {
-  const shares = servedBy(deployment).map(
-    ({ version, percent }) => `${versionTitle(version, sight.labels)}${percent === undefined ? '' : ` (${percent}%)`}`,
-  );
   const since = stintsOf(served, lastSegment(deployment.name)).find(
     ({ version }) => version === stateOf(deployment),
   )?.since;
-  const serves = MRKDWN.text(`${quotedTitle(deployment)} serves ${listOf(shares)}`);
+  const serves = MRKDWN.text(`${quotedTitle(deployment)} serves ${sharesTitle(servedBy(deployment), sight.labels)}`);
   const parts = [`• ${serves}${since ? ` since ${localTime(since)}` : ''}`, draftNote(deployment, sight, rules)];
   return parts.filter(Boolean).join(' · ');
 }

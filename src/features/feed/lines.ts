@@ -25,7 +25,7 @@ export async function linesOf(app: App, ledger: Ledger, rows: Row[], onlooker = 
         locked,
         dependents: dependents.slice(0, 20),
         credit: await creditFor(app, ledger, onlooker, row),
-        move: namedMove(move, labels),
+        ...namedMove(row, labels),
         deployment: mayHaveMoved(row) ? { id: lastSegment(row.path), versions: move } : undefined,
       };
     }),

@@ -13,6 +13,7 @@ export const lineSchema = changeSchema
     isGuess: z.boolean().optional(),
     /** The versions between which a deployment moved, as people know them. */
     move: z.union([z.object({ from: z.string(), to: z.string() }), z.literal('split')]).optional(),
+    shares: changeSchema.shape.shares,
     /** Set if it may have moved a deployment. `versions` is `move` by their ids. */
     deployment: z.object({ id: z.string(), versions: changeSchema.shape.move }).optional(),
   });

@@ -76,14 +76,14 @@ function approvalOf({ kind, approvers = [], change }: Line): string {
   return change.origin === 'elsewhere' ? 'not asked in Slack' : 'none';
 }
 
-function noteOf({ note, tool, change, version, what, isSettledLate }: Line): string {
+function noteOf({ note, tool, change, version, what, isSettledLate, percent }: Line): string {
   const isBlind = change && isDeployment(change) && !version && !change.isSplit && what !== 'deleted';
   return [
     note,
     tool && `Card for ${tool}.`,
     isSettledLate && 'The bot did not see it succeed, but Google’s changelog shows it.',
     change?.candidates && 'Any of these people may have asked for it, or none.',
-    change?.isSplit && 'With a traffic split.',
+    percent ? `For ${percent}% of callers.` : change?.isSplit && 'With a traffic split.',
     isBlind && 'The changelog shows no move between two versions.',
     change?.dependents && `Also changed ${change.dependents.join(', ')}.`,
   ]

@@ -63,7 +63,7 @@ export async function readPage(app: App, user: string, trail: Position[]): Promi
     ...row,
     kind: 'change' as const,
     versions: row.move,
-    move: namedMove(row.move, labels),
+    ...namedMove(row, labels),
     credit: await creditFor(app, ledger, { user }, row),
     discardedBy: discardedBy(row, ledger.writes)?.by.name,
   }));

@@ -9,7 +9,8 @@ const change = changeSchema
   .pick({ sequence: true, at: true, action: true, type: true, name: true, locked: true, dependents: true, move: true })
   .extend({
     kind: z.literal('change'),
-    /** The same by the versions' ids. */
+    shares: changeSchema.shape.shares,
+    /** `move` by the versions' ids. */
     versions: changeSchema.shape.move,
     credit: creditSchema,
     discardedBy: z.string().optional(),

@@ -15,14 +15,28 @@ import { literal, markup, plain, section } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { modal, wordsInput } from '../../ui/forms.js';
 import type { Pager } from '../../ui/markdown/pager.js';
-import { rollingBack } from '../rollback/index.js';
-import { end, noteDecision } from './ending.js';
+import { end } from './ending.js';
 import { evaluating } from './evaluate.js';
 import { isGraver } from './evidence-spec.js';
 import { DOUBTS, evidenceText } from './evidence-view.js';
 import { neededSentence } from './needed.js';
+import { noteDecision } from './record.js';
+import { EVERYBODY, FIRST_PERCENT, WIDER_PERCENT } from './rollout-spec.js';
+import { goingBack, showingCalls, subjectOf } from './rollout/news.js';
+import { stepping } from './rollout/step.js';
 import { asShared } from './sharing.js';
-import { barredIn, doubtIn, expiryOf, MOST_NOTE_CHARS, NAMED, RELEASES, show, type Request } from './spec.js';
+import {
+  barredIn,
+  doubtIn,
+  expiryOf,
+  isWatched,
+  maySplit,
+  MOST_NOTE_CHARS,
+  NAMED,
+  RELEASES,
+  show,
+  type Request,
+} from './spec.js';
 import { changesMarkdown, renderRequest, WORDING, type Verb } from './view.js';
 
 // What people's presses do to a request.
@@ -47,12 +61,19 @@ function ensureOpen(thread: Thread, request: Request): void {
 }
 
 /** Refuses a press that could never count. That of an asker or an author counts only beside another such editor's. */
-function ensureCounts(thread: Thread, request: Request, { id, app }: Visitor, round: number | undefined): void {
+function ensureCounts(
+  thread: Thread,
+  request: Request,
+  { id, app }: Visitor,
+  { round, percent }: { round?: number; percent?: number } = {},
+): void {
   const { plan } = request;
   ensureOpen(thread, request);
   if (plan.stale || round !== plan.round) throw new Refused(COMPARED_ANEW);
   const barred = barredIn(plan, app);
-  const isRepeat = plan.approvals.some(({ by }) => by.id === id) && bars(barred, id);
+  // Somebody who has approved it for everybody may still think better of that.
+  const isNarrower = (each: { percent?: number }): boolean => (percent ?? EVERYBODY) < (each.percent ?? EVERYBODY);
+  const isRepeat = plan.approvals.some((each) => each.by.id === id && !isNarrower(each)) && bars(barred, id);
   const { deciders } = plan;
   const mayEdit = (other: string): boolean =>
     other === ANYBODY ||
@@ -68,11 +89,16 @@ function ensureCounts(thread: Thread, request: Request, { id, app }: Visitor, ro
   refuse(`${why} ${neededSentence(request, false)}`);
 }
 
-function approve(thread: Thread, request: Request, { cause, app }: Visitor, reason?: string): Answer {
+function approve(
+  thread: Thread,
+  request: Request,
+  { cause, app }: Visitor,
+  terms: { reason?: string; percent?: number },
+): Answer {
   const { plan } = request;
-  plan.approvals = [...plan.approvals.filter(({ by }) => by.id !== cause.by.id), { by: cause.by, reason }];
+  plan.approvals = [...plan.approvals.filter(({ by }) => by.id !== cause.by.id), { by: cause.by, ...terms }];
   plan.setback = undefined;
-  noteDecision(thread, request, 'approved', cause.by, reason);
+  noteDecision(thread, request, 'approved', cause.by, terms);
   const pressers = plan.approvals.map(({ by }) => by.id);
   if (suffice(barredIn(plan, app), pressers)) return confirm(thread, NAMED, request, cause);
   // An editor who was picked cannot release it alone, so the asker can pick another.
@@ -101,15 +127,16 @@ function openForm(
   return showForm(thread, triggerId, modal(form, title, blocks));
 }
 
-function approving(thread: Thread, request: Request, press: Press): Action {
+function approving(thread: Thread, request: Request, press: Press, percent?: number): Action {
   const { visitor, index } = press;
   return asApproval(thread, request, visitor, () => {
     const { plan } = request;
-    ensureCounts(thread, request, visitor, index);
+    ensureCounts(thread, request, visitor, { round: index, percent });
+    if (percent && !maySplit(plan)) refuse('Callers hear the draft, which cannot keep a share of them.');
     const doubt = doubtIn(plan);
-    if (!doubt) return approve(thread, request, visitor);
-    plan.forms[visitor.id] = { round: plan.round, doubt };
-    const lead = `${evidenceText(request)}\nSend approves the release, although ${DOUBTS[doubt]}. Your reason is recorded.`;
+    if (!doubt) return approve(thread, request, visitor, { percent });
+    plan.forms[visitor.id] = { round: plan.round, doubt, percent };
+    const lead = `${evidenceText(request)}\nSend approves the release${percent ? ` for ${percent}% of callers` : ''}, although ${DOUBTS[doubt]}. Your reason is recorded.`;
     return openForm(thread, press, 'Approve the release', 'Why should it go live all the same?', lead);
   });
 }
@@ -131,10 +158,10 @@ function takingForm(thread: Thread, request: Request, typed: string | undefined,
       show(thread, request);
     });
   return asApproval(thread, request, visitor, () => {
-    ensureCounts(thread, request, visitor, opened?.round);
+    ensureCounts(thread, request, visitor, opened);
     if (isGraver(doubtIn(plan), opened?.doubt))
       refuse('Evaluations have failed since you opened the form. Look at the request again.');
-    return approve(thread, request, visitor, wordsIn(typed, 'reason'));
+    return approve(thread, request, visitor, { reason: wordsIn(typed, 'reason'), percent: opened?.percent });
   });
 }
 
@@ -156,7 +183,7 @@ export const requestKind = threadPanel({
       changesMarkdown(request.plan),
       outcomeText(MARKDOWN, WORDING, request),
     ].join('\n\n'),
-  isOpen: ({ state, owesFollowUp }) => state.stage !== 'closed' || !!owesFollowUp,
+  isOpen: (request) => request.state.stage !== 'closed' || !!request.owesFollowUp || isWatched(request),
   keepsButton: () => true,
   used(thread, request, { verb, by }) {
     if (verb !== 'rollback') return;
@@ -165,7 +192,11 @@ export const requestKind = threadPanel({
   },
   form: (thread, request, [answer], visitor) => takingForm(thread, request, answer?.words, visitor),
   buttons: {
-    approve: approving,
+    approve: (thread, request, press) => approving(thread, request, press),
+    start: (thread, request, press) => approving(thread, request, press, FIRST_PERCENT),
+    widen: (thread, request, press) => stepping(thread, request, press, WIDER_PERCENT),
+    finish: (thread, request, press) => stepping(thread, request, press, EVERYBODY),
+    calls: (thread, request, press) => showingCalls(thread, subjectOf(request), press),
     evaluate: (thread, request, { visitor }) => evaluating(thread, request, visitor),
     decline: (thread, request, { visitor: { cause } }) => ({
       may: 'decide',
@@ -196,7 +227,6 @@ export const requestKind = threadPanel({
       run: () =>
         request.state.stage === 'open' ? say('No approval is on its way.') : cancel(thread, NAMED, request, visitor),
     }),
-    rollback: (thread, { plan }, { visitor, button }) =>
-      rollingBack(thread, visitor, { deployment: plan.deployment.id, released: plan.version.id, from: button }),
+    rollback: (thread, request, press) => goingBack(thread, subjectOf(request), press),
   },
 });

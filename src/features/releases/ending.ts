@@ -1,16 +1,15 @@
 import type { Actor } from '../../access/policy.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Principal } from '../../google/accounts.js';
-import { DRAFT } from '../../google/studio.js';
-import { referenceOf } from '../../slack/writers/view.js';
-import { appOwnerOf } from '../../studio/app.js';
+import { appOwnerOf, servicesOf } from '../../studio/app.js';
 import { claimEntry } from '../../studio/deployments/requests.js';
-import { noteInJournal, type JournalEntry } from '../../studio/journal/entry.js';
-import { resourceName } from '../../studio/ledger/change.js';
 import { noteMoved } from '../rollback/index.js';
-import { RELEASES, show, type Outcome, type Plan, type Request } from './spec.js';
+import { journal, noteDecision } from './record.js';
+import { EVERYBODY } from './rollout-spec.js';
+import { beginRollout } from './rollout/state.js';
+import { approvedPercent, mayBeLive, RELEASES, show, type Outcome, type Plan, type Request } from './spec.js';
 
-// What is recorded of a request, and how it ends.
+// How a request ends.
 
 /** After these the same request can be approved again. */
 const SETBACKS = ['failed', 'blocked', 'not_allowed', 'cancelled', 'stopped', 'moved', 'untested'];
@@ -22,35 +21,6 @@ export function reasonsIn({ approvals }: Plan): string | undefined {
   return (
     given.map(({ by, reason }) => (approvals.length > 1 ? `${by.name}: ${reason}` : reason)).join('; ') || undefined
   );
-}
-
-function journal(thread: Thread, { plan }: Request, entry: Omit<JournalEntry, 'at'>): void {
-  const { asker, deployment, version, live, note } = plan;
-  noteInJournal(thread, thread.link.app, {
-    at: Date.now(),
-    asker,
-    resource: { path: `deployments/${deployment.id}`, name: deployment.name },
-    version: { id: version.id, name: version.label },
-    previous: { id: live.id, name: live.id === DRAFT ? 'the draft' : live.label },
-    note,
-    where: { channel: thread.place.channel, root: thread.root },
-    ...entry,
-  });
-}
-
-/** For the audit record and the journal. Only the journal keeps words. */
-export function noteDecision(thread: Thread, request: Request, what: string, by?: Actor, reason?: string): void {
-  const { deployment, version } = request.plan;
-  const paths = [`deployments/${deployment.id}`, `versions/${version.id}`];
-  thread.audit({
-    kind: 'decision',
-    user: by?.id ?? '',
-    reference: referenceOf(request.id),
-    outcome: `release ${what}`,
-    resources: paths.map((path) => resourceName(thread.link.app, path)),
-    hasReason: reason ? true : undefined,
-  });
-  journal(thread, request, { id: crypto.randomUUID(), kind: 'decision', what, by, reason });
 }
 
 export function ping(thread: Thread, { id }: Actor, text: string): void {
@@ -89,10 +59,21 @@ export function afterApproval(thread: Thread, request: Request, principal: Princ
   const { by, outcome } = state;
   if (SENT.includes(outcome.kind)) {
     const approvers = plan.approvals.map((each) => each.by);
-    journal(thread, request, { id, kind: 'release', what: outcome.kind, by, approvers, reason: reasonsIn(plan) });
+    const percent = approvedPercent(plan) < EVERYBODY ? approvedPercent(plan) : undefined;
+    const reason = reasonsIn(plan);
+    journal(thread, request, { id, kind: 'release', what: outcome.kind, by, approvers, reason, percent });
+    if (mayBeLive(request) && !plan.rollout) {
+      const { google, timing } = servicesOf(thread);
+      const at = outcome.kind === 'released' ? outcome.at : undefined;
+      beginRollout(plan, at ?? google.clock.now(), at !== undefined, timing.rolloutLookMs);
+      plan.principal = principal;
+    }
     unclaim(thread, id, plan.version.id, principal);
     noteMoved(thread, plan.deployment.id, { panelId: id, verb: 'rollback' });
-    const result = outcome.kind === 'released' ? 'It is live on' : 'It may not be live: check';
+    const result =
+      outcome.kind === 'released'
+        ? `It is live ${percent ? `for ${percent}% of callers ` : ''}on`
+        : 'It may not be live: check';
     if (by && by.id !== plan.asker.id)
       ping(thread, plan.asker, `${by.name} approved your release. ${result} “${plan.deployment.name}”.`);
     return;

@@ -5,6 +5,9 @@ import { questionsAtDesk, questionsInThread, releaseCommand, releaseWord, takeHa
 import { evaluateChores } from './evaluate.js';
 import { followChores } from './follow.js';
 import { draftChores, ongoingDrafts, takeAnswer, takeReplacement } from './prepare.js';
+import { newsKind } from './rollout/news.js';
+import { STEP } from './rollout/step.js';
+import { rolloutChores } from './rollout/watch.js';
 import { sharedRequest, sharingChores } from './sharing.js';
 import { RELEASES, requestsIn, type Ping } from './spec.js';
 import { ongoingRequests } from './waiting.js';
@@ -15,7 +18,7 @@ export { releasesWaitingFor } from './waiting.js';
 
 /** Saves the draft as a version, shows what it would change, and has a deployment serve it once that is approved. */
 export const releases = defineFeature(RELEASES, {
-  writes: [RELEASE],
+  writes: [RELEASE, STEP],
   commands: [releaseCommand],
   words: [releaseWord],
   entries: {
@@ -26,12 +29,14 @@ export const releases = defineFeature(RELEASES, {
   panels: {
     ...questionsInThread,
     'release-picker': pickerKind(sharedRequest),
+    'rollout-news': newsKind,
     'release-ping': threadPanel({ render: ({ user, text }: Ping) => [pinging([{ id: user }], text)], buttons: {} }),
   },
   deskPanels: questionsAtDesk,
   hooks: {
     chores: (thread) => [
       ...draftChores(thread),
+      ...rolloutChores(thread),
       ...requestsIn(thread)
         .filter(({ state }) => state.stage === 'open')
         .flatMap((each) => [followChores, evaluateChores, sharingChores].flatMap((chores) => chores(thread, each))),

@@ -23,7 +23,8 @@ export function neededSentence({ plan, app }: Request, pings: boolean): string {
     const who = !bars(barred, first.by.id)
       ? 'That is enough now: one more press releases it.'
       : `It still needs ${others?.length ? named(others, 'disjunction') : `another ${anybody}`}.`;
-    return `☑️ Approved by ${MRKDWN.text(first.by.name)}. ${who}`;
+    const share = first.percent ? ` for ${first.percent}% of callers, so it will start there` : '';
+    return `☑️ Approved by ${MRKDWN.text(first.by.name)}${share}. ${who}`;
   }
   const alone = editors?.filter(({ id }) => !bars(barred, id));
   const why = barred.includes(ANYBODY)

@@ -1,11 +1,12 @@
 import type { Obstacle } from './review.js';
-import type { Outcome, Plan } from './spec.js';
+import { EVERYBODY } from './rollout-spec.js';
+import { approvedPercent, type Outcome, type Plan } from './spec.js';
 
 /** `name` is the deployment's, in quotes. */
 export function obstacleSentence(obstacle: Obstacle, name: string): string {
   return {
     needless: `There is nothing to release: ${name} already serves what the draft holds.`,
-    split: `${name} has a traffic split, so nothing can be released to it. End the split first, in the console or with /arc rollback.`,
+    split: `${name} has a traffic split, so nothing can be released to it. End the split first: with Finish on its release, with /arc rollback, or in the console.`,
     no_deployment: `${name} has been deleted.`,
     no_version: 'Its version has been deleted.',
   }[obstacle];
@@ -16,7 +17,7 @@ export function sentence(outcome: Outcome, plan: Plan, about: { by: string; refe
   const advice = `Check it in the console. Reference: ${about.reference}`;
   switch (outcome.kind) {
     case 'released':
-      return `✅ Released. The bot read ${name} afterwards, and it served ${version}.`;
+      return `✅ Released. The bot read ${name} afterwards, and it served ${version}${approvedPercent(plan) < EVERYBODY ? ` to ${approvedPercent(plan)}% of callers` : ''}.`;
     case 'no_effect':
       return `⚠️ Google accepted the release, but ${name} does not serve ${version}. ${advice}`;
     case 'unchecked':

@@ -6,6 +6,7 @@ import { pickerFields } from '../../conversation/sharing/ask.js';
 import { decidersSchema, routeSchema } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import { principalSchema } from '../../google/accounts.js';
+import { DRAFT, type Share } from '../../google/studio.js';
 import { DAY_MS } from '../../process/timing.js';
 import { causeSchema, originSchema } from '../../runtime/action.js';
 import { defineSpec } from '../../runtime/spec.js';
@@ -17,6 +18,7 @@ import { appLabelSchema } from '../../ui/app-label.js';
 import { failureSchema } from '../../ui/failure.js';
 import { choiceFields } from '../deployments/index.js';
 import { doubtOf, doubtSchema, evidenceSchema, type Doubt } from './evidence-spec.js';
+import { EVERYBODY, rolloutNews, rolloutSchema, sharesAt } from './rollout-spec.js';
 
 export const REQUEST_LIFE_MS = 7 * DAY_MS;
 export const MOST_NOTE_CHARS = 1_000;
@@ -91,9 +93,13 @@ export const planSchema = z.object({
   ...standing.shape,
   /** Counts the comparisons. A press counts only for the one that its button was shown with. */
   round: z.number(),
-  approvals: z.array(z.object({ by: actorSchema, reason: z.string().optional() })),
+  /** `percent` is set if it is for that share of the callers alone. */
+  approvals: z.array(z.object({ by: actorSchema, reason: z.string().optional(), percent: z.number().optional() })),
   /** What each person has opened a form for. */
-  forms: z.record(z.string(), z.union([z.literal('note'), z.object({ round: z.number(), doubt: doubtSchema })])),
+  forms: z.record(
+    z.string(),
+    z.union([z.literal('note'), z.object({ round: z.number(), doubt: doubtSchema, percent: z.number().optional() })]),
+  ),
   /** All the app's editors. */
   deciders: decidersSchema.optional(),
   route: routeSchema.optional(),
@@ -101,7 +107,7 @@ export const planSchema = z.object({
   link: z.string().optional(),
   /** Where the file has been sent, as its key and a channel. */
   filed: z.array(z.string()),
-  /** Whose credential follows it while it waits, and when next. */
+  /** Whose credential follows it, and when next while it waits. */
   principal: principalSchema,
   followAt: z.number(),
   /** The deployment has moved, so it must be compared anew. `failure` is why that has not worked yet. */
@@ -116,6 +122,7 @@ export const planSchema = z.object({
     .optional(),
   /** Another request took its place while an approval was on its way. */
   replacedBy: actorSchema.optional(),
+  rollout: rolloutSchema.optional(),
   rolledBackBy: z.string().optional(),
 });
 export type Plan = z.output<typeof planSchema>;
@@ -180,6 +187,7 @@ export const RELEASES = defineSpec({
     choice,
     rival,
     ping,
+    rolloutNews,
     pickerFields.extend({ type: z.literal('release-picker') }),
   ]),
   deskPanel: z.discriminatedUnion('type', [choice, rival]),
@@ -196,6 +204,43 @@ export const NAMED = {
 /** Those that have not ended. */
 export function requestsIn(thread: Thread): Request[] {
   return unfinished(thread, NAMED) as Request[];
+}
+
+/** Those that have left, and whose deployment and calls are still followed. */
+export function watchedIn(thread: Thread): Request[] {
+  return (thread.part(WRITES).panels(NAMED.name) as Request[]).filter(isWatched);
+}
+
+export function isWatched({ plan }: Request): boolean {
+  return plan.rollout?.lookAt !== undefined;
+}
+
+export async function findRequest(thread: Thread, id: string): Promise<Request | undefined> {
+  return (await thread.part(WRITES).find(NAMED.name, id)) as Request | undefined;
+}
+
+/** The share of callers that it was approved for. Of two, the smaller counts. */
+export function approvedPercent({ approvals }: Plan): number {
+  return Math.min(EVERYBODY, ...approvals.map(({ percent = EVERYBODY }) => percent));
+}
+
+/** What callers are to get once it is released. */
+export function wantedBy(plan: Plan): Share[] {
+  return sharesAt(approvedPercent(plan), plan.version.id, plan.live.id);
+}
+
+/** Google does not say that the draft can have a share of the callers. */
+export function maySplit({ live }: Plan): boolean {
+  return live.id !== DRAFT;
+}
+
+export function mayBeLive({ state }: Request): boolean {
+  return state.stage === 'closed' && ['released', 'unchecked', 'in_doubt'].includes(state.outcome.kind);
+}
+
+/** A production deployment never goes back to the draft. */
+export function hasWayBack({ plan, app }: Request): boolean {
+  return plan.rolledBackBy === undefined && !(plan.live.id === DRAFT && app.production);
 }
 
 export function show(thread: Thread, request: Request): void {

@@ -26,12 +26,37 @@ import { isEvaluating } from './evaluate.js';
 import { DOUBTS, evidenceText } from './evidence-view.js';
 import { makersIn } from './makers.js';
 import { neededSentence } from './needed.js';
+import { EVERYBODY, FIRST_PERCENT } from './rollout-spec.js';
+import { comparisonBlocks, hasBadCalls, servesLine, stepButtons } from './rollout/view.js';
 import { sentence } from './sentences.js';
-import { barredIn, doubtIn, expiryOf, NAMED, type Plan, type Request } from './spec.js';
+import {
+  approvedPercent,
+  barredIn,
+  doubtIn,
+  expiryOf,
+  hasWayBack,
+  mayBeLive,
+  maySplit,
+  NAMED,
+  type Plan,
+  type Request,
+} from './spec.js';
 
 // One message, from the request to its result. Slack counts its Markdown as 40 blocks of 50, so it has ten others at most.
 
-export type Verb = 'approve' | 'decline' | 'withdraw' | 'evaluate' | 'note' | 'share' | 'cancel' | 'rollback';
+export type Verb =
+  | 'approve'
+  | 'decline'
+  | 'withdraw'
+  | 'evaluate'
+  | 'note'
+  | 'share'
+  | 'cancel'
+  | 'rollback'
+  | 'start'
+  | 'widen'
+  | 'finish'
+  | 'calls';
 
 export const WORDING = { ...NAMED, sentence };
 /** Of a message's size, what the Markdown may take beside the longest note, reasons and evidence. */
@@ -83,7 +108,8 @@ function closedText(request: Request): string {
   if (state.stage !== 'closed' || state.outcome.kind !== 'released') return outcomeText(MRKDWN, WORDING, request);
   const approvers = listOf(plan.approvals.map(({ by }) => MRKDWN.text(by.name)));
   const undone = plan.rolledBackBy === undefined ? '' : `\n↩️ Rolled back by ${MRKDWN.text(plan.rolledBackBy)}.`;
-  return `✅ Approved by ${approvers}, and put live on “${MRKDWN.text(plan.deployment.name)}”, ${localTime(state.outcome.at)}.${undone}`;
+  const share = approvedPercent(plan) < EVERYBODY ? ` for ${approvedPercent(plan)}% of callers` : '';
+  return `✅ Approved by ${approvers}, and put live on “${MRKDWN.text(plan.deployment.name)}”${share}, ${localTime(state.outcome.at)}.${undone}`;
 }
 
 function openText(request: Request, pings: boolean): string {
@@ -105,7 +131,7 @@ function openText(request: Request, pings: boolean): string {
 function statusText(request: Request, pings: boolean): string {
   const { state } = request;
   if (state.stage === 'open') return openText(request, pings);
-  if (state.stage === 'closed') return closedText(request);
+  if (state.stage === 'closed') return [closedText(request), servesLine(request.plan)].filter(Boolean).join('\n');
   return `⏳ Approved by ${MRKDWN.text(state.by.name)}. ${state.stage === 'sent' ? 'Releasing…' : 'Checking the deployment…'}`;
 }
 
@@ -119,6 +145,7 @@ function openButtons({ plan, app }: Request, button: Buttons<Verb>, isCopy: bool
   return [
     mustAsk && button('share', 'Ask for approval', { style: 'primary' }),
     !stale && button('approve', 'Approve', { index: round, style: mustAsk ? undefined : 'primary' }),
+    !stale && maySplit(plan) && button('start', `Start with ${FIRST_PERCENT}%`, { index: round }),
     !isGreen && !isEvaluating(plan) && button('evaluate', 'Evaluate'),
     button('decline', 'Decline', { style: 'danger' }),
     isOffered && !mustAsk && button('share', 'Ask for approval'),
@@ -128,12 +155,15 @@ function openButtons({ plan, app }: Request, button: Buttons<Verb>, isCopy: bool
 }
 
 function buttonsOf(request: Request, button: Buttons<Verb>, isCopy: boolean): Button[] {
-  const { state, plan, app } = request;
+  const { state, plan } = request;
   if (state.stage === 'open') return openButtons(request, button, isCopy);
   if (state.stage === 'waiting') return [button('cancel', 'Cancel')];
-  const mayBeLive = state.stage === 'closed' && ['released', 'unchecked', 'in_doubt'].includes(state.outcome.kind);
-  const hasWayBack = plan.rolledBackBy === undefined && !(plan.live.id === DRAFT && app.production);
-  return mayBeLive && hasWayBack ? [button('rollback', 'Roll back')] : [];
+  if (!mayBeLive(request)) return [];
+  return [
+    ...stepButtons(plan, button),
+    ...(hasWayBack(request) ? [button('rollback', 'Roll back')] : []),
+    ...(hasBadCalls(plan) ? [button('calls', 'Bad calls')] : []),
+  ];
 }
 
 function foot({ plan, state }: Request, isCopy: boolean): KnownBlock[] {
@@ -168,6 +198,7 @@ export function renderRequest(request: Request, button: Buttons<Verb>, pager: Pa
   const tail = [
     section(markup(statusText(request, pings))),
     ...(reasons.length > 0 ? [section(plain(reasons.join('\n')))] : []),
+    ...comparisonBlocks(request),
     ...foot(request, isCopy),
     ...actions(...buttonsOf(request, button, isCopy)),
   ];

@@ -11,7 +11,7 @@ import { afterApproval, reasonsIn } from './ending.js';
 import { doubtOf, isGraver, type Doubt } from './evidence-spec.js';
 import { hasDraftMoved } from './live-draft.js';
 import { sentence } from './sentences.js';
-import { barredIn, doubtIn, NAMED, outcomeSchema, planSchema, type Outcome, type Plan } from './spec.js';
+import { barredIn, doubtIn, NAMED, outcomeSchema, planSchema, wantedBy, type Outcome, type Plan } from './spec.js';
 import { readStanding } from './standing.js';
 import { changesMarkdown } from './view.js';
 
@@ -56,22 +56,29 @@ export const RELEASE = defineWrite<Plan, Outcome, Deployment>({
     noteSighting(served, { at, deployments: [found] });
     return isUntested ? { refused: { kind: 'untested' } } : { ready: found };
   },
-  call: ({ app, owner, plan: { deployment, version } }, { etag }, permit) =>
-    app.studio.moveDeployment(app.name, deployment.id, { versionId: version.id, etag }, permit, owner.signal),
+  call({ app: { studio, name }, owner, plan }, { etag }, permit) {
+    const { deployment, version } = plan;
+    const shares = wantedBy(plan);
+    return shares.length > 1
+      ? studio.splitDeployment(name, deployment.id, { shares, etag }, permit, owner.signal)
+      : studio.moveDeployment(name, deployment.id, { versionId: version.id, etag }, permit, owner.signal);
+  },
   refusal: (error) => (hasStatus(error, 'ABORTED') ? { kind: 'moved' } : undefined),
-  async verify({ app, owner, plan: { deployment, version } }) {
-    const { kind, at } = await verifyMove(app, owner.record.deployments.served, deployment.id, version.id);
+  async verify({ app, owner, plan }) {
+    const { kind, at } = await verifyMove(app, owner.record.deployments.served, plan.deployment.id, wantedBy(plan));
     return kind === 'moved' ? { outcome: { kind: 'released', at } } : { outcome: { kind }, mayChange: true };
   },
   footprint(plan) {
     const { deployment, version, live, asker, approvals } = plan;
     const path = `deployments/${deployment.id}`;
     const people = { asker, approvers: approvals.map(({ by }) => by), reason: reasonsIn(plan) };
+    const shares = wantedBy(plan);
     return {
       after: live.sequence,
       path,
       to: version.id,
       from: live.id,
+      shares: shares.length > 1 ? shares : undefined,
       ...people,
       resources: [path, `versions/${version.id}`],
     };

@@ -24,7 +24,7 @@ import { readFreeze } from '../../studio/freeze.js';
 import { changesIn, lowestOf, markOf, MOST_ENTRIES, newestOf, pagesOf } from '../../studio/ledger/changelog.js';
 import { readLedger } from '../../studio/ledger/ledger.js';
 import { labelsOf } from '../../studio/versions/labels.js';
-import { listOf, versionTitle } from '../../studio/wording.js';
+import { listOf, sharesTitle, versionTitle } from '../../studio/wording.js';
 import { say } from '../../ui/answers.js';
 import { oneLine } from '../../ui/blocks.js';
 import { quotedTitle } from '../deployments/index.js';
@@ -147,7 +147,6 @@ export async function planRollback(app: App, deployment: Deployment, released?: 
     labelsOf(app, [back, left, ...shares.map(({ version }) => version)]),
     optional(app, 'what callers would lose', lossesOf(app, left, back)),
   ]);
-  const split = listOf(shares.map(({ version, percent }) => `${versionTitle(version, labels)} (${percent}%)`));
   return {
     sequence: mark,
     path: `deployments/${lastSegment(deployment.name)}`,
@@ -155,7 +154,7 @@ export async function planRollback(app: App, deployment: Deployment, released?: 
     from: back,
     to: left,
     fromLabel: versionTitle(back, labels),
-    toLabel: shares.length > 0 ? `a split of ${split}` : versionTitle(left, labels),
+    toLabel: shares.length > 0 ? `a split of ${sharesTitle(shares, labels)}` : versionTitle(left, labels),
     shares: shares.length > 0 ? shares : undefined,
     etag: deployment.etag,
     freezeId: freeze?.id,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { shareSchema } from '../../google/studio.js';
 import { originSchema } from '../../runtime/action.js';
 import { buttonRef } from '../../runtime/panels.js';
 import { defineSpec } from '../../runtime/spec.js';
@@ -11,7 +12,7 @@ import { choiceFields } from '../deployments/index.js';
 /** The move that a Roll back takes back: it leaves `to` for `from`. `sequence` is the changelog's newest entry. */
 export const planSchema = moveSchema.extend({
   /** Set for a traffic split, which it ends. */
-  shares: z.array(z.object({ version: z.string(), percent: z.number().optional() })).optional(),
+  shares: z.array(shareSchema).optional(),
   etag: z.string().optional(),
   /** The freeze that was on at the preview. */
   freezeId: z.string().optional(),

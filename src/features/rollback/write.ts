@@ -17,9 +17,9 @@ function servedAt({ shares, to }: Plan): NonNullable<Plan['shares']> {
 }
 
 /** Has the message of the release that was taken back say so, wherever the Roll back was asked for. */
-function markRelease(owner: Owner, { id, cause }: Job, { path, to }: Plan): void {
+function markRelease(owner: Owner, { id, cause }: Job, path: string, left: string[]): void {
   const release = owner.record.ledger.writes.findLast(
-    (each) => each.kind === 'write' && each.approvers && each.path === path && each.to === to,
+    (each) => each.kind === 'write' && each.asker && each.path === path && left.includes(each.to ?? ''),
   );
   const used = { kind: 'used', by: cause.by, resultId: id } as const;
   if (release)
@@ -66,10 +66,10 @@ export const ROLLBACK = defineWrite<Plan, Outcome, Deployment>({
   async verify({ app, owner, plan, job }, isDone) {
     const { served } = owner.record.deployments;
     const id = lastSegment(plan.path);
-    const found = await verifyMove(app, served, id, plan.from);
+    const found = await verifyMove(app, served, id, [{ version: plan.from }]);
     const left = servedAt(plan).flatMap(({ version }) => (version === plan.from ? [] : version));
     if (found.kind === 'moved' || (found.kind === 'unchecked' && isDone)) noteRolledBack(served, id, left, found.at);
-    if (found.kind === 'moved') markRelease(owner, job, plan);
+    if (found.kind === 'moved') markRelease(owner, job, plan.path, left);
     return found.kind === 'moved'
       ? { outcome: { kind: 'rolled_back' } }
       : { outcome: { kind: found.kind }, mayChange: true };
@@ -79,6 +79,7 @@ export const ROLLBACK = defineWrite<Plan, Outcome, Deployment>({
     path,
     to: from,
     from: shares ? undefined : to,
+    shares: shares && [{ version: from }],
     resources: [path, `versions/${from}`],
   }),
   ended(thread, { id, plan, state }) {

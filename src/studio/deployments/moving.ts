@@ -1,6 +1,6 @@
-import { servedBy } from '../../google/deployments.js';
+import { areSame, servedBy } from '../../google/deployments.js';
 import { undefinedIfGone } from '../../google/error.js';
-import type { Deployment } from '../../google/studio.js';
+import { type Deployment, type Share } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import { optional, type App } from '../app.js';
 import { mayChangeServing } from '../ledger/change.js';
@@ -16,7 +16,7 @@ import { noteSighting, type Served } from './served.js';
 /** A deployment as a preview or a request saw it. `sequence` was the changelog's newest entry. */
 export interface Seen {
   id: string;
-  serves: ReturnType<typeof servedBy>;
+  serves: Share[];
   etag?: string;
   sequence: number;
 }
@@ -26,8 +26,7 @@ export function findDeployment({ studio, name, lane }: App, id: string): Promise
 }
 
 function servesAsSeen(deployment: Deployment, { serves }: Seen): boolean {
-  const text = (shares: Seen['serves']): string => shares.map(({ version, percent }) => `${version} ${percent}`).join();
-  return text(servedBy(deployment)) === text(serves);
+  return areSame(servedBy(deployment), serves);
 }
 
 /** Whether it went on and came back, or was made anew. Undefined if the changelog does not say in time. */
@@ -65,7 +64,7 @@ export async function verifyMove(
   app: App,
   served: Served,
   id: string,
-  version: string,
+  wanted: Share[],
 ): Promise<{ kind: 'moved' | 'no_effect' | 'unchecked'; at: number }> {
   const { lane, studio, name } = app;
   const at = app.google.clock.now();
@@ -77,6 +76,6 @@ export async function verifyMove(
   noteSighting(served, { at, deployments: [deployment] });
   // The gate goes by the last known state when Google cannot be read.
   lane.spawn('deployments', () => optional(app, 'the deployments', readDeployments(app)).then(() => undefined));
-  const isThere = servesAsSeen(deployment, { id, serves: [{ version }], sequence: 0 });
+  const isThere = areSame(servedBy(deployment), wanted);
   return { kind: isThere ? 'moved' : 'no_effect', at: Date.parse(deployment.updateTime ?? '') || at };
 }

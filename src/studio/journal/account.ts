@@ -7,7 +7,11 @@ import { readUnfiled } from './unfiled.js';
 import { nameVersions } from './version-names.js';
 
 export const MOST_ENTRIES = 50_000;
-const DONE: Partial<Record<JournalEntry['kind'], string>> = { release: 'released', rollback: 'rolled_back' };
+const DONE: Partial<Record<JournalEntry['kind'], string>> = {
+  release: 'released',
+  rollout: 'widened',
+  rollback: 'rolled_back',
+};
 
 /** An entry as it is read. `isSettledLate`: the bot did not see its write succeed, but the changelog shows that it did. */
 export type Line = JournalEntry & { isSettledLate?: boolean };

@@ -13,10 +13,10 @@ const version = z.object({ id: z.string(), name: z.string().optional() });
 
 /** One thing that happened to a production app. It holds no diff, and no words of a conversation. */
 export const journalEntrySchema = z.object({
-  /** The same id counts once. A release or a roll back has the id of its write. */
+  /** The same id counts once. A release, a rollout's step or a roll back has the id of its write. */
   id: z.string(),
   at: z.number(),
-  kind: z.enum(['change', 'decision', 'release', 'rollback', 'undo']),
+  kind: z.enum(['change', 'decision', 'release', 'rollout', 'rollback', 'undo']),
   /** Such as `approved` or `rolled_back`. */
   what: z.string(),
   /** Who acted. */
@@ -26,6 +26,8 @@ export const journalEntrySchema = z.object({
   resource: z.object({ path: z.string(), name: z.string().optional() }).optional(),
   version: version.optional(),
   previous: version.optional(),
+  /** The share of callers that an approval, a release or a rollout's step was for. */
+  percent: z.number().optional(),
   reason: z.string().optional(),
   note: z.string().optional(),
   /** The asker's thread. */

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { areSame } from '../../google/deployments.js';
 import type { Timing } from '../../process/timing.js';
 import type { LockCall } from '../freeze.js';
 import { approvalOf } from './approval.js';
@@ -153,7 +154,8 @@ function isMadeBy(write: OwnWrite, row: Row, suspects: Suspect[], evidence: Evid
   const contentDecides = off === 0 || !isClaimed;
   if (write.kind === 'write') {
     if (row.path !== write.path) return false;
-    if (typeof row.move === 'object' && write.to) return row.move.to === write.to && contentDecides;
+    const left = typeof row.move === 'object' ? [{ version: row.move.to }] : row.shares;
+    if (left && write.to) return areSame(left, write.shares ?? [{ version: write.to }]) && contentDecides;
     // Where the entry does not say what it left, the write still made one of those at its time.
     const hasItsEntry = evidence.rows.some(({ source }) => source.kind === 'write' && source.id === write.id);
     return isClosest || (!hasItsEntry && off <= CLOCK_SLACK_MS && contentDecides);

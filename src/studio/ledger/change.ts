@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { SPLIT, stateOf } from '../../google/deployments.js';
+import { servedBy, SPLIT, stateOf } from '../../google/deployments.js';
 import { isJson, json, type Json } from '../../google/json.js';
 import { lastSegment, pathInApp } from '../../google/names.js';
 import { withoutMark } from '../../google/restore-mark.js';
-import { deployment, type Changelog } from '../../google/studio.js';
+import { deployment, shareSchema, type Changelog } from '../../google/studio.js';
 import { oneLine } from '../../ui/blocks.js';
 import { resourceDiff } from '../diff/diff.js';
 import { fingerprintOf } from '../versions/fingerprint.js';
@@ -39,6 +39,8 @@ export const changeSchema = z.object({
   locked: z.boolean().optional(),
   /** The ids of the versions between which a deployment moved, or that a traffic split was involved. */
   move: z.union([z.object({ from: z.string(), to: z.string() }), z.literal('split')]).optional(),
+  /** Where a split was involved: what callers got afterwards. */
+  shares: z.array(shareSchema).optional(),
   /** What a deployment served on each side of the change, as `stateOf` gives it. Absent if the entry does not say. */
   serves: z.object({ before: z.string().optional(), after: z.string().optional() }).optional(),
 });
@@ -137,6 +139,7 @@ export function describeEntry(app: string, entry: Changelog): { change: Change; 
     was: kind === 'edit' && isJson(before) ? fingerprintOf(before) : undefined,
     dependents,
     move,
+    shares: move === 'split' ? servedBy(deployment.parse(after)) : undefined,
     serves,
   };
   return { change, diff };

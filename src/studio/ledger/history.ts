@@ -26,7 +26,9 @@ export function fillInMoves(decided: Row[], { writes }: Ledger): void {
   for (const row of decided) {
     const { source } = row;
     const write = source.kind === 'write' ? writes.find(({ id }) => id === source.id) : undefined;
-    if (write?.kind === 'write' && write.from && write.to) row.move ??= { from: write.from, to: write.to };
+    if (write?.kind !== 'write' || row.move) continue;
+    if (write.shares) Object.assign(row, { move: 'split', shares: write.shares });
+    else if (write.from && write.to) row.move = { from: write.from, to: write.to };
   }
 }
 

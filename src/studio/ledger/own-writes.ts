@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { actorSchema } from '../../access/policy.js';
+import { shareSchema } from '../../google/studio.js';
 import { pointSchema, type Point } from '../versions/point.js';
 import { isLock } from './change.js';
 import { makersOf, type Row } from './row.js';
@@ -43,6 +44,8 @@ export const editFacts = z.object({
   /** For a deployment: the ids of the version that it is to serve, and of the one that it served. */
   to: z.string().optional(),
   from: z.string().optional(),
+  /** Where it begins, changes or ends a split: what callers are to get. */
+  shares: z.array(shareSchema).optional(),
   /** For a release: who asked for it, who approved it, and their reason if one was needed. */
   asker: actorSchema.optional(),
   approvers: z.array(actorSchema).optional(),

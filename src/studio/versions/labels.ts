@@ -1,4 +1,4 @@
-import { DRAFT } from '../../google/studio.js';
+import { DRAFT, type Share } from '../../google/studio.js';
 import { within } from '../../process/wait.js';
 import type { App } from '../app.js';
 
@@ -24,8 +24,10 @@ export async function labelsOf({ studio, name, lane, timing }: App, ids: string[
 /** The labels of the versions between which these changes moved a deployment. */
 export function labelsOfMoves(
   app: App,
-  changes: { move?: { from: string; to: string } | 'split' }[],
+  changes: { move?: { from: string; to: string } | 'split'; shares?: Share[] }[],
 ): Promise<Map<string, string>> {
-  const ids = changes.flatMap(({ move }) => (typeof move === 'object' ? [move.from, move.to] : []));
+  const ids = changes.flatMap(({ move, shares = [] }) =>
+    typeof move === 'object' ? [move.from, move.to] : shares.map(({ version }) => version),
+  );
   return labelsOf(app, ids);
 }

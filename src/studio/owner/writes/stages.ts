@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { percentIn } from '../../../google/deployments.js';
 import { referenceOf } from '../../../slack/writers/view.js';
 import { resourceName } from '../../ledger/change.js';
 import { ownWriteSchema, withWrite, type editFacts } from '../../ledger/own-writes.js';
@@ -60,12 +61,18 @@ export function endJob<Outcome extends AnyOutcome = CommonOutcome>(
 export function closeJob(owner: Owner, kind: WriteKind, job: Job, outcome: AnyOutcome & { left?: Leftover[] }): void {
   const { record } = owner;
   const { id, write, cause, where, footprint } = job;
-  const { asker, approvers, reason }: Partial<z.output<typeof editFacts>> = 'path' in footprint ? footprint : {};
+  const { asker, approvers, reason, shares, to }: Partial<z.output<typeof editFacts>> =
+    'path' in footprint ? footprint : {};
   record.jobs = record.jobs.filter((each) => each !== job);
   owner.attest({
     kind: write,
     user: (asker ?? cause.by).id,
-    ...(approvers && { approvedBy: cause.by.id, approvers: approvers.map((each) => each.id), hasReason: !!reason }),
+    ...(approvers && {
+      approvedBy: approvers.at(-1)?.id,
+      approvers: approvers.map((each) => each.id),
+      hasReason: !!reason,
+    }),
+    percent: percentIn(shares, to),
     channel: where.channel,
     thread: where.root,
     session: where.session,

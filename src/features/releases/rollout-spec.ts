@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { actorSchema } from '../../access/policy.js';
+import { shareSchema, type Share } from '../../google/studio.js';
+import { tallySchema } from '../../studio/calls/signs.js';
+import { failureSchema } from '../../ui/failure.js';
+
+export const FIRST_PERCENT = 10;
+export const WIDER_PERCENT = 50;
+export const EVERYBODY = 100;
+
+/** A time in which the version had one share of the callers. `fresh` counts its calls, and `old` those of the version before. */
+const stage = z.object({ from: z.number(), percent: z.number(), fresh: tallySchema, old: tallySchema });
+export type Stage = z.output<typeof stage>;
+
+/** What has become of a release since it left. `beganAt`, `cursor` and a stage's `from` are by Google's clock. */
+export const rolloutSchema = z.object({
+  beganAt: z.number(),
+  /** What callers were last seen to get: nothing if the deployment is gone. Absent until a release in doubt is seen. */
+  serves: z.array(shareSchema).optional(),
+  /** The names of those versions, by id. */
+  labels: z.record(z.string(), z.string()),
+  /** What the bot last sent, and whether somebody else has changed the deployment since. */
+  wanted: z.array(shareSchema),
+  isElsewhere: z.boolean().optional(),
+  /** Counts the changes of `serves`. A press counts only for the one that its button was shown with. */
+  round: z.number(),
+  movedAt: z.number(),
+  stages: z.array(stage),
+  /** The deployment's calls in the day before the release. `covered` is set if only those hours could be reached. */
+  before: z
+    .object({ tally: tallySchema, covered: z.object({ from: z.number(), to: z.number() }).optional() })
+    .optional(),
+  /** Calls that began up to here have been counted. `listed` is how many the app had, at least. */
+  cursor: z.number(),
+  listed: z.number(),
+  /** Calls in a split that name no version. */
+  unplaced: z.number(),
+  /** When it looks next. Absent once it has stopped. */
+  lookAt: z.number().optional(),
+  trouble: z.union([z.literal('unlogged'), failureSchema]).optional(),
+  told: z.array(z.enum(['worse', 'reminder'])),
+});
+export type Rollout = z.output<typeof rolloutSchema>;
+
+/** Mentions people about a rollout. Those who have a copy of the request are mentioned there instead. */
+export const rolloutNews = z.object({
+  type: z.literal('rollout-news'),
+  id: z.string(),
+  request: z.string(),
+  /** The ids of the deployment and the version, and when the release left. */
+  subject: z.object({ deployment: z.string(), version: z.string(), from: z.number() }),
+  kind: z.enum(['worse', 'reminder']),
+  text: z.string(),
+  here: z.array(actorSchema),
+  inCopy: z.array(actorSchema),
+  /** To the release's thread, if that is public. */
+  link: z.string().optional(),
+  hasWayBack: z.boolean(),
+  isOver: z.boolean().optional(),
+});
+export type RolloutNews = z.output<typeof rolloutNews>;
+
+/** What callers get when `version` has this share, and `other` the rest. */
+export function sharesAt(percent: number, version: string, other: string): Share[] {
+  if (percent === EVERYBODY) return [{ version }];
+  return [
+    { version: other, percent: EVERYBODY - percent },
+    { version, percent },
+  ];
+}

@@ -1,0 +1,92 @@
+import type { Thread } from '../../../conversation/thread.js';
+import { percentIn } from '../../../google/deployments.js';
+import { DAY_MS, HOUR_MS } from '../../../process/timing.js';
+import { dueBy } from '../../../process/wait.js';
+import type { Chore } from '../../../runtime/context.js';
+import { reach, type App } from '../../../studio/app.js';
+import { SIGN_WORDS, SIGNS } from '../../../studio/calls/signs.js';
+import { findDeployment } from '../../../studio/deployments/moving.js';
+import { appTitle } from '../../../ui/app-label.js';
+import { failureOf } from '../../../ui/failure.js';
+import type { Rollout } from '../rollout-spec.js';
+import { RELEASES, show, watchedIn, type Request } from '../spec.js';
+import { countCalls, isForEverybody, pairsOf } from './counts.js';
+import { newsChores, tell } from './news.js';
+import { sightOf } from './sight.js';
+import { isOver, noteServes, splitOf } from './state.js';
+import { stepUnderWay } from './step.js';
+import { judge } from './verdict.js';
+import { ratesOf, totalOf } from './view.js';
+
+// Follows a release that is live: what its deployment serves, and how its calls go. It only reads, and moves no traffic.
+
+/** After the first hour of a step it looks so many times less often. */
+const SLOWER = 10;
+const REMINDER_MS = 3 * DAY_MS;
+const LONGEST_SPLIT_MS = 7 * DAY_MS;
+
+async function see(thread: Thread, request: Request, rollout: Rollout, app: App): Promise<void> {
+  const { plan } = request;
+  const { round } = rollout;
+  const sight = await sightOf(app, await findDeployment(app, plan.deployment.id), Object.keys(rollout.labels));
+  // A step says itself what came of it, and this read may be older.
+  if (rollout.round !== round || stepUnderWay(thread, request)) return;
+  noteServes(plan, rollout, sight);
+  if (rollout.round !== round) show(thread, request);
+}
+
+function tellNews(thread: Thread, request: Request, rollout: Rollout): void {
+  const { plan, app } = request;
+  const what = `“${plan.version.label}” on “${plan.deployment.name}” of ${appTitle(app)}`;
+  const pairs = pairsOf(rollout);
+  const { signs } = judge(pairs);
+  const worse = SIGNS.filter((sign) => signs[sign] === 'worse');
+  if (worse.length > 0) {
+    const figures = worse.map((sign) => `${SIGN_WORDS[sign]}: ${ratesOf(totalOf(pairs), sign)}.`).join(' ');
+    const against = isForEverybody(rollout) ? 'the day before' : 'the old version';
+    tell(thread, request, rollout, 'worse', `🔴 ${what} does worse on real calls than ${against}. ${figures}`);
+  }
+  const percent = percentIn(splitOf(plan), plan.version.id);
+  if (percent === undefined || Date.now() - rollout.movedAt < REMINDER_MS) return;
+  const reminder = `${what} has stood at ${percent}% for three days. An editor can finish it on the release’s message, or roll it back.`;
+  tell(thread, request, rollout, 'reminder', reminder);
+}
+
+async function look(thread: Thread, request: Request, rollout: Rollout): Promise<void> {
+  const { plan } = request;
+  const { lookAt } = rollout;
+  const app = reach(thread, thread.link.app, plan.principal, 'background');
+  const shown = (): string => JSON.stringify({ ...rollout, lookAt: rollout.lookAt === undefined });
+  const before = shown();
+  try {
+    await see(thread, request, rollout, app);
+    if (!isOver(plan)) await countCalls(app, plan, rollout);
+  } catch (error) {
+    thread.signal.throwIfAborted();
+    thread.log.warn({ err: error }, 'a rollout could not be looked at');
+    rollout.trouble = failureOf(error);
+  }
+  if (!isOver(plan)) tellNews(thread, request, rollout);
+  const ageMs = Date.now() - rollout.movedAt;
+  if (isOver(plan) || ageMs >= (splitOf(plan) ? LONGEST_SPLIT_MS : DAY_MS)) rollout.lookAt = undefined;
+  else if (rollout.lookAt === lookAt)
+    rollout.lookAt = Date.now() + app.timing.rolloutLookMs * (ageMs < HOUR_MS ? 1 : SLOWER);
+  if (shown() !== before) show(thread, request);
+}
+
+export function rolloutChores(thread: Thread): Chore[] {
+  const { settings, timing } = thread.part(RELEASES).services;
+  const looks = watchedIn(thread).flatMap((request): Chore[] => {
+    const { id, plan } = request;
+    const { rollout } = plan;
+    if (rollout?.lookAt === undefined) return [];
+    const end = (): void => {
+      rollout.lookAt = undefined;
+      show(thread, request);
+    };
+    if (isOver(plan) || !settings.apps.includes(thread.link.app)) return [{ key: `end ${id}`, run: end }];
+    const dueAt = dueBy(rollout.lookAt, SLOWER * timing.rolloutLookMs);
+    return [{ key: `look ${id}`, dueAt, run: () => look(thread, request, rollout) }];
+  });
+  return [...looks, ...newsChores(thread)];
+}

@@ -1,0 +1,73 @@
+import { judge, type Pair, type Verdict } from '../../src/features/releases/rollout/verdict.js';
+import { SIGNS, tally, type Sign, type Tally } from '../../src/studio/calls/signs.js';
+
+// Rollouts without the bot around them: callers drawn by a seed, and the bot's own test after every look.
+
+export type Rates = Record<Sign, number>;
+export const USUAL: Rates = { handover: 0.1, tool: 0.05, guardrail: 0.02, slow: 0.15, code: 0.005 };
+const BEFORE = 400;
+
+export interface Course {
+  /** Each share of callers, and how many looks it lasts. At 100 the calls are set against 400 of the day before. */
+  stages: [percent: number, looks: number][];
+  callsPerLook: number;
+  old?: Rates;
+  fresh?: Rates;
+  /** Multiplies both versions' rates, as a busy hour does. `at` runs from 0 to 1 through a stage. */
+  swing?(at: number, percent: number): number;
+}
+
+/** Mulberry32. The chaos run's hashes are too slow for a hundred million draws. */
+function chances(seed: number) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  return (share: number) => {
+    state = (state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32 < share;
+  };
+}
+
+/** The first "worse" or "better" of each kind, by how many calls had been read then. */
+function simulate(seed: number, course: Course): Partial<Record<Verdict, number>> {
+  const { stages, callsPerLook, old = USUAL, fresh = old, swing = () => 1 } = course;
+  const chance = chances(seed);
+  function call(side: Tally, rates: Rates, factor: number) {
+    side.read++;
+    for (const sign of SIGNS) {
+      side.signs[sign].of++;
+      if (chance(rates[sign] * factor)) side.signs[sign].bad++;
+    }
+  }
+  const first: Partial<Record<Verdict, number>> = {};
+  const pairs: Pair[] = [];
+  let read = 0;
+  for (const [percent, looks] of stages) {
+    const pair = { fresh: tally([]), old: tally([]) };
+    pairs.push(pair);
+    if (percent === 100) for (let index = 0; index < BEFORE; index++) call(pair.old, old, swing(index / BEFORE, 100));
+    for (let look = 0; look < looks; look++) {
+      for (let index = 0; index < callsPerLook; index++, read++) {
+        const isFresh = chance(percent / 100);
+        call(isFresh ? pair.fresh : pair.old, isFresh ? fresh : old, swing(look / looks, percent));
+      }
+      first[judge(percent === 100 ? [pair] : pairs).verdict] ??= read;
+      if (first.worse) return first;
+    }
+  }
+  return first;
+}
+
+export function runs(count: number, course: Course) {
+  return Array.from({ length: count }, (_, seed) => simulate(seed + 1, course));
+}
+
+export function shareThat(verdict: Verdict, results: ReturnType<typeof runs>) {
+  return results.filter((each) => each[verdict]).length / results.length;
+}
+
+/** After how many calls this share of the rollouts had been found worse. */
+export function callsToCatch(share: number, results: ReturnType<typeof runs>) {
+  const needed = results.map(({ worse = Infinity }) => worse).toSorted((a, b) => a - b);
+  return needed[Math.ceil(share * needed.length) - 1]!;
+}
