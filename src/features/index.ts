@@ -3,6 +3,7 @@ import { approvals } from './approvals/index.js';
 import { apps } from './apps/index.js';
 import { badCalls } from './bad-calls/index.js';
 import { calls } from './calls/index.js';
+import { carryOver } from './carry-over/index.js';
 import { deployments } from './deployments/index.js';
 import { evaluations } from './evaluations/index.js';
 import { feed } from './feed/index.js';
@@ -31,6 +32,7 @@ export const FEATURES: Feature[] = [
   releases,
   rollback,
   deployments,
+  carryOver,
   history,
   approvals,
   evaluations,

@@ -33,7 +33,12 @@ export type EntryKinds<Context, Entry extends { kind: string }> = {
 export type AnyEntry = { kind: string; ts?: string } & Origin;
 export type AnyEntryKind<Context> = FromPerson<Context, AnyEntry> | FromBot<Context, AnyEntry>;
 
-const answer = z.object({ option: z.number().optional(), words: z.string().optional(), person: z.string().optional() });
+const answer = z.object({
+  option: z.number().optional(),
+  ticked: z.array(z.number()).optional(),
+  words: z.string().optional(),
+  person: z.string().optional(),
+});
 
 /** The entries that every kind of lane takes. */
 export const commonEntry = z.discriminatedUnion('kind', [

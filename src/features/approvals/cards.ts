@@ -126,7 +126,7 @@ export function reviseCards(thread: Thread, ts: string, how: 'deleted' | 'edited
 
 /** Arc takes such a request as the reply to every card that waits. */
 export function isPlainMessage({ body }: Request): boolean {
-  return ['message', 'text', 'options'].includes(body.kind);
+  return ['message', 'text', 'options', 'carry'].includes(body.kind);
 }
 
 function replyInPlace(thread: Thread, panel: CardPanel, request: Request): void {

@@ -1,4 +1,4 @@
-import type { Command } from '../../conversation/command.js';
+import type { Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { deskPanel } from '../../conversation/feature.js';
 import { servedBy } from '../../google/deployments.js';
@@ -15,9 +15,10 @@ import { actions, markup, plural, section, type Message } from '../../ui/blocks.
 import type { Buttons } from '../../ui/buttons.js';
 import type { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
+import { accessToCompare, compareApps, readPair, type Pair } from '../carry-over/index.js';
 import { sendPrivateFile } from '../files/index.js';
 import { deploymentsMeant } from './choice.js';
-import { accessFor, namesTarget, quotedTitle, readNamed } from './naming.js';
+import { accessFor, namedInThread, namesTarget, quotedTitle, readNamed } from './naming.js';
 import { DEPLOYMENTS, type DraftDiff, type Live } from './spec.js';
 
 const UNREADABLE = 'The draft could not be compared.';
@@ -37,15 +38,31 @@ async function show(app: App, { by, channel }: Cause, live: Live, others: Live[]
   return lane.part(DEPLOYMENTS).privately(panel, { user: by.id, channel });
 }
 
+/** Two different apps outrank a deployment. What would be a slip as two apps may be the very name of one. */
+async function pairIn(desk: Desk, call: Call): Promise<Pair | undefined> {
+  const pair = await readPair(desk, call);
+  return pair?.kind === 'slip' && (await namedInThread(desk, call.typed, call.visitor)) ? undefined : pair;
+}
+
 export const diffCommand: Command = {
   word: 'diff',
-  usage: '[app]',
-  about: 'what the draft has that callers do not',
+  usage: '[app] [other app]',
+  about: 'what the draft has that callers do not, or that another app’s draft does not',
   may: 'use',
   ifRefused: UNREADABLE,
-  fits: namesTarget(1),
-  access: accessFor('use'),
+  async fits(desk, call) {
+    const pair = await pairIn(desk, call);
+    return pair ? pair.kind !== 'sentence' : namesTarget(1)(desk, call);
+  },
+  async access(desk, call) {
+    const pair = await pairIn(desk, call);
+    if (!pair) return accessFor('use')(desk, call);
+    return pair.kind === 'apps' ? accessToCompare(desk, pair, call.visitor) : { may: 'use', anyApp: true };
+  },
   async run(desk, call) {
+    const pair = await pairIn(desk, call);
+    if (pair?.kind === 'apps') return compareApps(desk, pair, call.visitor);
+    if (pair?.kind === 'slip') return pair.answer;
     const { visitor, app: name = visitor.app.name } = call;
     const app = reach(desk, name, visitor.cause.principal);
     const deployments = await deploymentsMeant(app, (await readNamed(desk, call)).deployment);

@@ -25,6 +25,8 @@ export const SLACK_ITSELF = ['USLACKBOT', 'USLACK'];
 
 export interface FormAnswer {
   option?: number;
+  /** The boxes that were ticked. */
+  ticked?: number[];
   words?: string;
   /** The id of somebody who was picked. */
   person?: string;

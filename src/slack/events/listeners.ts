@@ -10,19 +10,21 @@ const sessionEvent = z.object({
   user: z.string(),
 });
 
-/** A form's inputs are named `choice_<n>`, `words_<n>` and `person_<n>`, after the question that they belong to. */
+/** A form's inputs are named `choice_<n>`, `boxes_<n>`, `words_<n>` and `person_<n>`, after the question that they belong to. */
 function formAnswers({ state: { values } }: ViewOutput): FormAnswer[] {
   const answers = Object.keys(values).map((_, index) => {
     const chosen = values[`choice_${index}`]?.value?.selected_option?.value;
     return {
       option: chosen === undefined ? undefined : Number(chosen),
+      ticked: values[`boxes_${index}`]?.value?.selected_options?.map(({ value }) => Number(value)),
       words: values[`words_${index}`]?.value?.value ?? undefined,
       person: values[`person_${index}`]?.value?.selected_user ?? undefined,
     };
   });
   return answers.slice(
     0,
-    answers.findLastIndex((answer) => answer.option !== undefined || answer.words || answer.person) + 1,
+    answers.findLastIndex((answer) => answer.option !== undefined || answer.ticked || answer.words || answer.person) +
+      1,
   );
 }
 

@@ -45,5 +45,9 @@ export async function compare(app: string, before: Resource[], after: Resource[]
     const action = !old ? 'Create' : current ? 'Update' : 'Delete';
     return [{ path, type, name, action, diff: resourceDiff(was, is, MOST_DIFF_CHARS) }];
   });
-  return found.flat().toSorted((a, b) => ORDER.indexOf(a.type) - ORDER.indexOf(b.type));
+  return found.flat().toSorted(byType);
+}
+
+export function byType(a: { type: string }, b: { type: string }): number {
+  return ORDER.indexOf(a.type) - ORDER.indexOf(b.type);
 }

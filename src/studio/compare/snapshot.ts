@@ -86,12 +86,21 @@ export function contentOf(app: string, { body }: Resource, labels: Map<string, s
   return walk(withoutMark(body), '');
 }
 
+/** The paths of the app's resources that this one names. */
+export function referencesOf(app: string, { body, path }: Resource): string[] {
+  const paths = (JSON.stringify(body).match(REFERENCE) ?? []).flatMap((name) => pathInApp(app, name) || []);
+  return [...new Set(paths)].filter((each) => each !== path);
+}
+
+export function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('base64url');
+}
+
 /** Equal for two states of an app exactly if a comparison of them finds nothing. */
 export async function digestOf(app: string, resources: Resource[]): Promise<string> {
   const labels = labelsIn(resources);
-  const hash = (text: string): string => createHash('sha256').update(text).digest('base64url');
-  const parts = await mapGently(resources, (each) => hash(JSON.stringify([each.type, contentOf(app, each, labels)])));
-  return hash(parts.toSorted().join());
+  const parts = await mapGently(resources, (each) => hashOf(JSON.stringify([each.type, contentOf(app, each, labels)])));
+  return hashOf(parts.toSorted().join());
 }
 
 /** By path, as the ledger has them for each change. */

@@ -38,9 +38,13 @@ export function isWhole({ items, total }: Summary): boolean {
 }
 
 /** `noteOn` gives Markdown for the line under an item's title. */
-export function summaryMarkdown({ items, total }: Summary, noteOn?: (item: Item) => string): string {
+export function summaryMarkdown(
+  { items, total }: Summary,
+  noteOn?: (item: Item) => string,
+  title: (item: Item) => string = titleOf,
+): string {
   const parts = items.flatMap((item) => [
-    [`**${literal(titleOf(item))}**${item.diff === undefined ? ' · its diff is in the file' : ''}`, noteOn?.(item)]
+    [`**${literal(title(item))}**${item.diff === undefined ? ' · its diff is in the file' : ''}`, noteOn?.(item)]
       .filter(Boolean)
       .join('\n'),
     ...(item.diff ? [diffFence(item.diff)] : []),
@@ -49,8 +53,12 @@ export function summaryMarkdown({ items, total }: Summary, noteOn?: (item: Item)
   return [...parts, ...(rest > 0 ? [`And ${plural(rest, 'more change')}, in the file.`] : [])].join('\n\n');
 }
 
-export function diffFile(differences: Difference[], noteOn?: (difference: Difference) => string): string {
+export function diffFile<D extends Difference>(
+  differences: D[],
+  noteOn?: (difference: D) => string,
+  title: (difference: D) => string = titleOf,
+): string {
   return differences
-    .map((each) => `# ${[titleOf(each), noteOn?.(each)].filter(Boolean).join(' · ')}\n${each.diff}\n`)
+    .map((each) => `# ${[title(each), noteOn?.(each)].filter(Boolean).join(' · ')}\n${each.diff}\n`)
     .join('\n');
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { align, equalEnds } from './align.js';
 import { clip } from '../../ui/blocks.js';
-import { isSecretName, MASK, maskPrivateKeys, maskSecrets } from './secrets.js';
+import { isSecretField, MASK, maskPrivateKeys, maskSecrets } from './secrets.js';
 import { markWords } from './word-diff.js';
 
 type Fields = Record<string, unknown>;
@@ -17,11 +17,12 @@ interface Entry {
 interface Scope {
   mostChars: number;
   secret: boolean;
+  /** See `exactDiff`. */
+  isExact?: boolean;
 }
 
 const IGNORED = new Set(['updateTime', 'createTime', 'etag', '@type']);
 const NAME_FIELDS = ['name', 'displayName', 'key', 'id'];
-const VALUE_FIELDS = new Set(['value', 'values', 'default', 'defaultValue', 'stringValue']);
 /** The same before every name in an app, and longer than the part that tells them apart. */
 const APP_PREFIX = /^projects\/[^/]+\/locations\/[^/]+\/apps\/[^/]+\//;
 const CONTEXT_LINES = 2;
@@ -34,7 +35,17 @@ const CUT = '@@ the rest is too long to show @@';
 
 /** What differs between two states of a resource, for a `diff` fence. Empty if nothing does. */
 export function resourceDiff(before: unknown, after: unknown, mostChars = MOST_DIFF_CHARS): string {
-  const diff = compare('', withoutNoise(before), withoutNoise(after), { mostChars, secret: false }).join('\n');
+  return bounded(before, after, { mostChars, secret: false });
+}
+
+/** A diff that can be applied: no changed line is shortened or masked. So both states must be free of secrets. */
+export function exactDiff(before: unknown, after: unknown, mostChars: number): string {
+  return bounded(before, after, { mostChars, secret: false, isExact: true });
+}
+
+function bounded(before: unknown, after: unknown, scope: Scope): string {
+  const { mostChars } = scope;
+  const diff = compare('', withoutNoise(before), withoutNoise(after), scope).join('\n');
   const [whole = '', cut] = diff.split(`\n${CUT}`, 2);
   return cut === undefined && whole.length <= mostChars ? whole : `${clip(whole, mostChars)}\n${CUT}`;
 }
@@ -66,19 +77,19 @@ function compare(path: string, before: unknown, after: unknown, scope: Scope): s
     return compareLists(path, Array.isArray(before) ? before : [], Array.isArray(after) ? after : [], scope);
   }
   if (!scope.secret && [before, after].some((value) => typeof value === 'string' && value.includes('\n'))) {
-    return [`@@ ${path || 'value'} @@`, ...compareEntries(textLines(before), textLines(after), CONTEXT_LINES, scope)];
+    return [
+      `@@ ${path || 'value'} @@`,
+      ...compareEntries(textLines(before, scope), textLines(after, scope), CONTEXT_LINES, scope),
+    ];
   }
   const entries = (value: unknown): Entry[] => (value === undefined ? [] : [scalar(path, value, scope)]);
   return compareEntries(entries(before), entries(after), 0, scope);
 }
 
 function compareFields(path: string, before: Fields, after: Fields, scope: Scope): string[] {
-  const names = [before.name, before.key, after.name, after.key];
-  const namesSecret = names.some((name) => typeof name === 'string' && isSecretName(name));
   const own = (fields: Fields, key: string): unknown => (Object.hasOwn(fields, key) ? fields[key] : undefined);
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) => {
-    // A variable keeps its value one level down, in its schema.
-    const secret = scope.secret || isSecretName(key) || (namesSecret && (VALUE_FIELDS.has(key) || key === 'schema'));
+    const secret = !scope.isExact && (scope.secret || isSecretField(key, before, after));
     return compare(path ? `${path}.${label(key)}` : label(key), own(before, key), own(after, key), {
       ...scope,
       secret,
@@ -127,7 +138,7 @@ function byName(list: unknown[], field: string): Map<string, Fields> | undefined
   return named;
 }
 
-function compareEntries(before: Entry[], after: Entry[], context: number, { mostChars }: Scope): string[] {
+function compareEntries(before: Entry[], after: Entry[], context: number, { mostChars, isExact }: Scope): string[] {
   const runs = align(before, after, (entry) => entry.raw, MOST_LINE_EDITS);
   const unchanged = (entries: Entry[]): string[] => entries.map((entry) => `  ${clip(entry.show(), LONG_LINE_CHARS)}`);
   if (runs.every((run) => 'same' in run)) return [];
@@ -137,7 +148,7 @@ function compareEntries(before: Entry[], after: Entry[], context: number, { most
   return runs.flatMap((run, index) => {
     if (roomChars <= 0) return [CUT];
     if (!('same' in run))
-      return [...changedLines(fitting(run.removed), fitting(run.added)), ...(roomChars > 0 ? [] : [CUT])];
+      return [...changedLines(fitting(run.removed), fitting(run.added), isExact), ...(roomChars > 0 ? [] : [CUT])];
     if (context === 0) return [];
     const lead = index > 0 ? run.same.slice(0, context) : [];
     const trail = index < runs.length - 1 ? run.same.slice(lead.length).slice(-context) : [];
@@ -146,14 +157,14 @@ function compareEntries(before: Entry[], after: Entry[], context: number, { most
   });
 }
 
-function changedLines(removed: Entry[], added: Entry[]): string[] {
+function changedLines(removed: Entry[], added: Entry[], isExact = false): string[] {
   const [old, current] = [removed.map((entry) => entry.show()), added.map((entry) => entry.show())];
   const rawOf = new Map(old.map((shown, index) => [shown, removed[index]?.raw]));
   const notes = current.map((shown, index) =>
     rawOf.has(shown) && rawOf.get(shown) !== added[index]?.raw ? ' (secret changed)' : '',
   );
   const [oldLong, currentLong] = [longLines(old), longLines(current)];
-  for (const [pair, from] of oldLong.slice(0, MOST_MARKED_LINES).entries()) {
+  for (const [pair, from] of oldLong.slice(0, isExact ? 0 : MOST_MARKED_LINES).entries()) {
     const to = currentLong[pair];
     const marked = to === undefined ? undefined : markWords(old[from] ?? '', current[to] ?? '');
     if (marked && to !== undefined) [old[from], current[to]] = marked;
@@ -166,9 +177,10 @@ function longLines(lines: string[]): number[] {
   return lines.flatMap((line, index) => (line.length > LONG_LINE_CHARS / 2 ? [index] : []));
 }
 
-function textLines(value: unknown): Entry[] {
+function textLines(value: unknown, { isExact }: Scope): Entry[] {
   if (value === undefined) return [];
   const text = typeof value === 'string' ? value : JSON.stringify(value);
+  if (isExact) return text.split('\n').map((raw) => ({ raw, show: () => raw }));
   const keyless = maskPrivateKeys(text).split('\n');
   return text.split('\n').map((raw, index) => ({ raw, show: () => masked(keyless[index] ?? MASK) }));
 }
@@ -177,9 +189,10 @@ function masked(line: string): string {
   return maskSecrets(line.slice(0, MOST_LINE_CHARS)) + (line.length > MOST_LINE_CHARS ? '…' : '');
 }
 
-function scalar(path: string, value: unknown, { secret }: Scope): Entry {
+function scalar(path: string, value: unknown, { secret, isExact }: Scope): Entry {
   const raw = JSON.stringify(value ?? null);
-  const shown = (): string => (typeof value === 'string' ? JSON.stringify(masked(value.replace(APP_PREFIX, ''))) : raw);
+  const shown = (): string =>
+    typeof value === 'string' && !isExact ? JSON.stringify(masked(value.replace(APP_PREFIX, ''))) : raw;
   return { raw, show: () => `${path || 'value'}: ${secret && typeof value !== 'boolean' ? MASK : shown()}` };
 }
 

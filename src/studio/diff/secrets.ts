@@ -29,6 +29,8 @@ const QUOTED_VALUE =
 /** The second branch passes over the colons of a value that failed, each of which would be tried again. */
 const BARE_VALUE = /(?<![\w-])([\w-]+)( *[:=] *)(?:([^\s"'`,;&(){}[\]=]+=*)(?=[\s,;"']|$)|[^\s"'`,;&(){}[\]=]*:)/g;
 const LONG_WORD = /[\w+-]{32,}/g;
+/** A variable keeps its value one level down, in its schema. */
+const VALUE_FIELDS = new Set(['value', 'values', 'default', 'defaultValue', 'stringValue', 'schema']);
 /** A name's end decides, and the search for it takes the square of its length. */
 const MOST_NAME_CHARS = 200;
 
@@ -39,6 +41,12 @@ export function isSecretName(name: string): boolean {
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
     .replace(/[^A-Za-z\d]+/g, '_');
   return SECRET_WORD.test(words.toLowerCase());
+}
+
+/** The same for a field of these objects, whose `name` or `key` may say what their value is. */
+export function isSecretField(field: string, ...holders: Record<string, unknown>[]): boolean {
+  const names = VALUE_FIELDS.has(field) ? holders.flatMap(({ name, key }) => [name, key]) : [];
+  return [field, ...names].some((name) => typeof name === 'string' && isSecretName(name));
 }
 
 /** The one kind of secret that spans lines. Every line stays on its line. */
