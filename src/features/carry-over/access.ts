@@ -9,8 +9,6 @@ import { CARRY, type Apps } from './spec.js';
 
 // The router checks one app in one place. A comparison has two apps, and its request may go to another channel.
 
-const UNREADABLE = 'The drafts could not be compared.';
-
 function lookedUp<T>(lane: LaneContext, lookUp: Promise<T>): Promise<T> {
   return lookUp.catch((error: unknown) => {
     lane.log.warn({ err: error }, 'an access look-up failed');
@@ -52,7 +50,6 @@ export function accessToCompare(lane: LaneContext, { from, to }: Apps, visitor: 
     may: 'use',
     app: gone ?? (holds(channels, visitor.cause.channel) ? to : from),
     check,
-    ifRefused: UNREADABLE,
   };
 }
 

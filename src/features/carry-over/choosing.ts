@@ -16,7 +16,7 @@ import { link, markup, plural, section, type Message } from '../../ui/blocks.js'
 import { accessToCompare, placeFor } from './access.js';
 import { sendWhole, showDrafts } from './comparing.js';
 import { renderComparison } from './comparison-view.js';
-import { findAgain, itemOf, obstacleTo, readDrafts, type Drafts } from './drafts.js';
+import { findAgain, itemOf, obstacleTo, readDrafts, readOrRefuse, type Drafts } from './drafts.js';
 import { choiceForm } from './form.js';
 import {
   appsOf,
@@ -80,7 +80,7 @@ async function submit(lane: LaneContext, panel: Comparison, ticked: number[], vi
       `Nothing was sent to Arc. One request takes ${MOST_CHOSEN} differences, and you ticked ${chosen.length}.`,
     );
   const channel = await placeFor(lane, to.name, visitor);
-  const drafts = await readDrafts(lane, appsOf(panel), cause.principal);
+  const drafts = await readDrafts(lane, appsOf(panel), cause.principal, readOrRefuse);
   const { found, stale } = findAgain(drafts, chosen);
   if (stale.length > 0)
     return showDrafts(lane, appsOf(panel), drafts, visitor, say(`${staleSentence(stale)} Here is a new one.`));

@@ -5,7 +5,7 @@ import { appTitle } from '../../ui/app-label.js';
 import { oneLine, type Message } from '../../ui/blocks.js';
 import { sendPrivateFile } from '../files/index.js';
 import { comparisonFile } from './comparison-view.js';
-import { itemOf, obstacleTo, readDrafts, type Drafts } from './drafts.js';
+import { itemOf, obstacleTo, readDrafts, readOrRefuse, type Drafts } from './drafts.js';
 import { CARRY, MOST_OFFERED, type Apps, type Comparison, type Labels } from './spec.js';
 
 const MOST_LISTED = 8;
@@ -47,12 +47,12 @@ export async function showDrafts(
 }
 
 export async function compareApps(lane: LaneContext, apps: Apps, visitor: Visitor): Promise<Message> {
-  return showDrafts(lane, apps, await readDrafts(lane, apps, visitor.cause.principal), visitor);
+  return showDrafts(lane, apps, await readDrafts(lane, apps, visitor.cause.principal, readOrRefuse), visitor);
 }
 
 /** The answer takes the comparison's place, so it shows that again, from the same read as the file. */
 export async function sendWhole(lane: LaneContext, apps: Apps, visitor: Visitor): Promise<Message> {
-  const drafts = await readDrafts(lane, apps, visitor.cause.principal);
+  const drafts = await readDrafts(lane, apps, visitor.cause.principal, readOrRefuse);
   const labels = labelsOf(lane, apps, visitor);
   const text = comparisonFile(labels, drafts);
   const intro = `The drafts of ${appTitle(labels.from)} (+) and ${appTitle(labels.to)} (-), as they are now:`;

@@ -1,5 +1,7 @@
 import type { Principal } from '../../google/accounts.js';
+import { GoogleError } from '../../google/error.js';
 import { DRAFT } from '../../google/studio.js';
+import { Refused } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { reach } from '../../studio/app.js';
 import {
@@ -10,6 +12,8 @@ import {
   type StageDifference,
 } from '../../studio/compare/stages.js';
 import { readState } from '../../studio/compare/states.js';
+import { say } from '../../ui/answers.js';
+import { explainError } from '../../ui/failure.js';
 import { MOST_CHARS, type Apps, type Item, type Obstacle } from './spec.js';
 
 export interface Drafts extends StageComparison {
@@ -22,9 +26,26 @@ export async function readStage(lane: LaneContext, app: string, principal: Princ
 }
 
 /** Always from fresh reads. */
-export async function readDrafts(lane: LaneContext, apps: Apps, principal: Principal): Promise<Drafts> {
-  const [from, to] = await Promise.all([readStage(lane, apps.from, principal), readStage(lane, apps.to, principal)]);
+export async function readDrafts(
+  lane: LaneContext,
+  apps: Apps,
+  principal: Principal,
+  read = readStage,
+): Promise<Drafts> {
+  const [from, to] = await Promise.all([read(lane, apps.from, principal), read(lane, apps.to, principal)]);
   return { from, to, ...(await compareStages(from, to)) };
+}
+
+/** For an action. The router would explain Google's refusal by the one app that it knows of, which may be the other. */
+export async function readOrRefuse(lane: LaneContext, app: string, principal: Principal): Promise<Stage> {
+  try {
+    return await readStage(lane, app, principal);
+  } catch (error) {
+    if (lane.signal.aborted || !(error instanceof GoogleError)) throw error;
+    lane.log.warn({ err: error, app }, 'a draft could not be read for a comparison');
+    const { label } = lane.labelOf(app, principal);
+    throw new Refused(say(`The draft of ${label} could not be read. ${explainError(error, app)}`));
+  }
 }
 
 export function obstacleTo({ obstacle, diff }: StageDifference): Obstacle | undefined {

@@ -61,13 +61,14 @@ async function compose(thread: Thread, turn: Turn): Promise<ArcRequest | undefin
     if (panel) update(panel, { isStale: true });
     return void turn.note(`${staleSentence(stale)} Press Compare anew, above.`);
   }
-  if (!state.hasLeft) state.before = {
-    from: marksOf(
-      drafts.from,
-      found.map(({ path }) => path),
-    ),
-    to: marksOf(drafts.to),
-  };
+  if (!state.hasLeft)
+    state.before = {
+      from: marksOf(
+        drafts.from,
+        found.map(({ path }) => path),
+      ),
+      to: marksOf(drafts.to),
+    };
   return { message: wordsFor(carry, found) };
 }
 

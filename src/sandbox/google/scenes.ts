@@ -11,6 +11,7 @@ import {
   toneChosen,
 } from './scenes/asking.js';
 import { WITH_CALL, badCall, fix, regressionTest, testChatReview } from './scenes/calls.js';
+import { carrying } from './scenes/carrying.js';
 import { greeting, greetingAnswered, release, tighten } from './scenes/changing.js';
 import { audit, audited } from './scenes/detached.js';
 import { evaluate, evaluated } from './scenes/evaluating.js';
@@ -63,7 +64,7 @@ function sceneFor({ message, answer, operationResult, request }: Turn): Scene {
 
 /** `pace` scales every pause: 0 plays a scene at once. */
 export function createDemoScript(pace: number): Script {
-  return (turn) => sceneFor(turn)(new Stage(turn, pace));
+  return (turn) => (carrying(turn) ?? sceneFor(turn))(new Stage(turn, pace));
 }
 
 export const demoScript: Script = createDemoScript(1);

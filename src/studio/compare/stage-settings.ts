@@ -4,7 +4,7 @@ import { CLOUD_NAME, partText, withoutServers } from './stage-text.js';
 
 // Parts a resource into what should be the same in every stage, and what each stage sets for itself.
 
-// A path here has no list positions. Each is anchored, since people name their own fields `url` or `connection` too.
+// A path here passes through lists. Each is anchored, since people name their own fields `url` or `connection` too.
 const OF_THE_APP = [
   'displayName|description|loggingSettings|clientCertificateSettings|vpcScSettings|dashboardSettings|dataStoreSettings',
   'defaultChannelProfile\\.(?:profileId|whatsappConfig|instagramConfig|webWidgetConfig\\.securitySettings)',
@@ -26,9 +26,9 @@ const UNORDERED = new Set(['tools', 'toolsets', 'toolsets.toolIds', 'childAgents
 
 /** One value that a stage sets for itself. */
 export interface Setting {
-  /** As they are, so only for comparing. A text can hold several. */
+  /** As they are, so only for comparing. A text or a list can hold several. */
   values: string[];
-  shown: string;
+  isSecret: boolean;
   /** The fields around it, outermost first. */
   within: string[];
 }
@@ -44,7 +44,7 @@ export interface Parted {
 
 interface Place {
   path: string;
-  /** The same with positions, as people are shown it. */
+  /** The same with the names of list items, as people are shown it. */
   field: string;
   within: string[];
   isSetting: boolean;
@@ -65,9 +65,12 @@ export function partResource(type: string, content: unknown): Parted {
   const settings = new Map<string, Setting>();
   const fields = new Set<string>();
 
-  function note(field: string, { within }: Place, values: string[], isSecret = false): undefined {
-    if (values.length > 0)
-      settings.set(field, { values, within, shown: isSecret ? MASK : maskSecrets(values.join(', ')) });
+  function note(field: string, { within }: Place, found: string[], isSecret = false): undefined {
+    if (found.length === 0) return;
+    const setting = settings.get(field) ?? { values: [], within, isSecret: false };
+    settings.set(field, setting);
+    for (const value of found) setting.values.push(value);
+    setting.isSecret ||= isSecret;
   }
 
   function ofText(value: string, at: Place): string {
@@ -86,8 +89,9 @@ export function partResource(type: string, content: unknown): Parted {
 
   function ofList(list: unknown[], at: Place): unknown[] {
     const within = [...at.within, at.field];
-    const items = list.flatMap((item, index) => {
-      const name = isJson(item) && typeof item.name === 'string' ? maskSecrets(item.name) : index;
+    const items = list.flatMap((item) => {
+      // Not by position, or one new callback would move the settings of all that follow it.
+      const name = isJson(item) && typeof item.name === 'string' ? maskSecrets(item.name) : '';
       const kept = walk(item, { ...at, within, field: `${at.field}[${name}]` });
       return kept === undefined ? [] : [kept];
     });
@@ -132,9 +136,11 @@ export function partResource(type: string, content: unknown): Parted {
     return kept;
   }
 
-  return {
-    shared: walk(content, { path: '', field: '', within: [], isSetting: false, isSecret: false }),
-    settings,
-    fields,
-  };
+  const shared = walk(content, { path: '', field: '', within: [], isSetting: false, isSecret: false });
+  for (const setting of settings.values()) setting.values = [...new Set(setting.values)].toSorted();
+  return { shared, settings, fields };
+}
+
+export function shownValue({ values, isSecret }: Setting): string {
+  return isSecret ? MASK : values.map(maskSecrets).join(', ');
 }

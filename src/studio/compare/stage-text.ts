@@ -101,5 +101,5 @@ export function partText(whole: string, kind: 'prose' | 'code' | 'schema'): Part
     if (line.includes(STAND_IN)) addresses.add(STAND_IN);
     return shown;
   });
-  return { text: lines.join('\n'), addresses: [...addresses].toSorted(), secrets: [...secrets].toSorted() };
+  return { text: lines.join('\n'), addresses: [...addresses], secrets: [...secrets] };
 }

@@ -3,7 +3,8 @@ import { exactDiff } from '../diff/diff.js';
 import { MASK } from '../diff/secrets.js';
 import { byType, type Difference } from './compare.js';
 import { contentOf, hashOf, mapGently, referencesOf, type Resource } from './snapshot.js';
-import { partResource, type Parted } from './stage-settings.js';
+import { partResource, shownValue, type Parted } from './stage-settings.js';
+import { STAND_IN } from './stage-text.js';
 
 // Compares the drafts of two apps, such as dev and prod. Their ids have nothing in common, so all goes by display name.
 
@@ -70,17 +71,19 @@ function settingsApart(source: Staged, target: Staged): Apart[] {
   const { type, name } = target;
   return [...new Set([...source.settings.keys(), ...target.settings.keys()])].flatMap((field) => {
     const [from, to] = [source.settings.get(field), target.settings.get(field)];
-    return isDeepStrictEqual(from?.values, to?.values) ? [] : { type, name, field, from: from?.shown, to: to?.shown };
+    return isDeepStrictEqual(from?.values, to?.values)
+      ? []
+      : { type, name, field, from: from && shownValue(from), to: to && shownValue(to) };
   });
 }
 
 /** A setting that the second app merely goes without is its own affair. One inside something new has to be set. */
-function settingsToSet(source: Staged, target: Staged | undefined): string[] {
+function settingsToSet(source: Staged, target: Staged | undefined, addsAddress: boolean): string[] {
   return [...source.settings].flatMap(([field, { values, within }]) => {
     const holder = within.findLast((each) => source.fields.has(each)) ?? '';
-    const gainsAddress =
-      field.endsWith('(addresses)') && values.length > (target?.settings.get(field)?.values.length ?? 0);
-    return !target?.fields.has(holder) || gainsAddress ? field : [];
+    const mayGain = field.endsWith('(addresses)') ? addsAddress : holder.includes('[]');
+    const gains = mayGain && values.length > (target?.settings.get(field)?.values.length ?? 0);
+    return !target?.fields.has(holder) || gains ? field : [];
   });
 }
 
@@ -102,11 +105,19 @@ export async function compareStages(from: Stage, to: Stage): Promise<StageCompar
     }
     const diff = exactDiff(target?.shared, source.shared, MOST_DIFF_CHARS);
     const gained = source.uses.filter((each) => !target?.uses.includes(each));
-    const writesMask = diff.split('\n').some((line) => line.startsWith('+') && line.includes(MASK));
-    const obstacle = writesMask ? 'secret' : gained.some(twins) ? 'ambiguous' : undefined;
+    const adds = (text: string): boolean =>
+      diff.split('\n').some((line) => line.startsWith('+') && line.includes(text));
+    const obstacle = adds(MASK) ? 'secret' : gained.some(twins) ? 'ambiguous' : undefined;
     const needs = gained.filter((each) => !to.has(each));
     return [
-      { ...common, action: target ? 'Update' : 'Create', diff, needs, toSet: settingsToSet(source, target), obstacle },
+      {
+        ...common,
+        action: target ? 'Update' : 'Create',
+        diff,
+        needs,
+        toSet: settingsToSet(source, target, adds(STAND_IN)),
+        obstacle,
+      },
     ];
   }
 
