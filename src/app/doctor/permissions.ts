@@ -48,6 +48,7 @@ function probes({ arc, lock, studio, evaluations, conversations }: Google, confi
   const move = (): Promise<void> => studio.moveDeployment(app, NOTHING, { versionId: NOTHING }, OPERATOR.write, signal);
   const run = `${app}/evaluationRuns/${NOTHING}`;
   const loop = [
+    probe('Finding bad calls', 'conversations.list', () => conversations.pages(app, { from: Date.now() }).next()),
     probe('Starting from a call', 'conversations.get', () => conversations.get(app, NOTHING)),
     probe('Why an evaluation failed', 'evaluationResults.list', () => evaluations.listResults(app, run).next()),
     probe('Naming and matching evaluations', 'evaluations.list', () => evaluations.names(app)),

@@ -3,6 +3,7 @@ import { appLabelSchema } from '../../../ui/app-label.js';
 import { chartSchema } from '../../../ui/chart.js';
 import { failureSchema } from '../../../ui/failure.js';
 import { lineSchema } from '../news.js';
+import { digestCalls } from './calls.js';
 
 /** Each part is read on its own, so that one missing permission costs one part. */
 function orUnread<T extends z.ZodType>(part: T): z.ZodUnion<[typeof unread, T]> {
@@ -64,6 +65,8 @@ export const digestSchema = z.object({
   changes: orUnread(changes),
   deployments: orUnread(deployments),
   runs: orUnread(runs),
+  /** Absent in a digest that an earlier release stored. */
+  calls: orUnread(digestCalls).optional(),
   waiting: z.object({ shown: z.array(card), total: z.number() }),
 });
 export type Digest = z.output<typeof digestSchema>;

@@ -19,6 +19,7 @@ import { fullRuns, passRateChart, scoreOf } from '../../evaluations/index.js';
 import { linesOf } from '../lines.js';
 import { byWeight } from '../news.js';
 import { counted } from '../wording.js';
+import { readCalls } from './calls.js';
 import type { Digest, DigestChanges, DigestDeployments, DigestRuns, Maker, Unread } from './panel.js';
 
 const WEEK_MS = 7 * 24 * HOUR_MS;
@@ -117,14 +118,15 @@ export async function readDigest(app: App, onlooker: Onlooker): Promise<{ digest
     mayImprove ||= error.passing;
     return { unread: failureOf(error) };
   };
-  const [changes, deployments, runs, waiting, freeze] = await Promise.all([
+  const [changes, deployments, runs, calls, waiting, freeze] = await Promise.all([
     readChanges(app, onlooker, since).catch(unread),
     readDeployments(app).catch(unread),
     readRuns(app).catch(unread),
+    readCalls(app).catch(unread),
     readWaiting(app),
     readFreeze(lane, name),
     lane.google(principal).appNames.load(name),
   ]);
   const about = { id: lane.newPanelId(), app: lane.labelOf(name, principal), since, frozenBy: freeze?.by.name };
-  return { digest: { type: 'digest', ...about, changes, deployments, runs, waiting }, mayImprove };
+  return { digest: { type: 'digest', ...about, changes, deployments, runs, calls, waiting }, mayImprove };
 }

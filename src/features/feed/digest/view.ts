@@ -15,6 +15,7 @@ import {
 import { chartBlocks } from '../../../ui/chart.js';
 import { explain } from '../../../ui/failure.js';
 import { accountNote, bullets, lineTitle } from '../wording.js';
+import { callLines } from './calls.js';
 import type { Digest, DigestChanges, DigestDeployments, DigestRuns, Maker } from './panel.js';
 
 const VIA: Record<Maker['via'], string> = {
@@ -70,7 +71,7 @@ function runLines({ latest }: DigestRuns): string[] {
 }
 
 export function renderDigest(digest: Digest): Message[] {
-  const { app, since, account, frozenBy, changes, deployments, runs, waiting } = digest;
+  const { app, since, account, frozenBy, changes, deployments, runs, calls, waiting } = digest;
   const part = (heading: string, lines: string[]): KnownBlock => section(markup([`*${heading}*`, ...lines].join('\n')));
   const unread = ({ unread: failure }: Extract<Digest['runs'], { unread: object }>): string[] => [
     `⚠️ This could not be read. ${text(explain(failure, app.name))}`,
@@ -81,6 +82,7 @@ export function renderDigest(digest: Digest): Message[] {
     part('Who changed what', 'unread' in changes ? unread(changes) : changeLines(changes)),
     ...('unread' in changes ? [] : [part('What had no approval', unapprovedLines(changes))]),
     part('What is deployed', 'unread' in deployments ? unread(deployments) : deploymentLines(deployments)),
+    ...(calls ? [part('Calls', 'unread' in calls ? unread(calls) : callLines(calls))] : []),
     part('What waits for approval', waitingLines(waiting)),
     part('Evaluations', 'unread' in runs ? unread(runs) : runLines(runs)),
     ...('unread' in runs || !runs.chart ? [] : chartBlocks(runs.chart)),
