@@ -4,6 +4,7 @@ import { isMissed, table, type Result } from './figure.js';
 import { publish } from './page.js';
 import type { Subject } from './program.js';
 import { backlog, largeEntries } from './scenarios/backlog.js';
+import { calls } from './scenarios/calls.js';
 import { changelog } from './scenarios/changelog.js';
 import { distance } from './scenarios/distance.js';
 import { evaluations } from './scenarios/evaluations.js';
@@ -32,7 +33,7 @@ const LARGE = {
   'long-session': longSession,
   backlog,
 };
-const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, release, scale };
+const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, release, calls, scale };
 const NAMES = Object.keys({ ...ROWS, ...CROWDS, ...OTHERS });
 
 const { values: flags } = parseArgs({
@@ -90,7 +91,15 @@ for (const { name, row, runs } of rows) {
 }
 await run('hundredth', 'length');
 await Promise.all(waits);
-await run('inputs', 'changelog', ...(Object.keys(LARGE) as (keyof typeof LARGE)[]), 'release', 'endurance', 'scale');
+await run(
+  'inputs',
+  'changelog',
+  ...(Object.keys(LARGE) as (keyof typeof LARGE)[]),
+  'release',
+  'calls',
+  'endurance',
+  'scale',
+);
 
 if (flags.write && peers.length > 0) {
   publish(results, {
@@ -100,6 +109,7 @@ if (flags.write && peers.length > 0) {
     bot: Object.keys(ALONE),
     large: Object.keys(LARGE),
     release: ['release'],
+    calls: ['calls'],
     scale: ['scale'],
   });
 }

@@ -14,7 +14,7 @@ function machine(): string {
 /** Rewrites each table whose scenarios have all run, with its date, and the chart. */
 export function publish(
   results: Record<string, Result>,
-  tables: Record<'rows' | 'crowds' | 'distance' | 'bot' | 'large' | 'release' | 'scale', string[]>,
+  tables: Record<'rows' | 'crowds' | 'distance' | 'bot' | 'large' | 'release' | 'calls' | 'scale', string[]>,
 ): void {
   const pick = (names: string[]): Result[] => names.flatMap((name) => results[name] ?? []);
   const whole = Object.entries(tables).filter(([, names]) => names.every((name) => name in results));

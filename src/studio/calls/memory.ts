@@ -14,9 +14,9 @@ const LIFE_MS = 8 * DAY_MS;
 const MOST_KEPT_A_DAY = 25_000;
 /** A chat may never get an end. Google drops its session after half an idle hour. */
 const OVER_AFTER_MS = 3_600_000;
-/** How long others wait for the read of whoever came first. */
+/** How long others wait for a reader whose process has died. */
 const CLAIM_MS = 5_000;
-const CLAIM_POLL_MS = 50;
+const CLAIM_POLL_MS = 100;
 const MOST_RECALLED = 500;
 
 const kept = z.object({
@@ -63,6 +63,8 @@ export async function learn(app: App, call: ListedCall, isUrgent: boolean, signa
   const { store } = app;
   const [key, me] = [`reading-${FACTS.key(idOf(app, call))}`, crypto.randomUUID()];
   while ((await store.claim(key, me, CLAIM_MS)) !== me) await sleep(CLAIM_POLL_MS, signal);
+  // The read may wait a minute for the budget.
+  const renewal = setInterval(() => void store.claim(key, me, CLAIM_MS).catch(() => undefined), CLAIM_MS / 2);
   try {
     const known = await recall(app, call);
     if (known) return known;
@@ -71,6 +73,7 @@ export async function learn(app: App, call: ListedCall, isUrgent: boolean, signa
     await keep(app, call, facts);
     return facts;
   } finally {
+    clearInterval(renewal);
     await store.unclaim(key, me);
   }
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { GoogleError, hasStatus } from '../../google/error.js';
 import { optional, type App } from '../app.js';
 import { learn, recall } from './memory.js';
@@ -36,7 +37,9 @@ export interface Sampling extends Period {
 
 /** Up to `most` live calls, spread evenly over a period. It throws if they cannot be listed, or none may be read. */
 export async function sampleCalls(app: App, sampling: Sampling): Promise<Sample> {
-  const { most, search, onProgress, signal = app.lane.signal } = sampling;
+  const { most, search, onProgress } = sampling;
+  const signal = AbortSignal.any([app.lane.signal, ...(sampling.signal ? [sampling.signal] : [])]);
+  setMaxListeners(0, signal);
   const period = { from: Math.floor(sampling.from), to: Math.floor(sampling.to) };
   if (period.to <= period.from) return { calls: [], listed: 0, isWhole: true, unread: 0 };
   const { calls: listed, ...reach } = await survey(app, { ...period, search }, signal);

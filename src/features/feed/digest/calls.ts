@@ -35,7 +35,7 @@ async function sampleWeek(app: App, to: number): Promise<Sample | undefined> {
     to,
     most: MOST_READ,
     onProgress: (sample) => (soFar = sample),
-    signal: AbortSignal.any([app.lane.signal, enough.signal]),
+    signal: enough.signal,
   });
   try {
     return app.urgency === 'person'

@@ -1,0 +1,223 @@
+import { describe, expect, test } from 'vitest';
+import { DAY_MS, later } from '../clock.js';
+import { personal } from '../sign-in/personal.js';
+import { gate, world, type World } from '../world.js';
+import { ago, answer, busyDay, HOUR_MS, isRead, linked, lists, press, reads } from './listing.js';
+
+const hoursRead = (w: World) =>
+  new Set(reads(w).map((id) => Math.floor(w.google.callers.logOf(w.google.app).get(id)!.startMs / HOUR_MS))).size;
+
+describe('a busy day', () => {
+  test.each(['newest', 'oldest', 'shuffled'] as const)(
+    'is sampled in every hour of a list that is %s first',
+    async (order) => {
+      const w = await world();
+      w.google.callers.listOrder = order;
+      busyDay(w, 12_000);
+      expect((await answer(w)).text).toMatch(/in \d+ of the 200 read, of at least [45],\d{3}\./);
+      expect(new Set(reads(w)).size).toBe(200);
+      expect(hoursRead(w)).toBeGreaterThanOrEqual(23);
+      expect(lists(w).length).toBeLessThanOrEqual(53);
+      expect(lists(w).every(({ query }) => query.sources === 'LIVE')).toBe(true);
+    },
+  );
+
+  test.each(['works', 'refused', 'ignored'] as const)(
+    'is counted exactly if it fits, where the upper bound %s',
+    async (bound) => {
+      const w = await world();
+      Object.assign(w.google.callers, { upperBound: bound, listsTurns: true, listsVersion: true });
+      busyDay(w, 700);
+      const { text } = await answer(w);
+      expect(text).toContain('of the 200 read, of 700.');
+      expect(text).not.toContain('covers only');
+      expect(hoursRead(w)).toBeGreaterThanOrEqual(23);
+    },
+  );
+
+  test.each([
+    ['refused', 'newest'],
+    ['refused', 'oldest'],
+    ['ignored', 'newest'],
+    ['ignored', 'shuffled'],
+  ] as const)('says which hours it covers where the upper bound is %s, %s first', async (upperBound, listOrder) => {
+    const w = await world();
+    Object.assign(w.google.callers, { upperBound, listOrder });
+    busyDay(w, 12_000);
+    const list = await answer(w);
+    expect(list.text).toContain('of the 200 read, of at least 1,200.');
+    const [, from, to] = /covers only <!date\^(\d+).*? to <!date\^(\d+)/.exec(JSON.stringify(list.blocks))!;
+    expect(Math.round((Number(to) - Number(from)) / 3_600)).toBe(listOrder === 'shuffled' ? 24 : 2);
+    expect(lists(w).length).toBeLessThanOrEqual(14);
+  });
+});
+
+describe('no call is read twice', () => {
+  test('by two people at once, for another period, or after a restart', async () => {
+    const w = await world();
+    busyDay(w, 90);
+    w.google.fault = (call) => (isRead(call) ? { delayMs: 20 } : undefined);
+    const [list, other] = await Promise.all([answer(w), answer(w, '/arc calls', 'UMEMBER')]);
+    expect(other.text).toBe(list.text);
+    await press(w, list, 'Last week');
+    await w.restart();
+    expect((await answer(w)).text).toBe(list.text);
+    expect(reads(w)).toHaveLength(90);
+  });
+
+  test('a minute later the sample is mostly the same', async () => {
+    const w = await world();
+    busyDay(w, 2_000);
+    await answer(w);
+    later(60_000);
+    w.google.callers.traffic(w.google.app, { count: 2 });
+    await answer(w);
+    expect(reads(w).length).toBeLessThan(215);
+  });
+
+  test('but one that was still running is, once it has ended', async () => {
+    const w = await world();
+    const id = w.google.callers.record(w.google.app, { at: ago(1), signs: ['handover'], isRunning: true });
+    expect(linked(await answer(w))).toEqual([]);
+    w.google.callers.hangUp(w.google.app, id);
+    expect(linked(await answer(w))).toEqual([id]);
+    await answer(w);
+    expect(reads(w)).toEqual([id, id]);
+  });
+
+  test('and one that never gets an end is, until it is an hour old', async () => {
+    const w = await world();
+    w.google.callers.record(w.google.app, { at: ago(1), isRunning: true });
+    const counts = [];
+    for (const ms of [0, 0, HOUR_MS, HOUR_MS]) {
+      later(ms);
+      await answer(w);
+      counts.push(reads(w).length);
+    }
+    expect(counts).toEqual([1, 1, 2, 2]);
+  });
+
+  test('with personal sign-in, what is remembered is shown only to somebody whom Google lets list it', async () => {
+    const w = await personal({ signedIn: ['UEDITOR', 'UMEMBER'] });
+    const id = w.google.callers.record(w.google.app, { at: ago(20), signs: ['tool'] });
+    expect(linked(await answer(w))).toEqual([id]);
+    w.google.signIn.accounts.of('member@example.com').denied.add('ces.conversations.list');
+    expect((await answer(w, '/arc calls', 'UMEMBER')).text).toMatch(/^The calls could not be read.*roles\/ces.viewer/);
+    expect((await answer(w, '/arc calls', 'UOTHER')).text).toContain('/arc login');
+    expect(w.callers('conversations.list', 'conversations.get')).toEqual(['editor@example.com', 'member@example.com']);
+  });
+});
+
+describe('when Google is slow or fails', () => {
+  test('the first rows come ahead, their buttons work, and the whole list follows', async () => {
+    const w = await world({ timing: { firstRowsMs: 1_500 } });
+    for (const id of ['quick', 'held']) w.google.callers.record(w.google.app, { id, at: ago(20), signs: ['tool'] });
+    const held = gate();
+    w.google.fault = async ({ name }) => void (name.endsWith('/held') && (await held.opened));
+    const first = await answer(w);
+    expect(first.text).toMatch(/1 of the 1 read, of 2\.[^]*Still reading/);
+    await w.slack.click(first, 'Ask Arc why');
+    await expect.poll(() => w.sent().join()).toContain('id=quick');
+    held.open();
+    expect((await w.told('UEDITOR', '2 of the 2 calls')).text).not.toContain('Still reading');
+  });
+
+  test('a list that was left for another period does not come back', async () => {
+    const w = await world({ timing: { firstRowsMs: 1_500 } });
+    w.google.callers.record(w.google.app, { at: ago(200), signs: ['tool'] });
+    const held = gate();
+    w.google.fault = async (call) => void (isRead(call) && (await held.opened));
+    expect((await press(w, await answer(w), 'Last hour')).text).toContain('There were no live calls.');
+    held.open();
+    await answer(w, '/arc calls', 'UMEMBER');
+    expect(w.slack.ephemerals('UEDITOR')).toHaveLength(1);
+  });
+
+  test('a call that could not be read is counted apart, and tried again next time', async () => {
+    const w = await world();
+    for (const id of ['good', 'broken']) w.google.callers.record(w.google.app, { id, at: ago(20), signs: ['code'] });
+    w.google.fault = ({ name }) => (name.endsWith('/broken') ? { error: 'INTERNAL' } : undefined);
+    const list = await answer(w);
+    expect(list.text).toMatch(/1 of the 1 read, of 2\.[^]*1 call could not be read/);
+    w.google.fault = undefined;
+    expect((await press(w, list, 'Refresh')).text).toContain('2 of the 2 calls');
+  });
+
+  test('an outage ends the reading early, and no total is given', async () => {
+    const w = await world();
+    busyDay(w, 300);
+    w.google.fault = (call) => (isRead(call) ? { error: 'UNAVAILABLE' } : undefined);
+    const { text } = await answer(w);
+    expect(text).toMatch(/None of the 300 calls was read\.\n200 calls could not be read/);
+    expect(new Set(reads(w)).size).toBeLessThan(40);
+  });
+
+  test('lists leave room in the budget for a turn', async () => {
+    const w = await world({ env: { ARC_READS_PER_MINUTE: '120' }, timing: { firstRowsMs: 1_000 } });
+    busyDay(w, 1_000);
+    await Promise.all(['UEDITOR', 'UMEMBER', 'UOTHER'].map((user) => answer(w, '/arc calls', user)));
+    await w.finished(w.ask('hello'));
+    expect(lists(w).length + reads(w).length).toBeLessThanOrEqual(100);
+  });
+});
+
+describe('the digest', () => {
+  const calls = async (w: World) => /\nCalls\n([^]*)\nWhat waits/.exec((await answer(w, '/arc digest')).text)![1];
+
+  test('sets each sign against the week before, and names the three commonest troubles', async () => {
+    const w = await world();
+    const record = (count: number, days: number, call: object) => {
+      for (let index = 0; index < count; index++)
+        w.google.callers.record(w.google.app, { at: Date.now() - days * DAY_MS, ...call });
+    };
+    record(4, 1, { signs: ['slow'] });
+    record(3, 2, { signs: ['tool'], tool: 'pay' });
+    record(2, 3, { signs: ['handover'] });
+    record(1, 6, { signs: ['code'] });
+    record(1, 8, { signs: ['handover'] });
+    record(19, 13, {});
+    record(5, 15, { signs: ['handover'] });
+    expect(await calls(w)).toBe(
+      [
+        'These seven days: 10 calls. The week before: 20 calls.',
+        '• Handed to a person: 20% (2 of 10), before 5% (1 of 20)',
+        '• A tool failed: 30% (3 of 10), before 0% (0 of 20)',
+        '• A guardrail fired: 0% (0 of 10), before 0% (0 of 20)',
+        '• Waited over 3 s: 40% (4 of 10), before 0% (0 of 20)',
+        '• Code was spoken: 10% (1 of 10), before 0% (0 of 20)',
+        'The commonest troubles:',
+        '• Waited over 3 s: Lost Cards (4)',
+        '• A tool failed: pay in Lost Cards (3)',
+        '• Handed to a person: end_session in Lost Cards (2)',
+        'This rests on the 10 calls, and before on the 20 calls.',
+      ].join('\n'),
+    );
+  });
+
+  test('does not take a week that it could not reach for one without calls', async () => {
+    const w = await world();
+    w.google.callers.upperBound = 'refused';
+    w.google.callers.traffic(w.google.app, { count: 5_000, from: Date.now() - 14 * DAY_MS });
+    const text = await calls(w);
+    expect(text).toContain('at least 1,200 calls. The week before: an unknown number of calls.');
+    expect(text).not.toContain(', before');
+  });
+
+  test('keeps its other parts where calls are denied, or not logged', async () => {
+    const w = await world();
+    w.google.denied.add('ces.conversations.list');
+    expect(await calls(w)).toMatch(/could not be read.*roles\/ces.viewer/);
+    w.google.denied.clear();
+    w.google.callers.setLogging(w.google.app, false);
+    expect(await calls(w)).toBe('This app logs no conversations.');
+  });
+
+  test('does not keep a person waiting for a call that hangs', async () => {
+    const w = await world({ timing: { optionalReadMs: 800 } });
+    for (const id of ['quick', 'held']) w.google.callers.record(w.google.app, { id, at: ago(20) });
+    const held = gate();
+    w.google.fault = async ({ name }) => void (name.endsWith('/held') && (await held.opened));
+    expect(await calls(w)).toContain('This rests on the 1 read, of 2.');
+    held.open();
+  });
+});
