@@ -115,6 +115,9 @@ describe('a search', () => {
     const w = await stages();
     await w.slack.command('/arc calls keep dropping, why?');
     await expect.poll(() => w.sent().join()).toContain('calls keep dropping, why?');
+    await w.slack.command('/arc call the tool twice');
+    await expect.poll(() => w.sent().join()).toContain('call the tool twice');
+    expect((await answer(w, '/arc call prod')).text).toContain('Did you mean “/arc calls');
     const list = await answer(w, '/arc calls are too long');
     expect(list.text).toContain('No call has these words.');
     await w.slack.click(list, 'Ask Arc instead');

@@ -1,5 +1,6 @@
 import type { Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
+import { splitWord } from '../../conversation/near-miss.js';
 import { parseApp } from '../../google/names.js';
 import { Refused, type Answer } from '../../runtime/action.js';
 import { say } from '../../ui/answers.js';
@@ -36,6 +37,14 @@ async function partsOf(desk: Desk, { typed, visitor }: Call): Promise<{ app?: st
   return { search: unquoted(words.join(' ')) };
 }
 
+/** A question is for Arc, and so is a sentence after a word that only resembles this one, as in "call the tool twice". */
+async function fits(desk: Desk, call: Call): Promise<boolean> {
+  const { app, search } = await partsOf(desk, call);
+  const [word, rest] = splitWord(call.text.trim());
+  if (word !== 'calls' || rest.startsWith(':')) return !!app && !search;
+  return !!app || !/[?？؟]$/.test(search);
+}
+
 async function run(desk: Desk, call: Call): Promise<Answer> {
   const { visitor, text, typed } = call;
   const { app: named, search } = await partsOf(desk, call);
@@ -59,8 +68,7 @@ export const callsCommand: Command = {
   about: 'the calls that went wrong, or those in which the words were said',
   may: 'survey',
   ifRefused: UNREADABLE,
-  takesAnyWords: true,
-  fits: async (desk, call) => !/[?？؟]\s*$/.test(call.typed) || !!(await partsOf(desk, call)).app,
+  fits,
   async access(desk, call) {
     const { app, search } = await partsOf(desk, call);
     if (!app) return undefined;

@@ -47,12 +47,12 @@ export class Reading {
     // Google's clock is unknown until its first answer.
     if (!app.google.clock.isMeasured) await surroundings;
     const period = periodOf(query, app.google.clock.now());
-    const earlier = query.kind === 'served' ? await badCallsRead(app, query, period) : [];
-    if (query.kind === 'served') this.#name(query.version);
+    if (query.kind === 'served') {
+      this.#name(query.version);
+      this.#earlier = await badCallsRead(app, query, period);
+    }
     const onProgress = (sample: Sample): void => {
       this.#sample = sample;
-      // Only now has Google let this person list the calls.
-      this.#earlier = earlier;
       for (const { version } of sample.calls) if (version) this.#name(version);
     };
     const search = query.kind === 'recent' ? query.search : undefined;
@@ -71,6 +71,7 @@ export class Reading {
       id: app.lane.newPanelId(),
       app: app.lane.labelOf(app.name, app.principal),
       query,
+      // Without a sample, Google has not yet let this person list the calls.
       findings: this.#sample && findingsOf(query, this.#sample, this.#earlier),
       isReading: !this.#isDone,
       logsNothing: this.#logsNothing,
