@@ -122,6 +122,7 @@ test('a deletion is named as one, and goes only if it is ticked, with whatever u
   w.changeProd('tools/old', { displayName: 'old_tool', pythonFunction: { pythonCode: 'pass' } });
   w.changeProd(inProd(DESK), ({ tools }) => ({ tools: [...(tools as string[]), `${w.prod.name}/tools/old`] }));
   const comparison = await w.diff();
+  expect(comparison.text).toContain('differ in 2 resources, 1 of them only in prod');
   expect(comparison.text).toContain('Tool “old_tool” is only in prod: carrying this over deletes it');
   const send = (values: object) => w.form(comparison).then(() => w.answer(() => w.submit(values)));
   expect((await send({ boxes_0: [] })).text).toContain('Nothing was ticked');
@@ -239,7 +240,7 @@ test('the thread starts here where prod is used here, and works on prod', async 
 
 test('nothing is posted in a private channel that the person is not in: they are told where to ask', async () => {
   const w = await staging({ prod: { channels: ['GSECRET'], home: ['GSECRET'] } });
-  w.slack.addChannel('GSECRET', { kind: 'private' }).members.delete('UMEMBER');
+  w.slack.addChannel('GSECRET', { kind: 'group' }).members.delete('UMEMBER');
   w.fix();
   const comparison = await w.diff();
   expect((await w.answer(() => w.slack.click(comparison, 'Carry over', 'UMEMBER'))).text).toMatch(
@@ -320,4 +321,32 @@ test('with personal sign-in, both drafts are read and Arc is asked as the presse
   expect((await w.answer(() => w.press(thread, 'Check again', 'UEDITOR'), 'UEDITOR')).text).toMatch(
     /sign in|\/arc login/i,
   );
+});
+
+test('the result comes once the last card has been decided, and tells approved from declined', async () => {
+  const w = await staging();
+  w.fix();
+  w.google.change('agents/disputes', withLine);
+  const thread = await w.carry();
+  await w.press(thread, 'Approve');
+  await w.shown(thread, 'I changed the instruction of Front Desk');
+  await w.offering(thread, 'Undo');
+  expect(w.text(thread)).not.toContain('arrived');
+  await w.press(thread, 'Decline');
+  await w.shown(thread, /1 of 2 differences arrived.*Front Desk”: arrived\n❌ Agent “Disputes”: still differs/s);
+  expect(w.text(thread).match(/arrived in the draft/g)).toHaveLength(1);
+});
+
+test('in a private channel that does not use prod, the form names where the differences will be seen', async () => {
+  const w = await staging();
+  w.slack.addChannel('GTEAM', { kind: 'group' });
+  w.fix();
+  expect((await w.form(await w.diff('dev prod', 'UMEMBER', 'GTEAM'))).text).toMatch(
+    /thread in #CPROD, which shows what you tick/,
+  );
+  await w.submit();
+  const thread = await w.threadIn();
+  await w.offering(thread, 'Approve');
+  expect(thread.text + w.text(thread)).not.toMatch(/team/i);
+  expect(w.slack.history('GTEAM')).toEqual([]);
 });

@@ -74,6 +74,16 @@ test('the person must be let into both apps, and one of them must be used here',
   expect((await w.diff('dev prod', 'UMEMBER', 'CPROD')).text).toContain('are the same');
 });
 
+test('an app of ARC_APPS that nobody has chosen here is for editors', async () => {
+  const w = await staging({
+    env: { ARC_CONFIG: '', ARC_APP: DEFAULT_APP, ARC_APPS: PROD, ARC_EDITORS: 'UEDITOR', ARC_USERS: '*' },
+  });
+  for (const words of ['card-support live', 'live card-support']) {
+    expect((await w.diff(words)).text).toContain('Only editors may do this');
+    expect((await w.diff(words, 'UEDITOR')).text).toContain('are the same');
+  }
+});
+
 test('a draft that cannot be read is not taken for an empty one', async () => {
   const w = await staging();
   w.google.denied.add('ces.tools.list');

@@ -40,7 +40,13 @@ export async function showDrafts(
     barred: barred.slice(0, MOST_LISTED),
     apart: apart.slice(0, MOST_SETTINGS).map((each) => ({ ...each, from: short(each.from), to: short(each.to) })),
     ambiguous: ambiguous.slice(0, MOST_LISTED),
-    totals: { offered: offered.length, barred: barred.length, apart: apart.length, ambiguous: ambiguous.length },
+    totals: {
+      offered: offered.length,
+      deletions: differences.filter(({ action }) => action === 'Delete').length,
+      barred: barred.length,
+      apart: apart.length,
+      ambiguous: ambiguous.length,
+    },
   };
   const shown = await lane.part(CARRY).privately(panel, { user: visitor.id, channel: visitor.cause.channel });
   return lead ? { ...lead, blocks: [...lead.blocks, ...shown.blocks] } : shown;

@@ -29,8 +29,9 @@ function listed(title: string, lines: string[], total: number): string[] {
 
 function headOf({ from, to, changes, totals }: Comparison): string {
   const drafts = `*The drafts* of ${appLink(from)} and ${appLink(to)}`;
+  const extra = totals.deletions > 0 ? `, ${totals.deletions} of them only in ${escape(to.label)}` : '';
   if (changes.total > 0)
-    return `${drafts} differ in ${plural(changes.total, 'resource')}. \`+\` is ${escape(from.label)}, \`-\` is ${escape(to.label)}.`;
+    return `${drafts} differ in ${plural(changes.total, 'resource')}${extra}. \`+\` is ${escape(from.label)}, \`-\` is ${escape(to.label)}.`;
   return `${drafts} are the same${totals.apart + totals.ambiguous > 0 ? ', apart from what follows' : ''}.`;
 }
 

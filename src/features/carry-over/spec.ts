@@ -50,7 +50,13 @@ const comparison = labels.extend({
   barred: z.array(named.extend({ path: z.string(), obstacle })),
   apart: z.array(setting.extend({ from: z.string().optional(), to: z.string().optional() })),
   ambiguous: z.array(named),
-  totals: z.object({ offered: z.number(), barred: z.number(), apart: z.number(), ambiguous: z.number() }),
+  totals: z.object({
+    offered: z.number(),
+    deletions: z.number(),
+    barred: z.number(),
+    apart: z.number(),
+    ambiguous: z.number(),
+  }),
 });
 export type Comparison = z.output<typeof comparison>;
 

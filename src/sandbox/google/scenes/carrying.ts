@@ -1,7 +1,7 @@
 import type { App } from '../app.js';
 import type { Session } from '../session.js';
 import type { Turn } from '../turn.js';
-import { textOf, type Scene } from './stage.js';
+import { textOf, type Scene, type Stage } from './stage.js';
 
 const DIFFERENCES = /^<(differences-\w+)>\n([^]*)^<\/\1>$/m;
 const INSTRUCTION = /^# Update agent ("(?:[^"\\]|\\.)*").*\n(?:[-+@ ].*\n)*?@@ instruction @@\n((?:[-+ ] .*\n)+)/gm;
@@ -37,6 +37,14 @@ function editsIn(app: App, differences: string): Edit[] {
   });
 }
 
+/** A card covers one call, so each edit gets its own. */
+async function askFor(stage: Stage, edits: Edit[]): Promise<void> {
+  const { turn } = stage;
+  const cardId = turn.card({ tool: 'update_agent' });
+  if (cardId) WAITING.set(turn.session, { cardId, edits });
+  else await stage.say('That change needs an approval, which this client cannot give. Nothing changed.');
+}
+
 const asked: Scene = async (stage) => {
   const { turn } = stage;
   await stage.think('Reading the Differences', 'I am finding each resource by its display name.');
@@ -46,22 +54,18 @@ const asked: Scene = async (stage) => {
     return stage.say(
       'The real Arc would make these changes. I am scripted, and can carry over only the lines of an instruction.',
     );
-  const cardId = turn.card({ tool: 'update_agent' });
-  if (!cardId) return stage.say('That change needs an approval, which this client cannot give. Nothing changed.');
-  return void WAITING.set(turn.session, { cardId, edits });
+  return askFor(stage, edits);
 };
 
-function answered(edits: Edit[]): Scene {
+function answered([edit, ...rest]: Edit[]): Scene {
   return async (stage) => {
     const { turn } = stage;
-    if (!turn.answer?.confirmed) return stage.say('Understood, I carried nothing over.');
+    if (!edit || !turn.answer?.confirmed) return stage.say('Understood, I left that as it is.');
     await turn.sleep(stage.ms(600));
-    if (!edits.every(({ path, instruction }) => turn.change(path, { instruction })))
+    if (!turn.change(edit.path, { instruction: edit.instruction }))
       return stage.say('The app is locked, so I could not change it.');
-    await stage.say(
-      `I changed the instruction of ${edits.map(({ name }) => `**${name}**`).join(' and ')}, and nothing else.`,
-    );
-    return stage.suggest('evaluate');
+    await stage.say(`I changed the instruction of **${edit.name}**, and nothing else.`);
+    return rest.length > 0 ? askFor(stage, rest) : stage.suggest('evaluate');
   };
 }
 
