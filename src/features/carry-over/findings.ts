@@ -58,7 +58,9 @@ export function findingsOf(
       verdict: stage ? verdictOn(item, stage.get(path) ?? [], movedIn(path)) : ('unread' as const),
     };
   });
-  const moved = [...(stage ?? [])].flatMap(([key, [{ type = '', name = '' } = {}]]) => {
+  const moved = [...(stage ?? [])].flatMap(([key, [resource]]) => {
+    if (!resource) return [];
+    const { type, name } = resource;
     const expected = items.find(({ path }) => path === key)?.toSet ?? [];
     const isExpected = (field: string): boolean => expected.includes(field) && !before?.to[key]?.[field];
     return movedIn(key)

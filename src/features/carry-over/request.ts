@@ -52,14 +52,16 @@ async function compose(thread: Thread, turn: Turn): Promise<ArcRequest | undefin
   for (const { id, name } of handsIn(turn.request)) {
     if (isKnown && (await policy.may(id, carry.from.name, 'use'))) continue;
     thread.audit({ kind: 'refusal', user: id, app: carry.from.name, outcome: 'app-unlisted' });
-    return void turn.note(`${name} may not use ${carry.from.label}, so nothing was sent to Arc.`);
+    turn.note(`${name} may not use ${carry.from.label}, so nothing was sent to Arc.`);
+    return undefined;
   }
   const drafts = await readDrafts(thread, appsOf(carry), turn.principal);
   const { found, stale } = findAgain(drafts, carry.items);
   if (stale.length > 0) {
     const panel = await find('carried', carry.panelId);
     if (panel) update(panel, { isStale: true });
-    return void turn.note(`${staleSentence(stale)} Press Compare anew, above.`);
+    turn.note(`${staleSentence(stale)} Press Compare anew, above.`);
+    return undefined;
   }
   if (!state.hasLeft)
     state.before = {
