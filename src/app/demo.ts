@@ -11,12 +11,17 @@ import { serveDemo } from '../sandbox/demo/server.js';
 import { addTeam, setUpChannels } from '../sandbox/demo/team.js';
 import { GoogleSandbox } from '../sandbox/google/index.js';
 import { demoScript } from '../sandbox/google/scenes.js';
-import { seedBadCall } from '../sandbox/google/scenes/calls.js';
 import { seedDeployments } from '../sandbox/google/scenes/changing.js';
+import { editInConsole, pointAtTestBackend } from '../sandbox/google/scenes/colleague.js';
+import { keepCalling, seedCalls } from '../sandbox/google/scenes/phone-line.js';
 import { demoEvaluating, seedMistake, seedRuns } from '../sandbox/google/scenes/evaluating.js';
 import { demoPrompts, type Transport } from '../sandbox/google/scenes/prompts.js';
 import { sandboxSettings } from '../sandbox/settings.js';
 import { SlackSandbox } from '../sandbox/slack/index.js';
+
+const CALLS_A_DAY_ON_DEV = 20;
+/** The scripted evaluations and calls take seconds rather than minutes. */
+const TIMING = { pollMs: 1_000, feedMs: 2_000, rolloutLookMs: 3_000, callSettleMs: 500, firstRowsMs: 10_000 };
 
 /** The real bot between a local Slack and a scripted Arc. It reads no setting, so it cannot reach anything real. */
 export async function startDemo(
@@ -35,10 +40,14 @@ export async function startDemo(
     prompts.some(({ text }) => text === (starter.sendMessage ?? starter.seedPrompt)),
   );
   const rules = addTeam(slack, google, transport);
+  pointAtTestBackend(google, google.app);
+  // Prod gets the same edit once its feed is watching.
+  editInConsole(google, google.app);
   for (const app of google.apps.values()) {
     seedDeployments(google, app);
     seedRuns(google, app);
-    seedBadCall(google, app);
+    seedCalls(google, app, app === google.app ? CALLS_A_DAY_ON_DEV : undefined);
+    if (app !== google.app) keepCalling(google, app);
   }
   seedMistake(google);
   google.seedSession({
@@ -58,12 +67,13 @@ export async function startDemo(
     ARC_TRANSPORT: transport,
     ARC_EDITORS: 'UEDITOR, ULEAD',
     ARC_DATA_DIR: dataDir,
+    ARC_READS_PER_MINUTE: '20000',
     PORT: '0',
     ...(personal && (await personalSettings(google))),
   });
-  // A visitor's terminal needs no log, and the scripted evaluations take seconds rather than minutes.
+  // A visitor's terminal needs no log.
   const log = createLog('silent', { write: () => undefined });
-  const bot = await startBot(config, { host: '127.0.0.1', log, timing: { pollMs: 1_000, feedMs: 2_000 } });
+  const bot = await startBot(config, { host: '127.0.0.1', log, timing: TIMING });
   const stop = async (): Promise<void> => {
     await bot.stop();
     await Promise.all([slack.close(), google.close(), rm(dataDir, { recursive: true, force: true })]);

@@ -105,6 +105,14 @@ describe('the list of conversations', () => {
   });
 });
 
+it('forgets the calls that were made first, when told to keep only so many', async () => {
+  const { app, callers, ids } = await line();
+  const made = callers.traffic(app, { count: 5 });
+  callers.logOf(app).keepLast(2);
+  expect(await ids()).toEqual([made[4], made[3]]);
+  expect(callers.get(app, made[2]!)).toBeUndefined();
+});
+
 describe('callers', () => {
   it.each(SIGNS)('meet the sign "%s" in a version with its line, and in a call recorded with it', async (sign) => {
     const { google, app, callers, read } = await line();

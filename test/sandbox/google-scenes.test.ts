@@ -8,7 +8,8 @@ import { demoPrompts } from '../../src/sandbox/google/scenes/prompts.js';
 import { SESSION, start, textIn } from './google-client.js';
 
 const script = createDemoScript(0);
-const prompts = demoPrompts('stream');
+const isForArc = ({ text }: { text: string }): boolean => !text.startsWith('/');
+const prompts = demoPrompts('stream').filter(isForArc);
 const FALLBACK = 'scripted stand-in';
 
 describe('the demo', () => {

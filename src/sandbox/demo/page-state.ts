@@ -2,7 +2,7 @@ import type { SeenMessage, SlackSandbox } from '../slack/index.js';
 import { CHANNELS } from './channels.js';
 import { forwardedIn } from './forwarding.js';
 import type { PageMessage, PageState } from './protocol.js';
-import { tourStep } from './tour.js';
+import { tourSteps } from './tour.js';
 import { wayBackHint } from './way-back.js';
 
 export interface Viewpoint {
@@ -56,7 +56,7 @@ export function pageState(
     suggested: slack.suggestedPrompts(dm).map(({ title, message }) => ({ label: title, text: message })),
     channels,
     thread: shown,
-    tour: tourStep(shown),
+    tours: tourSteps(slack, user),
     hint: wayBackHint(slack),
     home: slack.home(user),
     modal: slack.modal(user),

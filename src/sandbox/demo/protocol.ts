@@ -6,6 +6,8 @@ export interface Prompt {
   text: string;
   /** A colleague's message, which is forwarded with the text. */
   forwards?: string;
+  /** It works only in this channel. */
+  channel?: string;
 }
 
 export interface PageFile {
@@ -44,12 +46,19 @@ export interface PageMessage extends Pick<
 
 export type PageView = Omit<SeenView, 'text' | 'markdown' | 'buttons'>;
 
-/** What the guided tour asks for next. `sends` is a message that it offers to send. */
+/** What a guided tour asks for next. */
 export interface TourStep {
+  title: string;
   number: number;
   of: number;
   text: string;
+  /** A message or a command that it offers to send. */
   sends?: string;
+  by?: { id: string; name: string };
+  channel: string;
+  /** The thread in which the step is taken, if not in the channel, and all the tour's threads. */
+  root?: string;
+  roots: string[];
 }
 
 /** What to do next about the bad release, whose item in the feed is `about`. */
@@ -73,8 +82,8 @@ export interface PageState {
   /** Top-level messages of the public channels and the DM, by channel. */
   channels: Record<string, PageMessage[]>;
   thread: PageMessage[];
-  /** Set if the open thread is the tour's. */
-  tour?: TourStep;
+  /** One for each tour that has begun. */
+  tours: TourStep[];
   /** Set while the colleague's bad release is live. */
   hint?: Hint;
   home?: PageView;

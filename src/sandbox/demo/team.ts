@@ -17,6 +17,7 @@ export function addTeam(slack: SlackSandbox, google: GoogleSandbox, transport: T
     app: SECOND_APP,
     production: true,
     users: ['UMEMBER'],
+    listeners: ['UMEMBER'],
     approvals: 'CAPPROVALS',
     previews: ['web-preview'],
   };

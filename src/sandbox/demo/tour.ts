@@ -1,57 +1,55 @@
-import { KEPT_CARD } from '../google/usual-callers.js';
-import { PROMPTS } from '../google/scenes/prompts.js';
-import type { PageMessage, TourStep } from './protocol.js';
+import type { SeenMessage, SlackSandbox } from '../slack/index.js';
+import type { TourStep } from './protocol.js';
+import { TOURS, type Step, type Tour } from './tours.js';
 
-// The guided path from a bad call to a release. It keeps no state: the step follows from what the thread shows.
+// A tour keeps no state: its step follows from what Slack shows.
 
-interface Step extends Pick<TourStep, 'text' | 'sends'> {
-  /** What the thread shows once the step is done. */
-  done: RegExp;
+const EDITORS = ['ULEAD', 'UEDITOR'];
+
+function shownBy(messages: SeenMessage[]): string {
+  return JSON.stringify(messages.filter(({ fromBot }) => fromBot).map(({ blocks }) => blocks));
 }
 
-const STEPS: Step[] = [
-  {
-    text: 'The link puts this thread on prod, and gives Arc the call. That is for editors, so start the tour as Editor.',
-    done: /Arc was given call/,
-  },
-  {
-    text: 'Arc has found the cause. First make sure that it cannot come back.',
-    sends: 'Make this a regression test',
-    done: /saved the call as an evaluation/,
-  },
-  {
-    text: 'The receipt leaves the caller’s words out. Now have Arc change the agent.',
-    sends: 'Fix it',
-    done: /now sends a card|has that fix already/,
-  },
-  {
-    text: `Hear it for yourself: press Try it on the receipt, and write “${KEPT_CARD}”.`,
-    done: /as deployed|has that fix already/,
-  },
-  {
-    text: 'The draft helps the caller, and the phone line does not yet. Did anything else break?',
-    sends: PROMPTS.evaluate.text,
-    done: /this is Arc’s comment/,
-  },
-  {
-    text: 'Each evaluation is compared with its own last result. Now press Release… under the result, and choose Phone line.',
-    done: /asks to release/,
-  },
-  {
-    text: 'The request shows all that callers would get, and who made each change. On prod it takes a second person: act as Lead, at the top, and press Approve.',
-    // A second tour finds its fix live already.
-    done: /and put live on “Phone line”|has that fix already.*nothing to release/,
-  },
-];
-const LAST =
-  'The phone line got the very version that was approved, and Roll back takes it back. That works on a release from the console too: see #feed.';
+/** The bot begins a thread for somebody with their name. */
+function askerOf(slack: SlackSandbox, { fromBot, user, fallback }: SeenMessage): string | undefined {
+  const [first] = /\w+/.exec(fallback) ?? [];
+  return fromBot ? [...slack.people.values()].find(({ name }) => name === first)?.id : user;
+}
 
-/** Undefined for a thread that is not the tour's. */
-export function tourStep([root, ...replies]: PageMessage[]): TourStep | undefined {
-  if (!root?.fallback.includes(PROMPTS.tour.text.split('https:')[0] ?? '')) return undefined;
-  const shown = JSON.stringify(replies.filter(({ fromBot }) => fromBot).map(({ blocks }) => blocks));
-  const at = STEPS.findLastIndex(({ done }) => done.test(shown)) + 1;
-  const { text, sends } = STEPS[at] ?? { text: LAST };
-  const isRunning = shown.includes('Running in the background');
-  return { number: at + 1, of: STEPS.length + 1, text, sends: isRunning ? undefined : sends };
+function whoTakes(slack: SlackSandbox, { by }: Step, root: SeenMessage | undefined): TourStep['by'] {
+  const asker = by && root && askerOf(slack, root);
+  const person = slack.people.get((asker && by === 'approver' ? EDITORS.find((id) => id !== asker) : asker) ?? '');
+  return person && { id: person.id, name: person.name };
+}
+
+function stepOf(slack: SlackSandbox, user: string, { title, channel, threads, steps }: Tour): TourStep | undefined {
+  const history = slack.channels.has(channel) ? slack.history(channel) : [];
+  const roots = threads.map((begins) => history.findLast(({ fallback }) => begins.test(fallback)));
+  const shown = roots.map((root) => (root ? shownBy(slack.replies(root)) : ''));
+  const answers = shownBy(slack.ephemerals(user).filter((each) => each.channel === channel));
+  const isShown = ({ after, seenIn }: Step): boolean =>
+    after.test(seenIn === undefined ? answers : (shown[seenIn] ?? ''));
+  // Anybody may compare two apps, so a private answer counts only once the step before it is due.
+  const at = steps.findLastIndex(
+    (step, index) => isShown(step) && (step.seenIn !== undefined || isShown(steps[index - 1] ?? step)),
+  );
+  const step = steps[at];
+  if (!step) return undefined;
+  const root = roots[step.seenIn ?? -1];
+  return {
+    title,
+    number: at + 1,
+    of: steps.length,
+    text: step.text,
+    sends: step.sends,
+    by: whoTakes(slack, step, root),
+    channel,
+    root: root?.ts,
+    roots: roots.flatMap((each) => each?.ts ?? []),
+  };
+}
+
+/** Where each tour that has begun stands, for this person. */
+export function tourSteps(slack: SlackSandbox, user: string): TourStep[] {
+  return TOURS.flatMap((tour) => stepOf(slack, user, tour) ?? []);
 }

@@ -51,8 +51,10 @@ export class CallLog {
     this.#byId.set(id, call);
   }
 
-  forget(isGone: (call: StoredCall) => boolean): void {
-    this.#calls = this.#calls.filter((call) => !(isGone(call) && this.#byId.delete(call.id)));
+  /** Forgets all but so many calls, those that were added first. */
+  keepLast(count: number): void {
+    if (this.#calls.length <= count) return;
+    this.#calls = this.#calls.filter(({ id, serial }) => serial > this.#serial - count || !this.#byId.delete(id));
     this.#shuffled = undefined;
   }
 

@@ -86,17 +86,20 @@ export class Callers {
     return `https://ces.cloud.google.com/${app.name}?panel=conversation_list&id=${id}&source=LIVE`;
   }
 
-  /** Many whole calls, to whatever the deployment serves now. None ends later than now. Returns their ids, oldest first. */
-  traffic(app: App, { count, to = Date.now(), from = to, says, seed = 0, ...rest }: Traffic): string[] {
+  /** Many whole calls, to whatever the deployment serves now. Returns their ids, oldest first. */
+  traffic(
+    app: App,
+    { count, to = Date.now(), from = to, says, seed = 0, endsBy = Date.now(), ...rest }: Traffic,
+  ): string[] {
     const deployment = deploymentName(app, rest.deployment);
     const line = new Line(app, deployment, this.staysWithVersion);
-    const [batch, nowMs] = [`${seed}-${++this.#batches}`, Date.now()];
+    const batch = `${seed}-${++this.#batches}`;
     const log = isLogging(app) ? this.logOf(app) : undefined;
     return Array.from({ length: count }, (_, index) => {
       const id = `call-${batch}-${index}`;
       const sentences = says?.(index) ?? usualCaller(chanceOf(`${id} says`));
       const startMs = Math.floor(from + ((to - from) * (index + chanceOf(`${id} starts`))) / count);
-      const endMs = Math.max(startMs, Math.min(nowMs, startMs + lengthOf(id, sentences)));
+      const endMs = Math.max(startMs, Math.min(endsBy, startMs + lengthOf(id, sentences)));
       const exchanges = line.call(this.agent, id, sentences);
       log?.add({ id, startMs, endMs, source: 'LIVE', deployment, isVoice: true, exchanges });
       return id;

@@ -17,6 +17,8 @@ export interface Traffic {
   /** By default the usual callers. */
   says?: (index: number) => string[];
   seed?: number;
+  /** No call ends later than this: by default now. */
+  endsBy?: number;
 }
 
 export interface ExactCall {

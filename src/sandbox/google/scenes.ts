@@ -12,7 +12,7 @@ import {
 } from './scenes/asking.js';
 import { WITH_CALL, badCall, fix, regressionTest, testChatReview } from './scenes/calls.js';
 import { carrying } from './scenes/carrying.js';
-import { greeting, greetingAnswered, release, tighten } from './scenes/changing.js';
+import { careful, greeting, greetingAnswered, release, tighten } from './scenes/changing.js';
 import { audit, audited } from './scenes/detached.js';
 import { evaluate, evaluated } from './scenes/evaluating.js';
 import { design, explain, fallback, inventory, quota, review } from './scenes/reading.js';
@@ -30,6 +30,7 @@ const KEYWORDS: [RegExp, Scene][] = [
   [/\bskip|\bdefaults\b|\bpass over\b/i, skipped],
   [/\bsound (warm|brisk|formal)/i, toneChosen],
   [/\bdesign|\bdocument/i, design],
+  [/\bcareful/i, careful],
   [/\bgreet/i, greeting],
   [/\bguardrail|\btighten/i, tighten],
   [/\brelease|\bdeploy/i, release],

@@ -1,5 +1,5 @@
 import { useMemo, useSyncExternalStore } from 'react';
-import { CHANNELS } from '../demo/channels.js';
+import { channelById, CHANNELS } from '../demo/channels.js';
 import type { MessageRef } from '../slack/types.js';
 
 const PEOPLE = { editor: 'UEDITOR', lead: 'ULEAD', member: 'UMEMBER', guest: 'UGUEST' };
@@ -38,6 +38,11 @@ export function go(change: Partial<Address>): void {
   history.pushState(null, '', next);
   // The browser reports only Back and Forward by itself.
   dispatchEvent(new PopStateEvent('popstate'));
+}
+
+/** Shows a public channel, with no thread beside it. */
+export function goToChannel(id: string): void {
+  go({ place: channelById(id)?.name ?? 'general', thread: undefined });
 }
 
 function subscribe(onChange: () => void): () => void {

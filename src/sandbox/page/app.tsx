@@ -15,7 +15,9 @@ const NOTICE_MS = 6000;
 
 /** The acts for which the bot may post a thread's first message itself. */
 const mayStartThread = (act: Act): boolean =>
-  act.type === 'click' || ((act.type === 'say' || act.type === 'prompt') && act.text.startsWith('/'));
+  act.type === 'click' ||
+  act.type === 'submit' ||
+  ((act.type === 'say' || act.type === 'prompt') && act.text.startsWith('/'));
 
 /** Gives the outcome, or in words why there is none. */
 async function post(act: Act): Promise<Outcome | string> {
@@ -75,7 +77,12 @@ export function App(): ReactNode {
               <ChannelPane key={place} state={state} shown={channels.find(({ name }) => name === place)} />
             )}
             {thread && root && (
-              <ThreadPane key={root.ts} root={root} replies={state.thread.slice(1)} tour={state.tour} />
+              <ThreadPane
+                key={root.ts}
+                root={root}
+                replies={state.thread.slice(1)}
+                tour={state.tours.find(({ roots }) => roots.includes(root.ts))}
+              />
             )}
           </>
         )}

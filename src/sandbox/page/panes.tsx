@@ -1,7 +1,7 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { channelById, type DemoChannel } from '../demo/channels.js';
 import type { PageMessage, PageState, PageView, Prompt, TourStep } from '../demo/protocol.js';
-import { go } from './address.js';
+import { go, goToChannel } from './address.js';
 import { Blocks } from './blocks.js';
 import { Composer } from './composer.js';
 import { focusPane } from './focus.js';
@@ -14,18 +14,17 @@ import { WayBack } from './way-back.js';
 
 function Chips({ label, prompts, channel }: { label: string; prompts: Prompt[]; channel: string }): ReactNode {
   const { act } = usePage();
+  function send({ text, forwards, channel: own }: Prompt): void {
+    if (own) goToChannel(own);
+    void act({ type: 'prompt', channel: own ?? channel, text, forwards });
+  }
   if (prompts.length === 0) return null;
   return (
     <div className="chips" role="group" aria-label={label}>
       <span aria-hidden="true">{label}</span>
-      {prompts.map(({ label: name, text, forwards }) => (
-        <button
-          key={name}
-          type="button"
-          title={text}
-          onClick={() => void act({ type: 'prompt', channel, text, forwards })}
-        >
-          {name}
+      {prompts.map((prompt) => (
+        <button key={prompt.label} type="button" title={prompt.text} onClick={() => send(prompt)}>
+          {prompt.label}
         </button>
       ))}
     </div>
@@ -43,7 +42,10 @@ export function ChannelPane({ state, shown }: { state: PageState; shown: DemoCha
   const isDm = !shown;
   const channel = shown?.id ?? state.dm;
   const name = titleOf(shown);
-  const { hint } = state;
+  const { hint, tours, thread } = state;
+  const tour = tours.find(
+    (each) => each.channel === channel && each.number < each.of && !each.roots.includes(thread[0]?.ts ?? ''),
+  );
   return (
     <main className="pane channel" aria-label={name}>
       <header>
@@ -65,6 +67,7 @@ export function ChannelPane({ state, shown }: { state: PageState; shown: DemoCha
           <MessageRow key={message.ts} message={message} />
         ))}
       </Scroller>
+      {tour && <Tour step={tour} />}
       {hint?.about.channel === channel && <WayBack hint={hint} isOpen={state.thread[0]?.ts === hint.about.ts} />}
       {(isDm || shown.hasPrompts) && <Chips label="Try" prompts={state.prompts} channel={channel} />}
       <Composer label={`Message ${name}`} channel={channel} />
@@ -117,7 +120,7 @@ export function ThreadPane(props: { root: PageMessage; replies: PageMessage[]; t
         ))}
       </Scroller>
       <SessionStatus root={root} />
-      {tour && <Tour step={tour} root={root} />}
+      {tour && <Tour step={tour} open={root} />}
       <Composer label="Reply in thread" channel={root.channel} threadTs={root.ts} />
     </aside>
   );

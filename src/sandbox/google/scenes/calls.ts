@@ -1,9 +1,8 @@
 import { NO_HELP, ROOT_AGENT } from '../agent.js';
 import type { App } from '../app.js';
-import type { GoogleSandbox } from '../index.js';
+import { BAD_LINES } from '../signs.js';
 import { KEPT_CARD } from '../usual-callers.js';
 import { mendReplacement } from './evaluating.js';
-import { BAD_CALL_ID } from './prompts.js';
 import { textOf, type Scene } from './stage.js';
 
 const EVALUATION = 'evaluations/card-kept';
@@ -14,9 +13,23 @@ const LOCKED = 'The app is locked, so I could not change it.';
 /** How the bot passes on a call, or the link to one that it did not pass on. */
 export const WITH_CALL = /^<call-transcript>$|panel=conversation_list/m;
 
-export function seedBadCall(google: GoogleSandbox, app: App): void {
-  google.callers.call(app, BAD_CALL_ID, ['Hello', KEPT_CARD, 'It is still in the machine!', 'Goodbye'], 'phone-line');
-}
+/** The other troubles of the demo's callers, by what a transcript shows of them. */
+const CAUSES: [RegExp, string][] = [
+  [
+    /The caller asked for a person/,
+    'The caller asked for a person, and **Disputes** put them through. That is as it should be.',
+  ],
+  [
+    /No such card/,
+    'The caller gave digits that match no card. `lock_card` failed, and **Lost Cards** did not ask again.',
+  ],
+  [
+    /the guardrail .* fires/,
+    'The caller asked to hear their whole card number, and the guardrail stopped the answer. That is as it should be.',
+  ],
+  [/my last statement/, 'The caller could not name the charge, and **Disputes** took long to search their statement.'],
+  [/Waited over 3 s/, `The version that answered has the line “${BAD_LINES.slow}” Callers wait while it does.`],
+];
 
 const instructionOf = (app: App): string => textOf(app.get(ROOT_AGENT)?.instruction);
 
@@ -25,11 +38,14 @@ export const badCall: Scene = async (stage) => {
   await stage.think('Reading the Call', 'I am following it turn by turn, against the instructions.');
   if (!turn.message.includes('<call-transcript>')) return stage.say('I was not given that call, so I cannot say.');
   await stage.tool('list_agents', { args: { parent: turn.app.name } });
+  if (!turn.message.includes(NO_HELP)) {
+    const cause = CAUSES.find(([shown]) => shown.test(turn.message))?.[1];
+    return stage.say(cause ?? 'The agent followed its instructions in this call.');
+  }
   turn.title('A caller who got no help');
-  if (!turn.message.includes(NO_HELP)) return stage.say('The agent followed its instructions in this call.');
   const isFixed = instructionOf(turn.app).includes(KEPT_ROUTE);
   await stage.say(
-    'A cash machine had kept this caller’s card. **Front Desk** sends only lost, stolen and damaged cards to **Lost Cards**, so it turned the caller away, and the card was never locked.',
+    'A cash machine had kept the caller’s card. **Front Desk** sends only lost, stolen and damaged cards to **Lost Cards**, so it turned the caller away and then handed them to a person. The card was never locked.',
     '',
     isFixed ? 'The draft already has a line for this.' : 'One more line in its instruction would fix that.',
   );
@@ -39,6 +55,10 @@ export const badCall: Scene = async (stage) => {
 export const regressionTest: Scene = async (stage) => {
   const { turn } = stage;
   await stage.think('Writing the Evaluation', 'I will keep the caller’s turns, and expect a transfer to Lost Cards.');
+  if (!JSON.stringify(turn.session.messages).includes(NO_HELP))
+    return stage.say(
+      'The real Arc would write that evaluation. I am scripted, and know only the one for a card that a cash machine has kept.',
+    );
   const golden = { turns: [{ steps: [{ userInput: { text: KEPT_CARD } }] }] };
   if (!turn.change(EVALUATION, { displayName: 'A cash machine kept the card', golden })) return stage.say(LOCKED);
   await stage.say('I saved the call as an evaluation. It expects a transfer to **Lost Cards**.');

@@ -1,11 +1,12 @@
 import { GREETING } from '../agent.js';
 import type { App } from '../app.js';
 import type { GoogleSandbox } from '../index.js';
+import { BAD_LINES, GUARDRAIL } from '../signs.js';
 import { textOf, type Scene, type Stage } from './stage.js';
 
 const FRONT_DESK = 'agents/front-desk';
-const GUARDRAIL = 'guardrails/card-numbers';
-const PHONE_LINE = 'phone-line';
+const DISPUTES = 'agents/disputes';
+export const PHONE_LINE = 'phone-line';
 const DEPLOY_TOOL = 'update_deployment';
 const WARM = 'Thanks for calling Harbor Bank. What can I help you with today?';
 const ALSO_WARM = 'Hello, and welcome to Harbor Bank. How can I help with your card?';
@@ -63,6 +64,17 @@ export const tighten: Scene = async (stage) => {
   await stage.say('The guardrail covered card numbers only, so I added a rule:', '', `> ${RULE}`);
   turn.title('A stricter guardrail');
   stage.suggest('evaluate', 'explain');
+};
+
+/** An edit that reads well and passes the evaluations, and that only real calls show up. */
+export const careful: Scene = async (stage) => {
+  const { turn } = stage;
+  await stage.think('Editing Disputes', 'I will add one line about checking, and keep the rest.');
+  const instruction = textOf(turn.app.get(DISPUTES)?.instruction);
+  turn.title('More careful disputes');
+  if (instruction.includes(BAD_LINES.slow)) return stage.say('**Disputes** has that line already.');
+  if (!turn.change(DISPUTES, { instruction: `${instruction}\n${BAD_LINES.slow}` })) return locked(stage);
+  await stage.say('**Disputes** now checks every answer twice before it speaks.');
 };
 
 /** One deployment on a version, and one on the draft, whose callers hear every edit at once. */

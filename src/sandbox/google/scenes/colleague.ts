@@ -1,5 +1,6 @@
 import type { App } from '../app.js';
 import type { GoogleSandbox } from '../index.js';
+import type { Json } from '../wire.js';
 import { BAD_VERSION } from './prompts.js';
 import { textOf } from './stage.js';
 
@@ -23,6 +24,17 @@ export function prepareBadRelease(google: GoogleSandbox, app: App): () => void {
   const version = google.saveVersion(BAD_VERSION, COLLEAGUE, app);
   google.change(LOST_CARDS, { instruction }, COLLEAGUE, app);
   return () => void google.deploy(WEB_CHAT, version, COLLEAGUE, app);
+}
+
+/** A difference between the stages that is meant, and is never carried over. */
+export function pointAtTestBackend(google: GoogleSandbox, app: App): void {
+  const url = 'https://disputes.test.harbor-bank.example/v1/cases';
+  google.change(
+    'tools/open-dispute',
+    ({ openApiTool }) => ({ openApiTool: { ...(openApiTool as Json), url } }),
+    COLLEAGUE,
+    app,
+  );
 }
 
 /** A harmless edit that nobody approved. It goes out with the next release, whose request marks it. */

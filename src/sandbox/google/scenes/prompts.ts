@@ -5,18 +5,26 @@ export interface DemoPrompt {
   text: string;
   /** A colleague's message, which is forwarded with the text. */
   forwards?: string;
+  /** It works only in this channel. */
+  channel?: string;
   /** It needs a card or option questions, and runAssistant carries neither. */
   needsStream?: true;
 }
 
 export const SECOND_APP = 'projects/demo-live/locations/us/apps/card-support';
-export const BAD_CALL_ID = 'f3a91c07';
 export const BAD_VERSION = 'Shorter chats';
 
 export const PROMPTS = {
   tour: {
     label: 'Tour: from a bad call to a release',
-    text: `This caller got no help. Why? https://ces.cloud.google.com/${SECOND_APP}?panel=conversation_list&id=${BAD_CALL_ID}`,
+    text: '/arc calls prod',
+    channel: 'CGENERAL',
+    needsStream: true,
+  },
+  rollout: {
+    label: 'Tour: catch a bad version at 10%',
+    text: 'Make Disputes more careful',
+    channel: 'CPRODUCTION',
     needsStream: true,
   },
   explain: { label: 'Explain the app', text: 'Explain this app' },

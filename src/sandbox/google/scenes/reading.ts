@@ -121,7 +121,7 @@ export const quota: Scene = async (stage) => {
 
 export const fallback: Scene = async (stage) => {
   const typeable = Object.values<DemoPrompt>(PROMPTS).filter(
-    (prompt) => !prompt.forwards && worksOver(stage.turn.request.transport, prompt),
+    (prompt) => !prompt.forwards && !prompt.channel && worksOver(stage.turn.request.transport, prompt),
   );
   await stage.think('Checking My Script', 'I am looking for a scene that fits this message.');
   await stage.say(
