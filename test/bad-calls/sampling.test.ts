@@ -113,7 +113,7 @@ describe('when Google is slow or fails', () => {
     const w = await world({ timing: { firstRowsMs: 1_500 } });
     for (const id of ['quick', 'held']) w.google.callers.record(w.google.app, { id, at: ago(20), signs: ['tool'] });
     const held = gate();
-    w.google.fault = async ({ name }) => void (name.endsWith('/held') && (await held.opened));
+    w.google.fault = ({ name }) => (name.endsWith('/held') ? held.opened.then(() => undefined) : undefined);
     const first = await answer(w);
     expect(first.text).toMatch(/1 of the 1 read, of 2\.[^]*Still reading/);
     await w.slack.click(first, 'Ask Arc why');
@@ -126,7 +126,7 @@ describe('when Google is slow or fails', () => {
     const w = await world({ timing: { firstRowsMs: 1_500 } });
     w.google.callers.record(w.google.app, { at: ago(200), signs: ['tool'] });
     const held = gate();
-    w.google.fault = async (call) => void (isRead(call) && (await held.opened));
+    w.google.fault = (call) => (isRead(call) ? held.opened.then(() => undefined) : undefined);
     expect((await press(w, await answer(w), 'Last hour')).text).toContain('There were no live calls.');
     held.open();
     await answer(w, '/arc calls', 'UMEMBER');
@@ -216,7 +216,7 @@ describe('the digest', () => {
     const w = await world({ timing: { optionalReadMs: 800 } });
     for (const id of ['quick', 'held']) w.google.callers.record(w.google.app, { id, at: ago(20) });
     const held = gate();
-    w.google.fault = async ({ name }) => void (name.endsWith('/held') && (await held.opened));
+    w.google.fault = ({ name }) => (name.endsWith('/held') ? held.opened.then(() => undefined) : undefined);
     expect(await calls(w)).toContain('This rests on the 1 read, of 2.');
     held.open();
   });

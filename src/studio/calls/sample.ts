@@ -30,7 +30,7 @@ export interface Sampling extends Period {
   /** Only calls in which this was said. */
   search?: string;
   /** Hears of the sample so far: once the calls are listed, and after each read. */
-  onProgress?(sample: Sample): void;
+  onProgress?: (sample: Sample) => void;
   /** Ends the work before the lane does. */
   signal?: AbortSignal;
 }
@@ -52,7 +52,10 @@ export async function sampleCalls(app: App, sampling: Sampling): Promise<Sample>
   onProgress?.(soFar());
   const missing = drawn.filter((_, index) => !known[index]);
   await inTurns(missing, async (call, index) => {
-    if (failures >= MOST_FAILURES) return void unread++;
+    if (failures >= MOST_FAILURES) {
+      unread++;
+      return;
+    }
     try {
       calls.push(await learn(app, call, index < READS_AT_ONCE, signal));
       failures = 0;
