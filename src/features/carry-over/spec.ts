@@ -62,7 +62,6 @@ export type Comparison = z.output<typeof comparison>;
 
 /** What somebody has chosen to carry over. */
 const choice = labels.extend({ items: z.array(item.extend({ diff: z.string() })) });
-export type Choice = z.output<typeof choice>;
 
 /** The top of the thread: what Arc is given. */
 const carried = labels.extend({
