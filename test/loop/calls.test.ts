@@ -2,6 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { bareIdsIn } from '../../src/features/calls/bare-ids.js';
 import { linksIn } from '../../src/google/links.js';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
+import { createDemoScript } from '../../src/sandbox/google/scenes.js';
+import { personal } from '../sign-in/personal.js';
 import { gate } from '../world.js';
 import { PROD, stored, team } from './team.js';
 
@@ -126,6 +128,18 @@ describe('a call that could not be read', () => {
     expect(w.labels(thread)).toEqual([TEST]);
   });
 
+  test('is its author’s to retry with personal sign-in, under their own account', async () => {
+    const w = await personal({ google, signedIn: ['UEDITOR', 'UMEMBER'] });
+    const thread = w.ask(`call ${ID}`, 'UMEMBER');
+    const reply = await w.offering(thread, 'Retry');
+    w.google.callers.call(w.google.app, ID, [SECRET]);
+    await w.slack.click(reply, 'Retry', 'UEDITOR');
+    await w.told('UEDITOR', 'Only Member can send this');
+    await w.slack.click(reply, 'Retry', 'UMEMBER');
+    await w.offering(thread, TEST);
+    expect(w.callers('conversations.get')).toEqual(['member@example.com']);
+  });
+
   test('is read on a Retry only if its author and its presser both may listen', async () => {
     const w = await listening(['SEARS']);
     w.slack.setUserGroup('SEARS', ['UOTHER']);
@@ -170,6 +184,21 @@ test.each(['pressed', 'typed'])('the test stays on offer after the fix, until it
   expect(w.sent()[4]).toBe('thanks');
   await expect.poll(() => w.labels(thread)).toEqual([]);
   expect(w.callsTo('conversations.get')).toHaveLength(1);
+});
+
+test('the test is offered once a card has let the fix through, and its receipt holds no word of the caller', async () => {
+  const w = await listening();
+  const thread = w.ask(w.google.callers.call(w.prod, 'call-1', [SECRET]), 'UOTHER');
+  await w.offering(thread, TEST);
+  w.google.script = createDemoScript(0);
+  w.slack.say({ text: '@Arc change the greeting', thread });
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  const reply = await w.offering(thread, TEST);
+  const golden = { turns: [{ steps: [{ userInput: { text: SECRET } }] }] };
+  w.google.script = (turn) => void turn.change('evaluations/kept', { displayName: 'Kept card', golden });
+  await w.slack.click(reply, TEST, 'UMEMBER');
+  await w.shown(thread, 'Kept card');
+  expect(stored(w) + JSON.stringify([w.logs, w.slack.replies(thread)])).not.toContain('Zebulon');
 });
 
 test('the test is not offered to a session that has forgotten the call', async () => {
