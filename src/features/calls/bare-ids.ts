@@ -1,6 +1,7 @@
 // A call's id is whatever the caller's side made up, so a word can only be guessed to be one. Google has the last word.
 
-const WORD = /(?<![\w.-])_?([A-Za-z0-9](?:[\w-]*[A-Za-z0-9])?)(?![\w-]*\.\w)/g;
+/** With its dots, so that a file's name or a version is one word. */
+const WORD = /[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?/g;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 /** What stands before an id: "call", "Call ID:", "conversation #". Arc's own tool calls have ids too. */
 const CUE = /(?<!(?:tool|function|api)[\s_-])\b(?:call|conversation)s?(?:[\s_-]?ids?)?(?: is)?[\s:=#*_`"'“”‘’„«「(]+$/i;
@@ -35,8 +36,8 @@ function plainWords(text: string): string {
 export function bareIdsIn(text: string, opensThread = false): BareId[] {
   const plain = plainWords(text).replace(/\.{2,}/g, ' ');
   const words = [...plain.matchAll(WORD)];
-  const found = words.flatMap(({ 1: id = '', index }) => {
-    if (id.length < LEAST_CHARS || id.length > MOST_CHARS || !/\d/.test(id)) return [];
+  const found = words.flatMap(({ 0: id, index }) => {
+    if (id.length < LEAST_CHARS || id.length > MOST_CHARS || id.includes('.') || !/\d/.test(id)) return [];
     const before = plain.slice(Math.max(0, index - CUE_CHARS), index);
     const [isCued, isGenerated] = [CUE.test(before) || /^call-/i.test(id), looksGenerated(id)];
     const isAlone = words.length === 1;

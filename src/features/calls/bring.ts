@@ -132,7 +132,7 @@ function notFound(thread: Thread, turn: Turn, id: string, apps: string[]): Missi
   const titles = apps.map((app) => titleOf(thread, turn, app)).join(' or ');
   const closed = `only editors and listeners of ${appTitle(turn.app)} may bring its calls in`;
   if (apps.length === 0) return { kind: 'missing', id, reason: closed, isFinal: true };
-  const more = apps.includes(thread.link.app) ? `${MAY_BE}, or another app’s` : closed;
+  const more = apps.includes(thread.link.app) ? MAY_BE : closed;
   return { kind: 'missing', id, reason: `it was not found on ${titles}; ${more}` };
 }
 
