@@ -1,35 +1,9 @@
+import type { AgentScript, AgentTurn, CallState, Resources } from './agent-script.js';
 import type { Resource } from './app.js';
 import { BAD_LINES, ended, GUARDRAIL, handedOver, SIGNS, used, withSigns, type Sign } from './signs.js';
-import type { Json } from './wire.js';
 
 // The app's own agent, which callers talk to. It is no model: it follows a few forms of sentence in its instructions,
 // so that an edit of those instructions changes what it says.
-
-/** The draft's resources or a version's, by path. */
-export type Resources = { get(path: string): Resource | undefined };
-
-/** What a caller's session remembers. */
-export interface CallState {
-  /** The path of the agent that has the call. */
-  agent: string;
-  turns: number;
-  variables: Json;
-}
-
-/** One turn of the agent. `chunks` are its tool calls and transfers. */
-export interface AgentTurn {
-  text?: string;
-  chunks?: Json[];
-  /** An output besides the text, such as `endSession` or `toolCalls`. */
-  output?: Json;
-  /** These four show only in the turn's spans. `faked` names the tools whose fake answered. */
-  guardrails?: { name: string; triggered: boolean | string; reason?: string }[];
-  callbackTools?: { name: string; args: Json }[];
-  faked?: string[];
-  latencyMs?: number;
-}
-
-export type AgentScript = (said: string, state: CallState, resources: Resources) => AgentTurn;
 
 export const ROOT_AGENT = 'agents/front-desk';
 export const GREETING = /(?<=Greet the caller with: ").*(?=")/;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { instructedAgent, ROOT_AGENT, type AgentScript, type CallState, type Resources } from './agent.js';
+import type { AgentScript, CallState, Resources } from './agent-script.js';
+import { instructedAgent, ROOT_AGENT } from './agent.js';
 import type { App } from './app.js';
 import type { Behaviour } from './behaviour.js';
 import type { UpperBound } from './call-filter.js';

@@ -1,4 +1,4 @@
-import type { AgentScript, AgentTurn, CallState, Resources } from './agent.js';
+import type { AgentScript, AgentTurn, CallState, Resources } from './agent-script.js';
 import type { App } from './app.js';
 import { rootSpanOf, withoutAttributes } from './spans.js';
 import type { Json } from './wire.js';

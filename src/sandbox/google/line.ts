@@ -1,4 +1,5 @@
-import { ROOT_AGENT, type AgentScript, type Resources } from './agent.js';
+import type { AgentScript, Resources } from './agent-script.js';
+import { ROOT_AGENT } from './agent.js';
 import type { App } from './app.js';
 import { byPercent, chanceOf } from './chance.js';
 import { exchange, type Exchange, type Source } from './conversation.js';

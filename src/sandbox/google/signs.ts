@@ -1,4 +1,4 @@
-import type { AgentTurn, Resources } from './agent.js';
+import type { AgentTurn, Resources } from './agent-script.js';
 import type { Json } from './wire.js';
 
 export const SIGNS = ['handover', 'tool', 'guardrail', 'slow', 'code'] as const;

@@ -1,4 +1,4 @@
-import type { AgentTurn } from './agent.js';
+import type { AgentTurn } from './agent-script.js';
 import type { Json } from './wire.js';
 
 const toolSpan = (name: unknown, args: unknown, isFake = false): Json => ({

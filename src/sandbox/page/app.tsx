@@ -58,7 +58,8 @@ export function App(): ReactNode {
     const outcome = await post(whole);
     const failed = typeof outcome === 'string';
     setNotice(failed ? outcome : '');
-    if (!failed && (outcome.asked || mayStartThread(whole))) awaitThread({ ...before, here, asked: outcome.asked });
+    if (!failed && (outcome.asked || mayStartThread(whole)))
+      awaitThread({ ...before, here, asked: outcome.asked, isForm: whole.type === 'submit' });
     return !failed;
   };
   return (

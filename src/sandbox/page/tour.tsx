@@ -5,7 +5,7 @@ import { usePage } from './page-context.js';
 
 interface Offer {
   label: string;
-  take(): void;
+  take: () => void;
 }
 
 /** Says what to do next. `open` is the thread that it stands in, if any. It is the page's own, and no part of the bot. */

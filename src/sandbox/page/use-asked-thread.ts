@@ -18,6 +18,8 @@ interface Asking {
   /** The channels that they had in view, and when. */
   here: (string | undefined)[];
   at: number;
+  /** A form goes on with what opened it, which may have named the thread. */
+  isForm: boolean;
 }
 
 /** The threads in which the bot has shown a sign of life. A refused message thus opens no empty pane. */
@@ -54,5 +56,5 @@ export function useAskedThread(state: PageState | undefined): (asking: Asking) =
     if (state.modal || !isWriting()) go({ thread: root });
   }, [state, asking]);
 
-  return setAsking;
+  return (next) => setAsking((earlier) => (next.isForm && earlier?.asked ? earlier : next));
 }

@@ -1,4 +1,5 @@
-import { instructedAgent, ROOT_AGENT, type CallState, type Resources } from '../agent.js';
+import type { CallState, Resources } from '../agent-script.js';
+import { instructedAgent, ROOT_AGENT } from '../agent.js';
 import { KEPT_CARD } from '../usual-callers.js';
 import type { RunOptions } from '../evaluation.js';
 import { saidOtherwise } from '../results.js';
