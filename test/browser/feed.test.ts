@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { openPage, visit } from './visit.js';
 
 test('#feed reports a console edit, Arc is asked why, and a freeze reaches it', async () => {
-  const { page, press, say, sees, picture } = await visit();
+  const { page, press, say, sees, picture, closeUp } = await visit();
   await press('feed');
   await sees(/Colleague, outside Slack\s+• Updated agent “Disputes”.*A bad release/s);
   const item = page.getByRole('main').locator('.message', { hasText: 'Disputes' });
@@ -21,8 +21,8 @@ test('#feed reports a console edit, Arc is asked why, and a freeze reaches it', 
   await say('/arc unfreeze', 'Message #feed');
   await sees('It can be changed again');
   await say('/arc digest', 'Message #feed');
-  await sees(/The last seven days of prod.*What is deployed/s);
-  await picture('digest');
+  await sees(/The last seven days of prod.*What is deployed.*Handed to a person/s);
+  await closeUp('digest', 'The last seven days', 'The last seven days', 1000);
 });
 
 test('on prod Arc’s card leads to a release, whose item does not take over the visitor’s pane', async () => {

@@ -48,3 +48,14 @@ test("from a member's DM to a second person's approval, the receipt and Undo", a
   await press('Restore');
   await sees('Restored by Lead');
 });
+
+test('on a phone a member, who is a listener of prod, asks why a tool failed', async () => {
+  const { url } = await visit();
+  const { page, press, sees } = await openPage(`${url}?as=member&in=production`, {
+    viewport: { width: 390, height: 844 },
+  });
+  await press('Tour: from a bad call to a release');
+  await sees(/Bad calls of prod.*of the 200 read.*Tour, 1 of 10/s);
+  await page.locator('.section', { hasText: 'lock_card' }).getByRole('button', { name: 'Ask Arc why' }).click();
+  await sees(/digits that match no card.*Arc was given call.*works on dev/s);
+});

@@ -97,7 +97,8 @@ export class Callers {
     const batch = `${seed}-${++this.#batches}`;
     const log = isLogging(app) ? this.logOf(app) : undefined;
     return Array.from({ length: count }, (_, index) => {
-      const id = `call-${batch}-${index}`;
+      const serial = `call-${batch}-${index}`;
+      const id = rest.rename?.(serial) ?? serial;
       const sentences = says?.(index) ?? usualCaller(chanceOf(`${id} says`));
       const startMs = Math.floor(from + ((to - from) * (index + chanceOf(`${id} starts`))) / count);
       const endMs = Math.max(startMs, Math.min(endsBy, startMs + lengthOf(id, sentences)));

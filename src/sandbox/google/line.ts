@@ -18,6 +18,8 @@ export interface Traffic {
   /** By default the usual callers. */
   says?: (index: number) => string[];
   seed?: number;
+  /** Makes a call's id from its serial one, which is like `call-0-1-42`. */
+  rename?: (id: string) => string;
   /** No call ends later than this: by default now. */
   endsBy?: number;
 }
