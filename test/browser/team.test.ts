@@ -49,13 +49,16 @@ test("from a member's DM to a second person's approval, the receipt and Undo", a
   await sees('Restored by Lead');
 });
 
-test('on a phone a member, who is a listener of prod, asks why a tool failed', async () => {
+test('on a phone a member, who is a listener of prod, asks why callers were handed over', async () => {
   const { url } = await visit();
   const { page, press, sees } = await openPage(`${url}?as=member&in=production`, {
     viewport: { width: 390, height: 844 },
   });
   await press('Tour: from a bad call to a release');
   await sees(/Bad calls of prod.*of the 200 read.*Tour, 1 of 10/s);
-  await page.locator('.section', { hasText: 'lock_card' }).getByRole('button', { name: 'Ask Arc why' }).click();
-  await sees(/digits that match no card.*Arc was given call.*works on dev/s);
+  await page
+    .locator('.section', { hasText: /Handed to a person.*Disputes/ })
+    .getByRole('button', { name: 'Ask Arc why' })
+    .click();
+  await sees(/asked for a person.*Arc was given call.*works on dev/s);
 });
