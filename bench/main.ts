@@ -18,6 +18,7 @@ import { CROWDS, measureRow, rowResult, ROWS } from './scenarios/rows.js';
 import { scale } from './scenarios/scale.js';
 import { steady, steadyInChannels } from './scenarios/steady.js';
 import { stop } from './scenarios/stop.js';
+import { catches, falseAlarms } from './scenarios/verdicts.js';
 import { manyVersions, slowSave } from './scenarios/versions.js';
 
 /** By then Arc has written every answer, and a peer that is not done only waits for Slack's next minute. */
@@ -33,7 +34,7 @@ const LARGE = {
   'long-session': longSession,
   backlog,
 };
-const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, release, calls, scale };
+const OTHERS = { ...BESIDE_PEERS, ...ALONE, ...LARGE, release, calls, 'false-alarms': falseAlarms, catches, scale };
 const NAMES = Object.keys({ ...ROWS, ...CROWDS, ...OTHERS });
 
 const { values: flags } = parseArgs({
@@ -98,6 +99,8 @@ await run(
   'release',
   'calls',
   'endurance',
+  'false-alarms',
+  'catches',
   'scale',
 );
 
@@ -110,6 +113,8 @@ if (flags.write && peers.length > 0) {
     large: Object.keys(LARGE),
     release: ['release'],
     calls: ['calls'],
+    'false-alarms': ['false-alarms'],
+    catches: ['catches'],
     scale: ['scale'],
   });
 }

@@ -12,10 +12,7 @@ function machine(): string {
 }
 
 /** Rewrites each table whose scenarios have all run, with its date, and the chart. */
-export function publish(
-  results: Record<string, Result>,
-  tables: Record<'rows' | 'crowds' | 'distance' | 'bot' | 'large' | 'release' | 'calls' | 'scale', string[]>,
-): void {
+export function publish(results: Record<string, Result>, tables: Record<string, string[]>): void {
   const pick = (names: string[]): Result[] => names.flatMap((name) => results[name] ?? []);
   const whole = Object.entries(tables).filter(([, names]) => names.every((name) => name in results));
   const today = new Date().toISOString().slice(0, 10);
@@ -24,5 +21,5 @@ export function publish(
   for (const [part, text] of [...parts, ['machine', machine()]])
     page = page.replace(new RegExp(`(<!-- ${part} -->)[^]*?(<!-- end -->)`), `$1\n\n${text}\n\n$2`);
   writeFileSync(inDocs('performance.md'), page);
-  if (whole.some(([part]) => part === 'rows')) writeFileSync(inDocs('performance.svg'), chart(pick(tables.rows)));
+  if (whole.some(([part]) => part === 'rows')) writeFileSync(inDocs('performance.svg'), chart(pick(tables.rows ?? [])));
 }

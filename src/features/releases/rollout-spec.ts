@@ -10,7 +10,6 @@ export const EVERYBODY = 100;
 
 /** A time in which the version had one share of the callers. `fresh` counts its calls, and `old` those of the version before. */
 const stage = z.object({ from: z.number(), percent: z.number(), fresh: tallySchema, old: tallySchema });
-export type Stage = z.output<typeof stage>;
 
 /** What has become of a release since it left. `beganAt`, `cursor` and a stage's `from` are by Google's clock. */
 export const rolloutSchema = z.object({
