@@ -14,7 +14,7 @@ export interface Course {
   old?: Rates;
   fresh?: Rates;
   /** Multiplies both versions' rates, as a busy hour does. `at` runs from 0 to 1 through a stage. */
-  swing?(at: number, percent: number): number;
+  swing?: (at: number) => number;
 }
 
 /** Mulberry32. The chaos run's hashes are too slow for a hundred million draws. */
