@@ -21,6 +21,13 @@ export function figure(count: number): string {
   return count.toLocaleString('en');
 }
 
+/** "22%", or "0.4%". Only none is 0%, and only all are 100%. */
+export function percentOf(bad: number, of: number): string {
+  if (bad === 0) return '0%';
+  const percent = (100 * bad) / of;
+  return `${percent < 1 ? Number(percent.toPrecision(1)) : Math.min(Math.round(percent), bad < of ? 99 : 100)}%`;
+}
+
 export function callCount(count: number): string {
   return `${figure(count)} ${count === 1 ? 'call' : 'calls'}`;
 }

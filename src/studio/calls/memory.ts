@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ListedCall } from '../../google/conversations.js';
+import { DAY_MS, HOUR_MS } from '../../process/timing.js';
 import { sleep } from '../../process/wait.js';
 import { BoardKind, putListing, RecordKind } from '../../runtime/records.js';
 import type { App } from '../app.js';
@@ -7,13 +8,12 @@ import { readerFor } from './reader.js';
 import { callFactsSchema, factsOf, type CallFacts } from './signs.js';
 import type { Period } from './spread.js';
 
-const DAY_MS = 24 * 3_600_000;
 /** A digest compares with the week that the last digest read. */
 const LIFE_MS = 8 * DAY_MS;
 /** For each app. A rollout reads 20,000 calls on its first day. */
 const MOST_KEPT_A_DAY = 25_000;
 /** A chat may never get an end. Google drops its session after half an idle hour. */
-const OVER_AFTER_MS = 3_600_000;
+const OVER_AFTER_MS = HOUR_MS;
 /** How long others wait for a reader whose process has died. */
 const CLAIM_MS = 5_000;
 const CLAIM_POLL_MS = 100;

@@ -2,7 +2,16 @@ import { z } from 'zod';
 import { HOUR_MS } from '../../../process/timing.js';
 import { within } from '../../../process/wait.js';
 import type { App } from '../../../studio/app.js';
-import { basisOf, basisSchema, callCount, figure, gapsIn, readOf, troubleText } from '../../../studio/calls/basis.js';
+import {
+  basisOf,
+  basisSchema,
+  callCount,
+  figure,
+  gapsIn,
+  percentOf,
+  readOf,
+  troubleText,
+} from '../../../studio/calls/basis.js';
 import { placesOf } from '../../../studio/calls/places.js';
 import { logsCalls, sampleCalls, type Sample } from '../../../studio/calls/sample.js';
 import { SIGN_WORDS, SIGNS, tally, tallySchema, troubleSchema, type Sign } from '../../../studio/calls/signs.js';
@@ -63,7 +72,7 @@ export async function readCalls(app: App): Promise<DigestCalls> {
 
 function shareOf({ tally: { signs } }: Week, sign: Sign): string {
   const { bad, of } = signs[sign];
-  return of > 0 ? `${Math.round((100 * bad) / of)}% (${bad} of ${of})` : 'unknown';
+  return of > 0 ? `${percentOf(bad, of)} (${bad} of ${of})` : 'unknown';
 }
 
 function howMany(which: Week | undefined): string {
