@@ -12,9 +12,9 @@ const WHOLE: Course['stages'] = [
 const COMMON = { handover: 0.3, tool: 0.3, guardrail: 0.3, slow: 0.3, code: 0.3 };
 const EQUAL: Record<string, Omit<Course, 'stages'>> = {
   'Usual rates': { callsPerLook: 100 },
-  'Five calls a look': { callsPerLook: 5 },
   'Every sign at 30%': { callsPerLook: 100, old: COMMON },
-  'Rates swing by a quarter each day': { callsPerLook: 100, swing: (at) => 1 + Math.cos(2 * Math.PI * at) / 4 },
+  'Rates swing by a quarter with the time of day': { callsPerLook: 100, swing: 0.25 },
+  'A quiet line: three calls a look, with that swing': { callsPerLook: 3, isQuiet: true, swing: 0.25 },
 };
 
 export async function falseAlarms(): Promise<Result> {

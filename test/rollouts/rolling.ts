@@ -51,7 +51,7 @@ export async function rolling({
       ),
     /** Callers come, and the bot has counted them. */
     async calls(count = 100) {
-      const counted = () => /([\d,]+) counted/.exec(now().text)?.[1];
+      const counted = () => /([\d,]+) calls? counted/.exec(now().text)?.[1];
       const before = counted();
       await tick();
       google.callers.traffic(google.app, { count, deployment: 'phone-line' });

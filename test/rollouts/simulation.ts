@@ -5,16 +5,19 @@ import { SIGNS, tally, type Sign, type Tally } from '../../src/studio/calls/sign
 
 export type Rates = Record<Sign, number>;
 export const USUAL: Rates = { handover: 0.1, tool: 0.05, guardrail: 0.02, slow: 0.15, code: 0.005 };
-const BEFORE = 400;
+/** As in the bot: for everybody, a day is eight stretches, each set against 300 calls of the same hours before. */
+const [STRETCHES, EARLIER, DAY_BEFORE] = [8, 300, 400];
 
 export interface Course {
-  /** Each share of callers, and how many looks it lasts. At 100 the calls are set against 400 of the day before. */
+  /** Each share of callers, and how many looks it lasts. At 100 the looks fill one day. */
   stages: [percent: number, looks: number][];
   callsPerLook: number;
+  /** The line is too quiet for stretches, so all its calls are set against the whole day before. */
+  isQuiet?: boolean;
   old?: Rates;
   fresh?: Rates;
-  /** Multiplies both versions' rates, as a busy hour does. `at` runs from 0 to 1 through a stage. */
-  swing?: (at: number) => number;
+  /** By what share both versions' rates rise and fall in the course of a stage, which stands for a day. */
+  swing?: number;
 }
 
 /** Mulberry32. The chaos run's hashes are too slow for a hundred million draws. */
@@ -30,8 +33,11 @@ function chances(seed: number) {
 
 /** The first "worse" or "better" of each kind, by how many calls had been read then. */
 function simulate(seed: number, course: Course): Partial<Record<Verdict, number>> {
-  const { stages, callsPerLook, old = USUAL, fresh = old, swing = () => 1 } = course;
+  const { stages, callsPerLook, old = USUAL, fresh = old } = course;
   const chance = chances(seed);
+  // Each rollout begins at another time of day.
+  const hour = (seed % 24) / 24;
+  const swing = (at: number) => 1 + (course.swing ?? 0) * Math.cos(2 * Math.PI * (at + hour));
   function call(side: Tally, rates: Rates, factor: number) {
     side.read++;
     for (const sign of SIGNS) {
@@ -40,18 +46,23 @@ function simulate(seed: number, course: Course): Partial<Record<Verdict, number>
     }
   }
   const first: Partial<Record<Verdict, number>> = {};
-  const pairs: Pair[] = [];
+  const [split, whole]: [Pair[], Pair[]] = [[], []];
+  const [parts, earlier] = course.isQuiet ? [1, DAY_BEFORE] : [STRETCHES, EARLIER];
   let read = 0;
   for (const [percent, looks] of stages) {
-    const pair = { fresh: tally([]), old: tally([]) };
-    pairs.push(pair);
-    if (percent === 100) for (let index = 0; index < BEFORE; index++) call(pair.old, old, swing(index / BEFORE, 100));
+    const pairs = percent === 100 ? whole : split;
     for (let look = 0; look < looks; look++) {
+      const at = look / looks;
+      if (percent === 100 ? whole.length <= at * parts : look === 0) {
+        pairs.push({ fresh: tally([]), old: tally([]) });
+        for (let index = 0; percent === 100 && index < earlier; index++)
+          call(pairs.at(-1)!.old, old, swing((whole.length - 1 + index / earlier) / parts));
+      }
       for (let index = 0; index < callsPerLook; index++, read++) {
         const isFresh = chance(percent / 100);
-        call(isFresh ? pair.fresh : pair.old, isFresh ? fresh : old, swing(look / looks, percent));
+        call(pairs.at(-1)![isFresh ? 'fresh' : 'old'], isFresh ? fresh : old, swing(at));
       }
-      first[judge(percent === 100 ? [pair] : pairs).verdict] ??= read;
+      first[judge(pairs).verdict] ??= read;
       if (first.worse) return first;
     }
   }

@@ -35,7 +35,7 @@ test.each([true, false])(
 
     await w.press('Finish');
     await w.offers('Roll back');
-    expect([w.shares(), w.now().text]).toEqual([['new 100'], expect.stringContaining('All callers get it now')]);
+    expect([w.shares(), w.now().text]).toEqual([['new 100'], expect.stringContaining('It then went to all callers')]);
     await w.heard(/Rollout by Lead.*all its callers hear “Release 2/s, 'CGENERAL');
     expect(w.patches().map(({ query }) => query.updateMask)).toEqual([
       'experimentConfig',
@@ -202,12 +202,12 @@ test('the message follows the console, and a release that has been taken away st
   await w.offers('Finish', 'Roll back');
   const before = w.now();
   w.google.deploy('phone-line', third);
-  await w.says('Callers have since been moved to “Hot <fix>”');
+  await w.says('Callers were later moved to “Hot <fix>”');
   await w.offers('Roll back');
   await tick();
   w.google.deploy('phone-line', { [w.first]: 60, [w.fresh()]: 20, [third]: 20 });
   await w.slack.click(before, 'Finish');
-  await w.told('UEDITOR', 'Callers no longer get this release');
+  await w.told('UEDITOR', 'has taken this release’s place');
   expect(w.patches()).toHaveLength(1);
 });
 
@@ -232,4 +232,41 @@ test('a start that could not be checked gets its buttons once the deployment is 
   await w.offers('Roll back');
   w.google.fault = undefined;
   await w.offers('Widen to 50%', 'Finish', 'Roll back');
+});
+
+test.each(['Approve', 'Start with 10%'])(
+  'after %s, the next release’s split is not this one’s to finish',
+  async (label) => {
+    const w = await rolling(label === 'Approve' ? {} : ASLEEP);
+    await w.press(label);
+    await w.says('put live');
+    const before = w.now();
+    if (label !== 'Approve') w.google.deploy('phone-line', w.fresh());
+    await w.change('UOTHER');
+    const next = await w.newThread(() => w.slack.command('/arc release', { user: 'UMEMBER' }));
+    await w.slack.click(await w.offering(next, 'Start with 10%'), 'Start with 10%', 'ULEAD');
+    await w.offering(next, 'Finish');
+    if (label !== 'Approve') await w.slack.click(before, 'Finish');
+    await w.says(/Callers were later moved to .*\(90%\) and .*\(10%\)/);
+    await w.offers('Roll back');
+    expect([w.now().text.includes('outside Slack'), w.patches().length]).toEqual([false, 2]);
+  },
+);
+
+test('a split that somebody makes after a release to everybody ends its story', async () => {
+  const w = await rolling();
+  await w.press('Approve');
+  await w.says('put live');
+  w.google.deploy('phone-line', { [w.first]: 90, [w.fresh()]: 10 });
+  await w.says('Callers were later moved to');
+  await w.offers('Roll back');
+});
+
+test('Roll back of a release that shares a split with a larger third version is of that release', async () => {
+  const w = await rolling();
+  await w.begin();
+  await w.edit('Other.');
+  w.google.deploy('phone-line', { [w.first]: 30, [w.fresh()]: 10, [w.google.saveVersion('Hotfix')]: 60 });
+  await w.press('Roll back');
+  expect((await w.offering(w.thread, 'Cancel')).text).not.toContain('no longer live');
 });

@@ -42,11 +42,16 @@ test('a bad hour for both versions, after the share was widened, is not held aga
 
 test('equal versions raise a false alarm in under 5% of rollouts, however often they are looked at', () => {
   const stages = [10, 50, 100].map((percent) => [percent, 40]);
-  expect(shareThat('worse', runs(200, { stages, callsPerLook: 25 }))).toBeLessThan(0.05);
+  expect(shareThat('worse', runs(200, { stages, callsPerLook: 25, swing: 0.25 }))).toBeLessThan(0.05);
 });
 
 test('handovers that rise from 10% to 20% are caught', () => {
   const results = runs(50, { stages: [[10, 100]], callsPerLook: 100, fresh: { ...USUAL, handover: 0.2 } });
   expect(callsToCatch(0.5, results)).toBeLessThan(2_500);
   expect(shareThat('worse', results)).toBe(1);
+});
+
+test('calls in which nothing could be judged are too few, however many they are', () => {
+  const blank = { ...tally([]), read: 300 };
+  expect(judge([{ fresh: blank, old: blank }]).verdict).toBe('few');
 });

@@ -159,11 +159,11 @@ function buttonsOf(request: Request, button: Buttons<Verb>, isCopy: boolean): Bu
   if (state.stage === 'open') return openButtons(request, button, isCopy);
   if (state.stage === 'waiting') return [button('cancel', 'Cancel')];
   if (!mayBeLive(request)) return [];
-  return [
-    ...stepButtons(plan, button),
-    ...(hasWayBack(request) ? [button('rollback', 'Roll back')] : []),
-    ...(hasBadCalls(plan) ? [button('calls', 'Bad calls')] : []),
-  ];
+  const isWorse = !!plan.rollout?.told.includes('worse');
+  const back = hasWayBack(request) ? [button('rollback', 'Roll back', { style: isWorse ? 'danger' : undefined })] : [];
+  const calls = hasBadCalls(plan) ? [button('calls', 'Bad calls')] : [];
+  const steps = stepButtons(plan, button);
+  return isWorse ? [...back, ...calls, ...steps] : [...steps, ...back, ...calls];
 }
 
 function foot({ plan, state }: Request, isCopy: boolean): KnownBlock[] {

@@ -158,7 +158,7 @@ export async function planRollback(app: App, deployment: Deployment, released?: 
     shares: shares.length > 0 ? shares : undefined,
     etag: deployment.etag,
     freezeId: freeze?.id,
-    isOfOther: released !== undefined && released !== left,
+    isOfOther: released !== undefined && released !== left && !others.some(({ version }) => version === released),
     deleted,
     ...losses,
   };

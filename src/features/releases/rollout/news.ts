@@ -32,7 +32,9 @@ export function showingCalls(thread: Thread, subject: Subject, { visitor }: Pres
 function render(news: RolloutNews, button: Buttons<'rollback' | 'calls'>, isCopy = false): Message[] {
   const { text, blocks } = pinging(isCopy ? news.inCopy : news.here, news.text);
   const buttons = [
-    ...(news.hasWayBack && !news.isOver ? [button('rollback', 'Roll back', { style: 'danger' })] : []),
+    ...(news.hasWayBack && !news.isOver && news.kind !== 'blind'
+      ? [button('rollback', 'Roll back', { style: 'danger' })]
+      : []),
     ...(news.kind === 'worse' ? [button('calls', 'Bad calls')] : []),
   ];
   const origin = isCopy && news.link ? [context(markup(link(news.link, 'The release')))] : [];
@@ -84,7 +86,7 @@ export function newsChores(thread: Thread): Chore[] {
   const { panels, update } = thread.part(RELEASES);
   const holds = ({ request, kind }: RolloutNews): boolean => {
     const plan = watchedIn(thread).find(({ id }) => id === request)?.plan;
-    return !!plan && (kind === 'worse' ? !isOver(plan) : !!splitOf(plan));
+    return !!plan && (kind === 'reminder' ? !!splitOf(plan) : !isOver(plan));
   };
   return panels('rollout-news')
     .filter((news) => !news.isOver && !holds(news))

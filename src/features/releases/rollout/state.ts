@@ -1,22 +1,15 @@
 import { areSame, percentIn } from '../../../google/deployments.js';
 import type { Share } from '../../../google/studio.js';
 import { tally } from '../../../studio/calls/signs.js';
-import { EVERYBODY, type Rollout } from '../rollout-spec.js';
+import { EVERYBODY, type Rollout, type Sight } from '../rollout-spec.js';
 import { wantedBy, type Plan } from '../spec.js';
+import { isForEverybody } from './pairs.js';
 
 /** Later changes of the shares go on in the last. */
 const MOST_STAGES = 20;
 
-/** What callers get, the names of those versions, and since when by Google's clock. */
-export interface Sight {
-  serves: Share[];
-  labels?: Record<string, string>;
-  at: number;
-}
-
-/** Callers no longer get the version. That is final: if it comes back, it is by another release. */
-export function isOver({ rollout, version, rolledBackBy }: Plan): boolean {
-  return rolledBackBy !== undefined || (!!rollout?.serves && percentIn(rollout.serves, version.id) === undefined);
+export function isOver({ rollout, rolledBackBy }: Plan): boolean {
+  return rolledBackBy !== undefined || !!rollout?.isReplaced;
 }
 
 /** The shares, while the version is one of several. */
@@ -26,16 +19,21 @@ export function splitOf(plan: Plan): Share[] | undefined {
 }
 
 export function noteServes(plan: Plan, rollout: Rollout, { serves, labels, at }: Sight): void {
+  rollout.seenAt = Date.now();
   if (isOver(plan) || (rollout.serves && areSame(rollout.serves, serves))) return;
   const { version, live } = plan;
   const { stages, round, wanted, beganAt } = rollout;
   const percent = percentIn(serves, version.id);
   const from = Math.max(at, stages.at(-1)?.from ?? beganAt);
-  if (percent !== undefined && (stages.length < MOST_STAGES || percent === EVERYBODY))
+  // Any other split is somebody else's, such as the next release's, in which this version is the old one.
+  const isOwnSplit = !isForEverybody(rollout) && percentIn(serves, live.id) !== undefined;
+  const isReplaced = percent === undefined || (serves.length > 1 && !isOwnSplit);
+  if (!isReplaced && (stages.length < MOST_STAGES || percent === EVERYBODY))
     stages.push({ from, percent, fresh: tally([]), old: tally([]) });
   Object.assign(rollout, {
     serves,
     labels: { ...rollout.labels, ...labels, [version.id]: version.label, [live.id]: live.label },
+    isReplaced,
     isElsewhere: !areSame(serves, wanted),
     round: round + 1,
     movedAt: Date.now(),
@@ -51,10 +49,13 @@ export function beginRollout(plan: Plan, at: number, isSeen: boolean, waitMs: nu
     wanted,
     round: 0,
     movedAt: Date.now(),
+    seenAt: Date.now(),
     stages: [],
+    running: [],
     cursor: at,
     listed: 0,
     unplaced: 0,
+    unread: 0,
     lookAt: Date.now() + (isSeen ? waitMs : 0),
     told: [],
   };

@@ -18,7 +18,7 @@ import { say } from '../../../ui/answers.js';
 import { actions, markup, notification, section } from '../../../ui/blocks.js';
 import type { Buttons } from '../../../ui/buttons.js';
 import { journal } from '../record.js';
-import { EVERYBODY, sharesAt, WIDER_PERCENT } from '../rollout-spec.js';
+import { EVERYBODY, sharesAt, sightSchema, WIDER_PERCENT } from '../rollout-spec.js';
 import { findRequest, RELEASES, show, type Plan, type Request } from '../spec.js';
 import { sightOf } from './sight.js';
 import { isOver, noteServes, splitOf } from './state.js';
@@ -41,9 +41,7 @@ type Step = z.output<typeof planSchema>;
 const outcomeSchema = z.object({
   kind: z.enum(['widened', 'no_effect', 'unchecked', 'moved']),
   /** What the deployment was found to serve. */
-  sight: z
-    .object({ serves: z.array(shareSchema), labels: z.record(z.string(), z.string()).optional(), at: z.number() })
-    .optional(),
+  sight: sightSchema.optional(),
 });
 type Outcome = z.output<typeof outcomeSchema>;
 type Panel = WritePanel<Step, Outcome>;
@@ -164,7 +162,7 @@ export function stepping(thread: Thread, request: Request, { visitor, index }: P
     const [seen, wanted] = [splitOf(plan), sharesAfter(plan, percent)];
     const busy = stepUnderWay(thread, request)?.state;
     if (rolledBackBy !== undefined) return say(`${rolledBackBy} has rolled this release back, so nothing was done.`);
-    if (isOver(plan)) return say('Callers no longer get this release, so nothing was done.');
+    if (isOver(plan)) return say('Something else has taken this release’s place, so nothing was done.');
     if (busy && 'by' in busy) return say(`${busy.by?.name} is widening it at this moment. Nothing more was done.`);
     if (!seen || !wanted || index !== rollout?.round)
       return say('The shares have changed since you saw them, so nothing was done. Look at the release again.');

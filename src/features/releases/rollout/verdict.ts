@@ -6,10 +6,10 @@ import { SIGNS, type Sign, type Tally } from '../../../studio/calls/signs.js';
 
 /** The differences that it looks for, as odds ratios. */
 const ODDS = [1.5, 2, 3, 5, 12];
-/** One in a hundred for each of five signs keeps false alarms under 5%. */
-const ENOUGH = 100;
+/** Five signs are each tested twice, in the split and after it. One in 200 for each keeps false alarms under 5%. */
+const ENOUGH = 200;
 /** With fewer calls on either side, to see no difference says little. */
-const FEW_CALLS = 100;
+export const FEW_CALLS = 100;
 const HUGE = 1e200;
 
 export type Verdict = 'worse' | 'better' | 'unclear' | 'few';
@@ -60,10 +60,19 @@ export interface Judgement {
   signs: Partial<Record<Sign, 'worse' | 'better'>>;
 }
 
-/** One worse sign outweighs any that are better. */
-export function judge(pairs: Pair[]): Judgement {
-  const signs = Object.fromEntries(SIGNS.map((sign) => [sign, differenceIn(pairs, sign)]));
+/**
+ * One worse sign outweighs any that are better. `atWorst` are the counts if the new version's running calls all end badly:
+ * it is better only if it would be even then.
+ */
+export function judge(pairs: Pair[], atWorst = pairs): Judgement {
+  function judged(sign: Sign): 'worse' | 'better' | undefined {
+    const found = differenceIn(pairs, sign);
+    return found === 'better' && differenceIn(atWorst, sign) !== found ? undefined : found;
+  }
+  const signs = Object.fromEntries(SIGNS.map((sign) => [sign, judged(sign)]));
   const found = (['worse', 'better'] as const).find((each) => Object.values(signs).includes(each));
-  const read = (side: keyof Pair): number => pairs.reduce((sum, pair) => sum + pair[side].read, 0);
-  return { verdict: found ?? (Math.min(read('fresh'), read('old')) < FEW_CALLS ? 'few' : 'unclear'), signs };
+  const known = (side: keyof Pair, sign: Sign): number =>
+    pairs.reduce((sum, pair) => sum + pair[side].signs[sign].of, 0);
+  const hasEnough = SIGNS.some((sign) => Math.min(known('fresh', sign), known('old', sign)) >= FEW_CALLS);
+  return { verdict: found ?? (hasEnough ? 'unclear' : 'few'), signs };
 }

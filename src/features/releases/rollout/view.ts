@@ -1,15 +1,16 @@
 import type { Button, KnownBlock } from '@slack/types';
+import { callCount, figure, percentOf } from '../../../studio/calls/basis.js';
 import { SIGN_WORDS, SIGNS, type Sign, type Tally } from '../../../studio/calls/signs.js';
 import { MRKDWN, sharesTitle } from '../../../studio/wording.js';
-import { context, localTime, markup, plural, section } from '../../../ui/blocks.js';
+import { context, localTime, markup, section } from '../../../ui/blocks.js';
 import type { Buttons } from '../../../ui/buttons.js';
 import { explain } from '../../../ui/failure.js';
 import { EVERYBODY, WIDER_PERCENT, type Rollout } from '../rollout-spec.js';
 import type { Plan, Request } from '../spec.js';
-import { isForEverybody, pairsOf, splitPairs, sumOf } from './counts.js';
+import { compare, isForEverybody, isThin, latestOf, type Comparison } from './pairs.js';
 import { isOver } from './state.js';
 import { sharesAfter } from './step.js';
-import { judge, type Pair, type Verdict } from './verdict.js';
+import type { Pair, Verdict } from './verdict.js';
 
 const VERDICTS: Record<Verdict, string> = {
   worse: 'worse',
@@ -18,18 +19,12 @@ const VERDICTS: Record<Verdict, string> = {
   few: 'too few calls to tell',
 };
 const MARKS = { worse: '🔴', better: '🟢' };
-
-const figure = (count: number): string => count.toLocaleString('en');
-
-export function totalOf(pairs: Pair[]): Pair {
-  return { fresh: sumOf(pairs.map(({ fresh }) => fresh)), old: sumOf(pairs.map(({ old }) => old)) };
-}
+export const AGAINST = { split: 'the old version', everybody: 'the time before' };
 
 function rate({ signs, read }: Tally, sign: Sign): string {
   const { bad, of } = signs[sign];
   if (of === 0) return read === 0 ? 'no calls' : 'not recorded';
-  const percent = (100 * bad) / of;
-  return `${figure(bad)} of ${figure(of)}${bad > 0 ? ` (${percent.toFixed(percent < 1 ? 1 : 0)}%)` : ''}`;
+  return `${figure(bad)} of ${figure(of)}${bad > 0 ? ` (${percentOf(bad, of)})` : ''}`;
 }
 
 /** "31 of 140 (22%) against 120 of 1,260 (10%)" */
@@ -41,52 +36,72 @@ export function ratesOf({ fresh, old }: Pair, sign: Sign): string {
 export function servesLine(plan: Plan): string | undefined {
   const { rollout, deployment, rolledBackBy } = plan;
   if (!rollout?.serves || rolledBackBy !== undefined) return undefined;
-  const { serves, labels, isElsewhere, round } = rollout;
+  const { serves, labels, isElsewhere, round, lookAt, seenAt } = rollout;
   if (serves.length === 0) return MRKDWN.text(`“${deployment.name}” has been deleted since.`);
-  const title = sharesTitle(serves, new Map(Object.entries(labels)));
-  if (isOver(plan)) return MRKDWN.text(`Callers have since been moved to ${title}.`);
-  if (serves.length === 1) return round > 1 || isElsewhere ? 'All callers get it now.' : undefined;
-  return MRKDWN.text(`${isElsewhere ? '⚠️ The split was changed outside Slack. ' : ''}Callers now get ${title}.`);
+  const title = MRKDWN.text(sharesTitle(serves, new Map(Object.entries(labels))));
+  if (isOver(plan)) return `Callers were later moved to ${title}.`;
+  if (serves.length === 1) return round > 1 || isElsewhere ? 'It then went to all callers.' : undefined;
+  const get = lookAt === undefined ? `At the last look, ${localTime(seenAt)}, callers got` : 'Callers now get';
+  return `${isElsewhere ? '⚠️ The split was changed outside Slack. ' : ''}${get} ${title}.`;
 }
 
-function basis({ app }: Request, rollout: Rollout, read: number): string[] {
-  const { listed, cursor, unplaced, trouble, lookAt } = rollout;
-  const during = isForEverybody(rollout) ? splitPairs(rollout) : [];
-  const { fresh, old } = totalOf(during);
-  const { covered } = (isForEverybody(rollout) && rollout.before) || {};
+function comparisonText({ phase, verdict, signs, total }: Comparison): string {
+  const lines = SIGNS.map((sign) => {
+    const found = signs[sign];
+    return `${found ? MARKS[found] : '•'} ${SIGN_WORDS[sign]}: ${ratesOf(total, sign)}${found ? `, *${found}*` : ''}`;
+  });
+  const heading = `*This version against ${AGAINST[phase]}, on real calls: ${VERDICTS[verdict]}*`;
+  return [heading, ...(total.fresh.read > 0 ? lines : [])].join('\n');
+}
+
+function countedCalls({ stages, running }: Rollout): number {
+  return stages.reduce((sum, { fresh, old }) => sum + fresh.read + old.read, running.length);
+}
+
+function gapBefore({ stages, dayBefore }: Rollout): string | undefined {
+  const used = stages.filter(({ fresh }) => fresh.read > 0).map((each) => (isThin(each) ? dayBefore : each.earlier));
+  const covered = used.findLast((each) => each?.covered)?.covered;
+  if (!covered) return undefined;
+  return covered.from < covered.to
+    ? `Of the time before, Google listed only ${localTime(covered.from)} to ${localTime(covered.to)}.`
+    : 'Google would not list the time before.';
+}
+
+function basis({ app }: Request, rollout: Rollout): string[] {
+  const { listed, cursor, unplaced, unread, running, trouble, lookAt } = rollout;
+  const counted = countedCalls(rollout);
+  const among = counted < listed ? `, of at least ${figure(listed)} to the app,` : '';
   return [
-    listed > 0 && `${figure(read)} counted, of at least ${figure(listed)} calls to the app up to ${localTime(cursor)}.`,
-    !!covered &&
-      (covered.from < covered.to
-        ? `Of the day before, Google listed only ${localTime(covered.from)} to ${localTime(covered.to)}.`
-        : 'Google would not list the day before.'),
-    unplaced > 0 && `Left out: ${plural(unplaced, 'call')} with no version.`,
-    fresh.read + old.read > 0 &&
-      `In the split: ${VERDICTS[judge(during).verdict]}, on ${figure(fresh.read)} and ${figure(old.read)} calls.`,
+    listed > 0 && `${callCount(counted)} counted${among} up to ${localTime(cursor)}.`,
+    running.length > 0 && `Of those, ${figure(running.length)} had not ended.`,
+    unplaced > 0 && `Left out: ${callCount(unplaced)} of neither version.`,
+    unread > 0 && `${callCount(unread)} could not be read.`,
+    gapBefore(rollout),
     trouble === 'unlogged' && '⚠️ This app logs no conversations, so its calls cannot be compared.',
+    trouble === 'unread' && '⚠️ Google lists newer calls, but most of them could not be read.',
     typeof trouble === 'object' && MRKDWN.text(`⚠️ The last look failed. ${explain(trouble, app.name)}`),
     lookAt === undefined && listed > 0 && 'The counting has ended.',
-  ].filter((line) => line !== false);
+  ].filter((line) => typeof line === 'string');
 }
 
 /** The two versions on real calls, sign by sign. */
 export function comparisonBlocks(request: Request): KnownBlock[] {
   const { rollout } = request.plan;
   if (!rollout?.stages.length) return [];
-  const pairs = pairsOf(rollout);
-  const { verdict, signs } = judge(pairs);
-  const total = totalOf(pairs);
-  const read = rollout.stages.reduce((sum, { fresh, old }) => sum + fresh.read + old.read, 0);
-  const notes = basis(request, rollout, read);
-  const foot = notes.length > 0 ? [context(markup(notes.join(' ')))] : [];
-  if (read === 0 && (rollout.lookAt === undefined || rollout.trouble === 'unlogged')) return foot;
-  const lines = SIGNS.map((sign) => {
-    const found = signs[sign];
-    return `${found ? MARKS[found] : '•'} ${SIGN_WORDS[sign]}: ${ratesOf(total, sign)}${found ? `, *${found}*` : ''}`;
-  });
-  const against = isForEverybody(rollout) ? 'the day before' : 'the old version';
-  const heading = `*On real calls, against ${against}: ${VERDICTS[verdict]}*`;
-  return [section(markup([heading, ...(total.fresh.read > 0 ? lines : [])].join('\n'))), ...foot];
+  const notes = basis(request, rollout);
+  const texts = [comparisonText(latestOf(rollout))];
+  const split = isForEverybody(rollout) ? compare(rollout, 'split') : undefined;
+  // To finish a rollout must not hide what its split has shown.
+  if (split?.verdict === 'worse') texts.unshift(comparisonText(split));
+  else if (split?.total.fresh.read)
+    notes.push(
+      `In the split: ${VERDICTS[split.verdict]}, on ${figure(split.total.fresh.read)} and ${callCount(split.total.old.read)}.`,
+    );
+  const isMoot = countedCalls(rollout) === 0 && (rollout.lookAt === undefined || rollout.trouble === 'unlogged');
+  return [
+    ...(isMoot ? [] : [section(markup(texts.join('\n')))]),
+    ...(notes.length > 0 ? [context(markup(notes.join(' ')))] : []),
+  ];
 }
 
 export function stepButtons(plan: Plan, button: Buttons<'widen' | 'finish'>): Button[] {
@@ -98,5 +113,9 @@ export function stepButtons(plan: Plan, button: Buttons<'widen' | 'finish'>): Bu
 }
 
 export function hasBadCalls({ rollout }: Plan): boolean {
-  return !!rollout?.stages.some(({ fresh }) => SIGNS.some((sign) => fresh.signs[sign].bad > 0));
+  const tallies = [
+    ...(rollout?.stages.map(({ fresh }) => fresh) ?? []),
+    ...(rollout?.running.flatMap(({ side, counts }) => (side === 'fresh' ? counts : [])) ?? []),
+  ];
+  return tallies.some(({ signs }) => SIGNS.some((sign) => signs[sign].bad > 0));
 }

@@ -10,13 +10,13 @@ import { appTitle } from '../../../ui/app-label.js';
 import { failureOf } from '../../../ui/failure.js';
 import type { Rollout } from '../rollout-spec.js';
 import { RELEASES, show, watchedIn, type Request } from '../spec.js';
-import { countCalls, isForEverybody, pairsOf } from './counts.js';
+import { countCalls } from './counts.js';
 import { newsChores, tell } from './news.js';
+import { latestOf } from './pairs.js';
 import { sightOf } from './sight.js';
 import { isOver, noteServes, splitOf } from './state.js';
 import { stepUnderWay } from './step.js';
-import { judge } from './verdict.js';
-import { ratesOf, totalOf } from './view.js';
+import { AGAINST, ratesOf } from './view.js';
 
 // Follows a release that is live: what its deployment serves, and how its calls go. It only reads, and moves no traffic.
 
@@ -37,15 +37,17 @@ async function see(thread: Thread, request: Request, rollout: Rollout, app: App)
 
 function tellNews(thread: Thread, request: Request, rollout: Rollout): void {
   const { plan, app } = request;
-  const what = `“${plan.version.label}” on “${plan.deployment.name}” of ${appTitle(app)}`;
-  const pairs = pairsOf(rollout);
-  const { signs } = judge(pairs);
+  const what = `The release on “${plan.deployment.name}” of ${appTitle(app)}`;
+  const { signs, total, phase } = latestOf(rollout);
   const worse = SIGNS.filter((sign) => signs[sign] === 'worse');
   if (worse.length > 0) {
-    const figures = worse.map((sign) => `${SIGN_WORDS[sign]}: ${ratesOf(totalOf(pairs), sign)}.`).join(' ');
-    const against = isForEverybody(rollout) ? 'the day before' : 'the old version';
-    tell(thread, request, rollout, 'worse', `🔴 ${what} does worse on real calls than ${against}. ${figures}`);
+    const figures = worse.map((sign) => `${SIGN_WORDS[sign]}: ${ratesOf(total, sign)}.`).join(' ');
+    tell(thread, request, rollout, 'worse', `🔴 ${what} does worse on real calls than ${AGAINST[phase]}. ${figures}`);
   }
+  // Silence would pass for good news.
+  const isBlind = Date.now() - (rollout.blindSince ?? Infinity) >= HOUR_MS && (app.production || !!splitOf(plan));
+  const blind = `⚠️ ${what} is not being judged: its calls could not be read for an hour. Its message says why.`;
+  if (isBlind) tell(thread, request, rollout, 'blind', blind);
   const percent = percentIn(splitOf(plan), plan.version.id);
   if (percent === undefined || Date.now() - rollout.movedAt < REMINDER_MS) return;
   const reminder = `${what} has stood at ${percent}% for three days. An editor can finish it on the release’s message, or roll it back.`;
@@ -56,16 +58,18 @@ async function look(thread: Thread, request: Request, rollout: Rollout): Promise
   const { plan } = request;
   const { lookAt } = rollout;
   const app = reach(thread, thread.link.app, plan.principal, 'background');
-  const shown = (): string => JSON.stringify({ ...rollout, lookAt: rollout.lookAt === undefined });
+  const shown = (): string => JSON.stringify({ ...rollout, seenAt: 0, lookAt: rollout.lookAt === undefined });
   const before = shown();
   try {
     await see(thread, request, rollout, app);
-    if (!isOver(plan)) await countCalls(app, plan, rollout);
+    rollout.trouble = isOver(plan) ? undefined : await countCalls(app, plan, rollout);
   } catch (error) {
     thread.signal.throwIfAborted();
     thread.log.warn({ err: error }, 'a rollout could not be looked at');
     rollout.trouble = failureOf(error);
   }
+  const hasFailed = !!rollout.trouble && rollout.trouble !== 'unlogged';
+  rollout.blindSince = hasFailed ? (rollout.blindSince ?? Date.now()) : undefined;
   if (!isOver(plan)) tellNews(thread, request, rollout);
   const ageMs = Date.now() - rollout.movedAt;
   if (isOver(plan) || ageMs >= (splitOf(plan) ? LONGEST_SPLIT_MS : DAY_MS)) rollout.lookAt = undefined;
