@@ -13,7 +13,7 @@ test('a bad version is caught at 10%: its people are mentioned once, and the bot
   await w.calls();
   await w.calls();
   await w.says(
-    /against the old version, on real calls: worse\n🔴 Handed to a person: (\d+) of \1 \(100%\) against \d+ of \d+ .*worse\n• A tool failed/,
+    /against the old version: worse\n🔴 Handed to a person: (\d+) of \1 \(100%\) against \d+ of \d+ .*worse\n• A tool failed/,
   );
   expect(w.now().text).toContain('200 calls counted up to');
   await w.restart();
@@ -56,7 +56,7 @@ test('an equal version shows no clear difference, and other deployments’ calls
   await w.says(/no clear difference.*300 calls counted, of at least 340/s);
   expect(news(w.slack.replies(w.thread))).toEqual([]);
   await w.press('Finish');
-  await w.says(/against the time before, on real calls: too few calls to tell.*In the split: no clear difference/s);
+  await w.says(/against the day before: too few calls to tell.*In the split: no clear difference/s);
 });
 
 test('a release to everybody is set against the day before, for a day', async () => {
@@ -65,10 +65,8 @@ test('a release to everybody is set against the day before, for a day', async ()
   await w.press('Approve');
   await w.offers('Roll back');
   await w.calls(30);
-  await w.says(
-    /against the time before, on real calls: worse\n🔴 Handed to a person: 30 of 30 \(100%\) against \d+ of 150/,
-  );
-  await w.shown(w.thread, /@UMEMBER @ULEAD .*does worse on real calls than the time before/);
+  await w.says(/against the day before: worse\n🔴 Handed to a person: 30 of 30 \(100%\) against \d+ of 150/);
+  await w.shown(w.thread, /@UMEMBER @ULEAD .*does worse on real calls than the day before/);
   await w.stop();
   later(DAY_MS);
   await w.start();
@@ -174,7 +172,7 @@ test('calls that still run do not make a version better, and count once they hav
   const running = ringing(w, 50, { signs: ['handover'], isRunning: true });
   await w.says(/no clear difference\n• Handed to a person: 0 of 100 .*50 had not ended/s);
   for (const id of running) w.google.callers.hangUp(w.google.app, id);
-  await w.says(/worse\n🔴 Handed to a person: 50 of 100 .*100 calls counted up to [^.]*\.\n/s);
+  await w.says(/worse\n🔴 Handed to a person: 50 of 100 .*100 calls counted up to [^.]*\.$/s);
 });
 
 test('calls that cannot be read wait for the next look, and after an hour its people are told', async () => {
@@ -199,5 +197,5 @@ test('to finish a rollout does not hide that its split was worse', async () => {
   await w.calls();
   await w.offers('Roll back', 'Widen to 50%', 'Finish');
   await w.press('Finish');
-  await w.says(/the old version, on real calls: worse\n🔴 Handed.*the time before, on real calls: too few calls/s);
+  await w.says(/the old version: worse\n🔴 Handed.*the day before: too few calls/s);
 });

@@ -202,7 +202,7 @@ test('the message follows the console, and a release that has been taken away st
   await w.offers('Finish', 'Roll back');
   const before = w.now();
   w.google.deploy('phone-line', third);
-  await w.says('Callers were later moved to “Hot <fix>”');
+  await w.says('Callers have since been moved to “Hot <fix>”');
   await w.offers('Roll back');
   await tick();
   w.google.deploy('phone-line', { [w.first]: 60, [w.fresh()]: 20, [third]: 20 });
@@ -247,7 +247,7 @@ test.each(['Approve', 'Start with 10%'])(
     await w.slack.click(await w.offering(next, 'Start with 10%'), 'Start with 10%', 'ULEAD');
     await w.offering(next, 'Finish');
     if (label !== 'Approve') await w.slack.click(before, 'Finish');
-    await w.says(/Callers were later moved to .*\(90%\) and .*\(10%\)/);
+    await w.says(/Callers have since been moved to .*\(90%\) and .*\(10%\)/);
     await w.offers('Roll back');
     expect([w.now().text.includes('outside Slack'), w.patches().length]).toEqual([false, 2]);
   },
@@ -258,7 +258,7 @@ test('a split that somebody makes after a release to everybody ends its story', 
   await w.press('Approve');
   await w.says('put live');
   w.google.deploy('phone-line', { [w.first]: 90, [w.fresh()]: 10 });
-  await w.says('Callers were later moved to');
+  await w.says('Callers have since been moved to');
   await w.offers('Roll back');
 });
 

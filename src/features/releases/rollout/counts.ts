@@ -36,10 +36,10 @@ async function countEarlier(app: App, plan: Plan, from: number, ms: number, most
 /** Once everybody gets the version, each stretch of hours needs its match from before the release. */
 async function countBefore(app: App, plan: Plan, rollout: Rollout, until: number): Promise<void> {
   const { stages, beganAt } = rollout;
-  for (let last; (last = stages.at(-1))?.percent === EVERYBODY && last.from + STRETCH_MS < until;) {
-    if (last.from + STRETCH_MS >= (stages.find(({ percent }) => percent === EVERYBODY)?.from ?? 0) + DAY_MS) break;
-    stages.push({ from: last.from + STRETCH_MS, percent: EVERYBODY, fresh: tally([]), old: tally([]) });
-  }
+  const since = stages.find(({ percent }) => percent === EVERYBODY)?.from ?? Infinity;
+  for (let from = since; from < Math.min(until, since + DAY_MS); from += STRETCH_MS)
+    if (stages.every((stage) => stage.from < from))
+      stages.push({ from, percent: EVERYBODY, fresh: tally([]), old: tally([]) });
   for (const stage of stages.filter(({ percent, earlier }) => percent === EVERYBODY && !earlier)) {
     const days = Math.ceil((stage.from + STRETCH_MS - beganAt) / DAY_MS);
     stage.earlier = await countEarlier(app, plan, stage.from - days * DAY_MS, STRETCH_MS, MOST_OF_THE_HOURS);
@@ -76,7 +76,7 @@ async function followRunning(app: App, rollout: Rollout): Promise<void> {
     const call = await optional(
       app,
       'a running call',
-      learn(app, kept, false, app.lane.signal),
+      learn(app, { ...kept, endAt: undefined }, false, app.lane.signal),
       app.timing.quotaWindowMs,
     );
     Object.assign(kept, { counts: call ? tally([call]) : kept.counts, readAt: Date.now() });

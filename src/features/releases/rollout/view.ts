@@ -19,7 +19,7 @@ const VERDICTS: Record<Verdict, string> = {
   few: 'too few calls to tell',
 };
 const MARKS = { worse: '🔴', better: '🟢' };
-export const AGAINST = { split: 'the old version', everybody: 'the time before' };
+export const AGAINST = { split: 'the old version', everybody: 'the day before' };
 
 function rate({ signs, read }: Tally, sign: Sign): string {
   const { bad, of } = signs[sign];
@@ -39,7 +39,7 @@ export function servesLine(plan: Plan): string | undefined {
   const { serves, labels, isElsewhere, round, lookAt, seenAt } = rollout;
   if (serves.length === 0) return MRKDWN.text(`“${deployment.name}” has been deleted since.`);
   const title = MRKDWN.text(sharesTitle(serves, new Map(Object.entries(labels))));
-  if (isOver(plan)) return `Callers were later moved to ${title}.`;
+  if (isOver(plan)) return `Callers have since been moved to ${title}.`;
   if (serves.length === 1) return round > 1 || isElsewhere ? 'It then went to all callers.' : undefined;
   const get = lookAt === undefined ? `At the last look, ${localTime(seenAt)}, callers got` : 'Callers now get';
   return `${isElsewhere ? '⚠️ The split was changed outside Slack. ' : ''}${get} ${title}.`;
@@ -50,7 +50,7 @@ function comparisonText({ phase, verdict, signs, total }: Comparison): string {
     const found = signs[sign];
     return `${found ? MARKS[found] : '•'} ${SIGN_WORDS[sign]}: ${ratesOf(total, sign)}${found ? `, *${found}*` : ''}`;
   });
-  const heading = `*This version against ${AGAINST[phase]}, on real calls: ${VERDICTS[verdict]}*`;
+  const heading = `*On real calls, this version against ${AGAINST[phase]}: ${VERDICTS[verdict]}*`;
   return [heading, ...(total.fresh.read > 0 ? lines : [])].join('\n');
 }
 
@@ -63,8 +63,8 @@ function gapBefore({ stages, dayBefore }: Rollout): string | undefined {
   const covered = used.findLast((each) => each?.covered)?.covered;
   if (!covered) return undefined;
   return covered.from < covered.to
-    ? `Of the time before, Google listed only ${localTime(covered.from)} to ${localTime(covered.to)}.`
-    : 'Google would not list the time before.';
+    ? `Of the day before, Google listed only ${localTime(covered.from)} to ${localTime(covered.to)}.`
+    : 'Google would not list the day before.';
 }
 
 function basis({ app }: Request, rollout: Rollout): string[] {
