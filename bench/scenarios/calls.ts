@@ -59,7 +59,7 @@ async function measure({ name, count, upperBound }: (typeof CASES)[number]): Pro
       return [
         figure(`${name}: first rows`, 's', first.firstS, { most: 3 }),
         figure(`${name}: the whole list`, 's', first.wholeS),
-        figure(`${name}: pages listed`, '', first.lists, { most: 53 }),
+        figure(`${name}: pages listed`, '', first.lists, { most: 60 }),
         figure(`${name}: calls read`, '', first.reads, { most: 200 }),
         figure(`${name}: a repeat`, 's', repeat.wholeS),
         figure(`${name}: calls read for it`, '', repeat.reads),

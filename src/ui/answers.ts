@@ -77,7 +77,7 @@ function askAnEditor(app: AppRules): string {
   return `Nobody is an editor yet: ask whoever runs the bot to set ${setting}.`;
 }
 
-function placesOf(channels: string[]): string {
+export function placesOf(channels: string[]): string {
   const names = channels.map((id) => (id === 'DM' ? 'a DM' : id === '*' ? 'an internal channel' : `<#${id}>`));
   return names.slice(0, 30).join(', ');
 }

@@ -1,8 +1,13 @@
+import { copyFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
+import type { SeenMessage } from '../../src/sandbox/slack/index.js';
+import { arcYml } from '../arc-yml.js';
 import { stored } from '../loop/team.js';
 import { world } from '../world.js';
 import { ago, answer, linked, lists, press, PROD, reads, stages } from './listing.js';
+
+const labels = ({ buttons }: SeenMessage) => buttons.map(({ label }) => label);
 
 describe('/arc calls', () => {
   test('lists the day’s live calls with a sign, worst first, and those that failed in one place as one row', async () => {
@@ -30,7 +35,7 @@ describe('/arc calls', () => {
     for (const wanted of [
       'A sign of trouble in 7 of the 8 calls.',
       'Handed to a person: 1\n🔧 A tool failed: 5\n🚧 A guardrail fired: 0\n🐢 Waited over 3 s: 1\n🔣 Code was spoken: 1',
-      'A tool failed: lock_card in Lost Cards · 4 calls',
+      'A tool failed: lock_card in Lost Cards · 4 calls (the latest 3 shown)\n',
       '1 min 15 s · Phone line · “Release 1”',
     ])
       expect(list.text).toContain(wanted);
@@ -107,8 +112,39 @@ describe('a search', () => {
     expect(lists(w)).toEqual([]);
     const list = await answer(w, '/arc calls prod', 'UOTHER');
     expect(linked(list)).toEqual([id]);
-    expect((await press(w, list, 'Ask Arc why')).text).toContain('Only editors and listeners');
-    expect(w.slack.history()).toEqual([]);
+    expect(labels(list)).toEqual(['Last hour', 'Last week', 'Refresh']);
+    expect(list.text).toContain('Ask Arc why is for editors and listeners of prod.');
+  });
+
+  test('takes a period at either end as the period, and quoted words as they stand', async () => {
+    const w = await stages();
+    for (const [typed, heading] of [
+      ['prod last week', 'Bad calls of prod production in the last week'],
+      ['Last  Hour?', 'Bad calls of dev in the last hour'],
+      ['this week: prod', 'Bad calls of prod production in the last week'],
+      ['prod 7d', 'Bad calls of prod production in the last week'],
+      ['prod today', 'Bad calls of prod production in the last day'],
+      ['prod lost card, in the past hour', '“lost card” on prod production in the last hour'],
+      ['prod last week "lost card"', '“lost card” on prod production in the last week'],
+      ['prod “last week”', '“last week” on prod production in the last day'],
+      ['prod "it came yesterday" last 24 hours', '“it came yesterday” on prod production in the last day'],
+      ['prod have a nice day', '“have a nice day” on prod production in the last day'],
+      ['"prod is down"', '“prod is down” on dev in the last day'],
+      ['prod yesterday', 'covers the last hour, day or week'],
+      ['prod refund last 3 days', 'put them in quotes'],
+    ] as const)
+      expect((await answer(w, `/arc calls ${typed}`)).text.replaceAll('`', ''), typed).toContain(heading);
+    expect((await answer(w, '/arc calls prod last week', 'UOTHER')).text).toContain('Bad calls of prod');
+  });
+
+  test('that finds nothing speaks of apps only where one may have been meant', async () => {
+    const w = await stages();
+    const named = async (typed: string) =>
+      /none is named “(.*)”/.exec((await answer(w, `/arc calls ${typed}`)).text)?.[1];
+    for (const typed of ['prd lost card', 'staging', 'staging last week'])
+      expect(await named(typed)).toBe(typed.split(' ')[0]);
+    for (const typed of ['lost card', '"refund"', 'prod refund', crypto.randomUUID()])
+      expect(await named(typed)).toBeUndefined();
   });
 
   test('a sentence that begins with “calls” can still reach Arc', async () => {
@@ -147,11 +183,28 @@ describe('Ask Arc why', () => {
     expect(w.audit('request')).toMatchObject([{ user: 'UMEMBER', app: DEFAULT_APP }]);
   });
 
-  test('posts nothing for a listener who may not ask on the channel’s app', async () => {
+  test('is not offered to a listener who may not ask on the channel’s app, who is told where it works', async () => {
     const w = await stages();
-    w.google.callers.record(w.prod, { at: ago(10), signs: ['tool'] });
-    const list = await answer(w, '/arc calls', 'UMEMBER', 'CPROD');
-    expect((await press(w, list, 'Ask Arc why')).text).toContain('Only its editors and listed users');
-    expect(w.slack.history('CPROD')).toEqual([]);
+    w.google.callers.record(w.prod, { at: ago(10), signs: ['tool'], says: ['lost card'] });
+    for (const line of ['/arc calls', '/arc calls lost card']) {
+      const list = await answer(w, line, 'UMEMBER', 'CPROD');
+      expect(labels(list)).toEqual(['Last hour', 'Last week', 'Refresh']);
+      expect(JSON.stringify(list.blocks)).toContain('for prod in <#CGENERAL>.');
+    }
+  });
+
+  test.each([
+    [{ users: ['UMEMBER'] }, 'Only editors and listeners'],
+    [{ listeners: ['UMEMBER'] }, 'Only its editors and listed users'],
+  ])('posts nothing for somebody who has since been left with %j', async (left, refusal) => {
+    const config = (people: object) => arcYml({ apps: { prod: { app: DEFAULT_APP, production: true, ...people } } });
+    const path = config({ users: ['UMEMBER'], listeners: ['UMEMBER'] });
+    const w = await world({ env: { ARC_CONFIG: path } });
+    w.google.callers.record(w.google.app, { at: ago(10), signs: ['tool'] });
+    const list = await answer(w, '/arc calls', 'UMEMBER');
+    copyFileSync(config(left), path);
+    await w.restart();
+    expect((await press(w, list, 'Ask Arc why')).text).toContain(refusal);
+    expect(w.slack.history()).toEqual([]);
   });
 });

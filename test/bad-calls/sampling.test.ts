@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { DAY_MS, later } from '../clock.js';
 import { personal } from '../sign-in/personal.js';
+import { createSite } from '../store/site.js';
 import { gate, world, type World } from '../world.js';
+import { keptAtTheCap } from './keeping.js';
 import { ago, answer, busyDay, HOUR_MS, isRead, linked, lists, press, reads } from './listing.js';
 
 const hoursRead = (w: World) =>
@@ -14,10 +16,10 @@ describe('a busy day', () => {
       const w = await world();
       w.google.callers.listOrder = order;
       busyDay(w, 12_000);
-      expect((await answer(w)).text).toMatch(/in \d+ of the 200 read, of at least [45],\d{3}\./);
+      expect((await answer(w)).text).toMatch(/in \d+ of the 200 read, of about 1[123],000\./);
       expect(new Set(reads(w)).size).toBe(200);
       expect(hoursRead(w)).toBeGreaterThanOrEqual(23);
-      expect(lists(w).length).toBeLessThanOrEqual(53);
+      expect(lists(w).length).toBeLessThanOrEqual(order === 'shuffled' ? 78 : 55);
       expect(lists(w).every(({ query }) => query.sources === 'LIVE')).toBe(true);
     },
   );
@@ -39,6 +41,7 @@ describe('a busy day', () => {
     ['refused', 'newest'],
     ['refused', 'oldest'],
     ['ignored', 'newest'],
+    ['ignored', 'oldest'],
     ['ignored', 'shuffled'],
   ] as const)('says which hours it covers where the upper bound is %s, %s first', async (upperBound, listOrder) => {
     const w = await world();
@@ -48,7 +51,7 @@ describe('a busy day', () => {
     expect(list.text).toContain('of the 200 read, of at least 1,200.');
     const [, from, to] = /covers only <!date\^(\d+).*? to <!date\^(\d+)/.exec(JSON.stringify(list.blocks))!;
     expect(Math.round((Number(to) - Number(from)) / 3_600)).toBe(listOrder === 'shuffled' ? 24 : 2);
-    expect(lists(w).length).toBeLessThanOrEqual(14);
+    expect(lists(w).length).toBeLessThanOrEqual(upperBound === 'ignored' && listOrder === 'oldest' ? 65 : 14);
   });
 });
 
@@ -78,9 +81,13 @@ describe('no call is read twice', () => {
   test('but one that was still running is, once it has ended', async () => {
     const w = await world();
     const id = w.google.callers.record(w.google.app, { at: ago(1), signs: ['handover'], isRunning: true });
-    expect(linked(await answer(w))).toEqual([]);
+    const early = await answer(w);
+    expect(early.text).toMatch(/No sign of trouble in the only call\.[^]*1 call may still be running/);
+    expect((await answer(w, '/arc digest')).text).toContain('1 call may still be running');
     w.google.callers.hangUp(w.google.app, id);
-    expect(linked(await answer(w))).toEqual([id]);
+    const late = await answer(w);
+    expect(linked(late)).toEqual([id]);
+    expect(late.text).not.toContain('running');
     await answer(w);
     expect(reads(w)).toEqual([id, id]);
   });
@@ -91,10 +98,14 @@ describe('no call is read twice', () => {
     const counts = [];
     for (const ms of [0, 0, HOUR_MS, HOUR_MS]) {
       later(ms);
-      await answer(w);
-      counts.push(reads(w).length);
+      const { text } = await answer(w);
+      counts.push(`${reads(w).length} ${text.includes('may still be running') ? 'running' : 'over'}`);
     }
-    expect(counts).toEqual([1, 1, 2, 2]);
+    expect(counts).toEqual(['1 running', '1 running', '2 over', '2 over']);
+  });
+
+  test('until an app has had 25,000 in a day, after which they are read without being kept', async () => {
+    expect(await keptAtTheCap(await createSite().open())).toEqual({ last: true, tooMany: false, elsewhere: true });
   });
 
   test('with personal sign-in, what is remembered is shown only to somebody whom Google lets list it', async () => {
@@ -115,7 +126,7 @@ describe('when Google is slow or fails', () => {
     const held = gate();
     w.google.fault = ({ name }) => (name.endsWith('/held') ? held.opened.then(() => undefined) : undefined);
     const first = await answer(w);
-    expect(first.text).toMatch(/1 of the 1 read, of 2\.[^]*Still reading/);
+    expect(first.text).toMatch(/in the only call read, of 2\.[^]*Still reading/);
     await w.slack.click(first, 'Ask Arc why');
     await expect.poll(() => w.sent().join()).toContain('id=quick');
     held.open();
@@ -138,7 +149,7 @@ describe('when Google is slow or fails', () => {
     for (const id of ['good', 'broken']) w.google.callers.record(w.google.app, { id, at: ago(20), signs: ['code'] });
     w.google.fault = ({ name }) => (name.endsWith('/broken') ? { error: 'INTERNAL' } : undefined);
     const list = await answer(w);
-    expect(list.text).toMatch(/1 of the 1 read, of 2\.[^]*1 call could not be read/);
+    expect(list.text).toMatch(/in the only call read, of 2\.[^]*1 call could not be read/);
     w.google.fault = undefined;
     expect((await press(w, list, 'Refresh')).text).toContain('2 of the 2 calls');
   });
@@ -148,7 +159,7 @@ describe('when Google is slow or fails', () => {
     busyDay(w, 300);
     w.google.fault = (call) => (isRead(call) ? { error: 'UNAVAILABLE' } : undefined);
     const { text } = await answer(w);
-    expect(text).toMatch(/None of the 300 calls was read\.\n200 calls could not be read/);
+    expect(text).toMatch(/No call was read, of 300\.\n200 calls could not be read/);
     expect(new Set(reads(w)).size).toBeLessThan(40);
   });
 
@@ -194,6 +205,15 @@ describe('the digest', () => {
     );
   });
 
+  test('tells two busy weeks apart by their numbers of calls', async () => {
+    const w = await world();
+    const week = (count: number, from: number) =>
+      w.google.callers.traffic(w.google.app, { count, from, to: from + 7 * DAY_MS, says: () => ['Hello'] });
+    week(10_000, Date.now() - 14 * DAY_MS);
+    week(20_000, Date.now() - 7 * DAY_MS);
+    expect(await calls(w)).toMatch(/seven days: about (19|20),000 calls. The week before: about 10,000 calls/);
+  });
+
   test('does not take a week that it could not reach for one without calls', async () => {
     const w = await world();
     w.google.callers.upperBound = 'refused';
@@ -217,7 +237,7 @@ describe('the digest', () => {
     for (const id of ['quick', 'held']) w.google.callers.record(w.google.app, { id, at: ago(20) });
     const held = gate();
     w.google.fault = ({ name }) => (name.endsWith('/held') ? held.opened.then(() => undefined) : undefined);
-    expect(await calls(w)).toContain('This rests on the 1 read, of 2.');
+    expect(await calls(w)).toContain('This rests on the only call read, of 2.');
     held.open();
   });
 });

@@ -67,6 +67,9 @@ test('a version’s list has only its calls on that deployment, also for an edit
   const list = await w.told('UEDITOR', 'This version answered 2 of the 4 calls. A sign of trouble in 1 of those.');
   expect(list.channel).toBe('CAPPROVALS');
   expect(linked(list)).toEqual(['wanted']);
+  expect(list.buttons.map(({ label }) => label)).toEqual(['Refresh']);
+  expect(JSON.stringify(list.blocks)).toContain('To ask Arc why, use `/arc calls` for prod in <#CGENERAL>.');
+  expect((await answer(w, '/arc calls prod')).buttons.map(({ label }) => label)).toContain('Ask Arc why');
 });
 
 test('it has the bad calls that other samples read, outside its totals, and only for somebody who may list them', async () => {
@@ -74,7 +77,7 @@ test('it has the bad calls that other samples read, outside its totals, and only
   record('found-earlier', {});
   await answer(w);
   w.google.callers.traffic(w.google.app, { count: 4_000, from: ago(599), deployment: 'web', says: () => ['Hello'] });
-  w.google.callers.logOf(w.google.app).forget(({ id }) => id === 'found-earlier');
+  w.google.callers.logOf(w.google.app).keepLast(4_000);
   record('clean', { version: old, signs: [] });
   await w.slack.click(message, 'Bad calls');
   const list = await w.told('UEDITOR', 'This version answered 0 of the 200 read');

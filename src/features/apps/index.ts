@@ -4,6 +4,7 @@ import { matchingApps } from './names.js';
 import { APPS } from './spec.js';
 import { accessToUse, useApp } from './use.js';
 
+export { bareName, leadingApp } from './leading.js';
 export { usableApps } from './list.js';
 export { accessToRead, matchingApps, namedApp, namesAnApp } from './names.js';
 

@@ -9,6 +9,7 @@ import { BOT_ERROR, say } from '../../ui/answers.js';
 import { explainError } from '../../ui/failure.js';
 import { Reading } from './reading.js';
 import { BAD_CALLS, type List, type Query } from './spec.js';
+import { whyBarred } from './why-access.js';
 
 export const UNREADABLE = 'The calls could not be read.';
 /** A list that is still not whole is shown once more after so many times its first wait. */
@@ -42,9 +43,11 @@ export async function showCalls(
   const signal = AbortSignal.any([desk.signal, own.signal]);
   if (ruleFor(query) === 'listen') desk.audit({ kind: 'call', user, app: name, outcome: 'searched' });
 
+  const barred = await whyBarred(desk, name, visitor);
   const reading = new Reading(app, query);
   const done = reading.run(signal).then(() => true);
-  const soFar = (): Promise<Message> => showPrivately(desk, reading.soFar(), visitor);
+  const current = (): List => ({ ...reading.soFar(), whyBarred: barred });
+  const soFar = (): Promise<Message> => showPrivately(desk, current(), visitor);
   async function tell(message: Message): Promise<void> {
     if (signal.aborted) return;
     await desk
@@ -65,7 +68,7 @@ export async function showCalls(
   }
 
   await within(app.timing.firstRowsMs, done);
-  const first = reading.soFar();
+  const first = current();
   await tell(await showPrivately(desk, first, visitor));
   if (first.isReading) desk.spawn('calls', fillIn);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { HOUR_MS } from '../../process/timing.js';
+import { DAY_MS, HOUR_MS } from '../../process/timing.js';
 import { originSchema } from '../../runtime/action.js';
 import { defineSpec } from '../../runtime/spec.js';
 import { basisSchema } from '../../studio/calls/basis.js';
@@ -7,11 +7,12 @@ import { callFactsSchema, tallySchema, troubleSchema } from '../../studio/calls/
 import { appLabelSchema } from '../../ui/app-label.js';
 
 const periodName = z.enum(['hour', 'day', 'week']);
+export type PeriodName = z.output<typeof periodName>;
 
-export const PERIODS: { name: z.output<typeof periodName>; ms: number }[] = [
+export const PERIODS: { name: PeriodName; ms: number }[] = [
   { name: 'hour', ms: HOUR_MS },
-  { name: 'day', ms: 24 * HOUR_MS },
-  { name: 'week', ms: 7 * 24 * HOUR_MS },
+  { name: 'day', ms: DAY_MS },
+  { name: 'week', ms: 7 * DAY_MS },
 ];
 
 const recent = z.object({
@@ -20,6 +21,8 @@ const recent = z.object({
   search: z.string().optional(),
   /** The whole command in Slack's encoding, if it may have been a question for Arc. */
   asTyped: z.string().optional(),
+  /** The search's first word, if it may have been meant as an app. */
+  unknownApp: z.string().optional(),
 });
 
 /** What one version did on one deployment. Both are ids, the times are Google's, and without `to` it runs to now. */
@@ -73,6 +76,8 @@ const list = z.object({
   deployments: names,
   versions: names,
   page: z.number(),
+  /** Set if Ask Arc why would refuse its reader here: whether they may hear the calls at all, and where it would work. */
+  whyBarred: z.object({ mayListen: z.boolean(), places: z.array(z.string()) }).optional(),
 });
 export type List = z.output<typeof list>;
 

@@ -1,7 +1,8 @@
 import type { Button, KnownBlock } from '@slack/types';
-import { callCount, figure, gapsIn, readOf, troubleText } from '../../studio/calls/basis.js';
+import { callCount, figure, gapsIn, howMany, readOf, troubleText } from '../../studio/calls/basis.js';
 import { SIGN_WORDS, SIGNS, type Sign, type Tally } from '../../studio/calls/signs.js';
 import { MRKDWN, versionTitle } from '../../studio/wording.js';
+import { placesOf } from '../../ui/answers.js';
 import { appLink, appTitle } from '../../ui/app-label.js';
 import {
   actions,
@@ -44,16 +45,15 @@ function servedText(list: List, { deployment, version }: { deployment?: string; 
   return MRKDWN.text(`${where} · ${version ? versionTitle(version, new Map(list.versions)) : 'no version recorded'}`);
 }
 
-function rowBlock(list: List, { troubles, total, calls, threadUrl }: Row, why: Button): KnownBlock {
+function rowBlock(list: List, { troubles, total, calls, threadUrl }: Row, why?: Button): KnownBlock {
   const titles = troubles
     .slice(0, MOST_TROUBLES_SHOWN)
     .map((trouble) => `${MARKS[trouble.sign]} *${MRKDWN.text(oneLine(troubleText(trouble), 150))}*`);
   const more = troubles.length - titles.length;
-  const count = total > calls.length ? `${callCount(total)}, the latest:` : callCount(total);
   const title = [
     titles.join('\n') || 'No sign of trouble',
     more > 0 && `and ${plural(more, 'more trouble')}`,
-    total > 1 && count,
+    total > 1 && `${callCount(total)}${total > calls.length ? ` (the latest ${calls.length} shown)` : ''}`,
     threadUrl && link(threadUrl, 'Arc was asked'),
   ];
   const lines = calls.map((call) =>
@@ -65,7 +65,7 @@ function rowBlock(list: List, { troubles, total, calls, threadUrl }: Row, why: B
     ].join(' · '),
   );
   const text = markup([title.filter(Boolean).join(' · '), ...lines].join('\n'));
-  return threadUrl ? section(text) : { type: 'section', text, accessory: why };
+  return threadUrl || !why ? section(text) : { type: 'section', text, accessory: why };
 }
 
 function heading(list: List): string {
@@ -92,24 +92,46 @@ function summary({ query, logsNothing, isReading }: List, { basis, tally, bad }:
     if (!basis.isWhole) return ['No live call was among those that the bot could list.'];
     return [query.kind === 'recent' && query.search ? 'No call has these words.' : 'There were no live calls.'];
   }
-  if (basis.read === 0)
-    return isReading ? [] : [`None of ${basis.isWhole ? 'the' : 'at least'} ${callCount(basis.listed)} was read.`];
-  if (query.kind === 'recent') return [`A sign of trouble in ${figure(bad)} of ${readOf(basis)}.`, ...totals(tally)];
-  const share = `This version answered ${figure(tally.read)} of ${readOf(basis)}.`;
-  return tally.read > 0 ? [`${share} A sign of trouble in ${figure(bad)} of those.`, ...totals(tally)] : [share];
+  if (basis.read === 0) return isReading ? [] : [`No call was read, of ${howMany(basis)}.`];
+  const signIn = (count: number, what: string): string =>
+    count === 1
+      ? `${bad > 0 ? 'A' : 'No'} sign of trouble in ${what}.`
+      : `A sign of trouble in ${figure(bad)} of ${what}.`;
+  if (query.kind === 'recent') return [signIn(basis.read, readOf(basis)), ...totals(tally)];
+  const share =
+    basis.read === 1
+      ? `This version ${tally.read > 0 ? 'answered' : 'did not answer'} ${readOf(basis)}.`
+      : `This version answered ${figure(tally.read)} of ${readOf(basis)}.`;
+  return tally.read > 0
+    ? [`${share} ${signIn(tally.read, tally.read > 1 ? 'those' : 'it')}`, ...totals(tally)]
+    : [share];
 }
 
-function notes({ query, logsNothing }: List, { basis, recalled, rows, rowsLeftOut }: Findings): string[] {
+function whyNote({ app, whyBarred }: List): string | undefined {
+  if (!whyBarred) return undefined;
+  const { mayListen, places } = whyBarred;
+  if (places.length > 0)
+    return `To ask Arc why, use \`/arc calls\` for ${MRKDWN.text(app.label)} in ${placesOf(places)}.`;
+  return mayListen
+    ? 'Ask Arc why works where you may ask Arc.'
+    : `Ask Arc why is for editors and listeners of ${MRKDWN.text(app.label)}.`;
+}
+
+function notes(list: List, { basis, recalled, rows, rowsLeftOut }: Findings): string[] {
+  const { query, logsNothing } = list;
   const isSample = basis.read > 0 && !basis.covered && (!basis.isWhole || basis.read + basis.unread < basis.listed);
-  const mayBeApp = query.kind === 'recent' && query.asTyped && basis.listed === 0;
+  const unknownApp = query.kind === 'recent' && basis.listed === 0 && query.unknownApp;
   return [
     ...gapsIn(basis),
     logsNothing && basis.listed > 0 && 'This app now logs no conversations, so later calls are missing.',
     isSample &&
-      `The calls read are spread over the period${basis.isWhole ? '' : ', and its busiest times count alike'}.`,
+      (basis.isWhole
+        ? 'The calls read are spread over the period.'
+        : 'The calls read are from short stretches all over the period, so a brief outage can be missed.'),
     recalled > 0 && `The rows also hold ${callCount(recalled)} found earlier, which no total counts.`,
     rowsLeftOut > 0 && `The list ends after ${rows.length} rows, of ${rows.length + rowsLeftOut}.`,
-    mayBeApp && 'If you named an app, the bot has none by that name: `/arc apps` lists them.',
+    unknownApp && `If you meant an app, none is named “${MRKDWN.text(unknownApp)}”: \`/arc apps\` lists them.`,
+    rows.length > 0 && whyNote(list),
   ].filter((note) => typeof note === 'string');
 }
 
@@ -129,11 +151,11 @@ function controls({ query, page, findings, isReading }: List, button: Buttons<Ve
 }
 
 export function renderList(list: List, button: Buttons<Verb>): Message[] {
-  const { app, findings, page, isReading } = list;
+  const { app, findings, page, isReading, whyBarred } = list;
   const first = page * ROWS_ON_A_PAGE;
   const rows = (findings?.rows ?? [])
     .slice(first, first + ROWS_ON_A_PAGE)
-    .map((row, at) => rowBlock(list, row, button('why', 'Ask Arc why', { index: first + at })));
+    .map((row, at) => rowBlock(list, row, whyBarred ? undefined : button('why', 'Ask Arc why', { index: first + at })));
   const remarks = findings ? notes(list, findings) : [];
   const blocks = [
     section(markup([heading(list), ...(findings ? summary(list, findings) : [])].join('\n'))),

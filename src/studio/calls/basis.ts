@@ -8,13 +8,15 @@ export const basisSchema = z.object({
   read: z.number(),
   listed: z.number(),
   isWhole: z.boolean(),
+  estimate: z.number().optional(),
   covered: z.object({ from: z.number(), to: z.number() }).optional(),
   unread: z.number(),
+  running: z.number(),
 });
 export type Basis = z.output<typeof basisSchema>;
 
-export function basisOf({ calls, listed, isWhole, covered, unread }: Sample): Basis {
-  return { read: calls.length, listed, isWhole, covered, unread };
+export function basisOf({ calls, listed, isWhole, estimate, covered, unread, running }: Sample): Basis {
+  return { read: calls.length, listed, isWhole, estimate, covered, unread, running };
 }
 
 export function figure(count: number): string {
@@ -32,14 +34,28 @@ export function callCount(count: number): string {
   return `${figure(count)} ${count === 1 ? 'call' : 'calls'}`;
 }
 
-/** "the 200 read, of at least 9,000" */
-export function readOf({ read, listed, isWhole }: Basis): string {
-  if (isWhole && read === listed) return `the ${callCount(read)}`;
-  return `the ${figure(read)} read, of ${isWhole ? '' : 'at least '}${figure(listed)}`;
+/** To a step of 4 to 10% of the number, which is about what an estimate is off by. */
+function rounded(estimate: number, least: number): number {
+  const power = 10 ** Math.floor(Math.log10(estimate));
+  const step = Math.max(1, (power / 10) * (estimate < 2 * power ? 1 : estimate < 5 * power ? 2 : 5));
+  return step * Math.max(Math.round(estimate / step), Math.ceil(least / step));
+}
+
+/** "700", "about 42,000" or "at least 1,200", or with `callCount` "700 calls". */
+export function howMany({ listed, isWhole, estimate }: Basis, written = figure): string {
+  if (isWhole) return written(listed);
+  return estimate ? `about ${written(rounded(estimate, listed))}` : `at least ${written(listed)}`;
+}
+
+/** "the 200 read, of about 9,000" */
+export function readOf(basis: Basis): string {
+  const { read, listed, isWhole } = basis;
+  if (isWhole && read === listed) return read === 1 ? 'the only call' : `the ${callCount(read)}`;
+  return `the ${read === 1 ? 'only call' : figure(read)} read, of ${howMany(basis)}`;
 }
 
 /** What the sample could not reach, in Slack's markup. */
-export function gapsIn({ listed, covered, unread }: Basis): string[] {
+export function gapsIn({ listed, covered, unread, running }: Basis): string[] {
   const reach =
     covered && listed > 0
       ? `this covers only ${localTime(covered.from)} to ${localTime(covered.to)}`
@@ -47,6 +63,7 @@ export function gapsIn({ listed, covered, unread }: Basis): string[] {
   return [
     ...(covered ? [`Google would not list calls by the hour, so ${reach}.`] : []),
     ...(unread > 0 ? [`${callCount(unread)} could not be read.`] : []),
+    ...(running > 0 ? [`${callCount(running)} may still be running, and could yet show a sign.`] : []),
   ];
 }
 

@@ -44,14 +44,19 @@ export async function recall(app: App, call: ListedCall): Promise<CallFacts | un
   return hasGoneOn || app.google.clock.now() >= (known.goodUntil ?? Infinity) ? undefined : known.facts;
 }
 
+/** It has no end, and is too young to be taken for a chat that never gets one. */
+export function mayStillRun(app: App, call: Pick<CallFacts, 'at' | 'lengthMs'> & { endAt?: number }): boolean {
+  return call.endAt === undefined && call.lengthMs === undefined && app.google.clock.now() - call.at < OVER_AFTER_MS;
+}
+
 async function keep(app: App, call: ListedCall, facts: CallFacts): Promise<void> {
   const { store, timing } = app;
   const allowance = { key: `calls-kept:${app.name}`, limit: MOST_KEPT_A_DAY, windowMs: DAY_MS };
   if (!(await store.ledger.spend(allowance, { keepFree: 0 })).granted) return;
-  const now = app.google.clock.now();
   const endAt = facts.lengthMs === undefined ? call.endAt : Math.max(call.endAt ?? 0, facts.at + facts.lengthMs);
-  const mayRun = endAt === undefined && now - facts.at < OVER_AFTER_MS;
-  const goodUntil = mayRun ? now + timing.callSettleMs / 10 : undefined;
+  const goodUntil = mayStillRun(app, { ...facts, endAt })
+    ? app.google.clock.now() + timing.callSettleMs / 10
+    : undefined;
   await Promise.all([
     FACTS.set(store.records, idOf(app, call), { facts, endAt, goodUntil }, LIFE_MS),
     facts.troubles.length > 0 && putListing(store, call.id, BAD_CALLS.listing(boardOf(app, facts), facts)),

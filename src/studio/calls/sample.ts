@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
+import type { ListedCall } from '../../google/conversations.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
 import { optional, type App } from '../app.js';
-import { learn, recall } from './memory.js';
+import { learn, mayStillRun, recall } from './memory.js';
 import { inTurns, READS_AT_ONCE } from './reader.js';
 import type { CallFacts } from './signs.js';
 import { spread, type Period } from './spread.js';
@@ -17,10 +18,14 @@ export interface Sample {
   /** How many calls the period has: exactly if `isWhole`, and otherwise at least. */
   listed: number;
   isWhole: boolean;
+  /** About how many it has, where that is more than `listed` and can be told. */
+  estimate?: number;
   /** Set if only these hours could be reached. Its ends are equal if none could. */
   covered?: Period;
   /** Calls that were drawn, but could not be read. */
   unread: number;
+  /** Those of `calls` that may yet show a sign. */
+  running: number;
   /** When the latest listed call began. */
   newestAt?: number;
 }
@@ -35,20 +40,26 @@ export interface Sampling extends Period {
   signal?: AbortSignal;
 }
 
-/** Up to `most` live calls, spread evenly over a period. It throws if they cannot be listed, or none may be read. */
+/** Up to `most` live calls, that stand for all those of a period. It throws if they cannot be listed, or none may be read. */
 export async function sampleCalls(app: App, sampling: Sampling): Promise<Sample> {
   const { most, search, onProgress } = sampling;
   const signal = AbortSignal.any([app.lane.signal, ...(sampling.signal ? [sampling.signal] : [])]);
   setMaxListeners(0, signal);
   const period = { from: Math.floor(sampling.from), to: Math.floor(sampling.to) };
-  if (period.to <= period.from) return { calls: [], listed: 0, isWhole: true, unread: 0 };
-  const { calls: listed, ...reach } = await survey(app, { ...period, search }, signal);
-  const drawn = spread(listed, period, most);
+  if (period.to <= period.from) return { calls: [], listed: 0, isWhole: true, unread: 0, running: 0 };
+  const { listed, candidates, ...reach } = await survey(app, { ...period, search }, signal);
+  const drawn = spread(candidates, period, most);
   const known = await Promise.all(drawn.map((call) => recall(app, call)));
-  const calls = known.filter((facts) => facts !== undefined);
+  const calls: CallFacts[] = [];
   const newestAt = listed.reduce((latest, { at }) => Math.max(latest, at), 0) || undefined;
-  let [unread, failures] = [0, 0];
-  const soFar = (): Sample => ({ ...reach, calls: [...calls], listed: listed.length, unread, newestAt });
+  let [unread, running, failures] = [0, 0, 0];
+  function add(call: ListedCall, facts: CallFacts | undefined): void {
+    if (!facts) return;
+    calls.push(facts);
+    if (mayStillRun(app, { ...facts, endAt: call.endAt })) running++;
+  }
+  for (const [index, call] of drawn.entries()) add(call, known[index]);
+  const soFar = (): Sample => ({ ...reach, calls: [...calls], listed: listed.length, unread, running, newestAt });
   onProgress?.(soFar());
   const missing = drawn.filter((_, index) => !known[index]);
   await inTurns(missing, async (call, index) => {
@@ -57,7 +68,7 @@ export async function sampleCalls(app: App, sampling: Sampling): Promise<Sample>
       return;
     }
     try {
-      calls.push(await learn(app, call, index < READS_AT_ONCE, signal));
+      add(call, await learn(app, call, index < READS_AT_ONCE, signal));
       failures = 0;
     } catch (error) {
       signal.throwIfAborted();

@@ -4,12 +4,25 @@ import type { ListedCall } from '../../google/conversations.js';
 const MINUTE_MS = 60_000;
 /** In minutes. Seven hours do not divide a day, so a week's slices end at every time of day. */
 const WIDTHS = [5, 15, 60, 7 * 60];
-const MOST_SLICES = 26;
+export const MOST_SLICES = 26;
+/** By how much a draw may fall behind its proportions: a share, and calls for the rounding of each slice. */
+const MOST_SHORTFALL = { share: 0.1, calls: MOST_SLICES };
 
 /** The calls that began after `from`, and no later than `to`. Both are by Google's clock. */
 export interface Period {
   from: number;
   to: number;
+}
+
+/** A call that may be drawn. It stands for `weight` calls, or else only for itself. */
+export interface Candidate extends ListedCall {
+  weight?: number;
+  /** The start of the window in which it was listed, if its slice was too full. */
+  window?: number;
+}
+
+export function totalOf(calls: readonly Candidate[]): number {
+  return calls.reduce((sum, { weight = 1 }) => sum + weight, 0);
 }
 
 function widthOf({ from, to }: Period): number {
@@ -33,25 +46,31 @@ function lotOf(text: string): number {
 }
 
 /**
- * Draws `most` calls by their ids alone, so the outcome plays no part and a second draw finds the same ones. Each
- * slice gives in proportion to its calls, and so does any first part of the result.
+ * Draws up to `most` calls by their ids alone, so the outcome plays no part and a second draw finds the same ones. Each
+ * slice or window gives in proportion to the calls that it stands for, and so does any first part of the result.
  */
-export function spread(calls: readonly ListedCall[], period: Period, most: number): ListedCall[] {
+export function spread(calls: readonly Candidate[], period: Period, most: number): ListedCall[] {
   const width = widthOf(period);
-  const slices = new Map<number, { call: ListedCall; lot: number }[]>();
+  const groups = new Map<string, { call: Candidate; lot: number }[]>();
   for (const call of calls) {
-    const index = Math.ceil(call.at / width);
-    const slice = slices.get(index) ?? [];
-    slice.push({ call, lot: lotOf(call.id) });
-    slices.set(index, slice);
+    const key = String(call.window ?? Math.ceil(call.at / width));
+    const group = groups.get(key) ?? [];
+    group.push({ call, lot: lotOf(call.id) });
+    groups.set(key, group);
   }
-  return [...slices]
-    .flatMap(([index, slice]) => {
-      const offset = lotOf(String(index));
-      const drawn = slice.toSorted((a, b) => a.lot - b.lot).slice(0, most);
-      return drawn.map(({ call }, rank) => ({ call, turn: (rank + offset) / slice.length }));
+  const total = totalOf(calls);
+  const drawn = [...groups]
+    .flatMap(([key, group]) => {
+      const offset = lotOf(key);
+      const first = group.toSorted((a, b) => a.lot - b.lot).slice(0, most);
+      return first.map(({ call }, rank) => ({
+        call,
+        due: ((rank + offset) * total) / (group.length * (call.weight ?? 1)),
+      }));
     })
-    .toSorted((a, b) => a.turn - b.turn)
-    .slice(0, most)
-    .map(({ call }) => call);
+    .toSorted((a, b) => a.due - b.due)
+    .slice(0, most);
+  // Once a busy window has given all its calls, going on would fill the sample with those of quiet ones.
+  const end = drawn.findIndex(({ due }, index) => due > index * (1 + MOST_SHORTFALL.share) + MOST_SHORTFALL.calls);
+  return drawn.slice(0, end < 0 ? most : end).map(({ call }) => call);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { HOUR_MS } from '../../../process/timing.js';
+import { DAY_MS } from '../../../process/timing.js';
 import { within } from '../../../process/wait.js';
 import type { App } from '../../../studio/app.js';
 import {
@@ -8,6 +8,7 @@ import {
   callCount,
   figure,
   gapsIn,
+  howMany,
   percentOf,
   readOf,
   troubleText,
@@ -18,7 +19,7 @@ import { SIGN_WORDS, SIGNS, tally, tallySchema, troubleSchema, type Sign } from 
 import { MRKDWN } from '../../../studio/wording.js';
 import { bullets } from '../wording.js';
 
-const WEEK_MS = 7 * 24 * HOUR_MS;
+const WEEK_MS = 7 * DAY_MS;
 /** Of each week. With their lists, both fit into what background work may read in a minute. */
 const MOST_READ = 125;
 const MOST_TROUBLES = 3;
@@ -75,16 +76,16 @@ function shareOf({ tally: { signs } }: Week, sign: Sign): string {
   return of > 0 ? `${percentOf(bad, of)} (${bad} of ${of})` : 'unknown';
 }
 
-function howMany(which: Week | undefined): string {
+function callsOf(which: Week | undefined): string {
   if (!which || (!which.basis.isWhole && which.basis.listed === 0)) return 'an unknown number of calls';
-  return `${which.basis.isWhole ? '' : 'at least '}${callCount(which.basis.listed)}`;
+  return howMany(which.basis, callCount);
 }
 
 export function callLines({ logsNothing, last, before, commonest }: DigestCalls): string[] {
   const unlogged = logsNothing ? ['This app logs no conversations.'] : [];
   if (logsNothing && !last?.basis.listed) return unlogged;
   if (!last) return ['⚠️ The calls could not be listed in time. Try again in a minute.'];
-  const count = `These seven days: ${howMany(last)}. The week before: ${howMany(before)}.`;
+  const count = `These seven days: ${callsOf(last)}. The week before: ${callsOf(before)}.`;
   const gaps = [...gapsIn(last.basis), ...(before ? gapsIn(before.basis).map((gap) => `The week before: ${gap}`) : [])];
   if (last.basis.read === 0) return [count, ...gaps, ...unlogged];
   const earlier = before?.basis.read ? before : undefined;
