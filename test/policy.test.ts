@@ -64,17 +64,17 @@ test.each([
     return places.filter((_, index) => verdicts[index]);
   };
   expect(await where((channel) => listening().may(user, 'prod', 'survey', { channel }))).toEqual(listed);
-  expect(await where((channel) => listening().mayListen(user, 'prod', { channel }))).toEqual(heard);
+  expect(await where((channel) => listening().may(user, 'prod', 'listen', { channel }))).toEqual(heard);
 });
 
 test('a listener need not be in ARC_USERS, and gains nothing but the calls', async () => {
   const policy = listening({ users: [] });
-  expect(await policy.mayListen('UEAR', 'prod', { channel: 'CPROD' })).toBe(true);
+  expect(await policy.may('UEAR', 'prod', 'listen', { channel: 'CPROD' })).toBe(true);
   for (const rule of Object.values(RULES)) expect(await policy.appsFor('UEAR', rule)).toEqual([]);
 });
 
 test('the calls of any other app are for whoever may use it there', async () => {
-  expect(await listening().mayListen('UUSER', 'dev', { channel: 'CDEV' })).toBe(true);
-  expect(await listening().mayListen('UUSER', 'dev', { channel: 'CPROD' })).toBe(false);
-  expect(await listening({ users: [] }).mayListen('UEAR', 'dev', { channel: 'CDEV' })).toBe(false);
+  expect(await listening().may('UUSER', 'dev', 'listen', { channel: 'CDEV' })).toBe(true);
+  expect(await listening().may('UUSER', 'dev', 'listen', { channel: 'CPROD' })).toBe(false);
+  expect(await listening({ users: [] }).may('UEAR', 'dev', 'listen', { channel: 'CDEV' })).toBe(false);
 });

@@ -145,11 +145,6 @@ export class Policy {
     return typeof verdict !== 'string' && !this.refusal(verdict, rule);
   }
 
-  /** Whether a person may search an app's calls there, or have one read. */
-  mayListen(user: string, app: string, where: Where): Promise<boolean> {
-    return this.may(user, app, 'listen', where);
-  }
-
   /** The apps on which they may, in the order of the settings. */
   async appsFor(user: string, rule: Rule, where?: Where): Promise<AppRules[]> {
     const { apps } = this.rules;

@@ -60,7 +60,7 @@ async function barredFrom(thread: Thread, { request }: Turn, app: string): Promi
   const { channel } = thread.place;
   const where = { channel, shared: request.channel === channel ? request.shared : undefined };
   const hands = handsIn(request);
-  const verdicts = await Promise.all(hands.map(({ id }) => policy.mayListen(id, app, where)));
+  const verdicts = await Promise.all(hands.map(({ id }) => policy.may(id, app, 'listen', where)));
   return hands.filter((_, index) => !verdicts[index]);
 }
 

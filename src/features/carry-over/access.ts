@@ -2,8 +2,9 @@ import { holds, type Refusal, type Rule, type Where } from '../../access/policy.
 import type { Access } from '../../conversation/command.js';
 import { Refused, type Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
+import { refuse } from '../../runtime/refuse.js';
 import { isDm } from '../../slack/place.js';
-import { INVITE, LOOKUP_FAILED, refusalMessage } from '../../ui/answers.js';
+import { INVITE, LOOKUP_FAILED } from '../../ui/answers.js';
 import { accessToRead } from '../apps/index.js';
 import { CARRY, type Apps } from './spec.js';
 
@@ -28,12 +29,6 @@ async function refusalOf(
   return typeof verdict === 'string' ? verdict : policy.refusal(verdict, rule);
 }
 
-function refuse(lane: LaneContext, { id, cause }: Visitor, app: string, refusal: Refusal): never {
-  const { policy } = lane.part(CARRY).services;
-  lane.audit({ kind: 'refusal', user: id, app, outcome: refusal });
-  throw new Refused(refusalMessage(refusal, policy.rules, policy.app(app), cause.channel));
-}
-
 /** The person must be let into both apps. The answer is private, so it is enough that one of them is used here. */
 export function accessToCompare(lane: LaneContext, { from, to }: Apps, visitor: Visitor): Access {
   const { policy } = lane.part(CARRY).services;
@@ -43,7 +38,7 @@ export function accessToCompare(lane: LaneContext, { from, to }: Apps, visitor: 
     for (const app of [from, to]) {
       const { may } = await accessToRead(lane, app, [visitor.app.name]);
       const refusal = await refusalOf(lane, visitor.id, app, may);
-      if (refusal) refuse(lane, visitor, app, refusal);
+      if (refusal) refuse(lane, policy, visitor, { app, refusal });
     }
   }
   return {
@@ -74,5 +69,5 @@ export async function placeFor(lane: LaneContext, app: string, visitor: Visitor)
   const { home = [], channels = [] } = policy.app(app);
   for (const channel of new Set([...home, ...channels.filter((each) => !['*', 'DM'].includes(each))]))
     if (await canAskIn(lane, id, app, channel).catch(() => false)) return channel;
-  return refuse(lane, visitor, app, (await refusalOf(lane, id, app, 'ask')) ?? refusal);
+  return refuse(lane, policy, visitor, { app, refusal: (await refusalOf(lane, id, app, 'ask')) ?? refusal });
 }

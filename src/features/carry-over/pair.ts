@@ -3,13 +3,12 @@ import type { LaneContext } from '../../runtime/context.js';
 import { listOf } from '../../studio/wording.js';
 import { say } from '../../ui/answers.js';
 import { oneLine, type Message } from '../../ui/blocks.js';
-import { matchingApps, usableApps } from '../apps/index.js';
+import { bareName, leadingApp, usableApps } from '../apps/index.js';
 import { CARRY, type Apps } from './spec.js';
 
 // Reads the two apps that follow `/arc diff`, as in "dev prod", "from dev to prod" or "Dev → Prod".
 
 const MOST_WORDS = 16;
-const MOST_NAME_WORDS = 6;
 const ARROW = /(<-+|←|[-=–—]*>|[→⇒➡➔⟶]\uFE0F?|:arrow_right:|\.{2,3}|…)/u;
 const JOINING = /^(?:to|into|and|with|vs|versus|against|between|from|please|now|[&/–—-])?$/i;
 const BACKWARDS = /^(?:from|<-+|←)$/i;
@@ -17,26 +16,10 @@ const BACKWARDS = /^(?:from|<-+|←)$/i;
 /** `slip`: it was meant as two apps, and `answer` says what is wrong. `sentence`: it goes on, so it is a question. */
 export type Pair = ({ kind: 'apps' } & Apps) | { kind: 'slip'; answer: Message } | { kind: 'sentence' };
 
-function bare(text: string): string {
-  return text.replace(/^[\s`"'“‘(*_,]+|[\s`"'”’)*_.,;:!]+$/g, '');
-}
-
 function wordsOf(typed: string): string[] {
   // People copy the brackets of a usage line.
   const text = typed.replace(/[<[]([^\s<>[\]-][^<>[\]]*)[>\]]/g, ' $1 ').replace(/[,，、]/g, ' ');
   return text.split(ARROW).flatMap((part) => part.split(/\s+/).filter(Boolean));
-}
-
-/** The apps that the longest run of first words names, and how many words that is. */
-async function leadingApps(lane: LaneContext, { visitor }: Call, words: string[]): Promise<[string[], number]> {
-  // An address is found anywhere in a text, so it would swallow the words beside it.
-  const address = words.findIndex((word) => word.includes('/apps/'));
-  const most = Math.min(address < 0 ? words.length : Math.max(address, 1), MOST_NAME_WORDS);
-  for (let count = most; count > 0; count--) {
-    const apps = await matchingApps(lane, { visitor, argument: bare(words.slice(0, count).join(' ')) });
-    if (apps.length > 0) return [apps.map(({ name }) => name), count];
-  }
-  return [[], 1];
 }
 
 function slip(text: string): Pair {
@@ -53,10 +36,9 @@ export async function readPair(lane: LaneContext, call: Call): Promise<Pair | un
   let isBackwards = false;
   for (let at = 0; at < words.length;) {
     const word = words[at] ?? '';
-    const [[app, another], count] = await leadingApps(lane, call, words.slice(at));
-    if (another) return slip('Several apps have that name. Use one of those that /arc apps lists.');
+    const { app, count = 1 } = (await leadingApp(lane, visitor, words.slice(at))) ?? {};
     if (app) apps.push(app);
-    else if (!ARROW.test(word) && !JOINING.test(bare(word))) unknown.push(bare(word));
+    else if (!ARROW.test(word) && !JOINING.test(bareName(word))) unknown.push(bareName(word));
     isBackwards ||= !app && apps.length === 1 && BACKWARDS.test(word);
     at += count;
   }
