@@ -4,6 +4,7 @@ import type { Thread } from '../../conversation/thread.js';
 import type { Turn } from '../../conversation/turn.js';
 import { CALL_TAG } from '../../google/call-tag.js';
 import { appMeant, linksIn } from '../../google/links.js';
+import { figure } from '../../studio/calls/basis.js';
 import { appTitle } from '../../ui/app-label.js';
 import { oneLine } from '../../ui/blocks.js';
 import { bringCall, titleOf, type Given, type Missing } from './bring.js';
@@ -53,7 +54,7 @@ function forArc(thread: Thread, turn: Turn, { app, facts, text, cut }: Given): s
 
 function forPeople(thread: Thread, turn: Turn, { app, facts, cut }: Given): string {
   const from = ` It is from ${titleOf(thread, turn, app)}; this thread works on ${appTitle(turn.app)}.`;
-  const size = ` It was cut to ${MOST_CHARS.toLocaleString('en-US')} characters`;
+  const size = ` It was cut to ${figure(MOST_CHARS)} characters`;
   const around = cut?.hasTrouble ? ' around the trouble' : ', keeping its start and its end';
   const turns = cut && cut.kept < cut.of ? `: ${cut.kept} of its ${cut.of} turns.` : '.';
   return `📞 Arc was given ${facts}.${app === thread.link.app ? '' : from}${cut ? `${size}${around}${turns}` : ''}`;

@@ -1,9 +1,10 @@
+import { figure } from '../../studio/calls/basis.js';
 import type { Named } from '../../studio/compare/stages.js';
 import { listOf } from '../../studio/wording.js';
 import { oneLine } from '../../ui/blocks.js';
 import { MOST_CHARS, type Item, type Labels, type Obstacle, type SettingName } from './spec.js';
 
-export const SIZE_LIMIT = `${MOST_CHARS.toLocaleString('en')} characters`;
+export const SIZE_LIMIT = `${figure(MOST_CHARS)} characters`;
 
 export const OBSTACLES: Record<Obstacle, string> = {
   secret: 'it adds a line with what looks like a secret',

@@ -20,7 +20,7 @@ import { MRKDWN } from '../../../studio/wording.js';
 import { bullets } from '../wording.js';
 
 const WEEK_MS = 7 * DAY_MS;
-/** Of each week. With their lists, both fit into what background work may read in a minute. */
+/** Of each week. With their lists, both take about what background work may read in a minute. */
 const MOST_READ = 125;
 const MOST_TROUBLES = 3;
 
