@@ -199,7 +199,7 @@ describe('the digest', () => {
         'The commonest troubles:',
         '• Waited over 3 s: Lost Cards (4)',
         '• A tool failed: pay in Lost Cards (3)',
-        '• Handed to a person: end_session in Lost Cards (2)',
+        '• Handed to a person: Lost Cards (2)',
         'This rests on the 10 calls, and before on the 20 calls.',
       ].join('\n'),
     );

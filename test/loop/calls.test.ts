@@ -247,7 +247,7 @@ describe('a production call', () => {
     await expect.poll(w.sent).toEqual([expect.stringMatching(/ANOTHER app, prod \(production\).*Zebulon/s)]);
     expect(w.google.turns[0].session).toContain(DEFAULT_APP);
     const shown = () => w.slack.history().map(w.text).join();
-    await expect.poll(shown).toContain('on “Phone line”. It is from prod (production); this thread works on dev.');
+    await expect.poll(shown).toMatch(/on “Phone line”\.\s+It is from prod \(production\); this thread works on dev/);
     expect(shown()).not.toMatch(/not read|not given/);
     expect(w.audit('call')).toMatchObject([{ user: 'UOTHER', app: PROD, resources: [`${PROD}/conversations/${ID}`] }]);
     expect(stored(w) + JSON.stringify(w.logs) + shown()).not.toContain('Zebulon');

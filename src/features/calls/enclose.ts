@@ -52,12 +52,11 @@ function forArc(thread: Thread, turn: Turn, { app, facts, text, cut }: Given): s
   return `Transcript of ${facts}. ${from}${gaps}\n${text}`;
 }
 
-function forPeople(thread: Thread, turn: Turn, { app, facts, cut }: Given): string {
-  const from = ` It is from ${titleOf(thread, turn, app)}; this thread works on ${appTitle(turn.app)}.`;
+function forPeople({ facts, cut }: Given): string {
   const size = ` It was cut to ${figure(MOST_CHARS)} characters`;
   const around = cut?.hasTrouble ? ' around the trouble' : ', keeping its start and its end';
   const turns = cut && cut.kept < cut.of ? `: ${cut.kept} of its ${cut.of} turns.` : '.';
-  return `📞 Arc was given ${facts}.${app === thread.link.app ? '' : from}${cut ? `${size}${around}${turns}` : ''}`;
+  return `📞 Arc was given ${facts}.${cut ? `${size}${around}${turns}` : ''}`;
 }
 
 function missingNote({ id, reason }: Missing, { isMeant }: Wanted): string {
@@ -79,12 +78,16 @@ export async function encloseCalls(thread: Thread, turn: Turn, message: Outgoing
   if (wanted.length === 0) return undefined;
   const calls = await Promise.all(wanted.map(async (each) => ({ each, call: await bringCall(thread, turn, each) })));
   for (const { each, call } of calls)
-    if (call) turn.note(call.kind === 'given' ? forPeople(thread, turn, call) : missingNote(call, each));
+    if (call) turn.note(call.kind === 'given' ? forPeople(call) : missingNote(call, each));
   const unread = meant.slice(MOST_CALLS).map(({ id }) => id);
   if (unread.length > 0)
     turn.note(`⚠️ A request takes ${MOST_CALLS} calls. Not read: ${oneLine(unread.join(', '), 300)}.`);
 
   const given = calls.flatMap(({ call }) => (call?.kind === 'given' ? call : []));
+  for (const app of new Set(given.map((call) => call.app).filter((each) => each !== thread.link.app))) {
+    const which = given.length === 1 ? 'It is' : given.every((call) => call.app === app) ? 'They are' : 'Some are';
+    turn.note(`${which} from ${titleOf(thread, turn, app)}; this thread works on ${appTitle(turn.app)}.`);
+  }
   const missing = calls.flatMap(({ each, call }) => (call?.kind === 'missing' ? { ...each, ...call } : []));
   const retriable = missing.filter(({ isFinal }) => !isFinal);
   state.latest = {

@@ -13,7 +13,7 @@ const LIFE_MS = 8 * DAY_MS;
 /** For each app. A rollout reads 20,000 calls on its first day. */
 const MOST_KEPT_A_DAY = 25_000;
 /** A chat may never get an end. Google drops its session after half an idle hour. */
-export const OVER_AFTER_MS = HOUR_MS;
+const OVER_AFTER_MS = HOUR_MS;
 /** How long others wait for a reader whose process has died. */
 const CLAIM_MS = 5_000;
 const CLAIM_POLL_MS = 100;

@@ -1,10 +1,10 @@
 import { DAY_MS, HOUR_MS } from '../../../process/timing.js';
 import { optional, type App } from '../../../studio/app.js';
-import { learn, OVER_AFTER_MS } from '../../../studio/calls/memory.js';
+import { learn, mayStillRun } from '../../../studio/calls/memory.js';
 import { inTurns } from '../../../studio/calls/reader.js';
 import { logsCalls, sampleCalls } from '../../../studio/calls/sample.js';
 import { tally, type CallFacts } from '../../../studio/calls/signs.js';
-import { EVERYBODY, type Earlier, type Rollout, type Stage } from '../rollout-spec.js';
+import { EVERYBODY, type Earlier, type Rollout } from '../rollout-spec.js';
 import type { Plan } from '../spec.js';
 import { isThin, sumOf } from './pairs.js';
 
@@ -48,22 +48,14 @@ async function countBefore(app: App, plan: Plan, rollout: Rollout, until: number
     rollout.dayBefore ??= await countEarlier(app, plan, beganAt - DAY_MS, DAY_MS, MOST_OF_THE_DAY);
 }
 
-function stageOf({ stages }: Rollout, { at }: CallFacts): Stage | undefined {
-  return stages.findLast(({ from }) => from <= at);
-}
-
-function mayRun(app: App, { at, lengthMs }: Pick<CallFacts, 'at' | 'lengthMs'>): boolean {
-  return lengthMs === undefined && app.google.clock.now() - at < OVER_AFTER_MS;
-}
-
 function add(app: App, { version, live }: Plan, rollout: Rollout, call: CallFacts): void {
-  const stage = stageOf(rollout, call);
+  const stage = rollout.stages.findLast(({ from }) => from <= call.at);
   const isWhole = stage?.percent === EVERYBODY;
   const answered = call.version ?? (isWhole ? version.id : undefined);
   const side = answered === version.id ? 'fresh' : answered === live.id && !isWhole ? 'old' : undefined;
-  if (!stage || !side) return void rollout.unplaced++;
   const counts = tally([call]);
-  if (mayRun(app, call) && rollout.running.length < MOST_RUNNING) {
+  if (!stage || !side) rollout.unplaced++;
+  else if (mayStillRun(app, call) && rollout.running.length < MOST_RUNNING) {
     const { id, at } = call;
     rollout.running.push({ id, at, side, stage: rollout.stages.indexOf(stage), counts, readAt: Date.now() });
   } else stage[side] = sumOf([stage[side], counts]);
@@ -81,7 +73,7 @@ async function followRunning(app: App, rollout: Rollout): Promise<void> {
     );
     Object.assign(kept, { counts: call ? tally([call]) : kept.counts, readAt: Date.now() });
     const stage = rollout.stages[kept.stage];
-    if (!stage || mayRun(app, call ?? kept)) return;
+    if (!stage || mayStillRun(app, call ?? kept)) return;
     stage[kept.side] = sumOf([stage[kept.side], kept.counts]);
     rollout.running = rollout.running.filter((each) => each !== kept);
   });
