@@ -98,5 +98,7 @@ test('what does not fit is in a file, and the comparison stays', async () => {
   expect(comparison.text).toMatch(/its diff is in the file.*Ambiguous, so not compared.*Agent “Disputes”/s);
   const again = await w.answer(() => w.slack.click(comparison, 'Send me the file', 'UMEMBER'));
   expect(again.buttons.map(({ label }) => label)).toContain('Carry over');
-  expect(w.slack.files()[0].bytes.toString()).toMatch(/# Agent “Front Desk”.*The end\..*Disputes.*Card Support Live/s);
+  await expect
+    .poll(() => w.slack.files()[0]?.bytes.toString())
+    .toMatch(/# Agent “Front Desk”.*The end\..*Disputes.*Card Support Live/s);
 });
