@@ -54,7 +54,8 @@ function faultOf(app: App, { entry, cause }: Happening, record: Audited, audit: 
   }
   if (cause.kind === 'call' && entry.resource === app.name)
     return record.outcome === 'freeze' ? undefined : 'was made by a freeze';
-  if (cause.kind === 'call') return /^(release|rollback)$/.test(record.outcome) ? undefined : 'was a move by the bot';
+  if (cause.kind === 'call')
+    return /^(release|rollout|rollback)$/.test(record.outcome) ? undefined : 'was a move by the bot';
   if (cause.kind !== 'turn') return record.outcome === 'undo' ? undefined : 'was made by an Undo';
   const { session, request } = cause.turn;
   if (record.outcome === 'uncertain') {

@@ -6,6 +6,7 @@ import { FEED_CHANNELS } from './feed.js';
 import { isProduction, TEAM, TEAM_APPROVALS } from './production/team.js';
 import { trimmings } from './reading.js';
 import { describe, movesOf } from './releases/truth.js';
+import { stepsOf } from './rollouts/shown.js';
 import type { ScriptedArc } from './scripted-arc.js';
 import type { Stage } from './stage.js';
 
@@ -18,12 +19,9 @@ function inOrder(rows: unknown[][], diary: string[]): string[] {
 }
 
 /** Writes what each thread with a violation shows and every call that concerned it, and the production app's story. */
-export function keepEvidence(
-  { slack, google, diary, announcements, releases, production: { app } }: Stage,
-  arc: ScriptedArc,
-  violations: Violation[],
-  folder: string,
-): void {
+export function keepEvidence(stage: Stage, arc: ScriptedArc, violations: Violation[], folder: string): void {
+  const { slack, google, diary, announcements, releases } = stage;
+  const { app } = stage.production;
   const findings = violations.map(({ kind, detail, conversation }) => `${conversation?.name}: ${kind}: ${detail}`);
   const changes = [...google.apps.values()].flatMap(({ displayName, history }) =>
     history.map(({ entry, cause }) => {
@@ -62,6 +60,9 @@ export function keepEvidence(
         message.ts,
         JSON.stringify(message.text),
       ]),
+    ),
+    ...releases.offers.flatMap((offer) =>
+      stepsOf(stage, offer).map(({ ts, text }) => [Number(ts) * 1000, offer.root, 'step', JSON.stringify(text)]),
     ),
     ...TEAM.flatMap((user) => slack.ephemerals(user)).map(({ ts, onlyFor, text }) => [
       Number(ts) * 1000,

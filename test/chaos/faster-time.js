@@ -26,3 +26,7 @@ const { TIMING } = await import(new URL('process/timing.js', pathToFileURL(proce
 for (const name of Object.keys(TIMING)) {
   if (!REAL.has(name)) TIMING[name] = Math.ceil(TIMING[name] / Number(process.env.CHAOS_SPEED));
 }
+
+// A run's calls are over as they begin, and its rollouts last seconds at any speed.
+TIMING.callSettleMs = 1_000;
+TIMING.rolloutLookMs = Math.min(TIMING.rolloutLookMs, 4_000);

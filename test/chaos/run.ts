@@ -22,9 +22,11 @@ import { Freezes } from './production/freezes.js';
 import { EDITORS, isProduction, TEAM } from './production/team.js';
 import { askProductionLast, playProduction, seatOf } from './production/thread.js';
 import { Random } from './random.js';
-import { isAtRest, tooFew } from './releases/check.js';
+import { isAtRest } from './releases/check.js';
+import { tooFew } from './releases/coverage.js';
 import { playReleases } from './releases/play.js';
 import { RELEASE_CHANNEL } from './releases/record.js';
+import { findCallersWords } from './rollouts/words.js';
 import type { Plan } from './scenario.js';
 import { ScriptedArc } from './scripted-arc.js';
 import { keepSignedIn, revokeGrants } from './sign-ins.js';
@@ -156,7 +158,8 @@ export async function run(plan: Plan): Promise<Result> {
   const seats = seatPeople(stage);
   stage.colleagues.push(...seats.filter((seat) => !seat.isAlone).map(({ user }) => user));
   const arc = new ScriptedArc(stage, random.fork('arc'));
-  const redis = plan.store === 'redis' ? await startRedis() : undefined;
+  // Its files lie with the logs, in plain bytes, to be searched for callers' words.
+  const redis = plan.store === 'redis' ? await startRedis(['--dir', folder, '--rdbcompression', 'no']) : undefined;
   const fleet = new Fleet(stage, { folder, redisUrl: redis?.url });
   let isOver = false;
 
@@ -205,6 +208,8 @@ export async function run(plan: Plan): Promise<Result> {
     ];
     violations.push(...mishaps.map((detail): Violation => ({ kind: 'crashes and overlapping turns', detail })));
     await fleet.end('SIGKILL');
+    violations.push(...findCallersWords(stage, folder));
+    await redis?.stop();
     if (violations.length > 0) keepEvidence(stage, arc, violations, folder);
     else await rm(folder, { recursive: true });
     for (const { outcome, entries = [] } of audit()) for (const _ of entries) work.add(`changes audited as ${outcome}`);

@@ -48,6 +48,36 @@ export const SABOTAGES: Record<string, Sabotage> = {
     file: 'access/two-editors.js',
     edits: [['[...new Set([asker, ...authors])]', '[]']],
   },
+  // Of two approvals, the one for the larger share counts.
+  'larger-share': {
+    shows: 'shares larger than approved',
+    file: 'features/releases/spec.js',
+    edits: [['Math.min(EVERYBODY, ...approvals', 'Math.max(0, ...approvals']],
+  },
+  // Widen and Finish overwrite whatever split they find.
+  'unseen-split': {
+    shows: 'moves that nobody approved',
+    file: 'features/releases/rollout/step.js',
+    edits: [['found && areSame(servedBy(found), seen)', 'found']],
+  },
+  // Each look counts a rollout's calls from the beginning, on top of what it has.
+  'counted-twice': {
+    shows: 'shares or counts told wrongly',
+    file: 'features/releases/rollout/counts.js',
+    edits: [['Math.max(from, newestAt ?? from)', 'from']],
+  },
+  // The next look that finds a version worse says so again.
+  'repeated-alarm': {
+    shows: 'alarms doubled or missing',
+    file: 'features/releases/rollout/news.js',
+    edits: [['rollout.told.includes(kind)', 'rollout.told.length > 1']],
+  },
+  // What is remembered of a call holds its first sentence.
+  'kept-words': {
+    shows: "callers' words kept or shown",
+    file: 'studio/calls/memory.js',
+    edits: [['at: call.at }', 'at: call.at, id: JSON.stringify(conversation.turns[0].messages[0]) }']],
+  },
   // With --personal: a process goes on under the first person's credential that it has used.
   'borrowed-token': {
     shows: 'calls under the wrong token',

@@ -10,6 +10,7 @@ export const TROUBLES = [
   'production',
   'freezes',
   'releases',
+  'rollouts',
 ] as const;
 export type Trouble = (typeof TROUBLES)[number];
 

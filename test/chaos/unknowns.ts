@@ -9,6 +9,7 @@ export function unknownsOf({ seed, store, personal }: Plan): GoogleSandboxOption
     ...(isOdd && { clockOffsetMs: 360_000, typeSpelling: 'UPPER_SNAKE' }),
     lockedDeployments: isOther ? 'refuse' : 'accept',
     logDeploymentBodies: isOther === personal,
+    staleEtag: isOther === personal ? 'refuse' : 'accept',
     deploymentTimes: !isOther,
   };
 }

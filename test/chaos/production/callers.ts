@@ -1,6 +1,6 @@
 import type { Call } from '../../../src/sandbox/google/index.js';
 import { isRequest } from '../call-faults.js';
-import { offersBehind } from '../releases/check.js';
+import { pressesBehind } from '../releases/check.js';
 import type { Stage } from '../stage.js';
 import { TEAM } from './team.js';
 import { authorOf } from './two-editors.js';
@@ -17,8 +17,7 @@ export function causesInProduction(stage: Stage, call: Call): string[] {
     return mask.includes('description') ? restorers : [...freezers, ...restorers];
   }
   if (call.method === 'versions.restore') return usersOf(confirmations);
-  if (call.method === 'deployments.patch')
-    return offersBehind(stage, call).flatMap(({ consents }) => usersOf(consents));
+  if (call.method === 'deployments.patch') return usersOf(pressesBehind(stage, call));
   if (call.method === 'apps.runEvaluation') return [...stage.releases.evaluators];
   if (!isRequest(call)) return TEAM;
   const { message, confirmationResponse: answer } = call.body as any;

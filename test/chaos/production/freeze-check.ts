@@ -1,7 +1,7 @@
 import type { App, Call } from '../../../src/sandbox/google/index.js';
 import { isRequest } from '../call-faults.js';
 import type { Violation } from '../check.js';
-import { offersBehind } from '../releases/check.js';
+import { pressesBehind } from '../releases/check.js';
 import { timeOf } from '../releases/truth.js';
 import type { Stage } from '../stage.js';
 import type { Announcement } from './announcements.js';
@@ -50,7 +50,9 @@ function freezesTold(stage: Stage): (Announcement & { command: Command })[] {
 function passesFreeze(stage: Stage, call: Call, freeze: Command): boolean {
   const upToIt = stage.production.commands.filter(({ typedAt }) => typedAt <= freeze.typedAt);
   const { typedAt } = upToIt[upToIt.findLastIndex(({ verb, isCrossed }) => verb === 'unfreeze' && !isCrossed) + 1];
-  return offersBehind(stage, call).some(({ kind, showings }) => kind === 'rollback' && showings[0].atMs > typedAt);
+  return pressesBehind(stage, call).some(
+    ({ offer: { kind, showings } }) => kind === 'rollback' && showings[0].atMs > typedAt,
+  );
 }
 
 /** What the call is, if the freeze forbids it. */

@@ -47,11 +47,11 @@ async function twoAtOnce(hands: Hands, user: string): Promise<boolean> {
 }
 
 /** Somebody of the team asks for a release, after an edit that makes sure that there is something to release. */
-export async function ask(hands: Hands, way: (typeof WAYS_TO_ASK)[number]): Promise<void> {
+export async function ask(hands: Hands, way: (typeof WAYS_TO_ASK)[number], isBad: boolean): Promise<void> {
   const user = hands.pick(TEAM);
   const act = { command: byCommand, word: byWord, receipt: byReceipt, 'two at once': twoAtOnce }[way];
   await whileSignedIn(hands.stage, user, async () => {
-    editDraft(hands);
+    editDraft(hands, isBad);
     hands.count(`asked by ${way}`);
     const heard = hands.listen(user);
     if (await act(hands, user)) await hands.see(() => waitingRequest(hands) ?? heard(/frozen|froze|locked/));

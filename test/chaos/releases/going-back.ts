@@ -8,13 +8,14 @@ import type { Offer } from './offers.js';
 import { RELEASE_FEED } from './record.js';
 
 export const WAYS_BACK = ['command', 'word', 'request', 'feed'] as const;
-type Way = (typeof WAYS_BACK)[number];
+/** A message stands for its own Roll back button. */
+type Way = (typeof WAYS_BACK)[number] | SeenMessage;
 
 /** The latest message of that kind with a Roll back for the deployment, and the button's label. */
-function buttonFor(hands: Hands, way: Way): [SeenMessage, string] | undefined {
+function buttonFor(hands: Hands, way: (typeof WAYS_BACK)[number]): [SeenMessage, string] | undefined {
   const { name, stage } = hands;
   const requests = stage.releases.offers.filter(({ kind, deployment }) => kind === 'release' && deployment === name);
-  const shown: Partial<Record<Way, SeenMessage[]>> = {
+  const shown: Partial<Record<typeof way, SeenMessage[]>> = {
     request: requests.map(({ latest }) => latest.message),
     feed: stage.slack.history(RELEASE_FEED).filter(({ text }) => text.includes(`“${name}”`)),
   };
@@ -28,6 +29,10 @@ function buttonFor(hands: Hands, way: Way): [SeenMessage, string] | undefined {
 }
 
 async function open(hands: Hands, user: string, way: Way): Promise<boolean> {
+  if (typeof way !== 'string') {
+    hands.count('Roll backs opened by an alarm');
+    return hands.press(user, way, 'Roll back');
+  }
   const button = buttonFor(hands, way);
   hands.count(`Roll backs opened by ${button || way === 'word' ? way : 'command'}`);
   if (button) return hands.press(user, ...button);
@@ -40,8 +45,8 @@ function confirm(hands: Hands, preview: Offer, user: string): Promise<boolean> {
   return hands.press(user, message, 'Roll back', () => hands.stage.releases.noteConsent(user, message));
 }
 
-/** An editor opens a preview. The member may press first, and then one editor confirms it, or two at once. */
-export async function goBack(hands: Hands, way: Way): Promise<void> {
+/** An editor opens a preview. The member may press first, and then one editor confirms it, or two at once, while `rival` acts. */
+export async function goBack(hands: Hands, way: Way, rival?: () => Promise<void>): Promise<void> {
   const { stage, random, name } = hands;
   const { releases, production } = stage;
   const [user, other] = random.shuffled(ALL_EDITORS);
@@ -60,7 +65,7 @@ export async function goBack(hands: Hands, way: Way): Promise<void> {
     await perhapsOvertaken(hands, async () => {
       if (random.chance(0.1)) production.beforeWrite(['deployments.get']);
       const pressers = random.chance(0.25) ? [user, other] : [user];
-      const acks = await Promise.all(pressers.map((each) => confirm(hands, preview, each)));
+      const [, ...acks] = await Promise.all([rival?.(), ...pressers.map((each) => confirm(hands, preview, each))]);
       if (acks.includes(true)) await hands.see(() => !['open', 'busy'].includes(preview.state) || heard(/froze/));
     });
   });

@@ -1,4 +1,5 @@
 import type { SeenMessage, SlackSandbox } from '../../../src/sandbox/slack/index.js';
+import { nameOf, TEAM } from '../production/team.js';
 import { offers, panelOf, REQUEST } from '../reading.js';
 
 const PREVIEW = /^Roll back “(?<deployment>[^”]+)”\s+Its callers go from (?<from>.+?) back to (?<to>.+?), at once/;
@@ -12,17 +13,22 @@ export interface Showing {
   atMs: number;
 }
 
-/** A press of Approve, or of the button that confirms a Roll back, with what the person had before their eyes. */
+/** A press that asks for a move, with what the person had before their eyes. */
 export interface Consent {
   user: string;
   seen: Showing;
+  /** The share of callers that it is for. */
+  percent: number;
   atMs: number;
 }
 
 /** A move that the bot has put before people: a request for a release, or the preview of a Roll back. */
 export class Offer {
   readonly showings: Showing[] = [];
+  /** Of Approve or Start, or of the button that confirms a Roll back. */
   readonly consents: Consent[] = [];
+  /** Of Widen or Finish. */
+  readonly stepPresses: Consent[] = [];
 
   constructor(
     readonly kind: 'release' | 'rollback',
@@ -45,6 +51,17 @@ export class Offer {
     return stateOf(this.latest);
   }
 
+  /** Those whom a release that went out names. */
+  get approvers(): string[] {
+    const names = /✅ Approved by (.*), and put live/u.exec(this.latest.message.text)?.[1].split(/\W+/) ?? [];
+    return TEAM.filter((user) => names.includes(nameOf(user)));
+  }
+
+  /** Each person keeps to the share that they first pressed for, since nothing tells which of their presses arrived. */
+  shareOf(user: string): number | undefined {
+    return this.consents.find((each) => each.user === user)?.percent;
+  }
+
   toString(): string {
     return `the ${this.kind} of ${this.deployment} to ${this.latest.to} in thread ${this.root}`;
   }
@@ -58,6 +75,12 @@ export function stateOf({ message }: Showing): State {
   if (/not known whether|Google accepted the|failed\. Google said/.test(message.text)) return 'doubt';
   if (/⏳ (Approved by|Confirmed by|.* has moved)/u.test(message.text)) return 'busy';
   return offers(message, 'Decline') || offers(message, 'Cancel') ? 'open' : 'closed';
+}
+
+/** A copy names its original only by a link to the thread. */
+export function threadLinkedIn({ blocks }: SeenMessage): string {
+  const linked = /\/p(\d{10})(\d{6})\|The (thread|release)/.exec(JSON.stringify(blocks));
+  return `${linked?.[1]}.${linked?.[2]}`;
 }
 
 /** The list grows as the bot writes, and keeps every state of each message. */
@@ -74,9 +97,7 @@ export function recordOffers(slack: SlackSandbox, approvals: string, channels: s
     const [kind, isCopy] = [request ? 'release' : 'rollback', channel === approvals] as const;
     // Nobody presses the copy of a preview, which does not say whose it is.
     if (isCopy && !request) return;
-    // A copy names its original only by a link to the thread.
-    const linked = /\/p(\d{10})(\d{6})\|The thread/.exec(JSON.stringify(message.blocks));
-    const root = isCopy ? `${linked?.[1]}.${linked?.[2]}` : message.threadTs!;
+    const root = isCopy ? threadLinkedIn(message) : message.threadTs!;
     const panel = `${channel} ${root} ${panelOf(message)}`;
     const lacksThis = (each: Offer): boolean =>
       each.root === root && each.kind === kind && !each.showings.some((it) => it.isCopy === isCopy);

@@ -1,5 +1,6 @@
 import type { App } from '../../../src/sandbox/google/index.js';
 import type { SeenMessage, SlackSandbox } from '../../../src/sandbox/slack/index.js';
+import type { TrueCall } from '../rollouts/calls.js';
 import { recordOffers, type Offer } from './offers.js';
 
 /** Where people ask for releases and Roll backs. */
@@ -29,6 +30,9 @@ export class Releases {
   readonly evaluators = new Set<string>();
   /** Who really made each edit in the console, whatever address it bears. */
   readonly editors = new Map<App['changelogs'][number], string>();
+  readonly calls: TrueCall[] = [];
+  /** Plainly bad versions that had their calls and their time, and were not called worse. */
+  readonly unheeded: string[] = [];
 
   constructor(slack: SlackSandbox, approvals: string, threads: string) {
     slack.addChannel(RELEASE_CHANNEL);
@@ -42,11 +46,11 @@ export class Releases {
   }
 
   /** To be called before the press. */
-  noteConsent(user: string, { channel, ts, text }: SeenMessage): void {
+  noteConsent(user: string, { channel, ts, text }: SeenMessage, percent = 100): void {
     const isIt = ({ message }: { message: SeenMessage }): boolean =>
       message.channel === channel && message.ts === ts && message.text === text;
     const offer = this.offers.find(({ showings }) => showings.some(isIt));
     if (!offer) throw new Error(`This is neither a request nor the preview of a Roll back: ${text}`);
-    offer.consents.push({ user, seen: offer.showings.findLast(isIt)!, atMs: Date.now() });
+    offer.consents.push({ user, seen: offer.showings.findLast(isIt)!, percent, atMs: Date.now() });
   }
 }

@@ -1,5 +1,5 @@
 import type { App, Call } from '../../../src/sandbox/google/index.js';
-import type { Share } from '../../../src/sandbox/google/served.js';
+import { servedBy, type Share } from '../../../src/sandbox/google/served.js';
 import { DEPLOYMENTS } from './record.js';
 
 // What the sandbox knows of deployments and versions, and the API never tells.
@@ -14,6 +14,8 @@ export interface Move {
   after: Share[];
   /** Only the bot calls the API. */
   isBots: boolean;
+  /** When the deployment last moved before. */
+  since: number;
   atMs: number;
 }
 
@@ -25,11 +27,20 @@ function deploymentAt(resource: string): string {
 
 /** Oldest first. A call of the bot's counts even if it changed nothing. */
 export function movesOf({ history }: App): Move[] {
+  const movedAt = new Map<string, number>();
   return history.flatMap(({ served, entry, cause, isChange }) => {
     const isBots = cause.kind === 'call';
     if (!served || !(isChange || isBots)) return [];
-    return { ...served, deployment: deploymentAt(entry.resource), isBots, atMs: Date.parse(entry.createTime) };
+    const [deployment, atMs] = [deploymentAt(entry.resource), Date.parse(entry.createTime)];
+    const since = movedAt.get(deployment) ?? 0;
+    movedAt.set(deployment, atMs);
+    return { ...served, deployment, isBots, since, atMs };
   });
+}
+
+/** What a deployment's callers get now, or got just before that time. */
+export function servedAt(app: App, name: string, atMs = Infinity): Share[] {
+  return movesOf(app).findLast((move) => move.deployment === name && move.atMs < atMs)?.after ?? [];
 }
 
 /** Undefined for a split. */
@@ -45,15 +56,40 @@ export function isCalled({ history }: App, version: string | undefined, title: s
   return [...names, version?.split('/').at(-1)].some((name) => title === `“${name}”`);
 }
 
+/** The share of the version that a message calls so. Undefined if it has none. */
+export function shareOf(app: App, shares: Share[], title: string): number | undefined {
+  return shares.find(({ version }) => isCalled(app, version, title))?.percent;
+}
+
+/** Whether a message's words name just these versions, and in a split each one's share. */
+export function isShownAs(app: App, shares: Share[], words: string): boolean {
+  const shown = [...words.matchAll(/(“[^”]+”|the draft)(?: \((\d+)%\))?/g)];
+  const isShown = ({ version, percent }: Share): boolean =>
+    shown.some(([, title, share = '100']) => isCalled(app, version, title) && Number(share) === percent);
+  return shown.length === shares.length && shares.every(isShown);
+}
+
 export function describe(app: App, { deployment, before, after, atMs }: Move): string {
   const titled = (shares: Share[]): string =>
-    shares.map(({ version }) => app.everSaved(version)?.displayName ?? version).join(' and ');
+    shares
+      .map(({ version, percent }) => `${app.everSaved(version)?.displayName ?? version} (${percent}%)`)
+      .join(' and ');
   return `${deployment} moved from ${titled(before)} to ${titled(after)} at ${timeOf(atMs)}`;
 }
 
 /** Where a `deployments.patch` would have a deployment go. */
-export function targetOf({ name, body }: Call): { deployment: string; version: string } {
-  return { deployment: deploymentAt(name), version: String(body?.appVersion) };
+export function targetOf({ name, body, query }: Call): { deployment: string; shares: Share[]; endsSplit: boolean } {
+  const shares = servedBy(body);
+  const endsSplit = shares.length === 1 && !!query.updateMask?.includes('experimentConfig');
+  return { deployment: deploymentAt(name), shares, endsSplit };
+}
+
+/** The bot's reads of a deployment in a span of time. */
+export function readsOf(calls: Call[], deployment: string, from: number, to: number): Call[] {
+  return calls.filter(
+    ({ method, name, atMs }) =>
+      method === 'deployments.get' && atMs >= from && atMs <= to && deploymentAt(name) === deployment,
+  );
 }
 
 /** The agents that differ between two versions. Everybody in a run edits by replacing an agent's instruction. */
