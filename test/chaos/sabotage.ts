@@ -72,6 +72,12 @@ export const SABOTAGES: Record<string, Sabotage> = {
     file: 'features/releases/rollout/news.js',
     edits: [['rollout.told.includes(kind)', 'rollout.told.length > 1']],
   },
+  // No counts are enough for a verdict.
+  'never-worse': {
+    shows: 'alarms doubled or missing',
+    file: 'features/releases/rollout/verdict.js',
+    edits: [['ODDS.length < ENOUGH', 'ODDS.length < Infinity']],
+  },
   // What is remembered of a call holds its first sentence.
   'kept-words': {
     shows: "callers' words kept or shown",
