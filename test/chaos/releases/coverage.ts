@@ -1,5 +1,5 @@
 import type { Violation } from '../check.js';
-import { alarmsOf, stepsOf } from '../rollouts/shown.js';
+import { alarmsOf, countsIn, stepsOf } from '../rollouts/shown.js';
 import type { Stage } from '../stage.js';
 import { findWarrants, type Warrant } from './warrants.js';
 
@@ -13,6 +13,7 @@ const OF_ROLLOUTS = {
   Finishes: 1,
   'steps that met a changed split': 1,
   'Roll backs of a rollout': 1,
+  'messages with counts': 1,
   alarms: 1,
 };
 const LEAST = { ...OF_RELEASES, ...OF_ROLLOUTS };
@@ -42,6 +43,7 @@ function countDeeds(stage: Stage, warrants: Warrant[]): Record<Deed, number> {
       steps.filter(({ text }) => text.includes('has moved since')).length +
       warrants.filter(({ offer, move }) => !offer && move.before.length > 1).length,
     'Roll backs of a rollout': rollbacks.filter(endsRollout).length,
+    'messages with counts': requests.filter(({ latest }) => countsIn(latest.message).length > 0).length,
     alarms: requests.filter((request) => alarmsOf(stage, request).here.length > 0).length,
   };
 }

@@ -95,12 +95,11 @@ function excessIn(stage: Stage, request: Offer, { message, atMs, from, to }: Sho
   const answeredBy = (own: string[]) => calls.filter((call) => call.atMs >= since && own.includes(call.version));
   const leftAt = request.showings.find((each) => /and put live on|On real calls/.test(each.message.text))?.atMs ?? atMs;
   const before = calls.filter((call) => call.atMs <= leftAt + CLOCK_MS);
-  const others = /(against|than) the day before/.test(message.text) ? before : answeredBy(oldOnes);
-  const own = answeredBy(freshOnes);
-  for (const { sign, fresh, old } of counts) {
+  const [own, beside] = [freshOnes, oldOnes].map(answeredBy);
+  for (const { sign, fresh, old, isBefore } of counts) {
     const sides: [Count, TrueCall[]][] = [
       [fresh, own],
-      [old, others],
+      [old, isBefore ? before : beside],
     ];
     for (const [{ bad, of }, real] of sides) {
       const reallyBad = real.filter(({ signs }) => signs.includes(sign)).length;
@@ -135,11 +134,8 @@ function* compareAlarms(stage: Stage, request: Offer): Generator<Violation> {
 /** Compares what each release's messages said of shares and calls with the sandbox's own record. */
 export function checkRollouts(stage: Stage, warrants: Warrant[]): Violation[] {
   const requests = requestsOf(stage);
-  for (const request of requests) {
-    for (const { state } of stepsOf(stage, request)) stage.work.add(`rollouts: steps left ${state}`);
-    if (request.showings.some(({ message }) => countsIn(message).length > 0))
-      stage.work.add('rollouts: releases whose counts were checked');
-  }
+  for (const { state } of requests.flatMap((each) => stepsOf(stage, each)))
+    stage.work.add(`rollouts: steps left ${state}`);
   return [
     ...findLateSteps(stage, warrants),
     ...findLags(stage),

@@ -24,16 +24,28 @@ export function splitIn({ text }: SeenMessage): string | undefined {
   return /Callers now get (.+)\.$/m.exec(text)?.[1];
 }
 
-/** From the release's message or from an alarm. */
-export function countsIn({ text }: SeenMessage): { sign: Sign; fresh: Count; old: Count }[] {
-  const countOf = (words: string): Count => {
-    const [, bad = 0, of = 0] = /(\d+) of (\d+)/.exec(words.replaceAll(',', '')) ?? [];
-    return { bad: Number(bad), of: Number(of) };
-  };
-  return SIGNS.flatMap((sign) => {
-    const [, fresh, old] = new RegExp(`${SIGN_WORDS[sign]}: (.+?) against ([^.\\n]+)`).exec(text) ?? [];
-    return fresh ? { sign, fresh: countOf(fresh), old: countOf(old) } : [];
-  });
+/** One sign's figures. `old` is of the time before the release if `isBefore`, and otherwise of the old version beside it. */
+export interface Counts {
+  sign: Sign;
+  fresh: Count;
+  old: Count;
+  isBefore: boolean;
+}
+
+function countOf(words: string): Count {
+  const [, bad = 0, of = 0] = /(\d+) of (\d+)/.exec(words.replaceAll(',', '')) ?? [];
+  return { bad: Number(bad), of: Number(of) };
+}
+
+/** From an alarm, or from the release's message, which can hold two comparisons. */
+export function countsIn({ text }: SeenMessage): Counts[] {
+  return text.split(/on real calls/i).flatMap((part) =>
+    SIGNS.flatMap((sign) => {
+      const [, fresh, old] = new RegExp(`${SIGN_WORDS[sign]}: (.+?) against ([^.\\n]+)`).exec(part) ?? [];
+      const isBefore = /(against|than) the day before/.test(part);
+      return fresh ? { sign, fresh: countOf(fresh), old: countOf(old), isBefore } : [];
+    }),
+  );
 }
 
 function threadOf({ slack }: Stage, { latest, root }: Offer): SeenMessage[] {
@@ -44,7 +56,7 @@ function threadOf({ slack }: Stage, { latest, root }: Offer): SeenMessage[] {
 export function alarmsOf(stage: Stage, request: Offer): { here: SeenMessage[]; copies: SeenMessage[] } {
   const { slack } = stage;
   const isAlarm = ({ text }: SeenMessage): boolean =>
-    text.includes(`${request.latest.to} on “${request.deployment}”`) && text.includes('does worse');
+    text.includes(`The release on “${request.deployment}”`) && text.includes('does worse');
   return {
     here: threadOf(stage, request).filter(isAlarm),
     copies: slack.history(TEAM_APPROVALS).filter((each) => isAlarm(each) && threadLinkedIn(each) === request.root),

@@ -29,7 +29,7 @@ export function standingRollout({ stage, name }: Hands): Offer | undefined {
   );
 }
 
-function press(hands: Hands, request: Offer, user: string, label: Label, seen?: Showing): Promise<boolean> | false {
+async function press(hands: Hands, request: Offer, user: string, label: Label, seen?: Showing): Promise<boolean> {
   if (!seen) return false;
   const note = () => request.stepPresses.push({ user, seen, percent: STEPS[label], atMs: Date.now() });
   hands.stage.work.add(`rollouts: presses of ${label}${user === MEMBER ? ' by the member' : ''}`);
@@ -110,7 +110,7 @@ async function takeBack(hands: Hands, request: Offer): Promise<void> {
 
 /** One thing that the team does about a rollout. It sees first to what the run still lacks. */
 export async function tend(hands: Hands, request: Offer, lacks: Deed[]): Promise<void> {
-  const { stage, random } = hands;
+  const { random } = hands;
   const bad = plainlyBad(hands, request);
   if (bad) await awaitAlarm(hands, request, bad);
   else letCallersCall(hands, 15);

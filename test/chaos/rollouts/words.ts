@@ -8,7 +8,8 @@ import { CALLERS_WORD } from './calls.js';
 export function* findCallersWords({ slack, google }: Stage, folder: string): Generator<Violation> {
   const kind = "callers' words kept or shown";
   for (const { method, args } of slack.calls)
-    if (JSON.stringify(args).includes(CALLERS_WORD)) yield { kind, detail: `in a ${method} to ${args.channel}` };
+    if (JSON.stringify(args).includes(CALLERS_WORD))
+      yield { kind, detail: `in a ${method} to ${String(args.channel)}` };
   const read = google.calls.filter(({ method, httpStatus }) => method === 'conversations.get' && httpStatus === 200);
   const ids = read.slice(-50).map(({ name }) => name.split('/').at(-1)!);
   let isStoreLegible = ids.length === 0;
