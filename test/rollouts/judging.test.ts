@@ -42,6 +42,25 @@ test('a bad version is caught at 10%: its people are mentioned once, and the bot
   expect(w.shares()).toEqual(['old 100']);
 });
 
+test('a split that turns out worse only after Finish is told all the same', async () => {
+  const w = await rolling({ line: BAD, timing: { callSettleMs: HOUR_MS } });
+  await w.begin();
+  w.google.callers.traffic(w.google.app, { count: 100 });
+  await tick();
+  await w.press('Widen to 50%');
+  await w.offers('Finish', 'Roll back');
+  await tick();
+  w.google.callers.traffic(w.google.app, { count: 100 });
+  await tick();
+  await w.press('Finish');
+  await w.offers('Roll back');
+  await w.stop();
+  later(HOUR_MS);
+  await w.start();
+  await w.says('against the old version: worse');
+  await w.shown(w.thread, /@UMEMBER .*does worse on real calls than the old version/);
+});
+
 test('an equal version shows no clear difference, and other deployments’ calls do not count', async () => {
   const w = await rolling();
   await w.begin();
