@@ -81,7 +81,15 @@ export function* checkAccounts(
     items: pagesUnder(/^### (Possibly c|C)hanged/, stage.slack.replies(root))
       .map(({ markdown }) => markdown)
       .join('\n')
-      .split('\n```\n'),
+      .split('\n```\n')
+      // A move's diff shows what its callers get, whoever made those edits.
+      .filter(
+        (item) =>
+          !item
+            .match(/^(\*\*|~~).+/gm)
+            ?.at(-1)
+            ?.includes('Updated deployment'),
+      ),
   }));
   for (const app of stage.google.apps.values()) {
     const records = audit.filter((record) => record.kind === 'changes' && record.app === app.name);

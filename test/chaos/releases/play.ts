@@ -20,8 +20,8 @@ function sharesFor(hands: Hands, lacks: Deed[]): Shares {
   if (lacks.includes('approvals of two different shares')) return hands.pick(mixed);
   const needsStart = lacks.some((deed) => !['releases', 'releases to everybody', 'Roll backs'].includes(deed));
   const wanted = [
-    ...(needsStart ? [SHARES.start, SHARES.start, hands.pick(mixed)] : []),
-    ...(lacks.includes('releases to everybody') ? [SHARES.everybody] : []),
+    ...(needsStart ? [SHARES.start, hands.pick(mixed)] : []),
+    ...(lacks.includes('releases to everybody') ? [SHARES.everybody, SHARES.everybody] : []),
   ];
   return hands.pick(wanted.length > 0 ? wanted : [SHARES.everybody, ...Object.values(SHARES)]);
 }
