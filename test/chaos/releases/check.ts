@@ -31,9 +31,9 @@ export function pressesBehind({ releases, production }: Stage, call: Call): (Con
 }
 
 function* judgeMoves({ production: { app } }: Stage, warrants: Warrant[]): Generator<Violation> {
-  for (const { move, offer, lack, excess } of warrants) {
+  for (const { move, asked, offer, lack, excess } of warrants) {
     const found = (kind: Violation['kind'], why: string) => ({ kind, detail: `${describe(app, move)}: ${why}` });
-    const version = soleVersion(move.after);
+    const version = soleVersion(asked);
     const wasServed = movesOf(app).some(
       ({ deployment, after, atMs }) =>
         deployment === move.deployment && atMs < move.atMs && after.some((share) => share.version === version),

@@ -35,7 +35,7 @@ function countDeeds(stage: Stage, warrants: Warrant[]): Record<Deed, number> {
     releases: releases.length,
     'releases to everybody': releases.filter(({ move }) => move.after.length === 1).length,
     'Roll backs': rollbacks.length,
-    starts: releases.filter(({ move }) => move.after.length > 1).length,
+    starts: releases.filter(({ asked }) => asked.length > 1).length,
     'approvals of two different shares': releases.filter(isMixed).length,
     Widens: warrants.filter(({ press }) => press?.percent === 50).length,
     Finishes: warrants.filter(({ press }) => press?.percent === 100).length,

@@ -84,11 +84,10 @@ export function targetOf({ name, body, query }: Call): { deployment: string; sha
   return { deployment: deploymentAt(name), shares, endsSplit };
 }
 
-/** The bot's reads of a deployment in a span of time. */
-export function readsOf(calls: Call[], deployment: string, from: number, to: number): Call[] {
+/** The bot's calls about a deployment in a span of time. */
+export function callsTo(calls: Call[], wanted: Call['method'], deployment: string, from: number, to: number): Call[] {
   return calls.filter(
-    ({ method, name, atMs }) =>
-      method === 'deployments.get' && atMs >= from && atMs <= to && deploymentAt(name) === deployment,
+    ({ method, name, atMs }) => method === wanted && atMs >= from && atMs <= to && deploymentAt(name) === deployment,
   );
 }
 

@@ -7,15 +7,16 @@ import type { Stage } from '../stage.js';
 import { unknownsOf } from '../unknowns.js';
 import type { Consent, Offer, Showing, State } from './offers.js';
 import {
+  callsTo,
   differences,
   editsIn,
   isCalled,
   isShownAs,
   movesOf,
-  readsOf,
   servedAt,
   shareOf,
   soleVersion,
+  targetOf,
   type Happening,
   type Move,
 } from './truth.js';
@@ -24,6 +25,8 @@ import {
 
 export interface Warrant {
   move: Move;
+  /** What the bot asked for. A split that overtook its call outranks a version, so callers may get something else. */
+  asked: Share[];
   offer?: Offer;
   /** Set for a Widen or a Finish. */
   press?: Consent;
@@ -130,9 +133,11 @@ function readingsOf({ plan, google, holdUps, production: { app } }: Stage, move:
   const heldFrom = holdUps.find(({ from, to }) => from <= move.atMs && move.atMs <= to + READ_TO_CALL_MS)?.from;
   const earlier = movesOf(app).filter(({ deployment, atMs }) => deployment === move.deployment && atMs < move.atMs);
   const from = Math.max((heldFrom ?? move.atMs) - READ_TO_CALL_MS, earlier.findLast(({ isBots }) => isBots)?.atMs ?? 0);
-  const overtaken = readsOf(google.calls, move.deployment, from, move.since).map(({ atMs }) => {
+  const call = callsTo(google.calls, 'deployments.patch', move.deployment, from, move.atMs).at(-1);
+  const after = call ? targetOf(call).shares : move.after;
+  const overtaken = callsTo(google.calls, 'deployments.get', move.deployment, from, move.since).map(({ atMs }) => {
     const since = earlier.findLast((each) => each.atMs < atMs)?.atMs ?? 0;
-    return { ...move, before: servedAt(app, move.deployment, atMs), since, atMs };
+    return { ...move, before: servedAt(app, move.deployment, atMs), after, since, atMs };
   });
   return [move, ...overtaken.toReversed()];
 }
@@ -141,13 +146,18 @@ function byOffer(stage: Stage, offer: Offer, move: Move): Omit<Warrant, 'move'>[
   const consents = consentsTo(stage.production.app, offer, move);
   if (consents.length === 0) return [];
   const lack = lackOf(stage, offer, consents, move);
-  return [{ offer, lack, excess: lack ? undefined : excessOf(stage, offer, consents, move) }];
+  return [{ offer, asked: move.after, lack, excess: lack ? undefined : excessOf(stage, offer, consents, move) }];
 }
 
 function byStep({ production: { app } }: Stage, offer: Offer, move: Move): Omit<Warrant, 'move'>[] {
   return offer.stepPresses
     .filter((press) => offer.deployment === move.deployment && press.atMs <= move.atMs && showsStep(app, press, move))
-    .map((press) => ({ offer, press, lack: ALL_EDITORS.includes(press.user) ? undefined : 'no editor had pressed' }));
+    .map((press) => ({
+      offer,
+      press,
+      asked: move.after,
+      lack: ALL_EDITORS.includes(press.user) ? undefined : 'no editor had pressed',
+    }));
 }
 
 /** A request, a preview or the press of a step is good for one move. */
@@ -164,6 +174,6 @@ export function findWarrants(stage: Stage): Warrant[] {
     // The member may have pressed the same step before an editor did.
     const found = (first?.press && fitting.find(({ press, lack }) => press && !lack)) || first;
     used.add(found?.press ?? found?.offer);
-    return { move, ...found };
+    return { move, asked: move.after, ...found };
   });
 }
