@@ -20,8 +20,15 @@ import { sandboxSettings } from '../sandbox/settings.js';
 import { SlackSandbox } from '../sandbox/slack/index.js';
 
 const CALLS_A_DAY_ON_DEV = 20;
-/** The scripted evaluations and calls take seconds rather than minutes. */
-const TIMING = { pollMs: 1_000, feedMs: 2_000, rolloutLookMs: 3_000, callSettleMs: 500, firstRowsMs: 10_000 };
+/** The scripted evaluations and calls take seconds rather than minutes. The sandboxes share the bot's process, so reads get longer. */
+const TIMING = {
+  pollMs: 1_000,
+  feedMs: 2_000,
+  rolloutLookMs: 3_000,
+  callSettleMs: 500,
+  firstRowsMs: 10_000,
+  optionalReadMs: 10_000,
+};
 
 /** The real bot between a local Slack and a scripted Arc. It reads no setting, so it cannot reach anything real. */
 export async function startDemo(

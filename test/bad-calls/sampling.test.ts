@@ -197,9 +197,9 @@ describe('the digest', () => {
         '• Waited over 3 s: 40% (4 of 10), before 0% (0 of 20)',
         '• Code was spoken: 10% (1 of 10), before 0% (0 of 20)',
         'The commonest troubles:',
-        '• Waited over 3 s: Lost Cards (4)',
+        '• Waited over 3 s in Lost Cards (4)',
         '• A tool failed: pay in Lost Cards (3)',
-        '• Handed to a person: Lost Cards (2)',
+        '• Handed to a person in Lost Cards (2)',
         'This rests on the 10 calls, and before on the 20 calls.',
       ].join('\n'),
     );

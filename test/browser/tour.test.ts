@@ -152,7 +152,7 @@ test('the second tour catches a bad version at 10%, and rolls it back', async ()
   await lead.sees(/@Lead.*does worse on real calls/s);
 
   await press('Bad calls');
-  await sees(/Bad calls of prod.*Waited over 3 s: Disputes/s);
+  await sees(/Bad calls of prod.*Waited over 3 s in Disputes/s);
   await thread.locator('.message', { hasText: 'does worse' }).getByRole('button', { name: 'Roll back' }).click();
   await sees(/Roll back “Phone line”.*- Check every answer twice/s);
   await press('Roll back');

@@ -70,6 +70,6 @@ export function gapsIn({ listed, covered, unread, running }: Basis): string[] {
 /** "A tool failed: lookup_order in Billing", as plain text. */
 export function troubleText({ sign, agent, tool, guardrail }: Trouble): string {
   // Nearly every handover is by this built-in tool, so its name says nothing.
-  const place = [tool === 'end_session' ? undefined : (tool ?? guardrail), agent].filter(Boolean).join(' in ');
-  return place ? `${SIGN_WORDS[sign]}: ${place}` : SIGN_WORDS[sign];
+  const what = tool === 'end_session' ? undefined : (tool ?? guardrail);
+  return `${SIGN_WORDS[sign]}${what ? `: ${what}` : ''}${agent ? ` in ${agent}` : ''}`;
 }
