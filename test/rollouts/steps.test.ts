@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { exported } from '../journal/exporting.js';
-import { labelsOf, releasing, served, tick } from '../releases/releasing.js';
+import { labelsOf, releasing, releasingIn, served, tick } from '../releases/releasing.js';
 import { gate } from '../world.js';
 import { rolling } from './rolling.js';
 
@@ -125,6 +125,24 @@ test.each(['its button', 'the command'])(
     expect([w.shares(), w.patches().length, served(w)]).toEqual([['old 100'], 2, 'Release 1']);
   },
 );
+
+test('a version that was rolled back from a split is not tidied away', async () => {
+  const w = await rolling({ timing: { lastLookMs: 150 } });
+  await w.begin();
+  const tried = w.fresh();
+  await w.press('Roll back');
+  await w.slack.click(await w.offering(w.thread, 'Cancel'), 'Roll back');
+  await w.offers();
+  await w.edit('Declined.');
+  const { thread, request } = await releasingIn(w).request();
+  const declined = [...w.google.app.versions.keys()].at(-1)!;
+  await w.slack.click(request, 'Decline');
+  await w.shown(thread, 'Declined by');
+  await w.edit('Newest.');
+  await releasingIn(w).request();
+  await expect.poll(() => w.google.app.versions.has(declined)).toBe(false);
+  expect(w.google.app.versions.has(tried)).toBe(true);
+});
 
 test('a Roll back calls off a step that has not left', async () => {
   const w = await rolling(ASLEEP);

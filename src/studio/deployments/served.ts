@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SPLIT, stateOf } from '../../google/deployments.js';
+import { sharesOf, SPLIT, stateOf } from '../../google/deployments.js';
 import { lastSegment } from '../../google/names.js';
 import { DRAFT } from '../../google/studio.js';
 import { isDeployment, type Change } from '../ledger/change.js';
@@ -27,6 +27,8 @@ export type Stint = z.output<typeof stint>;
 const past = z.object({
   /** Latest first. */
   stints: z.array(stint).default([]),
+  /** The latest versions that had a share in a split. They are kept, but a share alone makes none a way back. */
+  shared: z.array(z.string()).optional(),
   /** What is older belongs to an earlier deployment of the same id. */
   bornAt: z.number().default(0),
 });
@@ -69,11 +71,21 @@ function noteBirth(served: Served, id: string, at: number): void {
   own.stints = own.stints.filter((each) => each.at >= own.bornAt || each.at === 0);
 }
 
+function noteShared(served: Served, id: string, versions: string[]): void {
+  const own = pastOf(served, id);
+  if (versions.length > 0) own.shared = [...new Set([...versions, ...(own.shared ?? [])])].slice(0, MOST_VERSIONS);
+}
+
 export function noteSighting(served: Served, { at: readAt, deployments }: Sighting): void {
   for (const deployment of deployments) {
     const [id, version] = [lastSegment(deployment.name), stateOf(deployment)];
     const updatedAt = Date.parse(deployment.updateTime ?? '') || undefined;
     noteBirth(served, id, Date.parse(deployment.createTime ?? '') || 0);
+    noteShared(
+      served,
+      id,
+      sharesOf(deployment).map((share) => share.version),
+    );
     const [latest] = stintsOf(served, id);
     const at = updatedAt ?? readAt;
     // An update that left its version alone says nothing of when that began.
@@ -105,7 +117,9 @@ export function isRolledBack({ rolledBackAt, since = 0, at }: Stint): boolean {
   return rolledBackAt !== undefined && since <= rolledBackAt && at < rolledBackAt + SETTLED_MS;
 }
 
-/** The ids of the last ten versions of each deployment. */
+/** The ids of the last ten versions of each deployment, and of the last ten in its splits. */
 export function versionsIn(served: Served): string[] {
-  return Object.values(served).flatMap(({ stints }) => stints.map(({ version }) => version).filter(isVersion));
+  return Object.values(served).flatMap(({ stints, shared = [] }) =>
+    [...stints.map(({ version }) => version), ...shared].filter(isVersion),
+  );
 }
