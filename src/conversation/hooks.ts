@@ -78,7 +78,7 @@ export interface Outgoing {
 /** What a feature has fetched for a message. The text goes to Arc ahead of it, and is never stored. */
 export interface Enclosed {
   text?: string;
-  uris: string[];
+  uris?: string[];
   /** What could not be passed on, each with its reason. */
   skipped?: string[];
 }

@@ -61,10 +61,10 @@ export function titleWithMove(change: Pick<Change, 'action' | 'type' | 'name' | 
   const { move, shares } = change;
   const title = titleOf(change);
   if (!move) return title;
-  if (move === 'split' && !shares) return `${title}, with a traffic split`;
-  if (move === 'split')
-    return `${title}: ${shares?.length === 1 ? 'all ' : ''}its callers hear ${listShares(shares ?? [])}`;
-  return `${title}: its callers hear ${oneLine(move.to, 80)} in place of ${oneLine(move.from, 80)}`;
+  if (move !== 'split')
+    return `${title}: its callers hear ${oneLine(move.to, 80)} in place of ${oneLine(move.from, 80)}`;
+  if (!shares) return `${title}, with a traffic split`;
+  return `${title}: ${shares.length === 1 ? 'all ' : ''}its callers hear ${listShares(shares)}`;
 }
 
 /** "Ann in this thread". A private thread is never linked. */

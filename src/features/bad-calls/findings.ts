@@ -2,14 +2,13 @@ import { basisOf } from '../../studio/calls/basis.js';
 import { placesOf } from '../../studio/calls/places.js';
 import type { Sample } from '../../studio/calls/sample.js';
 import { tally, type CallFacts, type Trouble } from '../../studio/calls/signs.js';
+import { MOST_CALLS } from '../calls/index.js';
 import type { Findings, Query, Row } from './spec.js';
 
-/** As many as one request gives Arc. */
-const CALLS_IN_A_ROW = 3;
 const MOST_ROWS = 120;
 
 function rowOf(troubles: Trouble[], calls: CallFacts[]): Row {
-  const shown = calls.slice(0, CALLS_IN_A_ROW);
+  const shown = calls.slice(0, MOST_CALLS);
   return {
     troubles,
     total: calls.length,

@@ -16,7 +16,7 @@ const MOST_READ = 200;
 const MOST_VERSIONS_NAMED = 12;
 
 function periodOf(query: Query, now: number): Period {
-  if (query.kind === 'served') return { from: query.from, to: query.to ?? now };
+  if (query.kind === 'served') return { from: query.from, to: now };
   return { from: now - (PERIODS.find(({ name }) => name === query.period)?.ms ?? 0), to: now };
 }
 

@@ -25,13 +25,12 @@ const recent = z.object({
   unknownApp: z.string().optional(),
 });
 
-/** What one version did on one deployment. Both are ids, the times are Google's, and without `to` it runs to now. */
+/** What one version did on one deployment. Both are ids, and `from` is by Google's clock. */
 const served = z.object({
   kind: z.literal('served'),
   deployment: z.string(),
   version: z.string(),
   from: z.number(),
-  to: z.number().optional(),
 });
 export type Served = z.output<typeof served>;
 

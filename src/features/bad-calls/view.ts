@@ -70,10 +70,8 @@ function rowBlock(list: List, { troubles, total, calls, threadUrl }: Row, why?: 
 
 function heading(list: List): string {
   const { app, query } = list;
-  if (query.kind === 'served') {
-    const until = query.to === undefined ? '' : ` until ${localTime(query.to)}`;
-    return `*Bad calls* of ${appLink(app)} · ${servedText(list, query)} · since ${localTime(query.from)}${until}`;
-  }
+  if (query.kind === 'served')
+    return `*Bad calls* of ${appLink(app)} · ${servedText(list, query)} · since ${localTime(query.from)}`;
   const what = query.search ? `*Calls with “${MRKDWN.text(query.search)}”* on` : '*Bad calls* of';
   return `${what} ${appLink(app)} in the last ${query.period}`;
 }

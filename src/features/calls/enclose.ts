@@ -12,7 +12,8 @@ import { CALLS } from './spec.js';
 import { MOST_CHARS } from './transcript.js';
 import { nameOf, wantedBy, type Wanted } from './wanted.js';
 
-const MOST_CALLS = 3;
+/** In one request. */
+export const MOST_CALLS = 3;
 const MOST_NAMED = 3;
 
 const AS_DATA =
@@ -101,5 +102,5 @@ export async function encloseCalls(thread: Thread, turn: Turn, message: Outgoing
   const lacking = missing.flatMap(({ id, reason, isMeant }) =>
     isMeant ? `(Call ${id} could not be passed on: ${reason}.)` : [],
   );
-  return { text: [...enclosed, ...lacking].join('\n'), uris: [] };
+  return { text: [...enclosed, ...lacking].join('\n') };
 }

@@ -3,6 +3,8 @@ import { encloseCalls } from './enclose.js';
 import { offerTest, sayWhichCalls } from './regression-test.js';
 import { CALLS } from './spec.js';
 
+export { MOST_CALLS } from './enclose.js';
+
 /** A link to a conversation, or its id, gives Arc its transcript. The bot neither posts nor stores any of it. */
 export const calls = defineFeature(CALLS, {
   steps: { enclose: encloseCalls },

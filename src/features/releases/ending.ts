@@ -5,9 +5,8 @@ import { appOwnerOf, servicesOf } from '../../studio/app.js';
 import { claimEntry } from '../../studio/deployments/requests.js';
 import { noteMoved } from '../rollback/index.js';
 import { journal, noteDecision } from './record.js';
-import { EVERYBODY } from './rollout-spec.js';
 import { beginRollout } from './rollout/state.js';
-import { approvedPercent, mayBeLive, RELEASES, show, type Outcome, type Plan, type Request } from './spec.js';
+import { mayBeLive, RELEASES, show, startingPercent, type Outcome, type Plan, type Request } from './spec.js';
 
 // How a request ends.
 
@@ -59,7 +58,7 @@ export function afterApproval(thread: Thread, request: Request, principal: Princ
   const { by, outcome } = state;
   if (SENT.includes(outcome.kind)) {
     const approvers = plan.approvals.map((each) => each.by);
-    const percent = approvedPercent(plan) < EVERYBODY ? approvedPercent(plan) : undefined;
+    const percent = startingPercent(plan);
     const reason = reasonsIn(plan);
     journal(thread, request, { id, kind: 'release', what: outcome.kind, by, approvers, reason, percent });
     if (mayBeLive(request) && !plan.rollout) {

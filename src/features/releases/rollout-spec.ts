@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { actorSchema } from '../../access/policy.js';
 import { shareSchema, type Share } from '../../google/studio.js';
 import { tallySchema } from '../../studio/calls/signs.js';
+import { periodSchema } from '../../studio/calls/spread.js';
 import { failureSchema } from '../../ui/failure.js';
 
 export const FIRST_PERCENT = 10;
@@ -17,7 +18,7 @@ export const sightSchema = z.object({
 export type Sight = z.output<typeof sightSchema>;
 
 /** The deployment's calls in some time before the release. `covered` is set if only those hours could be reached. */
-const earlier = z.object({ tally: tallySchema, covered: z.object({ from: z.number(), to: z.number() }).optional() });
+const earlier = z.object({ tally: tallySchema, covered: periodSchema.optional() });
 export type Earlier = z.output<typeof earlier>;
 
 /**

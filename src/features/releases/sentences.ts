@@ -1,6 +1,5 @@
 import type { Obstacle } from './review.js';
-import { EVERYBODY } from './rollout-spec.js';
-import { approvedPercent, type Outcome, type Plan } from './spec.js';
+import { startingPercent, type Outcome, type Plan } from './spec.js';
 
 /** `name` is the deployment's, in quotes. */
 export function obstacleSentence(obstacle: Obstacle, name: string): string {
@@ -15,9 +14,10 @@ export function obstacleSentence(obstacle: Obstacle, name: string): string {
 export function sentence(outcome: Outcome, plan: Plan, about: { by: string; reference: string }): string {
   const [name, version] = [`“${plan.deployment.name}”`, `“${plan.version.label}”`];
   const advice = `Check it in the console. Reference: ${about.reference}`;
+  const percent = startingPercent(plan);
   switch (outcome.kind) {
     case 'released':
-      return `✅ Released. The bot read ${name} afterwards, and it served ${version}${approvedPercent(plan) < EVERYBODY ? ` to ${approvedPercent(plan)}% of callers` : ''}.`;
+      return `✅ Released. The bot read ${name} afterwards, and it served ${version}${percent ? ` to ${percent}% of callers` : ''}.`;
     case 'no_effect':
       return `⚠️ Google accepted the release, but ${name} does not serve ${version}. ${advice}`;
     case 'unchecked':

@@ -220,8 +220,14 @@ export async function findRequest(thread: Thread, id: string): Promise<Request |
 }
 
 /** The share of callers that it was approved for. Of two, the smaller counts. */
-export function approvedPercent({ approvals }: Plan): number {
+function approvedPercent({ approvals }: Plan): number {
   return Math.min(EVERYBODY, ...approvals.map(({ percent = EVERYBODY }) => percent));
+}
+
+/** The same, unless that is all of them. */
+export function startingPercent(plan: Plan): number | undefined {
+  const percent = approvedPercent(plan);
+  return percent < EVERYBODY ? percent : undefined;
 }
 
 /** What callers are to get once it is released. */

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { undefinedIfGone } from '../../google/error.js';
 import { DRAFT } from '../../google/studio.js';
 import { DAY_MS } from '../../process/timing.js';
 import { optional, type App } from '../../studio/app.js';
+import { hashOf } from '../../studio/compare/snapshot.js';
 import { outlineOf } from '../../studio/compare/states.js';
 import { changesDraft } from '../../studio/ledger/change.js';
 import { newestOf } from '../../studio/ledger/changelog.js';
@@ -42,7 +42,7 @@ async function glance(app: App, { equalAt }: Saved): Promise<Pick<Standing, 'sta
   const latest = entries.find((entry) => typeOf(entry) === 'Evaluation' || (changesDraft(entry) && !isLater(entry)));
   const log = String(latest?.sequenceNumber);
   return {
-    stamps: newest && runs && { log, runs: createHash('sha256').update(JSON.stringify(runs)).digest('base64url') },
+    stamps: newest && runs && { log, runs: hashOf(JSON.stringify(runs)) },
     isEditedSince: entries.some((entry) => changesDraft(entry) && isLater(entry)),
   };
 }

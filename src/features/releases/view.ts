@@ -26,11 +26,10 @@ import { isEvaluating } from './evaluate.js';
 import { DOUBTS, evidenceText } from './evidence-view.js';
 import { makersIn } from './makers.js';
 import { neededSentence } from './needed.js';
-import { EVERYBODY, FIRST_PERCENT } from './rollout-spec.js';
+import { FIRST_PERCENT } from './rollout-spec.js';
 import { comparisonBlocks, hasBadCalls, servesLine, stepButtons } from './rollout/view.js';
 import { sentence } from './sentences.js';
 import {
-  approvedPercent,
   barredIn,
   doubtIn,
   expiryOf,
@@ -38,6 +37,7 @@ import {
   mayBeLive,
   maySplit,
   NAMED,
+  startingPercent,
   type Plan,
   type Request,
 } from './spec.js';
@@ -108,7 +108,8 @@ function closedText(request: Request): string {
   if (state.stage !== 'closed' || state.outcome.kind !== 'released') return outcomeText(MRKDWN, WORDING, request);
   const approvers = listOf(plan.approvals.map(({ by }) => MRKDWN.text(by.name)));
   const undone = plan.rolledBackBy === undefined ? '' : `\n↩️ Rolled back by ${MRKDWN.text(plan.rolledBackBy)}.`;
-  const share = approvedPercent(plan) < EVERYBODY ? ` for ${approvedPercent(plan)}% of callers` : '';
+  const percent = startingPercent(plan);
+  const share = percent ? ` for ${percent}% of callers` : '';
   return `✅ Approved by ${approvers}, and put live on “${MRKDWN.text(plan.deployment.name)}”${share}, ${localTime(state.outcome.at)}.${undone}`;
 }
 

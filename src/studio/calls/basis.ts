@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { localTime } from '../../ui/blocks.js';
 import type { Sample } from './sample.js';
 import { SIGN_WORDS, type Trouble } from './signs.js';
+import { periodSchema } from './spread.js';
 
 /** What a figure about calls rests on: a sample without its calls. */
 export const basisSchema = z.object({
@@ -9,7 +10,7 @@ export const basisSchema = z.object({
   listed: z.number(),
   isWhole: z.boolean(),
   estimate: z.number().optional(),
-  covered: z.object({ from: z.number(), to: z.number() }).optional(),
+  covered: periodSchema.optional(),
   unread: z.number(),
   running: z.number(),
 });

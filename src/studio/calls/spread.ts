@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { z } from 'zod';
 import type { ListedCall } from '../../google/conversations.js';
 
 const MINUTE_MS = 60_000;
@@ -9,10 +10,8 @@ export const MOST_SLICES = 26;
 const MOST_SHORTFALL = { share: 0.1, calls: MOST_SLICES };
 
 /** The calls that began after `from`, and no later than `to`. Both are by Google's clock. */
-export interface Period {
-  from: number;
-  to: number;
-}
+export const periodSchema = z.object({ from: z.number(), to: z.number() });
+export type Period = z.output<typeof periodSchema>;
 
 /** A call that may be drawn. It stands for `weight` calls, or else only for itself. */
 export interface Candidate extends ListedCall {
