@@ -45,7 +45,7 @@ async function stage(timing = {}) {
   });
   const note = (text: string) => ({ type: 'note', id: `${thread.ts}/${text}`, text });
   const shown = () => slack.replies(thread).map(({ text }) => text);
-  return { slack, chat, thread, unreachable, open, note, shown, signal: life.signal };
+  return { slack, api, chat, thread, unreachable, open, note, shown, signal: life.signal };
 }
 
 test('a thread that the bot is shut out of keeps its panels at no cost, and a later process mends it', async () => {
@@ -108,6 +108,30 @@ test('nothing more is posted to a deleted thread', async () => {
   await display.written(second);
   expect([unreachable, display.refusal(second)]).toEqual([['thread_not_found'], 'thread_not_found']);
   expect([slack.history(), slack.callsTo('chat.postMessage').length]).toEqual([[], 1]);
+});
+
+test('a dead process’s post that lands late, after its thread was deleted, is taken out of the channel', async () => {
+  const { slack, api, thread, open, note } = await stage({ recheckMs: 1_500 });
+  const dead = open();
+  slack.failNext('chat.postMessage', { delayMs: 60_000 });
+  dead.display.show(note('first'));
+  await expect.poll(() => slack.callsTo('chat.postMessage')).toHaveLength(1);
+  void slack.delete(thread);
+
+  const { display, postings } = open(structuredClone(dead.postings));
+  display.resume();
+  await expect.poll(() => display.shutOut).toBe('thread_not_found');
+  // Slack takes the post only now that the next process has looked for it.
+  await api.send('chat.postMessage', slack.callsTo('chat.postMessage')[0].args);
+  expect(slack.history()).toHaveLength(1);
+  await expect.poll(() => slack.history(), { timeout: 5_000 }).toEqual([]);
+
+  // One more look is enough, however many processes follow.
+  await expect.poll(() => Object.values(postings)[0]).toMatchObject({ leftovers: [], doubt: false });
+  const later = open(structuredClone(postings));
+  later.display.resume();
+  expect(Object.values(later.postings)[0]).toMatchObject({ doubt: false });
+  expect(slack.callsTo('conversations.history')).toHaveLength(2);
 });
 
 test('a DM reaches its person through an outage', async () => {

@@ -39,7 +39,8 @@ export class Display {
       if (posting.clean) continue;
       for (const slot of posting.slots) slot.hash = undefined;
       for (const slot of posting.slots) if (slot.streaming) this.surface.streams.add(slot);
-      posting.doubt = true;
+      // A process that found the thread gone has posted nothing since.
+      if (posting.refusal !== THREAD_GONE) posting.doubt = true;
       this.show(posting.panel);
     }
   }

@@ -126,6 +126,7 @@ export class Messages {
   /** Reads what Slack really shows: adopts posts whose answer was lost, and finds doubles and overwritten edits. */
   async survey(priority: Priority): Promise<void> {
     const { posting } = this;
+    if (posting.refusal === THREAD_GONE) return this.#findInChannel();
     const shown = await this.#read(this.surface.place, priority).catch(async (error: unknown) => {
       if (refusalOf(error) === THREAD_GONE) await this.#findInChannel();
       throw error;

@@ -269,8 +269,9 @@ export class PanelWriter {
     const { posting } = this;
     this.#outage.end();
     if (posting.refusal === THREAD_GONE) {
-      // Not even the stray post can be deleted.
+      // Not even a stray post can be found and deleted.
       posting.leftovers = [];
+      posting.doubt = false;
     } else {
       posting.refusal = code;
       this.neighbours.unreachable(code, false);

@@ -36,21 +36,21 @@ export interface Situation {
   wanted(): Message[];
 }
 
-/** A post that fell out of a deleted thread into the channel. */
-function strayOf({ refusal, leftovers }: Posting): string | undefined {
-  return refusal === THREAD_GONE ? leftovers[0] : undefined;
+/** What is left to do about a post that fell out of a deleted thread into the channel, or still may. */
+function tidyingOf({ refusal, leftovers: [stray], doubt }: Posting): WriterState | undefined {
+  if (refusal !== THREAD_GONE) return undefined;
+  if (stray) return { name: 'deleting', ts: stray };
+  return doubt ? { name: 'rechecking' } : undefined;
 }
 
 export function isRefused(posting: Posting): boolean {
-  return !!posting.refusal && !strayOf(posting);
+  return !!posting.refusal && !tidyingOf(posting);
 }
 
 export function stateOf(posting: Posting, situation: Situation): WriterState {
   const { slots, leftovers } = posting;
   const { growth } = situation;
-  const stray = strayOf(posting);
-  if (stray) return { name: 'deleting', ts: stray };
-  if (posting.refusal) return { name: 'shutOut' };
+  if (posting.refusal) return tidyingOf(posting) ?? { name: 'shutOut' };
   if (slots.some((slot) => !slot.ts)) return { name: 'searching' };
 
   const streaming = slots.find((slot) => slot.streaming);
