@@ -28,6 +28,30 @@ describe('replicas', { timeout: 60_000 }, () => {
     expect(site.errors).toEqual([]);
   });
 
+  it('report no error for a lock that is renewed just as its lane is handed over', async () => {
+    const site = await createRedisSite();
+    const store = await site.open();
+    const leases = await holdLeases(store);
+    await store.inbox.add('lane', 'a', 1);
+    await expect.poll(() => leases).toHaveLength(1);
+    // The hand-over waits in Redis for longer than locks wait for their renewal, which so queues up behind it.
+    await site.redis.call('CLIENT', 'PAUSE', 1500, 'WRITE');
+    await store.close();
+    expect(site.errors).toEqual([]);
+  });
+
+  it('report a lock that was lost while its lane ran, and end the drain', async () => {
+    const site = await createRedisSite();
+    const store = await site.open();
+    const leases = await holdLeases(store);
+    await store.inbox.add('lane', 'a', 1);
+    await expect.poll(() => leases).toHaveLength(1);
+    const [lock] = await site.redis.keys('arc-slack:jobs:*:lock');
+    await site.redis.set(lock!, 'another token');
+    await expect.poll(() => leases[0]!.signal.aborted, { timeout: 4000 }).toBe(true);
+    expect(site.errors).toMatchObject([{ message: 'This process no longer holds the lease on lane' }]);
+  });
+
   it('tell the owner of an entry that another adds, and of a gap in which it could not hear', async () => {
     const site = await createRedisSite();
     const [owner, other] = [await site.open(), await site.open()];

@@ -1,5 +1,5 @@
 import { WaitingError, Worker, type Job } from 'bullmq';
-import { StoreSetupError, type ErrorListener } from '../errors.js';
+import { LeaseLost, StoreSetupError, type ErrorListener } from '../errors.js';
 import { LaneLease, RETRY_PAUSE_MS, windDown, type Drain, type RunningDrain } from '../lane-lease.js';
 import { waitAtMost } from '../wait-at-most.js';
 import type { Connection } from './connection.js';
@@ -67,12 +67,18 @@ export class LaneWorker {
       runRetryDelay: 500,
       drainDelay: FETCH_SECONDS,
     });
-    this.#worker.on('error', (error) => connection.report(error, 'scheduling lanes'));
+    this.#worker.on('error', (error) => {
+      // BullMQ also tries to renew a job that is just ending, and takes that for a fault. A real loss is told below.
+      if (!error.message.startsWith('could not renew lock')) connection.report(error, 'scheduling lanes');
+    });
     this.#worker.on('locksRenewed', ({ jobIds }) => {
       for (const id of jobIds) this.#byJob.get(id)?.expiry.refresh();
     });
     this.#worker.on('lockRenewalFailed', (jobIds) => {
-      for (const id of jobIds) this.#byJob.get(id)?.lease.lose();
+      for (const { lease } of jobIds.flatMap((id) => this.#byJob.get(id) ?? [])) {
+        lease.lose();
+        connection.report(new LeaseLost(lease.lane), 'renewing a lease');
+      }
     });
   }
 
