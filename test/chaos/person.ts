@@ -20,6 +20,7 @@ const STEPS = {
 };
 /** The share of threads whose first message is deleted at once. */
 const RETRACTED = 0.06;
+const OVERTAKEN = /has since been restored|nothing left to undo|has already discarded|Discarded by/;
 
 async function burst(visit: Visit): Promise<void> {
   const since = visit.latest();
@@ -60,7 +61,7 @@ async function takeSuggestion(visit: Visit, tag: string): Promise<void> {
   await visit.answered([`${tag}-next`], since);
 }
 
-async function decide(visit: Visit, tag: string, asked: string): Promise<void> {
+async function decide(visit: Visit, tag: string, asked: string, restoredBefore: number): Promise<void> {
   const card = await visit.offered('Approve', asked);
   const label = visit.random.chance(0.8) ? 'Approve' : 'Decline';
   const since = visit.latest();
@@ -86,22 +87,41 @@ async function decide(visit: Visit, tag: string, asked: string): Promise<void> {
   );
   visit.stage.work.add('receipts');
   const undoes = visit.seat.isAlone || (visit.stage.plays('rival-changes') && visit.random.chance(0.25));
-  if (undoes && offers(receipt, 'Undo')) await whileSignedIn(stage, seat.user, () => undo(visit, receipt));
+  if (undoes && offers(receipt, 'Undo'))
+    await whileSignedIn(stage, seat.user, () => undo(visit, receipt, restoredBefore));
 }
 
-async function undo(visit: Visit, receipt: SeenMessage): Promise<void> {
+/** Whether the bot says, on the receipt or in answer to the press, that another Undo came first. */
+function saysOvertaken(visit: Visit, receipt: SeenMessage): boolean {
+  const answers = visit.stage.slack.ephemerals(visit.seat.user).filter(({ ts }) => ts > receipt.ts);
+  const shown = visit.messages().filter(({ ts }) => ts === receipt.ts);
+  return [...answers.map(({ text }) => text), ...shown.map(trimmings)].some((text) => OVERTAKEN.test(text));
+}
+
+/** `restoredBefore` is how many of the app's Undos were over when the change was asked for. */
+async function undo(visit: Visit, receipt: SeenMessage, restoredBefore: number): Promise<void> {
+  const { stage, seat } = visit;
   await visit.click(receipt, 'Undo');
-  const preview = await visit.offered('Restore', receipt.ts);
-  visit.stage.confirmedRestores.add(visit.seat.app);
-  visit.stage.undoers.add(visit.seat.user);
-  if (!visit.seat.isAlone) visit.stage.work.add('Undos beside other threads');
+  const preview = await visit.until('a button Restore', receipt.ts, (messages) => {
+    // The refusal is only right if somebody did confirm an Undo that could have come in between.
+    const hasRival = stage.confirmedRestores.of(seat.app) > restoredBefore;
+    return (
+      messages.find((each) => offers(each, 'Restore')) ??
+      (hasRival && saysOvertaken(visit, receipt) ? 'overtaken' : undefined)
+    );
+  });
+  if (preview === 'overtaken') return stage.work.add("Undos that came after a colleague's");
+  stage.confirmedRestores.add(seat.app);
+  stage.undoers.add(seat.user);
+  if (!seat.isAlone) stage.work.add('Undos beside other threads');
   await visit.click(preview, 'Restore');
   const outcome = await visit.until('the outcome of an Undo', receipt.ts, (messages) =>
     /Restored by|not known whether|othing was restored|held up for over|Google reported/
       .exec(messages.map(trimmings).join())
       ?.at(0),
   );
-  visit.stage.work.add(
+  if (outcome === 'Restored by') stage.finishedRestores.add(seat.app);
+  stage.work.add(
     { 'Restored by': 'restores', 'not known whether': 'restores in doubt', 'Google reported': 'restores in doubt' }[
       outcome
     ] ?? 'restores refused',
@@ -109,15 +129,16 @@ async function undo(visit: Visit, receipt: SeenMessage): Promise<void> {
 }
 
 async function ask(visit: Visit, topic: 'plain' | 'long' | 'artifact' | 'suggest' | 'change' | 'evaluate' | 'unasked') {
-  const { work } = visit.stage;
+  const { work, finishedRestores } = visit.stage;
   const since = visit.latest();
+  const restoredBefore = finishedRestores.of(visit.seat.app);
   const { tag } = await visit.say(topic);
   if (!(await visit.answered([tag], since))) return;
   if (topic === 'long') work.add('long answers');
   if (topic === 'artifact') work.add('artifacts');
   if (topic === 'unasked') work.add('changes without a card');
   if (topic === 'suggest') await takeSuggestion(visit, tag);
-  if (topic === 'change') await decide(visit, tag, since);
+  if (topic === 'change') await decide(visit, tag, since, restoredBefore);
   if (topic !== 'evaluate') return;
   work.add('evaluation results');
   visit.conversation.accepted.push(`${tag}-result`);

@@ -31,6 +31,8 @@ export class Stage {
   readonly restores = new Tally();
   /** How many Undos people have confirmed, by app. */
   readonly confirmedRestores = new Tally();
+  /** How many of those people have seen succeed. */
+  readonly finishedRestores = new Tally();
   /** Who confirmed one. */
   readonly undoers = new Set<string>();
   /** Who answered each card, by its id. */
