@@ -147,6 +147,14 @@ test('a polled turn that fails midway does not pass as finished', async () => {
   expect((await w.finished(thread))[0].text).toMatch(/One\.[^]*quota is used up/);
 });
 
+function startStrayStream(w: any, thread: any) {
+  return fetch(`${w.slack.apiUrl}chat.startStream`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${w.slack.botToken}` },
+    body: new URLSearchParams({ channel: thread.channel, thread_ts: thread.ts }),
+  });
+}
+
 test('a stream whose start lands after a restart is deleted, and its spinner ended', async () => {
   const w = await world({ timing: { recheckMs: 1_000 } });
   const thread = w.slack.say({ text: 'hello', channel: 'DEDITOR' });
@@ -161,14 +169,33 @@ test('a stream whose start lands after a restart is deleted, and its spinner end
   await w.finished(thread, 2);
   await expect.poll(() => w.slack.session(thread)?.status).toBe('active');
   // What the first process might have had on its way.
-  await fetch(`${w.slack.apiUrl}chat.startStream`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${w.slack.botToken}` },
-    body: new URLSearchParams({ channel: thread.channel, thread_ts: thread.ts }),
-  });
+  await startStrayStream(w, thread);
   expect([w.slack.replies(thread).length, w.slack.session(thread)?.status]).toEqual([3, 'processing']);
   await expect.poll(() => [w.slack.replies(thread).length, w.slack.session(thread)?.status]).toEqual([2, 'active']);
 });
+
+test.each([{ status: 503 }, { dropReply: true }])(
+  'a reply whose stream may not have started (%o) does not take the place of an older, stray one',
+  async (fault) => {
+    const { open, script } = inTwoParts();
+    const w = await world({ google: { script } });
+    const thread = w.slack.say({ text: 'first', channel: 'DEDITOR' });
+    await w.finished(thread);
+    await startStrayStream(w, thread);
+    w.slack.say({ text: 'second', thread });
+    await w.shown(thread, /On second[^]*Worked for/);
+
+    w.slack.failNext('chat.startStream', fault);
+    w.slack.say({ text: 'go', thread });
+    await w.shown(thread, 'One.');
+    const answers = () => w.slack.replies(thread).map(({ markdown }) => markdown);
+    await expect.poll(answers).toEqual(['On first', 'On second', 'One.']);
+    expect(w.slack.session(thread)?.status).toBe('processing');
+    open();
+    await expect.poll(answers).toEqual(['On first', 'On second', 'One. Two.']);
+    await expect.poll(() => w.slack.session(thread)?.status).toBe('active');
+  },
+);
 
 test('work that began in a part of the turn that was missed is followed, though the first attach fails', async () => {
   const { open, opened } = gate();

@@ -111,7 +111,7 @@ export class LiveWriter {
       this.messages.abandonFrom(0);
       await this.#postNext();
       await removal.spend('urgent', signal);
-      await this.messages.deleteLeftover(placeholder);
+      await this.messages.deleteLeftover(placeholder, 'processing');
       return true;
     } finally {
       await removal.release();

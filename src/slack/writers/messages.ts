@@ -27,6 +27,10 @@ function stampOf(message: PastMessage): string[] {
   return (inBlock ?? stampedMetadata.safeParse(message.metadata).data?.event_payload.stamp ?? '').split(':');
 }
 
+function isOpenStream(message: PastMessage): boolean {
+  return 'streaming_state' in message && !message.blocks?.length && !referenceIn(message);
+}
+
 /** The reference of the panel that a message of the bot's shows. */
 export function referenceIn(message: PastMessage): string | undefined {
   return stampOf(message)[1];
@@ -112,13 +116,14 @@ export class Messages {
     this.posting.leftovers.push(...abandoned);
   }
 
-  async deleteLeftover(ts: string): Promise<void> {
+  /** `status` is what the thread's session shows afterwards, if the message was a stream that had to be ended. */
+  async deleteLeftover(ts: string, status: 'processing' | 'active'): Promise<void> {
     try {
       await this.write('chat.delete', { ts });
     } catch (error) {
       const refusal = refusalOf(error);
       if (!refusal || isAboutPlace(error)) throw error;
-      if (refusal === 'cant_delete_message') await this.#deleteStream(ts);
+      if (refusal === 'cant_delete_message') await this.#deleteStream(ts, status);
     }
     this.posting.leftovers = this.posting.leftovers.filter((each) => each !== ts);
   }
@@ -133,19 +138,20 @@ export class Messages {
     });
     for (const message of shown) {
       const [, reference, key, hash] = stampOf(message);
-      // An open stream shows no stamp, but a thread has only one at a time.
-      const streaming = !reference && 'streaming_state' in message && !message.blocks?.length;
       const slot =
         posting.slots.find((each) => each.ts === message.ts) ??
-        posting.slots.find((each) => !each.ts && (streaming ? each.streaming : each.key === key));
+        posting.slots.find((each) => !each.ts && each.key === key);
       if (slot) {
         slot.ts = message.ts;
         slot.hash = hash;
-      } else if (streaming ? this.#isStray(message.ts) : reference === referenceOf(posting.panel.id)) {
+      } else if (reference === referenceOf(posting.panel.id)) {
         posting.leftovers.push(message.ts);
       }
     }
     this.dropUnposted();
+    // An open stream is never adopted: it shows no stamp, so it may be an earlier reply's, far up in the thread.
+    for (const message of shown)
+      if (isOpenStream(message) && this.#isStray(message.ts)) posting.leftovers.push(message.ts);
   }
 
   /** Whether Slack answers a read of the thread. A refusal is an answer too. */
@@ -171,9 +177,9 @@ export class Messages {
       if (stampOf(message)[1] === referenceOf(posting.panel.id)) posting.leftovers.push(message.ts);
   }
 
-  /** A stream whose start landed only after it was given up. One that is still starting could be any. */
+  /** A stream whose start was given up, but landed. One that is still starting could be any. */
   #isStray(ts: string): boolean {
-    return [...this.surface.streams].every((slot) => slot.ts && slot.ts !== ts);
+    return [...this.posting.slots, ...this.surface.streams].every((slot) => slot.ts && slot.ts !== ts);
   }
 
   /** Forgets the posts that were begun and did not land. */
@@ -184,9 +190,9 @@ export class Messages {
   }
 
   /** A message that is still streaming cannot be deleted. */
-  async #deleteStream(ts: string): Promise<void> {
+  async #deleteStream(ts: string, status: 'processing' | 'active'): Promise<void> {
     const { api, place, signal } = this.surface;
-    await api.attempt('chat.stopStream', { channel: place.channel, ts }, { signal });
+    await api.attempt('chat.stopStream', { channel: place.channel, ts, session_status: status }, { signal });
     await api.attempt('chat.delete', { channel: place.channel, ts }, { signal });
   }
 }

@@ -134,7 +134,7 @@ export class PanelWriter {
       case 'deleting':
         await this.#settle();
         await surface.budget.acquire('chat.delete', posting.refusal ? 'urgent' : 'live', patience);
-        return this.#messages.deleteLeftover(state.ts);
+        return this.#messages.deleteLeftover(state.ts, 'active');
       case 'rechecking':
         await this.#settle();
         await sleep(surface.api.timing.recheckMs, patience);
@@ -163,7 +163,7 @@ export class PanelWriter {
     if (posting.slots.length === 0) await this.neighbours.earlierPosts(surface.signal);
     const [leftover] = posting.leftovers;
     if (leftover && (await surface.budget.take('chat.delete', 'live')).granted)
-      await this.#messages.deleteLeftover(leftover);
+      await this.#messages.deleteLeftover(leftover, 'processing');
     if (!live || !this.view.growing?.isLive()) return;
     const waitMs = await live.step(version);
     if (this.#shownPhase !== live.shownPhase) {
