@@ -24,6 +24,7 @@ async function stage(timing = {}) {
   const chat = new Chat(api, await identify(client), dispatcher, false);
   const thread = slack.say({ text: 'question' });
   const unreachable: string[] = [];
+  const archive = new Map<string, Posting>();
   const open = (postings: Record<string, Posting> = {}) => ({
     postings,
     display: chat.display(
@@ -31,7 +32,10 @@ async function stage(timing = {}) {
       { signal: life.signal, check: async () => {} } as any,
       {
         postings,
-        archive: { get: async () => undefined, put: async () => {} },
+        archive: {
+          get: async (id) => structuredClone(archive.get(id)),
+          put: async (posting) => void archive.set(posting.panel.id, structuredClone(posting)),
+        },
         viewOf: (panel: any) => ({
           messages: () => [{ text: panel.text, blocks: [section(plain(panel.text))] }],
           isOpen: () => false,
@@ -132,6 +136,19 @@ test('a dead process’s post that lands late, after its thread was deleted, is 
   later.display.resume();
   expect(Object.values(later.postings)[0]).toMatchObject({ doubt: false });
   expect(slack.callsTo('conversations.history')).toHaveLength(2);
+});
+
+test('two changes of an archived panel that are made at once both last', async () => {
+  const { open, note, shown } = await stage();
+  const { display, postings } = open();
+  const { id } = note('first');
+  display.show(note('first'));
+  await expect.poll(() => postings).toEqual({});
+
+  const change = async (fields: object) => display.show(Object.assign((await display.find(id))!, fields));
+  await Promise.all([change({ text: 'longer' }), change({ isNoted: true })]);
+  await expect.poll(shown).toEqual(['longer']);
+  expect(await display.find(id)).toMatchObject({ text: 'longer', isNoted: true });
 });
 
 test('a DM reaches its person through an outage', async () => {

@@ -25,6 +25,8 @@ export class Display {
   /** Lets a caller show a panel again that has meanwhile left the record. */
   readonly #known = new WeakMap<Panel, Posting>();
   readonly #refusals = new WeakMap<Panel, string>();
+  /** Callers that look for a panel at once get the same copy, or one's change would undo the other's. */
+  readonly #fetching = new Map<string, Promise<Posting | undefined>>();
   readonly #moved = new Bell();
 
   constructor(
@@ -97,7 +99,7 @@ export class Display {
   async find(id: string): Promise<Panel | undefined> {
     const inRecord = (): Posting | undefined =>
       Object.hasOwn(this.host.postings, id) ? this.host.postings[id] : undefined;
-    const stored = inRecord() ?? (await this.host.archive.get(id));
+    const stored = inRecord() ?? (await this.#fetch(id));
     const posting = inRecord() ?? stored;
     if (posting) this.#known.set(posting.panel, posting);
     return posting?.panel;
@@ -141,6 +143,12 @@ export class Display {
       () => [...this.#writers.values()].every((writer) => !writer.owesPosts),
       this.surface.signal,
     );
+  }
+
+  #fetch(id: string): Promise<Posting | undefined> {
+    const fetching = this.#fetching.get(id) ?? this.host.archive.get(id).finally(() => this.#fetching.delete(id));
+    this.#fetching.set(id, fetching);
+    return fetching;
   }
 
   #createWriter(posting: Posting): PanelWriter {
