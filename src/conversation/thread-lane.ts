@@ -208,7 +208,9 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     // Slack may deliver messages out of order; their timestamps tell the true one.
     const ts = this.typedAt(request);
     const later = ts ? record.queue.findIndex((other) => (this.typedAt(other) ?? '') > ts) : -1;
-    record.queue.splice(later < 0 ? record.queue.length : later, 0, request);
+    // Only a session's latest answer can be fetched, so that goes before whatever would bring a newer one.
+    if (request.body.kind === 'join') record.queue.unshift(request);
+    else record.queue.splice(later < 0 ? record.queue.length : later, 0, request);
     record.lastAskedAt = Date.now();
     // Whoever decides from a copy may not be able to see this thread, so their lists must not name it.
     if (request.channel === this.place.channel && !record.askers.includes(request.by.id))

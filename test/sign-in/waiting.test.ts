@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Grants } from '../../src/google/sign-in/grants.js';
 import { gate } from '../world.js';
 import { linkIn, personal } from './personal.js';
 
@@ -97,6 +98,37 @@ test('a turn that loses its grant midway is not sent again, and its answer and i
   await w.shown(thread, 'The beginning, and the end.');
   await w.shown(thread, 'The run passed.');
   expect(w.sent().filter(Boolean)).toEqual(['go']);
+});
+
+test('the rest of an answer comes before a later request that still waits at the sign-in', async () => {
+  const w = await personal({ signedIn: ['UEDITOR', 'UMEMBER'] });
+  const [cut, reached, slow] = [gate(), gate(), gate()];
+  w.google.script = async (turn) => {
+    if (turn.message !== 'go') return turn.text('The later one.');
+    turn.text('The beginning');
+    await cut.opened;
+    w.google.signIn.accounts.revoke(EDITOR);
+    turn.cut();
+    return turn.text(', and the end.');
+  };
+  const thread = w.ask('go');
+  await w.shown(thread, 'The beginning');
+  w.slack.say({ text: '@Arc later', thread, user: 'UMEMBER' });
+  await w.shown(thread, '1 more request waiting');
+  // A slow store keeps it at the head of the queue.
+  const { standing } = Grants.prototype;
+  const spy = vi.spyOn(Grants.prototype, 'standing').mockImplementation(async function (this: Grants, person) {
+    if (person === 'UMEMBER') await (reached.open(), slow.opened);
+    return standing.call(this, person);
+  });
+  onTestFinished(() => spy.mockRestore());
+  cut.open();
+  await reached.opened;
+  await w.signIn('UEDITOR', linkIn(await w.told('UEDITOR', 'fetches the rest')));
+  await expect.poll(async () => (await w.get('/metrics')).text()).toMatch(/^arc_slack_waiting_requests 2$/m);
+  slow.open();
+  const later = await w.shown(thread, 'The later one.');
+  expect((await w.shown(thread, 'The beginning, and the end.')).ts < later.ts).toBe(true);
 });
 
 test.each([
