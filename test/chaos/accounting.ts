@@ -17,6 +17,7 @@ export interface Audited {
   reference?: string;
   entries?: number[];
   candidates?: string[];
+  mayLackApproval?: boolean;
 }
 
 type Happening = App['history'][number];
@@ -63,6 +64,9 @@ function faultOf(app: App, { entry, cause }: Happening, record: Audited, audit: 
     return isCandidate ? undefined : 'was made by none of the candidates';
   }
   if (record.session !== session) return `was made in ${session}`;
+  // With a second change that may be this turn's, nobody can tell which one its card covered.
+  const hasRival = audit.some((it) => it.outcome === 'uncertain' && it.candidates?.includes(record.reference ?? ''));
+  if (hasRival && record.mayLackApproval && record.outcome === 'unapproved changes') return undefined;
   const wanted = request.answer?.confirmed ? 'changed' : 'unapproved changes';
   return record.outcome === wanted ? undefined : `should be "${wanted}"`;
 }
