@@ -34,4 +34,10 @@ export class GoogleClock {
   now(): number {
     return Date.now() + this.offsetMs;
   }
+
+  /** For the moment before a call: its answer may be the first that shows the offset, so read this afterwards. */
+  mark(): () => number {
+    const ours = Date.now();
+    return () => ours + this.offsetMs;
+  }
 }

@@ -3,6 +3,7 @@ import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { compare } from '../../src/studio/compare/compare.js';
 import { resourcesOf } from '../../src/studio/compare/snapshot.js';
 import { AGENT, GUARDRAIL } from '../bot/changing.js';
+import { gate } from '../world.js';
 import { releasing, served, type Releasing } from './releasing.js';
 
 async function diff(w: Releasing, words = '') {
@@ -150,3 +151,51 @@ test.each(['on', 'off'])(
     expect([versions.has(w.first), served(w)]).toEqual([true, versions.get(made[12]!)!.displayName]);
   },
 );
+
+/** Has two requests declined, and waits until the first one's version is tidied away. Older spare ones go before it. */
+async function tidied(w: Releasing) {
+  const declined = [];
+  for (const line of ['Declined.', 'Newest.']) {
+    await w.edit(line);
+    const { thread, request } = await w.request();
+    declined.push([...w.google.app.versions.keys()].at(-1)!);
+    await w.slack.click(request, 'Decline');
+    await w.shown(thread, 'Declined by');
+  }
+  await expect.poll(() => w.google.app.versions.has(declined[0])).toBe(false);
+}
+
+test('a version stays that the console took away again before the bot saw it live', async () => {
+  const w = await releasing({}, { timing: { lastLookMs: 150 }, google: { deploymentPatch: 'nothing' } });
+  await w.edit('Sent.');
+  const { thread, request } = await w.request();
+  const sent = [...w.google.app.versions.keys()].at(-1)!;
+  // To the bot, a move that had no effect looks the same.
+  for (const user of ['ULEAD', 'UEDITOR']) await w.approve(request, user);
+  await w.shown(thread, 'does not serve');
+  await tidied(w);
+  expect(w.google.app.versions.has(sent)).toBe(true);
+});
+
+test('a version stays while a request is being prepared, though an earlier one has let go of it', async () => {
+  const w = await releasing({}, { timing: { lastLookMs: 150 } });
+  await w.edit('Wanted twice.');
+  const earlier = await w.request();
+  const wanted = [...w.google.app.versions.keys()].at(-1)!;
+  await w.slack.click(earlier.request, 'Decline');
+  await w.shown(earlier.thread, 'Declined by');
+
+  const [reached, slow] = [gate(), gate()];
+  w.google.fault = async ({ method }) => {
+    if (method !== 'deployments.get') return undefined;
+    w.google.fault = undefined;
+    reached.open();
+    return slow.opened.then(() => undefined);
+  };
+  const later = w.request();
+  await reached.opened;
+  await tidied(w);
+  expect(w.google.app.versions.has(wanted)).toBe(true);
+  slow.open();
+  expect((await later).request.text).toContain('Wanted twice.');
+});

@@ -288,3 +288,17 @@ test('Roll back of a release that shares a split with a larger third version is 
   await w.press('Roll back');
   expect((await w.offering(w.thread, 'Cancel')).text).not.toContain('no longer live');
 });
+
+test('a start that a new process confirms with its first call is timed by Google’s clock', async () => {
+  const w = await rolling({ google: { clockOffsetMs: 3_600_000, deploymentTimes: false } });
+  w.google.fault = ({ method }) => (method === 'deployments.patch' ? { after: true, delayMs: 60_000 } : undefined);
+  await w.press('Start with 10%');
+  await expect.poll(() => w.patches()).toHaveLength(1);
+  await w.stop();
+  const asked = gate();
+  w.google.fault = async ({ method }) => void (method === 'deployments.get' ? asked.open() : await asked.opened);
+  await w.start();
+  await w.offers('Widen to 50%', 'Finish', 'Roll back');
+  const shownAt = Number(/put live on.*?<!date\^(\d+)/.exec(JSON.stringify(w.now().blocks))![1]) * 1_000;
+  expect(Math.round((shownAt - Date.now()) / 3_600_000)).toBe(1);
+});

@@ -41,7 +41,7 @@ function soon<T>(app: App, reading: Promise<T>): Promise<T | undefined> {
 }
 
 async function look(app: App): Promise<Sight | undefined> {
-  const at = app.google.clock.now();
+  const askedAt = app.google.clock.mark();
   const deployments = await soon(app, readDeployments(app));
   if (!deployments) return undefined;
   const shares = deployments.slice(0, MOST_DEPLOYMENTS).flatMap(servedBy);
@@ -54,7 +54,7 @@ async function look(app: App): Promise<Sight | undefined> {
   const differs = new Map<string, boolean>();
   for (const [index, id] of ids.entries())
     if (draft && outlines[index]) differs.set(id, outlines[index].digest !== draft);
-  return { at, deployments, labels, differs };
+  return { at: askedAt(), deployments, labels, differs };
 }
 
 async function sightOf(app: App, mayReuse: boolean): Promise<Sight | undefined> {

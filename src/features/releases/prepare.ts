@@ -42,8 +42,12 @@ async function prepare(thread: Thread, draft: Draft): Promise<void> {
   const { by: asker, principal } = draft.cause;
   const app = reach(thread, thread.link.app, principal);
   const url = chat.permalink(thread.place.channel, thread.root);
-  const version = (draft.version ??= await saveDraft(app, releaseLabels(asker.name, url)));
-  await thread.save();
+  if (!draft.version) {
+    draft.version = await saveDraft(app, releaseLabels(asker.name, url));
+    thread.post(claimEntry, appOwnerOf(thread, app.name), { kind: 'hold', id: draft.id, version: draft.version.id });
+    await thread.save();
+  }
+  const { version } = draft;
   const [found, isOpenToAll, deciders] = await Promise.all([
     review(app, draft.deployment, version),
     isPublic(thread),

@@ -9,6 +9,8 @@ export const bookSchema = z.object({
   served: servedSchema.default({}),
   /** The open requests for a release. */
   claims: z.array(claimSchema).default([]),
+  /** The requests that are still being prepared. */
+  holds: z.array(claimSchema.pick({ id: true, version: true, expiresAt: true })).default([]),
   /** The versions that requests have had, which are deleted once nothing needs them. `at` is when one last did. */
   saved: z.array(z.object({ id: z.string(), at: z.number() })).default([]),
   /** The deployments should be read: they never were, or the changelog does not say how one has changed. */
@@ -23,7 +25,7 @@ export async function readBook({ lane, store, owner }: App): Promise<Book> {
   return (await lane.persist(() => OWNERS.get(store.records, owner)))?.deployments ?? bookSchema.parse({});
 }
 
-/** The ids of the versions that a deployment has lately served, or that an open request is for. */
-export function versionsInUse({ served, claims }: Book): string[] {
-  return [...versionsIn(served), ...openAmong(claims).map(({ version }) => version)];
+/** The ids of the versions that a deployment has lately served, or that a request is for. */
+export function versionsInUse({ served, claims, holds }: Book): string[] {
+  return [...versionsIn(served), ...openAmong([...claims, ...holds]).map(({ version }) => version)];
 }

@@ -9,7 +9,7 @@ import { historySince } from '../ledger/history.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { Row } from '../ledger/row.js';
 import { readDeployments } from './seen.js';
-import { noteSighting, type Served } from './served.js';
+import { noteShared, noteSighting, type Served } from './served.js';
 
 // The reads before and after the bot moves a deployment.
 
@@ -67,15 +67,18 @@ export async function verifyMove(
   wanted: Share[],
 ): Promise<{ kind: 'moved' | 'no_effect' | 'unchecked'; at: number }> {
   const { lane, studio, name } = app;
-  const at = app.google.clock.now();
+  const askedAt = app.google.clock.mark();
   const deployment = await studio.deployment(name, id, lane.signal).catch((error: unknown) => {
     lane.signal.throwIfAborted();
     lane.log.warn({ err: error }, 'a deployment could not be read after its move');
   });
+  const at = askedAt();
+  const isThere = !!deployment && areSame(servedBy(deployment), wanted);
+  // Callers may have had them all the same, until somebody moved the deployment on.
+  if (!isThere) noteShared(served, id, wanted);
   if (!deployment) return { kind: 'unchecked', at };
   noteSighting(served, { at, deployments: [deployment] });
   // The gate goes by the last known state when Google cannot be read.
   lane.spawn('deployments', () => optional(app, 'the deployments', readDeployments(app)).then(() => undefined));
-  const isThere = areSame(servedBy(deployment), wanted);
   return { kind: isThere ? 'moved' : 'no_effect', at: Date.parse(deployment.updateTime ?? '') || at };
 }

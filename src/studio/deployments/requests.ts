@@ -19,6 +19,8 @@ export type Claim = z.output<typeof claimSchema>;
 
 /** From a thread to the owner. */
 export const claimEntry = z.discriminatedUnion('kind', [
+  /** A request is being prepared for this version. An earlier one may have had it too, and let go of it. */
+  z.object({ kind: z.literal('hold'), id: z.string(), version: z.string() }),
   /** `replaces` is the id of the request whose place it may take. */
   z.object({
     kind: z.literal('claim'),
@@ -40,6 +42,6 @@ export const claimNews = z.discriminatedUnion('kind', [
 export type ClaimNews = z.output<typeof claimNews>;
 
 /** A thread that is lost never gives its claim up. */
-export function openAmong(claims: Claim[]): Claim[] {
+export function openAmong<T extends Pick<Claim, 'expiresAt'>>(claims: T[]): T[] {
   return claims.filter(({ expiresAt }) => expiresAt > Date.now());
 }

@@ -34,8 +34,8 @@ async function note(app: App, latest: Sighting): Promise<void> {
 
 /** The app's deployments as they are now. */
 export async function readDeployments(app: App): Promise<Deployment[]> {
-  const at = app.google.clock.now();
+  const askedAt = app.google.clock.mark();
   const deployments = await app.changes.deployments(app.name);
-  await note(app, { at, deployments });
+  await note(app, { at: askedAt(), deployments });
   return deployments;
 }

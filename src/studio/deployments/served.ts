@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { sharesOf, SPLIT, stateOf } from '../../google/deployments.js';
 import { lastSegment } from '../../google/names.js';
-import { DRAFT } from '../../google/studio.js';
+import { DRAFT, type Share } from '../../google/studio.js';
 import { isDeployment, type Change } from '../ledger/change.js';
 import type { Sighting } from './seen.js';
 
@@ -27,7 +27,7 @@ export type Stint = z.output<typeof stint>;
 const past = z.object({
   /** Latest first. */
   stints: z.array(stint).default([]),
-  /** The latest versions that had a share in a split. They are kept, but a share alone makes none a way back. */
+  /** The latest versions that had a share in a split, or may have served unseen. They are kept, but are no way back. */
   shared: z.array(z.string()).optional(),
   /** What is older belongs to an earlier deployment of the same id. */
   bornAt: z.number().default(0),
@@ -71,8 +71,9 @@ function noteBirth(served: Served, id: string, at: number): void {
   own.stints = own.stints.filter((each) => each.at >= own.bornAt || each.at === 0);
 }
 
-function noteShared(served: Served, id: string, versions: string[]): void {
+export function noteShared(served: Served, id: string, shares: Share[]): void {
   const own = pastOf(served, id);
+  const versions = shares.map(({ version }) => version);
   if (versions.length > 0) own.shared = [...new Set([...versions, ...(own.shared ?? [])])].slice(0, MOST_VERSIONS);
 }
 
@@ -81,11 +82,7 @@ export function noteSighting(served: Served, { at: readAt, deployments }: Sighti
     const [id, version] = [lastSegment(deployment.name), stateOf(deployment)];
     const updatedAt = Date.parse(deployment.updateTime ?? '') || undefined;
     noteBirth(served, id, Date.parse(deployment.createTime ?? '') || 0);
-    noteShared(
-      served,
-      id,
-      sharesOf(deployment).map((share) => share.version),
-    );
+    noteShared(served, id, sharesOf(deployment));
     const [latest] = stintsOf(served, id);
     const at = updatedAt ?? readAt;
     // An update that left its version alone says nothing of when that began.

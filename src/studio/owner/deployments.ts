@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../process/timing.js';
 import type { App } from '../app.js';
 import { claimNews, openAmong, type ClaimEntry } from '../deployments/requests.js';
 import { readDeployments, type SeenEntry } from '../deployments/seen.js';
@@ -21,10 +22,10 @@ export function takeChanges({ record: { deployments } }: Owner, changes: Change[
 /** One try: the next read by anybody makes up for a failure. */
 export async function seeDeployments(owner: Owner, app: App): Promise<void> {
   const { deployments: book } = owner.record;
-  const at = app.google.clock.now();
+  const askedAt = app.google.clock.mark();
   book.isUnseen = false;
   const deployments = await readDeployments(app).catch(() => []);
-  noteSighting(book.served, { at, deployments });
+  noteSighting(book.served, { at: askedAt(), deployments });
 }
 
 /** Has the version looked at when the owner next tidies. */
@@ -36,6 +37,14 @@ function noteSaved({ record, services }: Owner, id: string): void {
   versions.dueAt = Math.min(versions.dueAt ?? Infinity, Date.now() + services.timing.lastLookMs);
 }
 
+function dropHold({ record: { deployments } }: Owner, id: string): void {
+  deployments.holds = openAmong(deployments.holds).filter((each) => each.id !== id);
+}
+
+export function takeHold(owner: Owner, { id, version }: Extract<ClaimEntry, { kind: 'hold' }>): void {
+  owner.record.deployments.holds.push({ id, version, expiresAt: Date.now() + DAY_MS });
+}
+
 export function takeClaim(owner: Owner, { claim, replaces, principal }: Extract<ClaimEntry, { kind: 'claim' }>): void {
   const { record } = owner;
   const { deployments, jobs } = record;
@@ -44,6 +53,7 @@ export function takeClaim(owner: Owner, { claim, replaces, principal }: Extract<
   // One that has been approved may be leaving at this moment.
   const rival = held && (held.id !== replaces || jobs.some(({ id }) => id === held.id)) ? held : undefined;
   record.principal ??= principal;
+  dropHold(owner, claim.id);
   noteSaved(owner, claim.version);
   owner.post(claimNews, claim.where.lane, { kind: 'claim-answer', id: claim.id, rival });
   if (rival) return;
@@ -55,5 +65,6 @@ export function dropClaim(owner: Owner, { id, version, principal }: Extract<Clai
   const { record } = owner;
   record.deployments.claims = record.deployments.claims.filter((each) => each.id !== id);
   record.principal ??= principal;
+  dropHold(owner, id);
   noteSaved(owner, version);
 }

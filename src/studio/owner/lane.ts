@@ -7,7 +7,7 @@ import { OWNER_KIND } from '../app.js';
 import { claimEntry, type ClaimEntry } from '../deployments/requests.js';
 import { seenEntry, type SeenEntry } from '../deployments/seen.js';
 import { backlogNow, glanceNow } from './backlog.js';
-import { dropClaim, seeDeployments, takeClaim, takeSightings } from './deployments.js';
+import { dropClaim, seeDeployments, takeClaim, takeHold, takeSightings } from './deployments.js';
 import { ownerEntry, type OwnerEntry } from './entries.js';
 import { glanceEntry, type GlanceEntry } from './glance.js';
 import { lookNow, planGlance, planLook } from './look.js';
@@ -59,6 +59,7 @@ export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
   const glances: EntryKinds<Owner, GlanceEntry> = { glance: { from: 'bot', apply: planGlance } };
   const sightings: EntryKinds<Owner, SeenEntry> = { seen: { from: 'bot', apply: takeSightings } };
   const claims: EntryKinds<Owner, ClaimEntry> = {
+    hold: { from: 'bot', apply: takeHold },
     claim: { from: 'bot', apply: takeClaim },
     unclaim: { from: 'bot', apply: dropClaim },
   };
