@@ -173,6 +173,19 @@ test('Evaluate runs once, on that version, and the request follows the result', 
   ]);
 });
 
+test('a run whose result comes with a new comparison no longer shows as asked for', async () => {
+  const w = await changed();
+  const { thread, request } = await w.request();
+  // Any look that could see the run also sees that the deployment has moved.
+  w.google.fault = async ({ method }) => {
+    if (method === 'apps.runEvaluation') await w.ship('Hotfix');
+    return undefined;
+  };
+  await w.slack.click(request, 'Evaluate');
+  await w.shown(thread, /in place of “Hotfix”.*5 of 5 evaluations passed/s);
+  expect(w.requestIn(thread).text).not.toContain('has asked for a run');
+});
+
 test('it uses the app’s own settings for tools, which may differ between goldens and scenarios', async () => {
   const w = await changed();
   w.google.change('app', { evaluationSettings: { goldenEvaluationToolCallBehaviour: 'FAKE' } });

@@ -296,7 +296,10 @@ test('a start that a new process confirms with its first call is timed by Google
   await expect.poll(() => w.patches()).toHaveLength(1);
   await w.stop();
   const asked = gate();
-  w.google.fault = async ({ method }) => void (method === 'deployments.get' ? asked.open() : await asked.opened);
+  w.google.fault = async ({ method }) => {
+    if (method === 'deployments.get') asked.open();
+    await asked.opened;
+  };
   await w.start();
   await w.offers('Widen to 50%', 'Finish', 'Roll back');
   const shownAt = Number(/put live on.*?<!date\^(\d+)/.exec(JSON.stringify(w.now().blocks))![1]) * 1_000;

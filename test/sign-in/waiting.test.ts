@@ -116,7 +116,7 @@ test('the rest of an answer comes before a later request that still waits at the
   w.slack.say({ text: '@Arc later', thread, user: 'UMEMBER' });
   await w.shown(thread, '1 more request waiting');
   // A slow store keeps it at the head of the queue.
-  const { standing } = Grants.prototype;
+  const standing = Reflect.get(Grants.prototype, 'standing');
   const spy = vi.spyOn(Grants.prototype, 'standing').mockImplementation(async function (this: Grants, person) {
     if (person === 'UMEMBER') await (reached.open(), slow.opened);
     return standing.call(this, person);

@@ -11,7 +11,7 @@ import { isEvaluating } from './evaluate.js';
 import { hasDraftMovedLately } from './live-draft.js';
 import { noteDecision } from './record.js';
 import { review } from './review.js';
-import { expiryOf, RELEASES, show, type Request } from './spec.js';
+import { expiryOf, RELEASES, show, type Plan, type Request } from './spec.js';
 import { readStanding } from './standing.js';
 
 // While a request waits, it follows its deployment, its evaluations and the changelog. None of this guards a release:
@@ -44,7 +44,7 @@ async function compareAnew(thread: Thread, request: Request, app: App): Promise<
 
 async function refresh(request: Request, app: App): Promise<void> {
   const { plan } = request;
-  const { round, evidence: before, evaluating } = plan;
+  const { round } = plan;
   const [hasMoved, deployment, standing] = await Promise.all([
     hasDraftMovedLately(app, plan),
     findDeployment(app, plan.deployment.id),
@@ -54,6 +54,11 @@ async function refresh(request: Request, app: App): Promise<void> {
   if (hasMoved || !deployment || stateOf(deployment) !== plan.live.id) return markStale(plan);
   const { authors, makers, otherMakers, isSettled, evidence, isEditedSince, stamps } = standing;
   Object.assign(plan, { authors, makers, otherMakers, isSettled, evidence, isEditedSince, stamps });
+}
+
+/** A run that was asked for is no longer awaited once the evidence shows it, or it has had its time. */
+function noteRunShown(plan: Plan, { evidence: before, evaluating }: Plan): void {
+  const { evidence } = plan;
   const isNew = ([id, { own }]: [string, { own: boolean }]): boolean =>
     own && (before === 'unknown' || !(id in before.tested));
   const hasShown = evidence !== 'unknown' && Object.entries(evidence.tested).some(isNew);
@@ -68,7 +73,9 @@ async function follow(thread: Thread, request: Request): Promise<void> {
   const shown = (): string => JSON.stringify({ ...plan, followAt: 0, stamps: 0 });
   const before = shown();
   try {
+    const earlier = { ...plan };
     await (stale ? compareAnew(thread, request, app) : refresh(request, app));
+    noteRunShown(plan, earlier);
     plan.uncheckedSince = undefined;
   } catch (error) {
     thread.signal.throwIfAborted();
