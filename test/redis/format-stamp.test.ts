@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { runDoctor } from '../../src/app/doctor/doctor.js';
 import { LeaseLost } from '../../src/store/errors.js';
 import { FORMAT_VERSION } from '../../src/store/store.js';
-import { createSite, emptyInto, holdLeases } from '../store/site.js';
+import { createSite, emptyInto, holdLane, holdLeases } from '../store/site.js';
 import { world } from '../world.js';
 import { createRedisSite } from './redis-site.js';
 
@@ -64,9 +64,7 @@ describe('once a later release has stamped the store', () => {
   it('a running replica can change nothing, and is not ready', async () => {
     const { redis, ...site } = await createRedisSite();
     const store = await site.open();
-    const leases = await holdLeases(store);
-    await store.inbox.add('lane', 'a', 1);
-    await expect.poll(() => leases).toHaveLength(1);
+    const leases = await holdLane(store);
     await redis.set(STAMP, FORMAT_VERSION + 1);
 
     const newer = { reason: 'newer-format' };
@@ -85,9 +83,7 @@ describe('once a later release has stamped the store', () => {
   it('a drain that writes nothing is ended too, and its lane is left to a successor', async () => {
     const { redis, ...site } = await createRedisSite();
     const store = await site.open();
-    const leases = await holdLeases(store);
-    await store.inbox.add('lane', 'a', 1);
-    await expect.poll(() => leases).toHaveLength(1);
+    const leases = await holdLane(store);
     await redis.set(STAMP, FORMAT_VERSION + 1);
     await expect.poll(() => leases[0]!.signal.aborted).toBe(true);
     expect(String(site.errors)).toContain('Upgrade arc-slack');

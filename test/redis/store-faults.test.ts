@@ -3,7 +3,7 @@ import { inspect } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { LeaseLost } from '../../src/store/errors.js';
 import { FORMAT_VERSION } from '../../src/store/store.js';
-import { createSite, emptyInto, holdLeases } from '../store/site.js';
+import { createSite, emptyInto, holdLane, holdLeases } from '../store/site.js';
 import { createRedisSite } from './redis-site.js';
 import { startRedis } from './server.js';
 
@@ -11,9 +11,7 @@ describe('an outage of Redis', () => {
   it('rejects operations without calling it a lost lease, and does not send them later', async () => {
     const site = await createRedisSite();
     const store = await site.open();
-    const leases = await holdLeases(store);
-    await store.inbox.add('lane', 'a', 1);
-    await expect.poll(() => leases).toHaveLength(1);
+    const leases = await holdLane(store);
     await leases[0]!.records.set('record', 'before');
 
     await site.server.restart(async () => {
@@ -36,9 +34,7 @@ describe('an outage of Redis', () => {
   it('that outlasts the locks aborts the leases, and the work resumes afterwards', async () => {
     const site = await createRedisSite();
     const store = await site.open();
-    const leases = await holdLeases(store);
-    await store.inbox.add('lane', 'a', 1);
-    await expect.poll(() => leases).toHaveLength(1);
+    const leases = await holdLane(store);
 
     await site.server.restart(() => expect.poll(() => leases[0]!.signal.aborted).toBe(true));
     await expect.poll(() => leases).toHaveLength(2);
@@ -51,9 +47,7 @@ describe('an outage of Redis', () => {
   it('does not keep the store from closing for good', async () => {
     const site = await createRedisSite();
     const store = await site.open();
-    const leases = await holdLeases(store);
-    await store.inbox.add('lane', 'a', 1);
-    await expect.poll(() => leases).toHaveLength(1);
+    await holdLane(store);
     await site.server.restart(() => store.close());
     // Longer than the pause between attempts to reconnect.
     await sleep(1000);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import { LeaseLost } from '../../src/store/errors.js';
 import type { Lease } from '../../src/store/store.js';
-import { holdLeases, spawnOwner } from '../store/site.js';
+import { holdLane, holdLeases, spawnOwner } from '../store/site.js';
 import { createRedisSite } from './redis-site.js';
 
 const TAKEOVER = { timeout: 25_000 };
@@ -31,9 +31,7 @@ describe('replicas', { timeout: 60_000 }, () => {
   it('report no error for a lock that is renewed just as its lane is handed over', async () => {
     const site = await createRedisSite();
     const store = await site.open();
-    const leases = await holdLeases(store);
-    await store.inbox.add('lane', 'a', 1);
-    await expect.poll(() => leases).toHaveLength(1);
+    await holdLane(store);
     // The hand-over waits in Redis for longer than locks wait for their renewal, which so queues up behind it.
     await site.redis.call('CLIENT', 'PAUSE', 1500, 'WRITE');
     await store.close();
@@ -43,9 +41,7 @@ describe('replicas', { timeout: 60_000 }, () => {
   it('report a lock that was lost while its lane ran, and end the drain', async () => {
     const site = await createRedisSite();
     const store = await site.open();
-    const leases = await holdLeases(store);
-    await store.inbox.add('lane', 'a', 1);
-    await expect.poll(() => leases).toHaveLength(1);
+    const leases = await holdLane(store);
     const [lock] = await site.redis.keys('arc-slack:jobs:*:lock');
     await site.redis.set(lock!, 'another token');
     await expect.poll(() => leases[0]!.signal.aborted, { timeout: 4000 }).toBe(true);
@@ -76,9 +72,7 @@ describe('replicas', { timeout: 60_000 }, () => {
   it('keep a lease for longer than one lock lasts', async () => {
     const site = await createRedisSite();
     const store = await site.open();
-    const leases = await holdLeases(store);
-    await store.inbox.add('lane', 'a', 1);
-    await expect.poll(() => leases).toHaveLength(1);
+    const leases = await holdLane(store);
     const rivals = await holdLeases(await site.open());
     await sleep(8000);
     await expect(leases[0]!.check()).resolves.toBeUndefined();

@@ -94,3 +94,16 @@ export async function releasing(rules = {}, options: WorldOptions & { evaluation
   return { ...releasingIn(w), first };
 }
 export type Releasing = Awaited<ReturnType<typeof releasing>>;
+
+/** Has two requests declined, and waits until the first one's version is tidied away. Older spare ones go before it. */
+export async function tidied(w: ReturnType<typeof releasingIn>) {
+  const declined = [];
+  for (const line of ['Declined.', 'Newest.']) {
+    await w.edit(line);
+    const { thread, request } = await w.request();
+    declined.push([...w.google.app.versions.keys()].at(-1)!);
+    await w.slack.click(request, 'Decline');
+    await w.shown(thread, 'Declined by');
+  }
+  await expect.poll(() => w.google.app.versions.has(declined[0])).toBe(false);
+}

@@ -4,7 +4,7 @@ import { compare } from '../../src/studio/compare/compare.js';
 import { resourcesOf } from '../../src/studio/compare/snapshot.js';
 import { AGENT, GUARDRAIL } from '../bot/changing.js';
 import { gate } from '../world.js';
-import { releasing, served, type Releasing } from './releasing.js';
+import { releasing, served, tidied, type Releasing } from './releasing.js';
 
 async function diff(w: Releasing, words = '') {
   await w.slack.command(`/arc diff ${words}`, { user: 'UMEMBER' });
@@ -151,19 +151,6 @@ test.each(['on', 'off'])(
     expect([versions.has(w.first), served(w)]).toEqual([true, versions.get(made[12]!)!.displayName]);
   },
 );
-
-/** Has two requests declined, and waits until the first one's version is tidied away. Older spare ones go before it. */
-async function tidied(w: Releasing) {
-  const declined = [];
-  for (const line of ['Declined.', 'Newest.']) {
-    await w.edit(line);
-    const { thread, request } = await w.request();
-    declined.push([...w.google.app.versions.keys()].at(-1)!);
-    await w.slack.click(request, 'Decline');
-    await w.shown(thread, 'Declined by');
-  }
-  await expect.poll(() => w.google.app.versions.has(declined[0])).toBe(false);
-}
 
 test('a version stays that the console took away again before the bot saw it live', async () => {
   const w = await releasing({}, { timing: { lastLookMs: 150 }, google: { deploymentPatch: 'nothing' } });

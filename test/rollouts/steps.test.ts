@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { exported } from '../journal/exporting.js';
-import { labelsOf, releasing, releasingIn, served, tick } from '../releases/releasing.js';
+import { labelsOf, releasing, releasingIn, served, tick, tidied } from '../releases/releasing.js';
 import { gate } from '../world.js';
 import { rolling } from './rolling.js';
 
@@ -133,14 +133,7 @@ test('a version that was rolled back from a split is not tidied away', async () 
   await w.press('Roll back');
   await w.slack.click(await w.offering(w.thread, 'Cancel'), 'Roll back');
   await w.offers();
-  await w.edit('Declined.');
-  const { thread, request } = await releasingIn(w).request();
-  const declined = [...w.google.app.versions.keys()].at(-1)!;
-  await w.slack.click(request, 'Decline');
-  await w.shown(thread, 'Declined by');
-  await w.edit('Newest.');
-  await releasingIn(w).request();
-  await expect.poll(() => w.google.app.versions.has(declined)).toBe(false);
+  await tidied(releasingIn(w));
   expect(w.google.app.versions.has(tried)).toBe(true);
 });
 

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { LeaseLost } from '../../src/store/errors.js';
 import type { Lease } from '../../src/store/store.js';
 import { ledgerContract } from './ledger-contract.js';
-import { emptyInto, holdLeases, spawnOwner, type Site } from './site.js';
+import { emptyInto, holdLane, holdLeases, spawnOwner, type Site } from './site.js';
 
 const MINUTE_MS = 60_000;
 
@@ -89,9 +89,7 @@ export function storeContract(createSite: () => Promise<Site>): void {
 
     it('tells a running drain of a new entry, and starts no second one', async () => {
       const store = await (await createSite()).open();
-      const leases = await holdLeases(store);
-      await store.inbox.add('lane', 'a', 1);
-      await expect.poll(() => leases).toHaveLength(1);
+      const leases = await holdLane(store);
       let listed: unknown;
       leases[0]!.onEntry(() => {
         listed = store.inbox.list('lane');
@@ -219,9 +217,7 @@ export function storeContract(createSite: () => Promise<Site>): void {
 
     it('tells a running drain when an entry falls due', async () => {
       const store = await (await createSite()).open();
-      const leases = await holdLeases(store);
-      await store.inbox.add('lane', 'a', 1);
-      await expect.poll(() => leases).toHaveLength(1);
+      const leases = await holdLane(store);
       let listed: unknown;
       leases[0]!.onEntry(() => {
         listed = store.inbox.list('lane');

@@ -48,6 +48,14 @@ export async function holdLeases(store: Store): Promise<Lease[]> {
   return leases;
 }
 
+/** The same, once the store holds one lane, named `lane`. */
+export async function holdLane(store: Store): Promise<Lease[]> {
+  const leases = await holdLeases(store);
+  await store.inbox.add('lane', 'a', 1);
+  await expect.poll(() => leases).toHaveLength(1);
+  return leases;
+}
+
 export interface Owner {
   pid: number | undefined;
   reports: unknown[];

@@ -91,7 +91,7 @@ function* findRepeats(stage: Stage): Generator<Violation> {
 }
 
 function* compareRequests({ releases }: Stage): Generator<Violation> {
-  const requests = releases.offers.filter(({ kind }) => kind === 'release');
+  const { requests } = releases;
   for (const name of Object.values(DEPLOYMENTS)) {
     const open = requests.filter(({ deployment, state }) => deployment === name && state === 'open');
     if (open.length > 1) yield { kind: 'deployments with two open requests', detail: open.join(', and ') };

@@ -5,7 +5,7 @@ import { findWarrants, type Warrant } from './warrants.js';
 
 // With less than this, a run has shown too little to pass.
 
-const OF_RELEASES = { releases: 4, 'releases to everybody': 1, 'Roll backs': 2 };
+export const OF_RELEASES = { releases: 4, 'releases to everybody': 1, 'Roll backs': 2 };
 const OF_ROLLOUTS = {
   starts: 2,
   'approvals of two different shares': 1,
@@ -21,7 +21,7 @@ export type Deed = keyof typeof LEAST;
 
 /** A move that nothing allowed fails the run by itself, and counts here so that the run does not wait for another. */
 function countDeeds(stage: Stage, warrants: Warrant[]): Record<Deed, number> {
-  const requests = stage.releases.offers.filter(({ kind }) => kind === 'release');
+  const { requests } = stage.releases;
   const releases = warrants.filter(({ offer, press }) => offer?.kind !== 'rollback' && !press);
   const rollbacks = warrants.filter(({ offer }) => offer?.kind === 'rollback');
   const steps = requests.flatMap((request) => stepsOf(stage, request));

@@ -14,7 +14,7 @@ type Way = (typeof WAYS_BACK)[number] | SeenMessage;
 /** The latest message of that kind with a Roll back for the deployment, and the button's label. */
 function buttonFor(hands: Hands, way: (typeof WAYS_BACK)[number]): [SeenMessage, string] | undefined {
   const { name, stage } = hands;
-  const requests = stage.releases.offers.filter(({ kind, deployment }) => kind === 'release' && deployment === name);
+  const requests = stage.releases.requests.filter(({ deployment }) => deployment === name);
   const shown: Partial<Record<typeof way, SeenMessage[]>> = {
     request: requests.map(({ latest }) => latest.message),
     feed: stage.slack.history(RELEASE_FEED).filter(({ text }) => text.includes(`“${name}”`)),

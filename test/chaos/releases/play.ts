@@ -7,7 +7,7 @@ import { standingRollout, tend } from '../rollouts/stepping.js';
 import type { Stage } from '../stage.js';
 import { ask, waitingRequest, WAYS_TO_ASK } from './asking.js';
 import { moveInConsole } from './console.js';
-import { tooFew, type Deed } from './coverage.js';
+import { OF_RELEASES, tooFew, type Deed } from './coverage.js';
 import { decide, DECISIONS, SHARES, type Shares } from './deciding.js';
 import { goBack, WAYS_BACK } from './going-back.js';
 import { Hands } from './hands.js';
@@ -18,7 +18,7 @@ function sharesFor(hands: Hands, lacks: Deed[]): Shares {
   if (!hands.stage.plays('rollouts')) return SHARES.everybody;
   const mixed = [SHARES['start first'], SHARES['start second']];
   if (lacks.includes('approvals of two different shares')) return hands.pick(mixed);
-  const needsStart = lacks.some((deed) => !['releases', 'releases to everybody', 'Roll backs'].includes(deed));
+  const needsStart = lacks.some((deed) => !(deed in OF_RELEASES));
   const wanted = [
     ...(needsStart ? [SHARES.start, hands.pick(mixed)] : []),
     ...(lacks.includes('releases to everybody') ? [SHARES.everybody, SHARES.everybody] : []),

@@ -39,6 +39,10 @@ export class Releases {
     this.offers = recordOffers(slack, approvals, [approvals, threads, RELEASE_CHANNEL, RELEASE_FEED]);
   }
 
+  get requests(): Offer[] {
+    return this.offers.filter(({ kind }) => kind === 'release');
+  }
+
   /** Who really asked for a request. */
   askerOf({ root, latest }: Offer): string | undefined {
     const note = /^Note: (\S+)$/m.exec(latest.message.text)?.[1];

@@ -29,7 +29,7 @@ export function* findLostVersions({ production: { app }, releases, work }: Stage
     }
   }
   // A request's message is closed later than the request, so it is judged by how it ends.
-  for (const request of releases.offers.filter((each) => each.kind === 'release')) {
+  for (const request of releases.requests) {
     const { to, message } = request.latest;
     const isGone = ![...app.versions.keys()].some((name) => isCalled(app, name, to));
     if (message.text.includes('Its version has been deleted') || (isGone && request.state === 'open'))

@@ -10,8 +10,6 @@ import { alarmsOf, countsIn, splitIn, stepsOf, type Count } from './shown.js';
 /** The bot knows Google's clock only from the whole seconds in its answers. */
 const CLOCK_MS = 3_000;
 
-const requestsOf = ({ releases }: Stage): Offer[] => releases.offers.filter(({ kind }) => kind === 'release');
-
 /** Its approval is spent once a Roll back has taken the version from callers, whatever brings it back. */
 function* findLateSteps({ production: { app } }: Stage, warrants: Warrant[]): Generator<Violation> {
   for (const [index, { move, offer, press }] of warrants.entries()) {
@@ -69,7 +67,7 @@ function lagIn({ production: { app } }: Stage, { deployment }: Offer, { message,
 
 /** What the bot's next looks and edits may still put right. */
 export function* findLags(stage: Stage): Generator<Violation> {
-  for (const request of requestsOf(stage)) {
+  for (const request of stage.releases.requests) {
     yield* compareSteps(stage, request);
     for (const showing of [request.latest, request.copy]) {
       const lag = showing && lagIn(stage, request, showing);
@@ -133,7 +131,7 @@ function* compareAlarms(stage: Stage, request: Offer): Generator<Violation> {
 
 /** Compares what each release's messages said of shares and calls with the sandbox's own record. */
 export function checkRollouts(stage: Stage, warrants: Warrant[]): Violation[] {
-  const requests = requestsOf(stage);
+  const { requests } = stage.releases;
   for (const { state } of requests.flatMap((each) => stepsOf(stage, each)))
     stage.work.add(`rollouts: steps left ${state}`);
   return [

@@ -12,7 +12,7 @@ import type { Rollout } from '../rollout-spec.js';
 import { RELEASES, show, watchedIn, type Request } from '../spec.js';
 import { countCalls } from './counts.js';
 import { newsChores, tell } from './news.js';
-import { compare, isForEverybody } from './pairs.js';
+import { compare, latestOf } from './pairs.js';
 import { sightOf } from './sight.js';
 import { isOver, noteServes, splitOf } from './state.js';
 import { stepUnderWay } from './step.js';
@@ -40,8 +40,7 @@ function tellNews(thread: Thread, request: Request, rollout: Rollout): void {
   const what = `The release on “${plan.deployment.name}” of ${appTitle(app)}`;
   // A split's last calls are counted only after it has been finished.
   const split = compare(rollout, 'split');
-  const { signs, total, phase } =
-    split.verdict === 'worse' || !isForEverybody(rollout) ? split : compare(rollout, 'everybody');
+  const { signs, total, phase } = split.verdict === 'worse' ? split : latestOf(rollout);
   const worse = SIGNS.filter((sign) => signs[sign] === 'worse');
   if (worse.length > 0) {
     const figures = worse.map((sign) => `${SIGN_WORDS[sign]}: ${ratesOf(total, sign)}.`).join(' ');
