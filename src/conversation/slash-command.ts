@@ -5,8 +5,7 @@ import { panelMaker } from '../runtime/panels.js';
 import { defineSpec } from '../runtime/spec.js';
 import { textContent } from '../slack/events/content.js';
 import type { Message } from '../slack/message.js';
-import { say, sayBlocks } from '../ui/answers.js';
-import { markup, section } from '../ui/blocks.js';
+import { say } from '../ui/answers.js';
 import type { Call, Command } from './command.js';
 import type { Desk, DeskLane } from './desk.js';
 import { threadEntry, type CommandEntry } from './entries.js';
@@ -18,25 +17,6 @@ import { bareWords, namedText, typedText } from './typed-text.js';
 import { withRestUnsent } from './words.js';
 
 const HINTS = defineSpec({ name: 'hints', uses: [], deskPanel: hintSchema });
-
-/** These two are recognised below, because they look at more than a word and an argument. */
-const OWN: Pick<Command, 'word' | 'usage' | 'about' | 'may'>[] = [
-  { word: 'stop', about: 'stop your running turns', may: 'use' },
-  { word: 'ask', usage: '<question>', about: 'for a question that looks like a command', may: 'ask' },
-];
-
-export function helpFor(commands: Command[], words: string[]): Message {
-  const lines = [...commands, ...OWN].map(
-    ({ word, usage, about, may }) =>
-      `\`/arc ${word}${usage ? ` ${usage}` : ''}\` ${about}${may === 'edit' ? ' (editors)' : ''}`,
-  );
-  const list = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(words.map((word) => `\`${word}\``));
-  return sayBlocks('How to use Arc', [
-    section(markup('*Ask Arc* by mentioning it, in a DM, or with `/arc <question>`. Each thread is one session.')),
-    section(markup(lines.join('\n'))),
-    section(markup(`*In a thread*, mention Arc with ${list}.`)),
-  ]);
-}
 
 /** Starts a thread with a question. `text` is in Slack's encoding. */
 export function askingInNewThread(desk: Desk, text: string, visitor: Visitor, app = visitor.app.name): Action {
