@@ -17,7 +17,7 @@ function prefixes(answer: string, sizes: number[]): string[] {
 const content = (text: string): string => text.replace(/[\s>`~\\]/g, '');
 /** Without all that escaping may add or take away. */
 const unescaped = (text: string): string =>
-  text.replaceAll('&lt;', '<').replace(/<br>|%[0-9A-F]{2}|[\\<>()[\]·\s]/g, '');
+  text.replaceAll('&lt;', '<').replace(/<br>|%[0-9A-F]{2}|[\\<>()[\]·\s\u200b]/g, '');
 const shown = (pages: Page[]): string[] => pages.map((page) => page.markdown);
 
 function isSubsequence(part: string, whole: string): boolean {

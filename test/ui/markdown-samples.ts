@@ -13,7 +13,7 @@ export const soup = joined(fc.constantFrom(
   '> ', '- ', '1. ', '2. ', '# ', '---', '=', '|', '\n|-|-|\n', '|a|b|', '\\', '*', '[', ']', '](', ')', '"', ']:', '[^',
   '<', '>', '<@U1>', '<!here>', '`<@U2>`', '<div>', '<!--', '<https://a.co>', '<https://a.co|b>', 'https://a.co/',
   '<br>', '](<https://a.co/b c>)', '![',
-  '&amp;', 'word', 'é', '😀', '👨‍👩‍👧', '\u00a0', 'x'.repeat(70), ' '.repeat(70), '`'.repeat(30),
+  '**', '：', '語', '&amp;', 'word', 'é', '😀', '👨‍👩‍👧', '\u00a0', 'x'.repeat(70), ' '.repeat(70), '`'.repeat(30),
 ), '', 70);
 
 // Short texts, dense in what decides whether a mention is code: within a line, and from line to line.
@@ -30,7 +30,7 @@ export const nearCode = fc.oneof(inline, joined(line, '\n', 6));
 // Each § becomes a number of its own, so that a lost, repeated or moved word shows.
 // prettier-ignore
 const sentence = joined(fc.constantFrom(
-  'w§', 'w§', '**w§ w§**', '`<w§>`', '`w§ <@U1>`', '<@U1>', '<!channel>', 'a < b', '[w§](https://a.co/?a&b)',
+  'w§', 'w§', '**w§ w§**', 'は**「w§」**です', '`：**語`', '`<w§>`', '`w§ <@U1>`', '<@U1>', '<!channel>', 'a < b', '[w§](https://a.co/?a&b)',
   '<https://a.co/w§>', '<https://a.co|w§>', '😀', '&amp;', '\\<w§>', '[w§](<https://a.co/b c>)', '[w§](https://a.co "a b")', '[w§]:',
 ), ' ', 8).map((text) => `A ${text}`);
 const code = joined(fc.constantFrom('w§: <@U1>', '  - w§ &amp; *x*', 'w§\n\nw§', 'if (a<b) `w§`'), '\n', 10);

@@ -13,6 +13,37 @@ const numbered = (count: number, line: (index: number) => string): string[] =>
   Array.from({ length: count }, (_, index) => line(index));
 const HEADER = '| Name | Note |\n|---|---|\n';
 
+describe('emphasis in a script without spaces', () => {
+  const emphasised = (answer: string): string[] =>
+    parse(pagesOf(answer).join(''))
+      .filter(({ type }) => ['strong', 'emphasis', 'delete'].includes(type))
+      .map((node: any) => JSON.stringify(node, ['children', 'value']).replace(/children|value|[\u200b"{}[\]:,]/g, ''));
+
+  it.each([
+    ['**原因：**転送先が未設定です。', ['原因：']],
+    ['これは**「重要」**です。**対策：**設定する', ['「重要」', '対策：']],
+    ['- **API(키)**를 확인', ['API(키)']],
+    ['**`lock_card`**を呼び、**[文書](https://a.co)**を読む', ['lock_card', '文書']],
+    ['*注意！*次と~~古い。~~新しい', ['注意！', '古い。']],
+    [`${HEADER}| **原因：**転送 | <@U1> |`, ['原因：']],
+    ['و**«مهم»**جدا', ['«مهم»']],
+  ])('holds in %j', (answer, expected) => {
+    expect(emphasised(answer)).toEqual(expected);
+  });
+
+  it.each([
+    '、**重要**です',
+    '**原因：** 転送',
+    'é 2**3 + (4)**2',
+    '`**原因：**転送`',
+    '```\n**原因：**転送\n```',
+    '\\*注：\\*語',
+    'https://a.co/語*(1)',
+  ])('adds nothing to %j', (answer) => {
+    expect(pagesOf(answer)).toEqual([answer]);
+  });
+});
+
 describe('escaping', () => {
   it.each([
     ['<!channel> <@U1> <!subteam^S1>', '&lt;!channel> &lt;@U1> &lt;!subteam^S1>'],

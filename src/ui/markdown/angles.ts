@@ -1,4 +1,5 @@
 import { mapAround, pairBackticks, type Span, sureSpans } from './code-spans.js';
+import { helpLength, withEmphasis } from './emphasis.js';
 
 // What becomes of each `<` in one paragraph or table cell. Slack reads `<…>` as a mention or a link, except in code.
 
@@ -12,7 +13,7 @@ const LESS_THAN = '<'.charCodeAt(0);
 
 /** The most that escaping can make of this text. */
 export function escapedLength(text: string): number {
-  let length = text.length;
+  let length = text.length + helpLength(text);
   const first = text.indexOf('<');
   if (first < 0) return length;
   for (let at = first; at < text.length; at++) if (text.charCodeAt(at) === LESS_THAN) length += '&lt;'.length - 1;
@@ -39,15 +40,17 @@ const DEFINITION = new RegExp(
   's',
 );
 
-export function escapeParagraph(paragraph: string): string {
+export function escapeParagraph(written: string): string {
+  const paragraph = withEmphasis(written);
   if (!paragraph.includes('<')) return paragraph;
   // A header is a paragraph until the dashes under it arrive.
   const text = withBareTargets(paragraph.startsWith('|') ? withoutBreaks(paragraph) : paragraph);
   return escapeAround(text, DEFINITION.test(text) ? [] : sureSpans(text));
 }
 
-/** `cell` begins with its divider, if it has one. */
-export function escapeCell(cell: string): string {
+/** It begins with its divider, if it has one. */
+export function escapeCell(written: string): string {
+  const cell = withEmphasis(written);
   if (!cell.includes('<')) return cell;
   const text = withBareTargets(withoutBreaks(cell));
   return escapeAround(text, sureSpans(text));

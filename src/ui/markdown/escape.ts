@@ -1,4 +1,5 @@
 import { escapeAround, escapeCell, escapeParagraph } from './angles.js';
+import { mayNeedHelp } from './emphasis.js';
 import { closesFence, type Context, FENCE_OPENER, type Line, readLine } from './lines.js';
 import { dividers, isDelimiterRow } from './table.js';
 
@@ -32,7 +33,7 @@ export class Escaper {
   escape(page: string): string {
     // A parser drops a leading byte order mark, and would then read the line otherwise. A word joiner stays.
     if (page.startsWith('\ufeff')) return this.escape(`\u2060${page.slice(1)}`);
-    if (!page.includes('<')) return page;
+    if (isPlain(page)) return page;
     const resumes = page.slice(0, this.read.length) === this.read;
     let progress = resumes ? this.progress : START;
     let from = resumes ? this.read.length : 0;
@@ -44,6 +45,10 @@ export class Escaper {
     this.progress = progress;
     return finish(advance(progress, page.slice(from), ''));
   }
+}
+
+function isPlain(text: string): boolean {
+  return !text.includes('<') && !mayNeedHelp(text);
 }
 
 function finish({ escaped, open }: Progress): string {
@@ -99,7 +104,7 @@ function isUnsure(open: Prose, { kind, body, beginsItem, after }: Line, lead: st
 }
 
 function escapeRow(row: string): string {
-  if (!row.includes('<')) return row;
+  if (isPlain(row)) return row;
   const edges = [0, ...dividers(row)];
   return edges.map((edge, index) => escapeCell(row.slice(edge, edges[index + 1]))).join('');
 }

@@ -14,7 +14,7 @@ const LAST_BREAKS = /(?:<br ?\/?> *){1,4}$/i;
 
 /** The part of a growing answer whose pages later text will only add to. */
 export function stablePrefix(answer: string): string {
-  const text = answer.replace(/[\ud800-\udbff]$/, '');
+  const text = withoutOpenMarks(answer.replace(/[\ud800-\udbff]$/, ''));
   const lineStart = text.lastIndexOf('\n') + 1;
   const line = text.slice(lineStart);
 
@@ -22,6 +22,12 @@ export function stablePrefix(answer: string): string {
   if (/^[ \t>]+(?:`*|~*)$/.test(line)) return withoutOpenAngle(text.slice(0, lineStart));
   const bullet = /^([ \t>]*(?:[-+*]|\d{1,9}[.)]) )(?:`+|~+)$/.exec(line)?.[1];
   return withoutOpenAngle(bullet ? text.slice(0, lineStart + bullet.length) : text);
+}
+
+/** What follows them decides whether they get help in front. */
+function withoutOpenMarks(text: string): string {
+  const marks = /(?<=[^\s\p{L}\p{N}*~])[*~]+$/u.exec(text.slice(-6))?.[0];
+  return marks ? text.slice(0, -marks.length) : text;
 }
 
 /** Holds back from a `<` that may yet turn out to be in a code span or to begin an autolink. */
