@@ -134,6 +134,10 @@ accounts:
   test.each([
     ['saved on Windows', `\uFEFF${FILE.replaceAll('\n', '\r\n')}`],
     ['copied from a web page', FILE.replaceAll(' ', '\u00a0')],
+    ['wide spaces before a comment and after a colon', FILE.replace(' #', '\u3000#').replace(': true', ':\u3000true')],
+    ['a wide space on a line that says nothing', FILE.replace('accounts', '\u3000# 本番\n\u3000\naccounts')],
+    ['typed in full width', FILE.replace('editors: [U0123ABCD, ', 'ｅｄｉｔｏｒｓ：［Ｕ０１２３ＡＢＣＤ、')],
+    ['curled quotes and unseen marks', FILE.replace('U0789IJKL', '„U0789\u200bIJKL“\u200e')],
     ['a list without brackets', FILE.replace('[U0123ABCD, S0456EFGH]', 'U0123ABCD, S0456EFGH')],
     ['a list with dashes', FILE.replace('[C0123ABCD, dm]', '\n      - C0123ABCD\n      - DM')],
     ['a pasted link', FILE.replace('C0456EFGH', 'https://x.slack.com/archives/C0456EFGH')],
@@ -165,6 +169,7 @@ accounts:
 
   test.each([
     [FILE.replace('    production', '\tproduction'), /line 6: .*Use spaces/],
+    [FILE.replace('    production', '  \u3000production'), /line 6: .*ideographic space \(U\+3000\)/],
     [FILE.replace('[U0789IJKL]', '[*]'), /line 8: .*Write "\*"/],
     [FILE.replace('[U0789IJKL]', '[@U0789IJKL]'), /line 8: .*bare id/],
     [FILE.replace('[U0789IJKL]', '*leads'), /line 8: \*leads refers to nothing/],

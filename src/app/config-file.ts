@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { isMap, isScalar, isSeq, LineCounter, parseDocument, visit, type Document, type YAMLError } from 'yaml';
 import { fileSchema, type AppFile } from './config-schema.js';
+import { asItLooks } from './config-values.js';
 
 interface Mistake {
   /** Where in the text. */
@@ -47,17 +48,28 @@ function offsetOf(node: unknown, [step, ...rest]: PropertyKey[]): number | undef
   return pair && isScalar(pair.key) ? (offsetOf(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
 }
 
+/** Whether it stands for one space or two decides which app a rule belongs to, so it is not guessed. */
+function wideIndents(text: string): string[] {
+  const fix = 'it is indented with an ideographic space (U+3000). Use ordinary spaces.';
+  return text
+    .split('\n')
+    .flatMap((line, index) => (/^[^\S\u3000]*\u3000\s*[^\s#＃]/.test(line) ? [`line ${index + 1}: ${fix}`] : []));
+}
+
 /** Reads arc.yml. It gives either the file, or all its mistakes, each with its line and its fix. */
 export function readAppFile(path: string): { file?: AppFile; problems?: string[] } {
   let text: string;
   try {
-    // Text that is copied from a chat or a web page brings no-break spaces, which YAML takes for letters.
-    text = new TextDecoder().decode(readFileSync(path)).replaceAll('\u00a0', ' ').replace(/\r\n?/g, '\n');
+    text = new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, '\n');
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return { problems: [`It cannot be read (${code}). Set ARC_CONFIG to a file that the bot may read.`] };
   }
   if (text.includes('\0')) return { problems: ['It is not UTF-8 text. Save it as UTF-8.'] };
+  const wide = wideIndents(text);
+  if (wide.length > 0) return { problems: wide };
+  // A full-width colon has its space built in.
+  text = asItLooks(text.replace(/：(?=\S)/g, ': '));
   const lineCounter = new LineCounter();
   const lineOf = ({ offset }: Mistake): number => lineCounter.linePos(offset).line || 1;
   const report = (mistakes: Mistake[]): { problems: string[] } => ({

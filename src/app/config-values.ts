@@ -5,17 +5,29 @@ import { parseApp } from '../google/names.js';
 
 const APP_FORM = "projects/PROJECT/locations/LOCATION/apps/APP, or the app's address in the CX Agent Studio console";
 
+/** Other keyboards, chats and web pages bring wide letters, odd spaces and marks that nobody sees. */
+export function asItLooks(text: string): string {
+  return text
+    .normalize('NFKC')
+    .replaceAll('、', ',')
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, '');
+}
+
 export function required(fix: string): z.ZodString {
   return z.string({ error: `is missing. ${fix}` });
 }
 
 export const app = required(`Set it to ${APP_FORM}.`).transform((text, context) => {
-  const name = parseApp(text);
+  const name = parseApp(asItLooks(text));
   if (!name) context.addIssue(`holds "${text}", which names no app. Use ${APP_FORM}.`);
   return name ?? z.NEVER;
 });
 
-export const words = z.string().transform((text) => text.split(/[\s,;"']+/).filter(Boolean));
+export const words = z.string().transform((text) =>
+  asItLooks(text)
+    .split(/[\s,;\p{Quotation_Mark}]+/u)
+    .filter(Boolean),
+);
 
 /** Accepts ids as people paste them: bare, as a mention, or inside a Slack link. */
 export function ids(pattern: RegExp, fix: string): z.ZodType<string[], string> {
