@@ -98,6 +98,24 @@ describe('receipts', () => {
     expect(JSON.stringify(card.blocks)).not.toContain('DMEMBER');
   });
 
+  test('a card warns of another thread only while that has a call that did not fail', async () => {
+    const w = await world();
+    const [failing, end] = [gate(), gate()];
+    w.google.script = async (turn) => {
+      if (turn.message !== 'other') return void turn.card({ tool: 'update_app' });
+      const answer = turn.startTool('update_tool');
+      await turn.wait(failing.opened);
+      answer({ error: 'The app is busy' });
+      return turn.wait(end.opened);
+    };
+    const card = async () => (await w.offering(w.ask('ours'), 'Approve')).text;
+    await w.shown(w.ask('other', 'UMEMBER'), 'update_tool');
+    await expect.poll(card).toMatch(/Another thread is changing this app too, as of/);
+    failing.open();
+    await expect.poll(card).not.toContain('Another thread');
+    end.open();
+  });
+
   test.each([
     ['Google is down', { error: 'UNAVAILABLE' }, 'keeps trying'],
     ['the token has expired', { error: 'UNAUTHENTICATED' }, 'credentials are missing or have expired'],

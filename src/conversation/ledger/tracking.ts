@@ -89,16 +89,15 @@ function withApprovedCall(thread: Thread, { said }: Turn, { card, isUnseen }: Tr
 /** The turn's work, with all that Arc has been seen to call. Undefined until the turn has been prepared. */
 function progressOf(thread: Thread, turn: Turn): Tracked | undefined {
   const work = find(thread, turn.reference);
-  const calls = turn.said.tools
-    .map((tool) => tool.name)
-    .filter(mayChange)
-    .slice(0, MOST_CALLS);
+  const tried = turn.said.tools.filter(({ name }) => mayChange(name));
+  const calls = tried.slice(0, MOST_CALLS).map(({ name }) => name);
+  const hasFailed = (tried.length > 0 && tried.every(({ state }) => state === 'failed')) || undefined;
   const named = pathsOf(thread, turn.said.touched);
   // A snapshot can take back calls that did happen.
   if (!work || calls.length < work.calls.length) return work;
-  return calls.length === work.calls.length && named.length <= work.named.length
+  return calls.length === work.calls.length && named.length <= work.named.length && hasFailed === work.hasFailed
     ? work
-    : { ...work, calls, named, card: withApprovedCall(thread, turn, work), isPublished: false };
+    : { ...work, calls, named, hasFailed, card: withApprovedCall(thread, turn, work), isPublished: false };
 }
 
 /** Turns whose progress is about to be noted. A burst of tool calls is noted once. */
@@ -123,7 +122,9 @@ export function noteEnd(thread: Thread, turn: Turn, { ending, mayHaveArrived }: 
     return void track(thread, { ...ended, card: undefined, calls: [], isUnseen: false, isUnsent: true });
   const mayGoOn = ending.kind === 'failed' && (hasReason(ending.failure, 'LOST_CONTACT') || isInDoubt(ending.failure));
   const isUnseen = work.isUnseen || turn.said.missed || ending.kind !== 'answered';
-  return void track(thread, { ...ended, card: withApprovedCall(thread, turn, work), isUnseen, mayGoOn });
+  const hasDoneNothing = !turn.said.tools.some(({ name, state }) => mayChange(name) && state === 'done');
+  const hasFailed = work.hasFailed ?? (ending.kind === 'failed' && !mayGoOn && hasDoneNothing);
+  return void track(thread, { ...ended, card: withApprovedCall(thread, turn, work), isUnseen, mayGoOn, hasFailed });
 }
 
 /** Long work that a turn began can change the app after that turn. Call this from `turnEnded`. */

@@ -43,6 +43,8 @@ export const workSchema = signatureSchema.extend({
   calls: z.array(z.string()).default([]),
   /** The paths of the resources that those calls named. */
   named: z.array(z.string()).default([]),
+  /** All that it tried was seen to fail. Only for warning others: a call that failed may still have written. */
+  hasFailed: z.boolean().optional(),
   /** We did not see all of it, so it may have called anything. */
   isUnseen: z.boolean().default(false),
   /** We stopped listening, but Arc may not have stopped working. */
