@@ -36,6 +36,20 @@ describe('/arc digest', () => {
     expect(hasChart(digest)).toBe(true);
   });
 
+  test('marks the changes that were undone', async () => {
+    const w = await world(quick());
+    const thread = w.ask('change', 'UMEMBER');
+    await w.slack.click(await w.offering(thread, 'Undo'), 'Undo');
+    await w.slack.click(await w.offering(thread, 'Restore'), 'Restore');
+    await w.shown(thread, 'Restored by');
+    await w.offering(w.ask('change', 'UMEMBER'), 'Undo');
+    await w.slack.command('/arc digest');
+    const { text } = await w.told('UEDITOR', 'The last seven days');
+    expect(text).toContain('2 changes, 1 undone.');
+    expect(text).toContain('Member: Updated agent “Front Desk”; Updated agent “Front Desk” (undone)');
+    expect(text).toMatch(/no approval\n• Updated agent “Front Desk” · .*\n• Updated agent “Front Desk” \(undone\) · /);
+  });
+
   test('lists what waits, and of a card in a DM only who asked', async () => {
     const w = await world(quick());
     await w.offering(w.ask('ask first'), 'Approve');

@@ -17,12 +17,14 @@ const maker = z.object({
   name: z.string(),
   via: z.enum(['slack', 'elsewhere', 'uncertain', 'unrecorded']),
   total: z.number(),
-  titles: z.array(z.object({ title: z.string(), count: z.number() })),
+  titles: z.array(z.object({ title: z.string(), count: z.number(), isUndone: z.boolean().optional() })),
 });
 export type Maker = z.output<typeof maker>;
 
 const changes = z.object({
   total: z.number(),
+  /** How many of them an Undo has discarded. */
+  undone: z.number().optional(),
   /** There were more than the bot reads. */
   isCut: z.boolean(),
   /** The busiest few, and how many there are. */
@@ -31,7 +33,7 @@ const changes = z.object({
   /** Who confirmed each Undo. */
   undos: z.array(z.string()),
   /** The latest few, and how many there are. */
-  unapproved: z.array(lineSchema),
+  unapproved: z.array(lineSchema.extend({ isUndone: z.boolean().optional() })),
   unapprovedCount: z.number(),
 });
 export type DigestChanges = z.output<typeof changes>;

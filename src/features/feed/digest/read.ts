@@ -7,7 +7,7 @@ import { isLock } from '../../../studio/ledger/change.js';
 import { creditFor, type Credit, type Onlooker } from '../../../studio/ledger/credit.js';
 import { changesSince } from '../../../studio/ledger/history.js';
 import { readLedger } from '../../../studio/ledger/ledger.js';
-import { undosAmong } from '../../../studio/ledger/own-writes.js';
+import { discardedBy, undosAmong } from '../../../studio/ledger/own-writes.js';
 import { lacksApproval, type Row } from '../../../studio/ledger/row.js';
 import { labelsOf } from '../../../studio/versions/labels.js';
 import { versionsOf } from '../../../studio/deployments/serving.js';
@@ -56,21 +56,32 @@ async function readChanges(app: App, onlooker: Onlooker, since: number): Promise
     const key = `${who.via} ${who.name}`;
     if (!groups.get(key)?.rows.push(row)) groups.set(key, { who, rows: [row] });
   }
+  const undone = new Set(rows.filter((row) => discardedBy(row, ledger.writes)));
+  const titlesOf = (made: Row[], isUndone: boolean): Maker['titles'] =>
+    counted(
+      made.filter((row) => undone.has(row) === isUndone).map((row) => titleOf({ ...row, name: oneLine(row.name, 60) })),
+    ).map((title) => ({ ...title, isUndone }));
   const makers = [...groups.values()].map(({ who, rows: made }) => ({
     ...who,
     total: made.length,
-    titles: counted(made.map((row) => titleOf({ ...row, name: oneLine(row.name, 60) }))).slice(0, MOST_TITLES),
+    titles: [...titlesOf(made, false), ...titlesOf(made, true)].slice(0, MOST_TITLES),
   }));
   const unapproved = rows.filter(lacksApproval);
+  const latest = unapproved.slice(-MOST_SHOWN).toReversed();
+  const lines = await linesOf(app, ledger, latest, onlooker);
   return {
     total: rows.length,
+    undone: undone.size,
     isCut: found.isCut,
     makers: makers.toSorted((a, b) => b.total - a.total).slice(0, MOST_SHOWN),
     makerCount: makers.length,
     undos: undosAmong(ledger.writes).flatMap(({ by, sentAt, tookEffect }) =>
       tookEffect && sentAt >= since ? [by.name] : [],
     ),
-    unapproved: await linesOf(app, ledger, unapproved.slice(-MOST_SHOWN).toReversed(), onlooker),
+    unapproved: lines.map((line) => ({
+      ...line,
+      isUndone: latest.some((row) => row.sequence === line.sequence && undone.has(row)),
+    })),
     unapprovedCount: unapproved.length,
   };
 }

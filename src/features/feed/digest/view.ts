@@ -28,22 +28,29 @@ const VIA: Record<Maker['via'], string> = {
 const text = (words: string): string => MRKDWN.text(words);
 
 function makerLine({ name, via, total, titles }: Maker): string {
-  const shown = titles.map(({ title, count }) => `${text(title)}${count > 1 ? ` (${count} times)` : ''}`);
+  const shown = titles.map(({ title, count, isUndone }) => {
+    const notes = [...(count > 1 ? [`${count} times`] : []), ...(isUndone ? ['undone'] : [])];
+    return text(title) + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
+  });
   const rest = total - titles.reduce((sum, { count }) => sum + count, 0);
   return `*${text(name || 'An unknown author')}*${VIA[via]}: ${shown.join('; ')}${rest > 0 ? `; and ${rest} more` : ''}`;
 }
 
-function changeLines({ total, isCut, makers, makerCount, undos }: DigestChanges): string[] {
+function changeLines({ total, undone, isCut, makers, makerCount, undos }: DigestChanges): string[] {
   const undoers = listOf([...new Set(undos)].map((name) => text(name)));
   return [
-    total === 0 ? 'Nothing changed.' : `${isCut ? 'At least ' : ''}${plural(total, 'change')}.`,
+    total === 0
+      ? 'Nothing changed.'
+      : `${isCut ? 'At least ' : ''}${plural(total, 'change')}${undone ? `, ${undone} undone` : ''}.`,
     ...bullets(makers.map(makerLine), makerCount),
     ...(undos.length > 0 ? [`↩️ ${plural(undos.length, 'Undo')}, by ${undoers}.`] : []),
   ];
 }
 
 function unapprovedLines({ unapproved, unapprovedCount, makers }: DigestChanges): string[] {
-  const titles = unapproved.map((line) => `${text(lineTitle(line))} · ${creditIn(MRKDWN, line.credit)}`);
+  const titles = unapproved.map(
+    (line) => `${text(lineTitle(line))}${line.isUndone ? ' (undone)' : ''} · ${creditIn(MRKDWN, line.credit)}`,
+  );
   const isPartly = makers.some(({ via }) => via === 'unrecorded');
   const none = `None of the changes made from Slack${isPartly ? ' since the bot has kept a record' : ''}.`;
   return unapprovedCount > 0 ? bullets(titles, unapprovedCount) : [none];
