@@ -68,8 +68,9 @@ export function titleWithMove(change: Pick<Change, 'action' | 'type' | 'name' | 
 }
 
 /** "Ann in this thread". A private thread is never linked. */
-export function personIn(ink: Ink, { name, url, isHere }: Person): string {
-  const place = isHere ? 'this thread' : url ? ink.link(url, 'a thread') : 'a private conversation';
+export function personIn(ink: Ink, { name, url, isHere, isInApprovals }: Person): string {
+  const unlinked = isInApprovals ? 'the approvals channel' : 'a private conversation';
+  const place = isHere ? 'this thread' : url ? ink.link(url, 'a thread') : unlinked;
   return `${ink.text(name)} in ${place}`;
 }
 

@@ -343,6 +343,22 @@ test('from a DM it reaches others only by its asker’s choice, with its file', 
   await expect.poll(() => w.slack.history('CAPPROVALS').flatMap(({ files }) => files)).toHaveLength(1);
 });
 
+test('a Roll back of it that is pressed in the approvals channel is reported as made there', async () => {
+  const w = await releasing();
+  await w.change();
+  const { request } = await w.request('', 'UMEMBER', w.slack.dm('UMEMBER'));
+  await w.slack.click(request, 'Ask for approval', 'UMEMBER');
+  await w.approve(await w.copy());
+  await w.slack.click(await w.copy('Roll back'), 'Roll back');
+  await w.slack.click(await w.copy('Cancel'), 'Roll back');
+  await expect.poll(() => served(w)).toBe('Release 1');
+  await w.heard(/Rolled back by Editor/, 'CAPPROVALS');
+  await w.slack.command('/arc changes', { user: 'ULEAD' });
+  const { text } = await w.told('ULEAD', 'Roll back by Editor');
+  expect(text).toContain('Roll back by Editor in the approvals channel');
+  expect(text).toContain('Release by Member in a private conversation');
+});
+
 test('without an approvals channel the editors are mentioned in the thread, and one can be asked in their DM', async () => {
   const w = await releasing({ approvals: undefined });
   await w.change();

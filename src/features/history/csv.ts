@@ -6,7 +6,7 @@ import type { Account, Line } from '../../studio/journal/account.js';
 import type { Hole } from '../../studio/journal/coverage.js';
 import { JOURNAL_DAYS } from '../../studio/journal/pages.js';
 import { isDeployment } from '../../studio/ledger/change.js';
-import { publicUrl } from '../../studio/ledger/credit.js';
+import { isApprovalsChannel, publicUrl } from '../../studio/ledger/credit.js';
 import { utcTime } from '../../ui/blocks.js';
 import { csvFile, csvLine, type Cell } from '../../ui/csv.js';
 
@@ -148,7 +148,10 @@ export async function accountCsv(app: App, { lines, holes }: Account, reader: st
   const linkOf = ({ where, asker, by }: Line): string => {
     if (!where) return '';
     const maySee = open.has(where.channel) || (asker ?? by)?.id === reader;
-    return maySee ? app.chat.permalink(where.channel, where.root) : 'a private conversation';
+    if (maySee) return app.chat.permalink(where.channel, where.root);
+    return isApprovalsChannel(app, where.pressedIn ?? where.channel)
+      ? 'the approvals channel'
+      : 'a private conversation';
   };
   const rowOf = (cells: Cells): string => csvLine(HEADER.map((column) => cells[column] ?? ''));
   const rows = holes.map((hole) =>

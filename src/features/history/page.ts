@@ -2,7 +2,7 @@ import type { Changelog } from '../../google/studio.js';
 import { HOUR_MS } from '../../process/timing.js';
 import type { App } from '../../studio/app.js';
 import { changesIn, DIFF_LIFE_MS, newestOf, pagesOf } from '../../studio/ledger/changelog.js';
-import { creditFor, personFor } from '../../studio/ledger/credit.js';
+import { creditFor, confirmerFor } from '../../studio/ledger/credit.js';
 import { isAccountedFor, rowFor, withBestGuesses } from '../../studio/ledger/history.js';
 import { readLedger, rowsBetween, type Ledger } from '../../studio/ledger/ledger.js';
 import { discardedBy, undosAmong } from '../../studio/ledger/own-writes.js';
@@ -74,7 +74,7 @@ export async function readPage(app: App, user: string, trail: Position[]): Promi
       kind: 'undo' as const,
       sequence: undo.firstEntry ?? undo.mark + 0.5,
       at: spanOf(undo).from,
-      by: await personFor(app, { user }, undo.by, undo.where),
+      by: await confirmerFor(app, { user }, undo),
       isSure: undo.tookEffect && undo.differing.length === 0,
     }));
   const entries = (await Promise.all([...changes, ...undos])).toSorted(bySequence).toReversed();

@@ -31,7 +31,7 @@ export const journalEntrySchema = z.object({
   reason: z.string().optional(),
   note: z.string().optional(),
   /** The asker's thread. */
-  where: z.object({ channel: z.string(), root: z.string() }).optional(),
+  where: z.object({ channel: z.string(), root: z.string(), pressedIn: z.string().optional() }).optional(),
   /** The tool that a card asked for. */
   tool: z.string().optional(),
   /** What only a row of the ledger has. */

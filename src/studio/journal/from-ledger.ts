@@ -59,7 +59,7 @@ export function entryOfRow(row: Row, ledger: Ledger, isShared: boolean): Journal
     kind: 'change',
     what: whatOf(row),
     ...people,
-    where: where && { channel: where.channel, root: where.root },
+    where: where && { channel: where.channel, root: where.root, pressedIn: edit?.asker ? undefined : write?.pressedIn },
     resource: { path, name },
     version: to === undefined ? undefined : { id: to },
     previous: from === undefined ? undefined : { id: from },
@@ -89,6 +89,6 @@ export function entriesOfUndos(undos: Undo[]): JournalEntry[] {
       what: !undo.tookEffect ? 'unconfirmed' : undo.differing.length > 0 ? 'partly_restored' : 'restored',
       by: undo.by,
       version: { id: undo.point.version },
-      where: { channel: undo.where.channel, root: undo.where.root },
+      where: { channel: undo.where.channel, root: undo.where.root, pressedIn: undo.pressedIn },
     }));
 }

@@ -5,14 +5,16 @@ import { isDm } from '../../slack/place.js';
 import type { App } from '../app.js';
 import { addressOf } from './attribution.js';
 import type { Ledger } from './ledger.js';
+import type { OwnWrite } from './own-writes.js';
 import { makersOf, type Row } from './row.js';
 import type { Where } from './work.js';
 
-/** A person and their thread, as one reader may see them. With neither `url` nor `isHere`, the thread is private. */
+/** A person and their thread, as one reader may see them. With only a name, the thread is private. */
 export const personSchema = z.object({
   name: z.string(),
   url: z.string().optional(),
   isHere: z.boolean().optional(),
+  isInApprovals: z.boolean().optional(),
 });
 export type Person = z.output<typeof personSchema>;
 
@@ -59,10 +61,26 @@ export async function publicUrl(
   return known?.public ? chat.permalink(channel, root) : undefined;
 }
 
-export async function personFor(app: App, onlooker: Onlooker, { id, name }: Actor, where: Where): Promise<Person> {
+export function isApprovalsChannel({ policy, name }: App, channel: string): boolean {
+  return policy.rules.apps.some((rules) => rules.name === name && rules.approvals === channel);
+}
+
+export async function personFor(
+  app: App,
+  onlooker: Onlooker,
+  { id, name }: Actor,
+  where: Where,
+  pressedIn = where.channel,
+): Promise<Person> {
   if ('lane' in onlooker && onlooker.lane === where.lane) return { name, isHere: true };
   const isOwn = 'user' in onlooker && onlooker.user === id;
-  return { name, url: isOwn ? app.chat.permalink(where.channel, where.root) : await publicUrl(app, where) };
+  const url = isOwn ? app.chat.permalink(where.channel, where.root) : await publicUrl(app, where);
+  return !url && isApprovalsChannel(app, pressedIn) ? { name, isInApprovals: true } : { name, url };
+}
+
+/** Who confirmed a write, and where. */
+export function confirmerFor(app: App, onlooker: Onlooker, { by, where, pressedIn }: OwnWrite): Promise<Person> {
+  return personFor(app, onlooker, by, where, pressedIn);
 }
 
 /** The bot has called Google under this account. */
@@ -89,9 +107,11 @@ export async function creditFor(app: App, ledger: Ledger, onlooker: Onlooker, ro
     })),
   );
   const write = 'id' in source ? ledger.writes.find(({ id }) => id === source.id) : undefined;
-  if (write?.kind === 'undo') return { kind: 'undo', by: await personFor(app, onlooker, write.by, write.where) };
+  if (write?.kind === 'undo') return { kind: 'undo', by: await confirmerFor(app, onlooker, write) };
   if (write) {
-    const by = await personFor(app, onlooker, write.asker ?? write.by, write.where);
+    const by = await (write.asker
+      ? personFor(app, onlooker, write.asker, write.where)
+      : confirmerFor(app, onlooker, write));
     return { kind: 'write', title: write.title, by, approvers: write.approvers?.map(({ name }) => name) };
   }
   if (source.kind === 'uncertain')

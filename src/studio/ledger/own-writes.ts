@@ -12,6 +12,8 @@ const sent = z.object({
   id: z.string(),
   by: actorSchema,
   where: whereSchema,
+  /** The channel in which it was confirmed. That may show only a copy of the thread's preview. */
+  pressedIn: z.string().optional(),
   /** Where everybody signs in: the Google address that it went under. */
   account: z.string().optional(),
   /** The ledger's newest entry when it was sent. */

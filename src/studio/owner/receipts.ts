@@ -2,7 +2,7 @@ import { lastSegment } from '../../google/names.js';
 import type { App } from '../app.js';
 import { ageOf, mayBeOf } from '../ledger/attribution.js';
 import { isDeployment } from '../ledger/change.js';
-import { creditFor, personFor } from '../ledger/credit.js';
+import { creditFor, confirmerFor } from '../ledger/credit.js';
 import { discardedBy } from '../ledger/own-writes.js';
 import { isPending, makersOf, rowsByMaker, type Maker, type Row } from '../ledger/row.js';
 import type { Work } from '../ledger/work.js';
@@ -47,7 +47,7 @@ function discardsOf({ record: { ledger } }: Owner, app: App, lane: string, rows:
       .filter((undo) => undo !== undefined)
       .map(async (undo) => ({
         undo: undo.id,
-        by: await personFor(app, { lane }, undo.by, undo.where),
+        by: await confirmerFor(app, { lane }, undo),
         sequences: rows.filter((_, index) => undos[index] === undo).map((row) => row.sequence),
       })),
   );

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { App } from '../app.js';
 import { ageOf } from '../ledger/attribution.js';
-import { personFor } from '../ledger/credit.js';
+import { confirmerFor } from '../ledger/credit.js';
 import { withBestGuesses } from '../ledger/history.js';
 import { rowsBetween } from '../ledger/ledger.js';
 import { linesOf } from '../ledger/lines.js';
@@ -23,7 +23,7 @@ async function markReceipts(owner: Owner, app: App, report: Report, undo: Undo, 
     }
   }
   for (const [lane, receipts] of threads) {
-    const by = await personFor(app, { lane }, undo.by, undo.where);
+    const by = await confirmerFor(app, { lane }, undo);
     const hit = [...receipts].map(([id, rows]) => ({
       id,
       undo: undo.id,

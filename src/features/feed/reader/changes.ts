@@ -2,7 +2,7 @@ import { dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
 import type { App } from '../../../studio/app.js';
 import { isDeployment } from '../../../studio/ledger/change.js';
-import { personFor } from '../../../studio/ledger/credit.js';
+import { confirmerFor } from '../../../studio/ledger/credit.js';
 import { withBestGuesses } from '../../../studio/ledger/history.js';
 import { hasGapAfter, readLedger, rowsBetween, type Ledger } from '../../../studio/ledger/ledger.js';
 import { madeAt } from '../../../studio/ledger/life.js';
@@ -101,7 +101,7 @@ async function restoresIn(reader: FeedReader, app: App, ledger: Ledger): Promise
       const discarded = rows.filter((row) => discardedBy(row, ledger.writes) === undo);
       const news: NewsOf<'restore'> = {
         kind: 'restore',
-        by: await personFor(app, EVERYBODY, undo.by, undo.where),
+        by: await confirmerFor(app, EVERYBODY, undo),
         at: spanOf(undo).from,
         isSure: undo.tookEffect && undo.differing.length === 0,
         discarded: await linesOf(app, ledger, discarded.slice(0, MOST_DISCARDED)),

@@ -23,7 +23,15 @@ export function noteSent(owner: Owner, kind: WriteKind, job: Job): void {
   const { ledger } = record;
   const { id, write, cause, where, footprint, account } = job;
   if (ledger.writes.some((each) => each.id === id)) return;
-  const sent = { id, by: cause.by, where, account, mark: Math.max(ledger.cursor, footprint.after), sentAt: Date.now() };
+  const sent = {
+    id,
+    by: cause.by,
+    where,
+    pressedIn: cause.channel,
+    account,
+    mark: Math.max(ledger.cursor, footprint.after),
+    sentAt: Date.now(),
+  };
   const own =
     'point' in footprint
       ? { kind: 'undo', number: record.undos++, ...footprint }
