@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageRef } from '../src/sandbox/slack/index.js';
 import { TIMING } from '../src/process/timing.js';
+import { endsReply } from '../test/reply-end.js';
 import type { Rig, Where } from './rig.js';
 
 const PATIENCE_MS = 120_000;
@@ -13,7 +14,8 @@ export class Turns {
     rig.slack.events.on('change', ({ kind, channel = '', ts = '', threadTs = '' }) => {
       const waiter = kind === 'message' ? this.#waiting.get(threadTs) : undefined;
       if (!waiter || ts < waiter.askedTs) return;
-      if (JSON.stringify(rig.slack.message({ channel, ts })?.blocks.slice(-2)).includes('Worked for')) waiter.finish();
+      const message = rig.slack.message({ channel, ts });
+      if (message && endsReply(message)) waiter.finish();
     });
   }
 

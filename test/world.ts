@@ -10,6 +10,7 @@ import { sandboxSettings } from '../src/sandbox/settings.js';
 import { SlackSandbox, type MessageRef, type SeenMessage, type SlackSettings } from '../src/sandbox/slack/index.js';
 import { buildManifest } from '../src/slack/manifest.js';
 import type { Timing } from '../src/process/timing.js';
+import { endsReply } from './reply-end.js';
 
 const QUICK: Partial<Timing> = {
   retryMs: 10,
@@ -142,7 +143,7 @@ export async function world(options: WorldOptions = {}) {
     },
     /** Waits until the thread has this many finished replies. */
     async finished(thread: MessageRef, count = 1) {
-      await expect.poll(() => text(thread).match(/Worked for \d/g)?.length).toBe(count);
+      await expect.poll(() => slack.replies(thread).filter(endsReply).length).toBe(count);
       return slack.replies(thread);
     },
     /** What Arc was sent. */

@@ -1,4 +1,5 @@
 import { alone, figure, type Figure, type Result } from '../figure.js';
+import { endsReply } from '../../test/reply-end.js';
 import { filler, largeApp } from '../large-app.js';
 import { personOf, withRig } from '../rig.js';
 import type { Call } from '../../src/sandbox/google/records.js';
@@ -27,7 +28,7 @@ function measure(kilobytes: number, honourFields: boolean, from: number, to: num
     for (let turn = 1; turn <= 1 + to - from; turn++) {
       const last = () => rig.slack.replies(thread).at(-1);
       const isOffered = () => !!last()?.buttons.some(({ label }) => label === FRESH);
-      const isAnswered = () => !!last()?.text.match(new RegExp(`Answer ${turn}\\.[^]*Worked for`));
+      const isAnswered = () => !!last()?.text.includes(`Answer ${turn}.`) && endsReply(last()!);
       await rig.until(() => isAnswered() || isOffered(), 30_000, 20);
       if (isOffered()) {
         offers++;

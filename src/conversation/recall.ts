@@ -5,7 +5,7 @@ import { addresseeOf } from '../slack/events/addressee.js';
 import { SLACK_ITSELF } from '../slack/events/intake.js';
 import type { PastMessage } from '../slack/history.js';
 import { isDm } from '../slack/place.js';
-import { referenceIn } from '../slack/writers/messages.js';
+import { endsReply, referenceIn } from '../slack/writers/messages.js';
 import { firstApp } from './channel-app.js';
 import type { ThreadLane } from './thread-lane.js';
 import { typedText } from './typed-text.js';
@@ -39,10 +39,14 @@ export async function isOlderThanStore(services: Services, root: string): Promis
   return predates(life, root) && Date.now() - life.beganAt < SESSION_LIFE_MS;
 }
 
-/** The end of an answer of Arc's, as `workSummary` words it. Every release has worded it so. */
-function isAnswer({ blocks = [] }: PastMessage): boolean {
-  return blocks.some(
-    ({ type, elements }) => String(type) === 'context' && /"text":"Worked for \d/.test(JSON.stringify(elements)),
+/** The end of an answer of Arc's. One that was posted before stamps told of that ends in a summary of the work. */
+function isAnswer(message: PastMessage): boolean {
+  const { blocks = [] } = message;
+  return (
+    endsReply(message) ||
+    blocks.some(
+      ({ type, elements }) => String(type) === 'context' && /"text":"Worked for \d/.test(JSON.stringify(elements)),
+    )
   );
 }
 

@@ -81,7 +81,15 @@ const lost = z.object({
 
 const fixed = z.object({
   /** Absent until the first request is accepted. */
-  link: z.object({ starter: z.string(), app: z.string(), session: z.string() }).optional(),
+  link: z
+    .object({
+      starter: z.string(),
+      app: z.string(),
+      session: z.string(),
+      /** A reply has named the app, so later ones need not. */
+      isAppNamed: z.boolean().optional(),
+    })
+    .optional(),
   /** Set until it has a link again. Meanwhile its app is unknown. */
   lost: lost.optional(),
   /** Slack has been asked whether the bot has worked in it before. */

@@ -11,6 +11,7 @@ export interface Link {
   starter: string;
   app: string;
   session: string;
+  isAppNamed?: boolean;
 }
 
 /** A feature's own part of a thread: that of any lane, and its requests in the queue. */

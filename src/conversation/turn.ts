@@ -37,8 +37,8 @@ export interface Turn {
   readonly delivery: Delivery;
   /** Before the request leaves: the turn goes on under this credential, also after a restart. */
   actAs(principal: Principal): void;
-  /** If the ended reply has nothing to say but how long Arc worked, it is not shown, and the caller shows that line. */
-  handOverSummary(): string | undefined;
+  /** If the ended reply has nothing to say but its foot, it is not shown, and the caller's panel ends the turn. */
+  handOver(): { worked?: string; namesApp: boolean } | undefined;
   /** Adds a line under the reply. */
   note(text: string): void;
   /** Offers a request under the answer, beside Arc's own suggestions. Call it from `turnEnded`. */

@@ -7,6 +7,12 @@ export interface Message {
   blocks: KnownBlock[];
   /** The unescaped text of its Markdown block, for when Slack refuses that block. */
   source?: string;
+  /** It is the last of a finished reply. Its stamp says so, to whoever reads the thread without the store. */
+  endsReply?: boolean;
+}
+
+export function asEndOfReply(messages: Message[]): Message[] {
+  return messages.map((message, index) => (index === messages.length - 1 ? { ...message, endsReply: true } : message));
 }
 
 /** `rich` is the usual form of a message. Each later one is for when Slack has refused the one before. */

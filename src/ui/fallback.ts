@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { escape, type Form, type Message } from '../slack/message.js';
+import { asEndOfReply, escape, type Form, type Message } from '../slack/message.js';
 import { context, plain, section } from './blocks.js';
 import { figuresOf } from './chart.js';
 import { LIMITS } from './limits.js';
@@ -45,7 +45,7 @@ function withoutCharts(message: Message): Message {
 export function inForm(form: Form, messages: Message[]): Message[] {
   if (form === 'rich') return messages;
   if (form === 'chartless') return messages.map(withoutCharts);
-  return messages.map(withoutCharts).flatMap(({ text, blocks, source = '' }): Message[] => {
+  const simpler = messages.map(withoutCharts).flatMap(({ text, blocks, source = '' }): Message[] => {
     if (form === 'text') {
       const whole = blocks.flatMap((block) => escapedText(block, source)).join('\n\n');
       return pieces(whole, fittingEdit).map((piece) => ({ text: piece, blocks: [] }));
@@ -53,4 +53,5 @@ export function inForm(form: Form, messages: Message[]): Message[] {
     const sections = pieces(source, fittingSection).map((piece) => section({ ...plain(''), text: piece }));
     return [{ text, blocks: blocks.flatMap((block) => (block.type === 'markdown' ? sections : [block])) }];
   });
+  return messages.at(-1)?.endsReply ? asEndOfReply(simpler) : simpler;
 }

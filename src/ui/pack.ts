@@ -30,7 +30,7 @@ export function pack(summary: string, pages: Page[], tail: KnownBlock[], head: K
   // Markdown blocks lose their id, so every message needs another block that can carry the writer's stamp.
   for (const message of messages) {
     if (!message.blocks.some((block) => block.type !== 'markdown'))
-      message.blocks.push(context(plain('Continued below')));
+      message.blocks.push(message === messages.at(-1) ? { type: 'divider' } : context(plain('Continued below')));
   }
   return messages;
 }

@@ -56,7 +56,8 @@ export function confirming(scene: string, first: string, second: string, effect:
 export function typing(scene: string, text: string, effect: RegExp): Stage {
   return async (w) => {
     const thread = w.ask(scene, PEOPLE.asker);
-    await w.shown(thread, { slow: 'Working', change: 'Changed during' }[scene] ?? 'Worked');
+    const sign = { slow: 'Working', change: 'Changed during' }[scene];
+    await (sign ? w.shown(thread, sign) : w.finished(thread));
     return { act: (user) => w.slack.say({ text, thread, user }), tookEffect: () => effect.test(w.text(thread)) };
   };
 }

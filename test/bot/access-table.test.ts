@@ -118,7 +118,7 @@ const ACTIONS: [string, Circle, Stage][] = [
   ['message in a test chat', 'testers', inTestChat('@Arc I lost my card', /last four digits/)],
   ['Restart of a test chat', 'testers', inTestChat('Restart', /restarted/)],
   ['Set variables', 'testers', inTestChat('Set variables', /set \w+/)],
-  ['Hand to Arc', 'testers', inTestChat('Hand to Arc', /Worked/)],
+  ['Hand to Arc', 'testers', inTestChat('Hand to Arc', /without a written answer/)],
   ['Retry', 'users', retrying],
   ['Approve', 'editors', pressing('card', 'Approve', /Approved by/)],
   ['Decline', 'editors', pressing('card', 'Decline', /Declined by/)],

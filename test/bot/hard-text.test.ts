@@ -18,7 +18,7 @@ test('an answer of 2,000 headings arrives whole in a few messages, and pings nob
   const w = await world();
   w.google.script = (turn) => turn.text('# <!here>\n'.repeat(2000));
   const thread = w.ask('go');
-  await w.shown(thread, 'Worked for');
+  await w.finished(thread);
   const replies = w.slack.replies(thread);
   expect(replies).toHaveLength(9);
   expect(replies.flatMap((reply) => reply.markdown.match(/!here/g))).toHaveLength(2000);

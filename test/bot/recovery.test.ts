@@ -183,7 +183,7 @@ test.each([{ status: 503 }, { dropReply: true }])(
     await w.finished(thread);
     await startStrayStream(w, thread);
     w.slack.say({ text: 'second', thread });
-    await w.shown(thread, /On second[^]*Worked for/);
+    await w.finished(thread, 2);
 
     w.slack.failNext('chat.startStream', fault);
     w.slack.say({ text: 'go', thread });

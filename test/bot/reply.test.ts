@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Turn } from '../../src/sandbox/google/index.js';
 import { gate, world } from '../world.js';
 
-test('the reply shows the thought and the real tool, grows in place, and ends with a summary', async () => {
+test('the reply shows the thought and the real tool, and grows in place', async () => {
   const w = await world();
   const [speak, end] = [gate(), gate()];
   w.google.script = async (turn) => {
@@ -22,7 +22,6 @@ test('the reply shows the thought and the real tool, grows in place, and ends wi
   end.open();
   const replies = await w.finished(thread);
   expect(replies).toMatchObject([{ ts: working.ts, markdown: '| a | b |\n|---|---|\n| 1 | 2 |', buttons: [] }]);
-  expect(replies[0].text).toMatch(/Worked for \d+ s, using list_evaluation_metadata/);
 });
 
 describe.each([

@@ -5,7 +5,7 @@ test('a visitor types, reads a table, presses a suggestion and opens a file', as
   const { page, press, say, sees, picture, focusIsOn } = await visit();
   await sees(/scripted/);
   await say('@Arc explain this app');
-  await sees('Worked for');
+  await page.getByRole('button', { name: 'Change the greeting to something warmer' }).waitFor();
   expect(await page.getByRole('table').count()).toBe(1);
   await picture('answer');
   await press('Change the greeting to something warmer');

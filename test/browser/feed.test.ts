@@ -8,7 +8,7 @@ test('#feed reports a console edit, Arc is asked why, and a freeze reaches it', 
   const item = page.getByRole('main').locator('.message', { hasText: 'Disputes' });
   await item.getByRole('button', { name: 'Ask Arc why' }).click();
   await item.getByRole('button', { name: /^\d repl/ }).click();
-  await sees(/Editor asked: Why.*The feed gave me these facts.*Worked for/s);
+  await sees(/Editor asked: Why.*The feed gave me these facts/s);
   await picture('feed');
   await press('Close thread');
 

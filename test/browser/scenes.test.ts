@@ -5,7 +5,7 @@ test('Retry after the quota failure succeeds', async () => {
   const { press, sees } = await visit();
   await press('A failure');
   await press('Retry');
-  await sees(/This time the quota held.*Worked for/s);
+  await sees(/This time the quota held/s);
 });
 
 test('a multi-choice card is answered in a form', async () => {
@@ -44,7 +44,7 @@ test('Arc reads a forwarded message, and names a file whether attached or forwar
 test('structured data is in the export', async () => {
   const { page, press, say, sees } = await visit();
   await press('Structured data');
-  await sees('Worked for');
+  await sees('agents: 3');
   await say('@Arc export', 'Reply in thread');
   await page.getByRole('button', { name: /^Open .*\.md$/ }).click();
   await sees(/Inventory\s+\{\s+"agents": 3/);

@@ -6,7 +6,7 @@ test('#production uses the production app, and every channel and person fits a p
   await press('production');
   await sees('use prod (production), chosen by Lead');
   await press('Explain the app');
-  await sees(/Worked for.*prod.*production/s);
+  await sees(/prod.*production/s);
 
   const phone = await openPage(url, { viewport: { width: 320, height: 568 } });
   await phone.press('Guest');

@@ -168,7 +168,7 @@ test('a failing evaluation has its reason, Arc mends it, and it passes when run 
   await sees(/[1-4] of 5/);
   await sees(/Newly failing.*Order a replacement.*expected.*got/s);
   await closeUp('evaluation', 'Newly failing');
-  await sees(/Arc’s comment.*Worked for/s);
+  await sees(/Arc’s comment/s);
   await press('Have Arc fix them');
   await sees('Changed during');
   await press('Run the failures again');

@@ -80,7 +80,7 @@ export function keepEvidence(stage: Stage, arc: ScriptedArc, violations: Violati
     const calls = [
       ...[...new Set([...ofThread, ...slack.calls.filter(({ args }) => stamps.has(args.ts))])].map(
         ({ at, method, outcome, args }) => {
-          const marks = JSON.stringify(args).match(/arc:[\w:-]+|Answer \d+|Worked for|processing|active/g);
+          const marks = JSON.stringify(args).match(/arc:[\w:-]+|Answer \d+|processing|active/g);
           return [at, method, outcome, args.ts, ...new Set(marks)];
         },
       ),

@@ -1,6 +1,7 @@
 import type { SeenMessage } from '../../src/sandbox/slack/index.js';
+import { endsReply } from '../reply-end.js';
 
-/** One reply, as a reader tells it from the next: messages of text, down to the line that says how long Arc worked. */
+/** One reply, as a reader tells it from the next: messages of text, down to the one that ends it. */
 export interface Reply {
   pages: string[];
   ending: 'answered' | 'stopped' | 'failed' | 'unfinished';
@@ -52,7 +53,7 @@ export function repliesIn(messages: SeenMessage[]): Reply[] {
   for (const message of messages) {
     if (message.markdown && !others.includes(message) && !REQUEST.test(message.text)) pages.push(message.markdown);
     const rest = trimmings(message);
-    if (!rest.includes('Worked for')) continue;
+    if (!endsReply(message)) continue;
     const ending = rest.includes('⏹') ? 'stopped' : /⚠️|already had this result/.test(rest) ? 'failed' : 'answered';
     replies.push({ pages, ending, last: message });
     pages = [];

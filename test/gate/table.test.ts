@@ -116,7 +116,7 @@ describe.each(Object.entries(WRITES) as [Name, Scene][])('%s', (name, write) => 
     await expect.poll(() => seen(w, prepared)).toMatch(expected === SENT ? write.done : expected);
     // A restart takes up whatever could still leave.
     await w.restart();
-    await w.shown(w.ask('hello', 'UMEMBER'), 'Worked for');
+    await w.finished(w.ask('hello', 'UMEMBER'));
     expect(times()).toBe(expected === SENT ? 1 : 0);
   });
 

@@ -333,7 +333,7 @@ describe('a bare id', () => {
     const many = Array.from({ length: 40 }, (_, index) => `ab12cd${index + 10}`).join(' ');
     const text = `revert 3f2a9c1d for \`JIRA-1234\`, tool call ${ID}, call 08001234567 ${many}`;
     const thread = w.ask(text);
-    expect((await w.finished(thread))[0].text).toMatch(/^Seen\.\nWorked for/);
+    expect((await w.finished(thread))[0].markdown).toBe('Seen.');
     expect([w.sent(), w.labels(thread), w.audit('refusal')]).toEqual([[text], [], []]);
     expect(w.callsTo('conversations.get')).toHaveLength(6);
   });
@@ -351,7 +351,7 @@ describe('a bare id', () => {
     ['UOTHER', 'CELSE'],
   ])('tells %s in %s nothing of prod’s calls, and reads none', async (user, channel) => {
     const w = await listening();
-    const answer = async () => (await w.finished(w.ask(`call ${ID}`, user, channel)))[0].text.split('Worked')[0];
+    const answer = async () => (await w.finished(w.ask(`call ${ID}`, user, channel)))[0].text;
     const before = await answer();
     w.google.callers.call(w.prod, ID, [SECRET]);
     expect(await answer()).toBe(before);

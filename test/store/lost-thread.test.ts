@@ -3,11 +3,11 @@ import { site, sqlite, type Site } from './engine.js';
 import { DELETE, devThread } from './vanishing.js';
 
 /** A thread whose first message is the bot's. */
-async function begunBy(w: Site, command: string, shown: string) {
+async function begunBy(w: Site, command: string, shown?: string) {
   await w.slack.command(command);
   await expect.poll(() => w.slack.history()).toHaveLength(1);
   const thread = w.slack.history()[0];
-  await w.shown(thread, shown);
+  await (shown ? w.shown(thread, shown) : w.finished(thread));
   await w.restartEmpty();
   return thread;
 }
@@ -25,7 +25,7 @@ const ignored = (w: Site, count: number) =>
 
 test('a lost thread that a command began hears its starter’s plain reply', async () => {
   const w = await site(await sqlite());
-  const thread = await begunBy(w, '/arc what is this app for', 'Worked for');
+  const thread = await begunBy(w, '/arc what is this app for');
   w.slack.say({ text: 'and then?', thread });
   await w.finished(thread, 2);
   expect(w.sent().at(-1)).toBe('and then?');
@@ -33,7 +33,7 @@ test('a lost thread that a command began hears its starter’s plain reply', asy
 
 test('a colleague who speaks first in such a thread is not taken for its starter', async () => {
   const w = await site(await sqlite());
-  const thread = await begunBy(w, '/arc what is this app for', 'Worked for');
+  const thread = await begunBy(w, '/arc what is this app for');
   w.slack.say({ text: 'interesting', thread, user: 'UMEMBER' });
   await ignored(w, 1);
   w.slack.say({ text: '@Arc tell me more', thread, user: 'UMEMBER' });

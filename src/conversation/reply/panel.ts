@@ -15,6 +15,8 @@ export const replySchema = z.object({
   id: z.string(),
   asker: actorSchema,
   app: appLabelSchema,
+  /** An earlier reply of the thread names the app. */
+  isAppNamed: z.boolean().optional(),
   status: statusSchema,
   said: turnStateSchema,
   startedAt: z.number(),

@@ -1,7 +1,8 @@
 import type { KnownBlock } from '@slack/types';
+import { asEndOfReply } from '../../slack/message.js';
 import { referenceOf } from '../../slack/writers/view.js';
 import { whyNoPoint } from '../../studio/wording.js';
-import { appLink } from '../../ui/app-label.js';
+import { appLink, type AppLabel } from '../../ui/app-label.js';
 import {
   actions,
   context,
@@ -19,7 +20,7 @@ import { explain, hasReason } from '../../ui/failure.js';
 import { LIMITS } from '../../ui/limits.js';
 import { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
-import { hasActed, type ToolUse } from '../fold/state.js';
+import { hasActed } from '../fold/state.js';
 import { deliveryOf, endingOf, type Ending, type Stop } from './machine.js';
 import { consoleCardsMarkdown, payloadBlock } from './extras.js';
 import { isLive, type Reply } from './panel.js';
@@ -27,6 +28,8 @@ import { isLive, type Reply } from './panel.js';
 export type ReplyButtons = Buttons<'stop' | 'suggest' | 'retry' | 'rest' | 'dismiss' | 'afresh'>;
 
 const TOOLS_SHOWN = 6;
+/** From here on people wonder what took so long. */
+const LONG_TURN_SECONDS = 30;
 const TOOL_MARKS = { running: '…', done: ' ✓', failed: ' ✗' };
 
 /** As much of the turn's state as people see. */
@@ -75,19 +78,27 @@ function liveTail(reply: Reply, button: ReplyButtons): KnownBlock[] {
   ];
 }
 
-/** It has ended well, with nothing to show but its summary. */
+/** It has ended well, with nothing to show but its foot. */
 export function isBare({ status, said, notes, heading, suggestions }: Reply): boolean {
   const parts = [said.text.trim(), said.payloads, said.consoleCards, notes, heading ?? '', suggestions];
   return endingOf(status)?.kind === 'answered' && parts.every((part) => part.length === 0);
 }
 
-export function workSummary(tools: ToolUse[], seconds = 0): string {
+/** Only for a turn that was long, or in which a call failed. */
+export function workSummary({ said: { tools }, seconds = 0 }: Pick<Reply, 'said' | 'seconds'>): string | undefined {
   const names = [...new Set(tools.map((tool) => oneLine(tool.name, 50)))];
   const more = names.length > TOOLS_SHOWN ? ` and ${names.length - TOOLS_SHOWN} more` : '';
   const failed = tools.filter((tool) => tool.state === 'failed').length;
+  if (seconds < LONG_TURN_SECONDS && failed === 0) return undefined;
   const time = seconds < 120 ? `${Math.max(1, seconds)} s` : `${Math.round(seconds / 60)} min`;
   const used = names.length > 0 ? `, using ${names.slice(0, TOOLS_SHOWN).join(', ')}${more}` : '';
   return `Worked for ${time}${used}${failed > 0 ? ` (${plural(failed, 'call')} failed)` : ''}`;
+}
+
+/** The last line of a reply, if it has either part. */
+export function replyFoot(summary: string | undefined, app: AppLabel | undefined): KnownBlock[] {
+  const parts = [...(summary ? [plain(summary)] : []), ...(app ? [markup(appLink(app))] : [])];
+  return parts.length > 0 ? [context(...parts)] : [];
 }
 
 function stoppedSentence({ cause }: Stop): string {
@@ -193,7 +204,7 @@ function messagesOf(reply: Reply, button: ReplyButtons, pager: Pager): Message[]
       ...turn.payloads.map(payloadBlock),
       ...(last ? [section(plain(last))] : []),
       ...notes.map((note) => context(plain(note))),
-      context(plain(workSummary(turn.tools, reply.seconds)), markup(appLink(reply.app))),
+      ...replyFoot(workSummary(reply), reply.isAppNamed ? undefined : reply.app),
       ...offers(reply, button),
     ],
     head,
@@ -204,5 +215,5 @@ function messagesOf(reply: Reply, button: ReplyButtons, pager: Pager): Message[]
 export function renderReply(reply: Reply, button: ReplyButtons, pager: Pager): Message[] {
   const messages = messagesOf(reply, button, pager);
   if (messages[0] && reply.alert) messages[0].text = `<@${reply.asker.id}> ${notification(reply.alert)}`;
-  return messages;
+  return isLive(reply) ? messages : asEndOfReply(messages);
 }

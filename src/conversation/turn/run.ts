@@ -31,11 +31,14 @@ const FIRST_WRITE_MS = 1_000;
 function newReply(thread: ThreadLane, request: Request): Reply {
   const message = messageOf(request);
   const kind = thread.kindOf(request.body);
+  const { isAppNamed } = thread.link;
+  thread.link.isAppNamed = true;
   return {
     type: 'reply',
     id: thread.newPanelId(),
     asker: thread.askerOf(request),
     app: thread.labelOf(thread.link.app, request.principal),
+    isAppNamed,
     status: { state: thread.services.admission.mustWait(request.by.id) ? 'queued' : 'preparing' },
     said: emptyTurn(),
     startedAt: Date.now(),

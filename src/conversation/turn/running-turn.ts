@@ -117,11 +117,11 @@ export class RunningTurn implements Turn {
     this.progress.principal = principal;
   }
 
-  handOverSummary(): string | undefined {
+  handOver(): ReturnType<Turn['handOver']> {
     const { reply } = this;
     if (!isBare(reply)) return undefined;
     this.thread.own.update(reply, { isHandedOver: true });
-    return workSummary(reply.said.tools, reply.seconds);
+    return { worked: workSummary(reply), namesApp: !reply.isAppNamed };
   }
 
   note(text: string): void {

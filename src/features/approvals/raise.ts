@@ -78,7 +78,7 @@ export function raiseCards(thread: Thread, turn: Turn): void {
       involved: state.involved,
       speaker: state.speaker ?? asker,
       link: state.isPublic ? services.chat.permalink(thread.place.channel, thread.root) : undefined,
-      worked: isFirst ? turn.handOverSummary() : undefined,
+      ...(isFirst && turn.handOver()),
       status: { state: 'open' },
     };
     isFirst = false;

@@ -70,6 +70,8 @@ const cardPanel = facts.extend({
   link: z.string().optional(),
   /** The summary of a reply that had nothing else to say. */
   worked: z.string().optional(),
+  /** Set if it stands in for such a reply: whether that would have named the app. */
+  namesApp: z.boolean().optional(),
   route: routeSchema.optional(),
   status,
 });

@@ -1,8 +1,10 @@
 import type { Button, KnownBlock } from '@slack/types';
 import { ANYBODY } from '../../access/two-editors.js';
 import { rivalWarning } from '../../conversation/ledger/rivals.js';
+import { replyFoot } from '../../conversation/reply/view.js';
 import { routeSentence } from '../../conversation/sharing/route.js';
 import type { Card, Question } from '../../google/events.js';
+import { asEndOfReply } from '../../slack/message.js';
 import { liveSentence } from '../../studio/deployments/live.js';
 import { appLink } from '../../ui/app-label.js';
 import {
@@ -207,9 +209,9 @@ export function renderCard(panel: CardPanel, button: CardButtons): Message[] {
   const quoted = isOffered && panel.words ? [context(plain(`The words: “${panel.words}”`))] : [];
   const blocks = cardBlocks(panel, button, { lines: sentence ? [context(markup(sentence)), ...quoted] : [], buttons });
   // A card that guards an action names its app already.
-  const app = guardsAction(panel) ? [] : [markup(appLink(panel.app))];
-  const foot = [...(panel.worked ? [plain(panel.worked)] : []), ...(panel.worked || panel.app.production ? app : [])];
-  return pack(cardTitle(panel), [], [...blocks, ...(foot.length > 0 ? [context(...foot)] : [])]);
+  const app = !guardsAction(panel) && (panel.namesApp || panel.app.production) ? panel.app : undefined;
+  const messages = pack(cardTitle(panel), [], [...blocks, ...replyFoot(panel.worked, app)]);
+  return panel.namesApp === undefined ? messages : asEndOfReply(messages);
 }
 
 export function renderCopy(panel: CardPanel, button: CardButtons): Message[] {

@@ -13,6 +13,8 @@ import { referenceOf } from './view.js';
 /** How far our clock may be ahead of Slack's. */
 const CLOCK_SLACK_MS = 10 * 60_000;
 
+const REPLY_END = 'end';
+
 const stampedMetadata = z.object({ event_payload: z.object({ stamp: z.string() }) });
 
 export function hashOf(message: Message): string {
@@ -36,6 +38,10 @@ export function referenceIn(message: PastMessage): string | undefined {
   return stampOf(message)[1];
 }
 
+export function endsReply(message: PastMessage): boolean {
+  return stampOf(message)[4] === REPLY_END;
+}
+
 /** Single writes to a panel's messages, kept so that one whose answer was lost can be found again. */
 export class Messages {
   constructor(
@@ -46,8 +52,13 @@ export class Messages {
   ) {}
 
   /** A stamp names the panel, the slot and the content. It is in a block id too, as Slack may drop metadata. */
-  stamp(slot: Slot, hash: string, blocks: KnownBlock[]): { blocks: KnownBlock[]; metadata: object } {
-    const stamp = `arc:${referenceOf(this.posting.panel.id)}:${slot.key}:${hash}`;
+  stamp(
+    slot: Slot,
+    hash: string,
+    message: Pick<Message, 'blocks' | 'endsReply'>,
+  ): { blocks: KnownBlock[]; metadata: object } {
+    const { blocks } = message;
+    const stamp = `arc:${referenceOf(this.posting.panel.id)}:${slot.key}:${hash}${message.endsReply ? `:${REPLY_END}` : ''}`;
     const carrier = blocks.findIndex((block) => block.type !== 'markdown');
     return {
       blocks: blocks.map((block, index) => (index === carrier ? { ...block, block_id: stamp } : block)),
@@ -95,7 +106,7 @@ export class Messages {
     const hash = hashOf(message);
     const quiet = { unfurl_links: false, unfurl_media: false };
     const argsFor = (slot: Slot): object => {
-      const { blocks, metadata } = this.stamp(slot, hash, message.blocks);
+      const { blocks, metadata } = this.stamp(slot, hash, message);
       return { text: message.text, metadata, ...quiet, ...(blocks.length > 0 && { blocks }) };
     };
     await this.create('chat.postMessage', argsFor, { hash });
@@ -105,7 +116,7 @@ export class Messages {
     const hash = hashOf(message);
     slot.hash = undefined;
     // Unlike a post, an edit would otherwise escape the links in its text.
-    const content = { text: message.text, parse: 'none', ...this.stamp(slot, hash, message.blocks) };
+    const content = { text: message.text, parse: 'none', ...this.stamp(slot, hash, message) };
     await this.write('chat.update', { ts: slot.ts, ...content });
     slot.hash = hash;
   }

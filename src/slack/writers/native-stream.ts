@@ -47,7 +47,7 @@ export class NativeStream {
     const argsFor = (slot: Slot): object => ({
       chunks: [
         ...this.#changedTasks(tasks, false),
-        { type: 'blocks', blocks: this.messages.stamp(slot, 'stream', this.reply.controls()).blocks },
+        { type: 'blocks', blocks: this.messages.stamp(slot, 'stream', { blocks: this.reply.controls() }).blocks },
         ...(sent ? [{ type: 'markdown_text', text: sent }] : []),
       ],
     });
