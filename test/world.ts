@@ -27,6 +27,7 @@ const QUICK: Partial<Timing> = {
   firstSignMs: 60_000,
   saveNoticeMs: 60_000,
   firstRowsMs: 60_000,
+  formWaitMs: 60_000,
 };
 
 export interface WorldOptions {

@@ -20,6 +20,8 @@ export const TIMING = {
   editGapMs: 1_000,
   /** How long an access check may take before a status line shows that the message has arrived. */
   firstSignMs: 400,
+  /** How long a form may take to be ready before a blank one opens in its place. Slack allows three seconds in all. */
+  formWaitMs: 700,
   /** Where edits are scarce, how long a reply waits for text before it posts a placeholder. */
   placeholderMs: 5_000,
   /** Slack ends a native stream at about five minutes. */

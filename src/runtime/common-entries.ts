@@ -23,6 +23,10 @@ export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
   click: {
     from: 'person',
     isUrgent: (_, { verb }) => verb === STOP_VERB,
+    async opensForm({ panels }, entry) {
+      const panel = await panels.pressed(entry.panelId, entry);
+      return !!panel && !!panels.kindOf(panel).opensForm?.(panel, entry.verb);
+    },
     async route(lane, entry, visitor) {
       const { verb, index, triggerId, channel } = entry;
       const panel = await lane.panels.pressed(entry.panelId, entry);

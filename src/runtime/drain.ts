@@ -20,6 +20,24 @@ function noteHandled({ record }: Lane, id: string): void {
   if (!record.handled.includes(id)) record.handled = [...record.handled, id].slice(-HANDLED_KEPT);
 }
 
+/** Keeps an entry's chance to open a form while it waits its turn and is checked. Resolves to what is still to be told. */
+async function withForm<L extends Lane>(
+  lane: L,
+  kind: AnyEntryKind<L>,
+  entry: AnyEntry,
+  handle: () => Promise<Answer>,
+): Promise<Answer> {
+  const { forms } = lane.services.chat;
+  const { triggerId, receivedAt = Date.now() } = entry;
+  if (!triggerId || kind.from === 'bot' || !(await kind.opensForm?.(lane, entry))) return handle();
+  forms.expect(triggerId, receivedAt, lane.signal);
+  const answer = await handle().catch((error: unknown) => {
+    forms.forget(triggerId);
+    throw error;
+  });
+  return (await forms.settle(triggerId, answer ?? undefined, lane.signal)) ? undefined : answer;
+}
+
 async function finish(lane: Lane, id: string, entry: AnyEntry, answer: Answer): Promise<void> {
   const { place } = lane;
   // An entry with an answer stays in the inbox until that is given, so a crash does not swallow the reason.
@@ -83,9 +101,11 @@ export async function drain<L extends Lane>(lane: L, { kinds, schema }: Entries<
       },
     };
     lane.arrivals.add(arrival);
-    const answered = (isUrgent ? Promise.resolve() : order)
-      .then(() => route(lane, kind, arrival))
-      .finally(() => lane.arrivals.remove(arrival));
+    const earlier = isUrgent ? Promise.resolve() : order;
+    const inTurn = (): Promise<Answer> => earlier.then(() => route(lane, kind, arrival));
+    const answered = (isUrgent ? inTurn() : withForm(lane, kind, entry, inTurn)).finally(() =>
+      lane.arrivals.remove(arrival),
+    );
     const settled = answered.catch(() => undefined);
     if (isUrgent) lane.arrivals.markUrgent(arrival, settled);
     else order = settled;

@@ -18,6 +18,8 @@ interface FromPerson<Context, Entry> {
   during?(lane: Context, entry: Entry, handle: () => Promise<Answer>): Promise<Answer>;
   /** It ends some work, so it does not wait for the entries before it, and they wait for it. */
   isUrgent?(lane: Context, entry: Entry): boolean;
+  /** It will probably open a form with its `triggerId`. This is asked before any check, and must call nobody. */
+  opensForm?(lane: Context, entry: Entry): boolean | Promise<boolean>;
   /** It happened in no channel, as on App Home. */
   isNowhere?(entry: Entry): boolean;
   route(lane: Context, entry: Entry, visitor: Visitor): Action | Promise<Action>;
@@ -30,7 +32,7 @@ export type EntryKinds<Context, Entry extends { kind: string }> = {
 };
 
 /** Any entry, as the runtime sees it. `ts` is that of the person's own message. */
-export type AnyEntry = { kind: string; ts?: string } & Origin;
+export type AnyEntry = { kind: string; ts?: string; triggerId?: string } & Origin;
 export type AnyEntryKind<Context> = FromPerson<Context, AnyEntry> | FromBot<Context, AnyEntry>;
 
 const answer = z.object({

@@ -50,6 +50,8 @@ interface Definition<Context, P, Verb extends string> {
   buttons: Record<NoInfer<Verb>, (lane: Context, panel: P, press: Press) => Action>;
   /** Uses a button up. It is called only once the press has sent something, and after a crash perhaps again. */
   used?: (lane: Context, panel: P, use: Use) => void;
+  /** Whether this button will probably open a form, which then opens in time however long its checks take. */
+  opensForm?(panel: P, verb: NoInfer<Verb>): boolean;
   /** Takes the answers of a form that one of its buttons opened. */
   form?: (lane: Context, panel: P, answers: FormAnswer[], visitor: Visitor) => Action;
   /** The lane itself will change it again, so it stays in the lane's record. */

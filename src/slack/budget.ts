@@ -30,6 +30,7 @@ const PER_MINUTE = {
   'users.info': 100,
   'views.open': 100,
   'views.publish': 100,
+  'views.update': 100,
 } as const;
 
 export type Method = keyof typeof PER_MINUTE;

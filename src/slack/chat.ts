@@ -1,4 +1,4 @@
-import type { HomeView, ModalView } from '@slack/types';
+import type { HomeView } from '@slack/types';
 import type { ChatPostMessageResponse } from '@slack/web-api';
 import { request, type Dispatcher } from 'undici';
 import { HOUR_MS } from '../process/timing.js';
@@ -9,6 +9,7 @@ import { Outage } from './outage.js';
 import type { Surface } from './writers/posting.js';
 import { Display, type DisplayHost } from './writers/display.js';
 import { refusalOf } from './error.js';
+import { Forms } from './forms.js';
 import { readHistory, type PastMessage } from './history.js';
 import type { Message } from './message.js';
 import { setStatusLine } from './status-line.js';
@@ -34,12 +35,16 @@ const WAITING_MARK = 'hourglass_flowing_sand';
 
 /** What the rest of the bot asks of Slack, in its own words. */
 export class Chat {
+  readonly forms: Forms;
+
   constructor(
     private readonly api: SlackApi,
     readonly identity: Identity,
     private readonly dispatcher: Dispatcher,
     private readonly nativeStreams: boolean,
-  ) {}
+  ) {
+    this.forms = new Forms(api);
+  }
 
   display(place: Place, lease: Lease, host: DisplayHost, saving: Pick<Surface, 'save' | 'saveProgress'>): Display {
     const fenced = async <T>(panelId: string, write: () => Promise<T>): Promise<T> => {
@@ -127,11 +132,6 @@ export class Chat {
       // A mark that stayed would be untrue for good.
       { signal, attempts: on ? undefined : Infinity },
     );
-  }
-
-  /** Slack allows three seconds from the click, and one try. */
-  async openForm(triggerId: string, view: ModalView, signal: AbortSignal): Promise<boolean> {
-    return this.api.attempt('views.open', { trigger_id: triggerId, view }, { signal, attempts: 1 });
   }
 
   async publishHome(user: string, view: HomeView, signal: AbortSignal): Promise<void> {

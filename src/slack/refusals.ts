@@ -88,6 +88,7 @@ const LASTING = {
     'expired_trigger_id',
     'hash_conflict',
     'invalid_trigger_id',
+    'not_found',
     'push_limit_reached',
     'trigger_exchanged',
     'trigger_expired',

@@ -139,6 +139,7 @@ export function pickerKind<P extends Picker>(
         return on(thread, picker, visitor, () => showForm(thread, triggerId, view));
       },
     },
+    opensForm: (_, verb) => verb === 'find',
     form: (thread, picker, [answer], visitor) =>
       on(thread, picker, visitor, (shared) => pickFromMenu(thread, shared, answer?.person ?? '')),
   });

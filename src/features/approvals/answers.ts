@@ -176,6 +176,7 @@ export const cardKind = threadPanel({
     form: (thread, panel, { triggerId, form }) =>
       whileOpen(thread, panel, () => showForm(thread, triggerId, answerForm(panel, form))),
   },
+  opensForm: (_, verb) => verb === 'form',
   form: (thread, panel, answers, visitor) =>
     whileOpen(thread, panel, () => {
       if (panel.questions.length > 0) return answerQuestions(thread, panel, visitor, answers);

@@ -103,6 +103,7 @@ async function submit(lane: LaneContext, panel: Comparison, ticked: number[], vi
 
 export const comparisonKind = panelMaker<LaneContext>()({
   render: renderComparison,
+  opensForm: (_, verb) => verb === 'carry',
   buttons: {
     carry: (lane, panel, press) => ({
       ...accessToCompare(lane, appsOf(panel), press.visitor),

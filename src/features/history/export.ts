@@ -75,6 +75,7 @@ const DATES = [
 /** Asks an editor for a period, and sends them its CSV. */
 export const exportKind = deskPanel({
   render,
+  opensForm: (_, verb) => verb === 'dates',
   buttons: {
     period: (desk, panel, { visitor, index = 0 }) =>
       exporting(panel, () => {

@@ -22,6 +22,7 @@ export const receipts = defineFeature(RECEIPTS, {
       // Even without a button: a later Undo marks it, and an export lists it.
       keepsButton: () => true,
       used: noteTakenBack,
+      opensForm: (_, verb) => verb === 'try',
       form: (thread, { id }, answers, visitor) => tryIt(thread, id, answers, visitor),
       buttons: {
         try: (thread, _, press) => askWhatToTry(thread, press),

@@ -190,6 +190,7 @@ export const requestKind = threadPanel({
     request.plan.rolledBackBy = by.name;
     show(thread, request);
   },
+  opensForm: ({ plan }, verb) => verb === 'note' || ((verb === 'approve' || verb === 'start') && !!doubtIn(plan)),
   form: (thread, request, [answer], visitor) => takingForm(thread, request, answer?.words, visitor),
   buttons: {
     approve: (thread, request, press) => approving(thread, request, press),

@@ -56,7 +56,7 @@ async function openForm(desk: Desk, entry: z.output<typeof picked>): Promise<Ans
     wordsInput(0, 'Your question', false),
     context(plain("Arc answers in this message's thread, where everyone in the conversation can read it.")),
   ]);
-  const isOpened = await chat.openForm(entry.triggerId, form, desk.signal);
+  const isOpened = await chat.forms.open(entry.triggerId, form, desk.signal);
   return isOpened ? undefined : say('The form could not be opened in time. Choose the shortcut again.');
 }
 
@@ -85,6 +85,7 @@ export const shortcut = defineFeature(SHORTCUT, {
     // The message may be in a thread that has an app of its own. It is that thread which checks the question.
     shortcut: {
       from: 'person',
+      opensForm: () => true,
       async route(desk, entry, visitor) {
         const app = (await threadApp(desk, entry.root)) ?? visitor.app.name;
         return { may: app === UNKNOWN_APP ? 'use' : 'ask', app, anyApp: true, run: () => openForm(desk, entry) };

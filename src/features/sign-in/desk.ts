@@ -48,13 +48,14 @@ export const deskEntries: EntryKinds<Desk, Declared<typeof SIGN_IN, 'deskEntry'>
   signInButton: {
     from: 'person',
     isNowhere: () => true,
+    opensForm: (_, { verb }) => verb === 'paste',
     route: (desk, entry) =>
       ownAction(desk, entry, async (grants) => {
         const { services } = desk.part(SIGN_IN);
         const { verb, user, channel, triggerId } = entry;
         if (verb === 'logout') return logOut(services, grants, user);
         if (verb === 'relink') return channel ? invitation(desk, grants, user) : refreshHome(services.mail, user);
-        if (await services.chat.openForm(triggerId, pasteForm(channel), desk.signal)) return undefined;
+        if (await services.chat.forms.open(triggerId, pasteForm(channel), desk.signal)) return undefined;
         return say('The form could not be opened in time. Press the button again, or type /arc login and the address.');
       }),
   },

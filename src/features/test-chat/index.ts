@@ -41,6 +41,7 @@ export const testChat = defineFeature(TEST_CHAT, {
       isOpen: ({ attempt, offers }) => isUnderWay(attempt) || !!offers,
       person: ({ asker }) => asker.id,
       buttons: { again: askAgain, review: handToArc, variables: askForVariables, restart, meant: askInstead },
+      opensForm: (_, verb) => verb === 'variables',
       form: setVariables,
       used: handedOver,
     }),
