@@ -1,5 +1,5 @@
 import { isDm } from '../slack/place.js';
-import { say } from '../ui/answers.js';
+import { fleeting, say } from '../ui/answers.js';
 import type { ThreadLane } from './thread-lane.js';
 import { starterOf } from './which-app.js';
 
@@ -17,9 +17,18 @@ export function noticeCrowd(thread: ThreadLane, ts?: string, how: keyof typeof H
   if (talk.crowded || !starter || isDm(thread.place.channel)) return;
   talk.crowded = true;
   talk.crowdedTs = ts;
-  const hint = thread.listener?.crowdHint ?? HINTS[how];
-  thread.spawn('hint', async () => {
-    await thread.save();
-    await thread.whisper({ ...thread.place, user: starter }, say(hint));
-  });
+  talk.owesHint = how;
+  // Until now only the starter has asked here. One who has gone would miss the hint, and a DM is too much for it.
+  const at = thread.record.lastAskedAt ?? 0;
+  if (Date.now() - at < thread.services.timing.presentMs) giveHint(thread, starter);
+}
+
+/** For when the starter is here, as when a reply of theirs has just gone unheard. */
+export function giveHint(thread: ThreadLane, starter: string): void {
+  const { talk } = thread.record;
+  if (!talk.owesHint) return;
+  const hint = thread.listener?.crowdHint ?? HINTS[talk.owesHint];
+  talk.owesHint = undefined;
+  const audience = thread.audienceOf({ by: { id: starter }, channel: thread.place.channel, at: Date.now() });
+  thread.whisperSoon({ ...audience, isInThread: audience.isInThread || !!talk.crowdedTs }, fleeting(say(hint)));
 }

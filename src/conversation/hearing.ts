@@ -1,7 +1,7 @@
 import { lookUp } from '../runtime/look-up.js';
 import { addresseeOf } from '../slack/events/addressee.js';
 import { isDm } from '../slack/place.js';
-import { noticeCrowd } from './crowd.js';
+import { giveHint, noticeCrowd } from './crowd.js';
 import type { Said } from './entries.js';
 import { inheritSession } from './moved-thread.js';
 import { isOlderThanStore, recall } from './recall.js';
@@ -64,6 +64,7 @@ export async function isForBot(thread: ThreadLane, said: Said): Promise<boolean>
   const why = isApp ? 'sent by an app' : whyNot(thread, said);
   if (!why) return true;
   noteChatter(thread, ts);
+  if (!isApp && said.user === starterOf(thread)) giveHint(thread, said.user);
   thread.log.info({ ts, why }, 'event ignored');
   return false;
 }

@@ -28,10 +28,10 @@ async function barOf(thread: ThreadLane, request: Request): Promise<Barred | und
 }
 
 function refuse(thread: ThreadLane, request: Request, error: Barred): void {
-  const { body, by } = request;
+  const { body } = request;
   const { whisper } = error;
   thread.kindOf(body).dropped?.(thread, body, failureOf(error));
-  if (whisper) thread.spawn('refusal', () => thread.whisper({ ...thread.place, user: by.id }, whisper));
+  if (whisper) thread.whisperSoon(thread.audienceOf(request), whisper);
   else thread.notice(`⚠️ ${thread.describe(request)}: ${explainError(error, thread.link.app)}`);
 }
 

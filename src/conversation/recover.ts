@@ -70,6 +70,6 @@ export async function recoverDesk(desk: DeskLane, loss: Loss): Promise<void> {
     const origin = originSchema.safeParse(unwrap(value).value).data;
     if (!origin) continue;
     await desk.persist(() => desk.lease.remove(id));
-    desk.spawn('answer', () => desk.whisper(origin, answer));
+    desk.spawn('answer', () => desk.whisper({ ...origin, actedAt: origin.receivedAt }, answer));
   }
 }

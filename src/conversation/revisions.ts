@@ -87,7 +87,7 @@ export function applyDeletion(thread: ThreadLane, { ts, isGone }: EntryOf<'delet
   if (isThreadGone || (!record.memory.used && record.queue.length === 0)) record.lastAskedAt = undefined;
 }
 
-function applyEdit(thread: ThreadLane, { ts, content, user, channel }: Said): void {
+function applyEdit(thread: ThreadLane, { ts, content, user, channel, receivedAt }: Said): void {
   const copies = unsentCopies(thread, ts);
   if (copies.length === 0) return;
   const isForOthers = !isDm(channel) && addresseeOf(content.text, user, thread.services.chat.identity) === 'others';
@@ -98,7 +98,7 @@ function applyEdit(thread: ThreadLane, { ts, content, user, channel }: Said): vo
     withdraw(thread, (request) => thread.typedAt(request) === ts);
     const what = copies.some(messageOf) ? 'a request to Arc' : 'one that can be passed on';
     const why = say(`As edited, your message is no longer ${what}, so it was withdrawn and not sent.`);
-    thread.spawn('hint', () => thread.whisper({ ...thread.place, user }, why));
+    thread.whisperSoon(thread.audienceOf({ by: { id: user }, channel, at: receivedAt }), why);
     return;
   }
   for (const [index, copy] of copies.entries()) copy.body = bodies[index] ?? copy.body;

@@ -137,6 +137,12 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return turn && isStoppable(turn.status) && turn.asker.id === user ? turn.asker : undefined;
   }
 
+  override get hasReplies(): boolean {
+    const { talk, memory, kept } = this.record;
+    const isSpokenIn = [...talk.addressed, talk.chatterTs].some((ts) => ts > this.root);
+    return isSpokenIn || memory.seen > 0 || kept.length > 0 || super.hasReplies;
+  }
+
   override doubtSlack(): void {
     this.record.published.doubt = true;
   }

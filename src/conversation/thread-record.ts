@@ -42,6 +42,8 @@ const talk = z.object({
   /** A second person has spoken, so only mentions count. */
   crowded: z.boolean().default(false),
   crowdedTs: z.string().optional(),
+  /** The starter has yet to hear of that. */
+  owesHint: z.enum(['spoke', 'spokenTo']).optional(),
   /** Arc has had the discussion up to this message. */
   heardTs: z.string().optional(),
   /** The latest messages that were meant for the bot. Whatever became of them, they are never background. */

@@ -8,6 +8,8 @@ export const TIMING = {
   outageMs: 25 * 60 * 60_000,
   /** A write that an outage has held up for this long is not sent: its sender is offered Retry. */
   staleMs: 10 * 60_000,
+  /** How long after an act its person is taken to be still looking. A later answer goes to their DM. */
+  presentMs: 30_000,
   /** After a card has been sent to its approvers, when they are reminded of it. */
   reminderMs: 60 * 60_000,
   /** Silence on Arc's stream that counts as a lost connection, as in the console. */

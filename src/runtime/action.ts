@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { actorSchema, type Actor, type Admitted, type Rule } from '../access/policy.js';
 import { principalSchema } from '../google/accounts.js';
+import type { Audience } from '../slack/audience.js';
 import type { Message } from '../slack/message.js';
 
 /** Who acted and where. Every entry that comes from a person has these fields. */
@@ -48,8 +49,8 @@ export function handsIn({ by, author }: Pick<Cause, 'by' | 'author'>): Actor[] {
 /** A person whom the router has let in, as they stand with the lane's app. */
 export interface Visitor extends Admitted {
   cause: Cause;
-  /** For an action that answers more than once. Slack takes five answers there. */
-  responseUrl?: string;
+  /** For an action that does not simply return its answer. Slack takes five answers at a `responseUrl`. */
+  audience: Audience;
 }
 
 /** What only the person who acted is told, if anything. */

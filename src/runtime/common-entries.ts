@@ -1,9 +1,11 @@
 import type { Incoming } from '../slack/events/intake.js';
+import { isDm } from '../slack/place.js';
 import { ALREADY_ENDED, STALE, withTyped } from '../ui/answers.js';
-import { answering } from './action.js';
+import { answering, type Origin } from './action.js';
 import { PANEL_FORM, parseValue } from './button-value.js';
 import { commonEntry, type CommonEntry, type EntryKinds } from './entries.js';
 import type { Lane } from './lane.js';
+import { lookUp } from './look-up.js';
 import type { Mail } from './mail.js';
 import type { PanelKind } from './panels.js';
 
@@ -18,17 +20,34 @@ export async function receiveForPanel(event: Incoming, mail: Mail): Promise<void
   else mail.ignore(`not one of our ${event.kind === 'click' ? 'buttons' : 'forms'}`, { channel: event.channel });
 }
 
+/** A private answer that came late is in its reader's DM. Its buttons act where it was asked for, by that place's rules. */
+async function whereAskedFor<E extends Origin & { panelId: string }>(lane: Lane, entry: E): Promise<E> {
+  const { user, channel, panelId } = entry;
+  const reader = isDm(channel) ? await lane.panels.readerOf(panelId) : undefined;
+  if (reader?.user !== user || reader.channel === channel) return entry;
+  const { directory } = lane.services;
+  const isIn = await lookUp(
+    lane,
+    async () =>
+      (await directory.channel(reader.channel)).public ||
+      (await directory.channelMembers(reader.channel)).includes(user),
+  );
+  return isIn ? { ...entry, channel: reader.channel } : entry;
+}
+
 /** A click only says which button of which panel. What that means comes from the stored panel and its kind. */
 export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
   click: {
     from: 'person',
+    asItCounts: whereAskedFor,
     isUrgent: (_, { verb }) => verb === STOP_VERB,
     async opensForm({ panels }, entry) {
       const panel = await panels.pressed(entry.panelId, entry);
       return !!panel && !!panels.kindOf(panel).opensForm?.(panel, entry.verb);
     },
     async route(lane, entry, visitor) {
-      const { verb, index, triggerId, channel } = entry;
+      const { verb, index, triggerId } = entry;
+      const { channel } = visitor.audience;
       const panel = await lane.panels.pressed(entry.panelId, entry);
       if (!panel) return answering(verb === STOP_VERB ? ALREADY_ENDED : STALE);
       const { buttons } = lane.panels.kindOf(panel) as PanelKind<Lane>;
@@ -40,6 +59,7 @@ export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
   },
   form: {
     from: 'person',
+    asItCounts: whereAskedFor,
     during: async (_, { answers }, handle) =>
       withTyped(
         await handle(),

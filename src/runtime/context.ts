@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { AuditRecord } from '../access/audit.js';
+import type { Actor } from '../access/policy.js';
 import type { GoogleClients, Principal, Urgency } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
-import type { Audience } from '../slack/chat.js';
+import type { Audience } from '../slack/audience.js';
 import type { Message } from '../slack/message.js';
 import type { Place } from '../slack/place.js';
 import type { AppLabel } from '../ui/app-label.js';
@@ -53,7 +54,14 @@ export interface LaneContext {
   newPanelId(): string;
   /** Says something that never changes and has no buttons. */
   notice(text: string, link?: { url: string; label: string }): void;
+  /** Whoever caused some work here. It names the lane's thread only to somebody who acted in its channel. */
+  audienceOf(cause: { by: Pick<Actor, 'id'>; channel: string; at?: number }): Audience;
+  /** When this person acted here, if nobody has since and the lane has been held all the while. */
+  lastActedAt(user: string): number | undefined;
+  /** Tells one person: where they acted if they have just done so, and otherwise in their DM. */
   whisper(audience: Audience, message: Message): Promise<void>;
+  /** The same for a caller that cannot wait. It leaves once the record is stored, and outlasts a crash. */
+  whisperSoon(audience: Audience, message: Message): void;
   /** The lane adds where it happened. */
   audit(record: AuditRecord): void;
   /** Has another lane get an entry, once the record as it is now has been stored. A crash neither loses nor repeats it. */

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { HOUR_MS } from '../process/timing.js';
 import type { Stored } from '../store/store.js';
 import type { Answer } from './action.js';
+import { giveAnswer, senderOf } from './answer.js';
 import { Discarded, type Arrival } from './arrivals.js';
 import { setAside } from './damage.js';
 import { commonEntry, type AnyEntry, type AnyEntryKind } from './entries.js';
@@ -39,17 +40,8 @@ async function withForm<L extends Lane>(
 }
 
 async function finish(lane: Lane, id: string, entry: AnyEntry, answer: Answer): Promise<void> {
-  const { place } = lane;
   // An entry with an answer stays in the inbox until that is given, so a crash does not swallow the reason.
-  if (answer && entry.user) {
-    const hasReplies = entry.channel === place.channel && entry.ts !== place.root;
-    const root = hasReplies ? place.root : undefined;
-    const audience = { ...entry, root, replaces: entry.kind === 'click', sentForm: entry.kind === 'form' };
-    await lane.whisper(audience, answer).catch((error: unknown) => {
-      lane.signal.throwIfAborted();
-      lane.log.warn({ err: error }, 'a private answer could not be given');
-    });
-  }
+  if (answer && entry.user) await giveAnswer(lane, senderOf(lane, entry), answer);
   lane.tasks.unpark();
   noteHandled(lane, id);
   const letters = lane.record.outbox;

@@ -16,6 +16,8 @@ interface FromPerson<Context, Entry> {
   hears?(lane: Context, entry: Entry): boolean | Promise<boolean>;
   /** Wraps all that follows once it is heard: the look-ups, the checks and the action. */
   during?(lane: Context, entry: Entry, handle: () => Promise<Answer>): Promise<Answer>;
+  /** The entry that is checked and run, where that differs from what was stored. It may throw `Refused`. */
+  asItCounts?(lane: Context, entry: Entry): Promise<Entry>;
   /** It ends some work, so it does not wait for the entries before it, and they wait for it. */
   isUrgent?(lane: Context, entry: Entry): boolean;
   /** It will probably open a form with its `triggerId`. This is asked before any check, and must call nobody. */

@@ -105,6 +105,11 @@ export class LanePanels {
     return this.lane.place.root && channel === this.lane.place.channel ? panel.id : valueFor(this.lane.name, panel.id);
   }
 
+  /** Whom a private panel was made for, and where. */
+  async readerOf(id: string): Promise<Recipient | undefined> {
+    return this.lane.record.postings[id] ? undefined : (await this.lane.persist(() => this.#archived(id)))?.reader;
+  }
+
   /** The panel that a click names, if it is this lane's and was shown to that person in that place. */
   async pressed(id: string, { user, channel }: Recipient): Promise<Panel | undefined> {
     const { lane } = this;

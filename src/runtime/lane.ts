@@ -5,7 +5,7 @@ import type { Actor } from '../access/policy.js';
 import type { GoogleClients, Principal, Urgency } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
 import { backoffMs, sleep } from '../process/wait.js';
-import type { Audience } from '../slack/chat.js';
+import type { Audience } from '../slack/audience.js';
 import type { Message } from '../slack/message.js';
 import type { Place } from '../slack/place.js';
 import type { Lease } from '../store/store.js';
@@ -23,7 +23,7 @@ import { park } from './parking.js';
 import type { Services } from './services.js';
 import type { Part, Spec } from './spec.js';
 import type { Kinds } from './stored.js';
-import { sendTidings } from './tidings.js';
+import { answerEntry, answersLane, sendTidings } from './tidings.js';
 
 /** What the runtime hands to a kind of lane, to make a lane from. */
 export interface Opening<R> {
@@ -76,6 +76,8 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
   readonly tasks = new LaneTasks(this);
   readonly arrivals = new Arrivals();
   readonly panels: LanePanels;
+  /** The latest person whom the router has heard, since this process took the lane. */
+  lastAct?: Audience;
   readonly #storage: LaneStorage<R>;
   readonly #habits: Habits<Lane<R>>;
   readonly #parts = new Map<Spec, object>();
@@ -183,6 +185,24 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
   notice(text: string, link?: Notice['link']): void {
     const notice: Notice = { type: 'notice', id: this.newPanelId(), text, link };
     this.panels.display.show(notice);
+  }
+
+  /** Whether its thread is known to have a reply. */
+  get hasReplies(): boolean {
+    return Object.values(this.record.postings).some(({ slots }) => slots.some(({ ts }) => ts));
+  }
+
+  audienceOf({ by, channel, at }: { by: Pick<Actor, 'id'>; channel: string; at?: number }): Audience {
+    const root = channel === this.place.channel ? this.place.root : undefined;
+    return { user: by.id, channel, actedAt: at, root, isInThread: !!root && this.hasReplies };
+  }
+
+  lastActedAt(user: string): number | undefined {
+    return this.lastAct?.user === user ? this.lastAct.actedAt : undefined;
+  }
+
+  whisperSoon(audience: Audience, message: Message): void {
+    this.post(answerEntry, answersLane(this.services.mail, audience.user), { kind: 'answer', audience, message });
   }
 
   whisper(audience: Audience, message: Message): Promise<void> {

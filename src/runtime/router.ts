@@ -2,9 +2,11 @@ import type { Actor, Admitted, Rule } from '../access/policy.js';
 import { UNKNOWN_APP } from '../access/rules.js';
 import { GoogleError } from '../google/error.js';
 import { within } from '../process/wait.js';
+import type { Audience } from '../slack/audience.js';
 import { appRemoved, BOT_ERROR, say } from '../ui/answers.js';
 import { explainError, OwnFailure } from '../ui/failure.js';
 import { Refused, type Action, type Answer, type Origin, type Visitor } from './action.js';
+import { senderOf } from './answer.js';
 import { Discarded, type Arrival } from './arrivals.js';
 import type { AnyEntry, AnyEntryKind } from './entries.js';
 import type { Lane } from './lane.js';
@@ -21,31 +23,25 @@ function refuse(lane: Lane, { user, channel }: Origin, app: string, denial: Deni
   throw new Refused(denialMessage(lane, denial, app, channel));
 }
 
-function visitorOf(
-  { services }: Lane,
-  { user, channel, shared, responseUrl, receivedAt: at = Date.now() }: Origin,
-  person: Admitted,
-): Visitor {
+/** An entry as it counts now, and where its sender is looking. */
+type Sent = AnyEntry & { audience: Audience };
+
+function visitorOf({ services }: Lane, sent: Sent, person: Admitted): Visitor {
+  const { user, channel, shared, audience, receivedAt: at = Date.now() } = sent;
   const { id, name, isEditor } = person;
   const late = Date.now() - at > services.timing.staleMs;
   const principal = services.google.principalOf(user);
-  return { ...person, responseUrl, cause: { by: { id, name }, principal, channel, shared, at, isEditor, late } };
+  return { ...person, audience, cause: { by: { id, name }, principal, channel, shared, at, isEditor, late } };
 }
 
 /** Checks the person and, unless they are in no channel, the place. */
-async function admit(
-  lane: Lane,
-  origin: Origin,
-  app: string,
-  isNowhere: boolean,
-  signal: AbortSignal,
-): Promise<Visitor> {
+async function admit(lane: Lane, origin: Sent, app: string, isNowhere: boolean, signal: AbortSignal): Promise<Visitor> {
   const verdict = await standingOf(lane, origin.user, app, isNowhere ? undefined : origin, signal);
   return typeof verdict === 'string' ? refuse(lane, origin, app, verdict) : visitorOf(lane, origin, verdict);
 }
 
 /** Somebody who was let in to start a turn can always stop it, whatever Slack says or fails to say of them now. */
-async function admitOwner(lane: Lane, origin: Origin, app: string, owner: Actor): Promise<Visitor> {
+async function admitOwner(lane: Lane, origin: Sent, app: string, owner: Actor): Promise<Visitor> {
   const { policy } = lane.services;
   const verdict = await within(
     OWNER_LOOKUP_MS,
@@ -110,7 +106,9 @@ async function explaining<T>(
 type FromPerson<L> = Extract<AnyEntryKind<L>, { from: 'person' }>;
 
 async function carryOut<L extends Lane>(lane: L, kind: FromPerson<L>, arrival: Arrival): Promise<Answer> {
-  const { entry, signal } = arrival;
+  const { signal } = arrival;
+  const audience = (lane.lastAct = senderOf(lane, arrival.entry));
+  const entry: Sent = { ...(kind.asItCounts ? await kind.asItCounts(lane, arrival.entry) : arrival.entry), audience };
   const isUrgent = lane.arrivals.isUrgent(arrival);
   const isNowhere = kind.isNowhere?.(entry) ?? false;
   const { app: own, of } = await lane.appInUse();

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { say } from '../ui/answers.js';
+import { giveAnswer } from './answer.js';
 import type { EntryKinds } from './entries.js';
 import { defineLane } from './lane-kind.js';
 import type { Lane } from './lane.js';
 import { lookUp } from './look-up.js';
-import { TIDINGS_KIND, tidingsEntry } from './tidings.js';
+import { answerEntry, TIDINGS_KIND, tidingsEntry } from './tidings.js';
 
 const MOST_TOLD = 50;
 
@@ -32,9 +33,16 @@ const entries: EntryKinds<Lane, z.output<typeof tidingsEntry>> = {
   },
 };
 
+const answers: EntryKinds<Lane, z.output<typeof answerEntry>> = {
+  answer: { from: 'bot', apply: (lane, { audience, message }) => giveAnswer(lane, audience, message) },
+};
+
 export const tidingsLane = defineLane({
   name: TIDINGS_KIND,
   record: z.object({}),
-  entries: [[tidingsEntry, entries]],
+  entries: [
+    [tidingsEntry, entries],
+    [answerEntry, answers],
+  ],
   lifeMs: () => 0,
 });

@@ -5,6 +5,7 @@ import { HOUR_MS } from '../process/timing.js';
 import type { Lease } from '../store/store.js';
 import type { Identity } from './identity.js';
 import type { SlackApi } from './api.js';
+import { withWayBack, type Audience } from './audience.js';
 import { Outage } from './outage.js';
 import type { Surface } from './writers/posting.js';
 import { Display, type DisplayHost } from './writers/display.js';
@@ -12,25 +13,14 @@ import { refusalOf } from './error.js';
 import { Forms } from './forms.js';
 import { readHistory, type PastMessage } from './history.js';
 import type { Message } from './message.js';
+import { reasonOf } from './refusals.js';
 import { setStatusLine } from './status-line.js';
 import { isDm, type Place } from './place.js';
-
-export interface Audience {
-  user: string;
-  channel: string;
-  /** Only for a thread that already has replies: elsewhere Slack would not show the message. */
-  root?: string;
-  /** A command's own way back, which works where the bot is not a member. */
-  responseUrl?: string;
-  /** With `responseUrl`: the answer takes the place of the private message whose button was pressed. */
-  replaces?: boolean;
-  /** A form has no way back of its own, and may have been opened where the bot is not a member. */
-  sentForm?: boolean;
-}
 
 export type SessionStatus = 'processing' | 'suspended' | 'active';
 
 const SET_STATUS = 'agents.sessions.setStatus';
+const SEE_DM = 'This took a while, so the answer is in your DM with Arc.';
 const WAITING_MARK = 'hourglass_flowing_sand';
 
 /** What the rest of the bot asks of Slack, in its own words. */
@@ -79,20 +69,39 @@ export class Chat {
     return readHistory(this.api, place, range, { signal });
   }
 
-  /** A message that only one person sees. It is tried for a day, unless Slack refuses it for good. */
-  async whisper(
-    { user, channel, root, responseUrl, replaces, sentForm }: Audience,
-    { text, blocks }: Message,
-    signal: AbortSignal,
-  ): Promise<void> {
-    if (responseUrl && (await this.#respond(responseUrl, { text, blocks, replace_original: replaces }, signal))) return;
+  /**
+   * Tells one person something, and is the one place that chooses how. Slack shows a private message only to somebody
+   * who is active, and forgets it at a reload. So that is for the answer to what they have just done, and all else goes
+   * to their DM.
+   */
+  async whisper(audience: Audience, message: Message, signal: AbortSignal): Promise<void> {
+    const { user, channel, root, responseUrl, replaces } = audience;
+    if ((await this.#answerInPlace(audience, message, signal)) || message.isFleeting) return;
+    await this.dm(user, withWayBack(message, audience, root && this.permalink(channel, root)), signal);
+    if (responseUrl && replaces) await this.#respond(responseUrl, { text: SEE_DM, replace_original: true }, signal);
+  }
+
+  /** Resolves to false if the person may have gone before Slack took it, or Slack will not show it there. */
+  async #answerInPlace(audience: Audience, { text, blocks }: Message, signal: AbortSignal): Promise<boolean> {
+    const { user, channel, root, isInThread, responseUrl, replaces, actedAt = -Infinity } = audience;
+    const { presentMs } = this.api.timing;
+    const leftMs = Math.min(presentMs, actedAt + presentMs - Date.now());
+    if (leftMs <= 0 || !channel) return false;
+    const gone = new AbortController();
+    const timer = setTimeout(() => gone.abort(), leftMs);
     try {
-      const args = { user, channel, thread_ts: root, text, blocks };
-      await this.api.call('chat.postEphemeral', args, { signal, attempts: Infinity, person: user });
+      if (responseUrl && (await this.#respond(responseUrl, { text, blocks, replace_original: replaces }, signal)))
+        return true;
+      const args = { user, channel, thread_ts: isInThread ? root : undefined, text, blocks };
+      const patience = { signal: AbortSignal.any([signal, gone.signal]), attempts: Infinity, person: user };
+      await this.api.call('chat.postEphemeral', args, patience);
+      return true;
     } catch (error) {
-      // A command or a form may come from a channel that the bot is not in.
-      if (!(responseUrl || sentForm) || !refusalOf(error)) throw error;
-      await this.dm(user, { text, blocks }, signal);
+      signal.throwIfAborted();
+      if (reasonOf(refusalOf(error) ?? '') === 'content') throw error;
+      return false;
+    } finally {
+      clearTimeout(timer);
     }
   }
 

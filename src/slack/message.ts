@@ -7,6 +7,8 @@ export interface Message {
   blocks: KnownBlock[];
   /** The unescaped text of its Markdown block, for when Slack refuses that block. */
   source?: string;
+  /** Of a private message: it is of use only to somebody who is waiting for it, and so never becomes a DM. */
+  isFleeting?: boolean;
   /** It is the last of a finished reply. Its stamp says so, to whoever reads the thread without the store. */
   endsReply?: boolean;
 }

@@ -11,6 +11,11 @@ export function say(text: string): Message {
   return { text: notification(text), blocks: [section(plain(text))] };
 }
 
+/** For a word that only bridges a wait, or points to what the person gets anyway. */
+export function fleeting(message: Message): Message {
+  return { ...message, isFleeting: true };
+}
+
 export function sayBlocks(summary: string, blocks: KnownBlock[]): Message {
   return { text: notification(summary), blocks };
 }

@@ -132,7 +132,7 @@ describe('a message under a card', () => {
     w.slack.say({ text: 'thanks!', thread, user: 'UMEMBER' });
     await w.told('UMEMBER', 'Not sent yet');
     await w.slack.click(card, 'Approve');
-    await w.slack.click(await w.told('UMEMBER', 'No card waits any more'), 'Discard');
+    await w.slack.click(await w.mailed('UMEMBER', 'No card waits any more'), 'Discard', 'UMEMBER');
     await w.told('UMEMBER', 'Discarded');
     expect(w.sent()).toEqual(['raise a card', '']);
   });

@@ -157,7 +157,7 @@ test('a decision that needs the account of an asker who is signed out asks them,
   await w.shown(thread, /This decision was not sent.*who is signed out/s);
   await w.shown(thread, 'The answer of Editor was not sent');
   expect(w.text(thread)).not.toContain('went to Arc');
-  await w.signIn('UMEMBER', linkIn(await w.told('UMEMBER', 'ask them to decide again')));
+  await w.signIn('UMEMBER', linkIn(await w.mailed('UMEMBER', 'ask them to decide again')));
   await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
   await w.shown(thread, 'Done.');
 });

@@ -1,4 +1,3 @@
-import { refusalOf } from '../../slack/error.js';
 import { THREAD_GONE } from '../../slack/writers/posting.js';
 import type { Barred, Write } from '../../studio/gate/check.js';
 import { say } from '../../ui/answers.js';
@@ -13,17 +12,11 @@ import type { RunningTurn } from './running-turn.js';
 export function ensureVisible({ thread, request, reply }: RunningTurn): void {
   const refusal = thread.panels.display.refusal(reply);
   if (!refusal) return;
-  const user = request.by.id;
   const why = say(
     `Your request was not sent to Arc, because Slack does not let the bot post in that thread (${refusal}). Ask somewhere else.`,
   );
   // Outside the thread, which may be the very thing that is locked. Whoever deleted their question needs no telling.
-  const tell = (): Promise<void> =>
-    thread.whisper({ channel: thread.place.channel, user }, why).catch((error: unknown) => {
-      if (!refusalOf(error)) throw error;
-      return thread.services.chat.dm(user, why, thread.signal);
-    });
-  if (refusal !== THREAD_GONE) thread.spawn('refusal', tell);
+  if (refusal !== THREAD_GONE) thread.whisperSoon({ ...thread.audienceOf(request), isInThread: false }, why);
   throw new OwnFailure('CANNOT_POST');
 }
 
@@ -46,5 +39,5 @@ export function writeOf({ thread, request, kind, signal, approval }: RunningTurn
 export function heedGate(turn: RunningTurn, { reason, whisper, stoppedBy }: Barred): void {
   const { thread, request } = turn;
   if (reason === 'STOPPED') turn.stop({ cause: { kind: 'person', by: stoppedBy ?? request.by }, dropped: [] });
-  if (whisper) thread.spawn('refusal', () => thread.whisper({ ...thread.place, user: request.by.id }, whisper));
+  if (whisper) thread.whisperSoon(thread.audienceOf(request), whisper);
 }

@@ -4,7 +4,6 @@ import type { Thread } from '../../conversation/thread.js';
 import { HOUR_MS } from '../../process/timing.js';
 import { answering, type Action, type Answer } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
-import { refusalOf } from '../../slack/error.js';
 import { say } from '../../ui/answers.js';
 import { actions, context, plain, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -111,10 +110,9 @@ async function ask(thread: Thread, held: Held, request: Request): Promise<void> 
     mayWithdraw: cards.some((card) => guardsAction(card) && card.asker.id === reader.user),
   };
   const message = await thread.part(APPROVALS).privately(panel, reader);
-  await thread.whisper({ ...reader, root: thread.root }, message).catch((error: unknown) => {
-    if (!refusalOf(error)) throw error;
-    thread.log.warn({ err: error }, 'a private answer could not be given');
-  });
+  // The end of a card is news, unless they have just ended it themselves.
+  const at = held.told === 'nothing' ? request.at : thread.lastActedAt(reader.user);
+  thread.whisperSoon(thread.audienceOf({ by: request.by, channel: reader.channel, at }), message);
   held.told = cards.length > 0 ? 'cost' : 'free';
 }
 
@@ -131,7 +129,11 @@ function choreOf(thread: Thread, held: Held): Chore | undefined {
   if (isFree && held.choice === 'wait') return { key, run: () => thread.bringBack(request) };
   if (held.told === 'nothing' || (isFree && held.told === 'cost'))
     return { key, run: () => ask(thread, held, request) };
-  const giveUp = (): void => thread.withdraw((each) => each === request);
+  const giveUp = (): void => {
+    thread.withdraw((each) => each === request);
+    const why = `Not sent to Arc: ${thread.describe(request)}. It waited a day for your choice. Send it again if you still want it.`;
+    thread.whisperSoon(thread.audienceOf(request), say(why));
+  };
   return held.choice === 'none' ? { key, dueAt: held.since + LONGEST_MS, run: giveUp } : undefined;
 }
 

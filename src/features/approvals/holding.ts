@@ -44,7 +44,7 @@ export function holdsBack(thread: Thread, request: Request): boolean {
     const why = say(
       'Your answer was not sent, because it would close the other card that waits. Answer again once that is decided.',
     );
-    thread.spawn('hint', () => thread.whisper({ ...thread.place, user: request.by.id }, why));
+    thread.whisperSoon(thread.audienceOf(request), why);
     return true;
   }
   state.held.push({ id: thread.stepAside(request), since: Date.now(), choice: 'none', told: 'nothing', waived: [] });

@@ -35,7 +35,8 @@ export async function showCalls(
   visitor: Visitor,
   root?: string,
 ): Promise<Answer> {
-  const { id: user, cause, responseUrl } = visitor;
+  const { id: user, cause } = visitor;
+  const audience = { ...visitor.audience, root, isInThread: !!root, replaces: true };
   const app = reach(desk, name, cause.principal);
   const own = new AbortController();
   FILLING.get(desk)?.abort();
@@ -47,17 +48,20 @@ export async function showCalls(
   const reading = new Reading(app, query);
   const done = reading.run(signal).then(() => true);
   const current = (): List => ({ ...reading.soFar(), whyBarred: barred });
-  const soFar = (): Promise<Message> => showPrivately(desk, current(), visitor);
+  async function soFar(list = current()): Promise<Message> {
+    return { ...(await showPrivately(desk, list, visitor)), isFleeting: list.isReading };
+  }
   async function tell(message: Message): Promise<void> {
     if (signal.aborted) return;
     await desk
-      .whisper({ user, channel: cause.channel, root, responseUrl, replaces: true }, message)
+      .whisper(audience, message)
       .catch((error: unknown) => desk.log.warn({ err: error }, 'a list of calls could not be shown'));
   }
   async function fillIn(): Promise<void> {
     try {
       // Without a way back, each telling is one more message.
-      if (responseUrl && !(await within(SECOND_WAIT * app.timing.firstRowsMs, done))) await tell(await soFar());
+      if (audience.responseUrl && !(await within(SECOND_WAIT * app.timing.firstRowsMs, done)))
+        await tell(await soFar());
       await done;
       await tell(await soFar());
     } catch (error) {
@@ -69,7 +73,7 @@ export async function showCalls(
 
   await within(app.timing.firstRowsMs, done);
   const first = current();
-  await tell(await showPrivately(desk, first, visitor));
+  await tell(await soFar(first));
   if (first.isReading) desk.spawn('calls', fillIn);
 }
 

@@ -145,7 +145,7 @@ export function startingThread(
     );
     if (askedIn.channel === channel && !askedIn.root) return;
     await desk.whisper(
-      { ...askedIn, user, sentForm: true },
+      { ...askedIn, user, actedAt: cause.at, isInThread: !!askedIn.root },
       pointingTo(desk, 'Your request has a thread.', { channel, root }),
     );
   }

@@ -61,13 +61,13 @@ async function unwatch(desk: Desk, { visitor: { cause }, app }: Call): Promise<A
   return say(names ? `This channel follows several apps. Name one: ${names}.` : 'This channel follows no app.');
 }
 
-async function digest(desk: Desk, { visitor: { id: user, cause }, app: named }: Call): Promise<Answer> {
+async function digest(desk: Desk, { visitor: { id: user, cause, audience }, app: named }: Call): Promise<Answer> {
   const app = named ?? (await channelApp(desk));
   const messages = renderDigest((await readDigest(reach(desk, app, cause.principal), { user })).digest);
   const [[rich], [chartless]] = [messages, inForm('chartless', messages)];
   if (!rich?.blocks.some(({ type }) => type === 'data_visualization')) return rich;
   // A private answer has no writer to fall back for it, where Slack refuses the chart.
-  return await desk.whisper({ user, channel: cause.channel }, rich).catch((error: unknown) => {
+  return await desk.whisper(audience, rich).catch((error: unknown) => {
     if (!refusalOf(error)) throw error;
     return chartless;
   });

@@ -2,7 +2,7 @@ import type { Answer } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { defineSpec } from '../../runtime/spec.js';
 import { refusalOf } from '../../slack/error.js';
-import { say } from '../../ui/answers.js';
+import { fleeting, say } from '../../ui/answers.js';
 import { fileName } from './deliveries.js';
 
 const SERVICES = defineSpec({ name: 'private-file', uses: ['files', 'chat'] });
@@ -28,7 +28,7 @@ export async function sendPrivateFile(
       // The upload comes first, so that no intro announces a file that Slack would not take.
       fileId ??= await files.upload(name, bytes.length, () => Promise.resolve(bytes), signal);
       channel ??= await chat.openDm(user, say(file.intro), signal);
-      if (await files.share(fileId, name, { channel }, signal)) return say(`${name} is in your DM with Arc.`);
+      if (await files.share(fileId, name, { channel }, signal)) return fleeting(say(`${name} is in your DM with Arc.`));
       fileId = undefined;
     } catch (error) {
       signal.throwIfAborted();

@@ -123,7 +123,7 @@ function whisper(lane: Switch, { cause }: Order, message: Message): void {
   lane.spawn('answer', async () => {
     // The command's own answer, that it is under way, should come first.
     await lane.pause(0);
-    await lane.whisper({ user: cause.by.id, channel: cause.channel }, message);
+    await lane.whisper(lane.audienceOf(cause), message);
   });
 }
 

@@ -16,7 +16,7 @@ import { readBook } from '../../studio/deployments/book.js';
 import { openAmong } from '../../studio/deployments/requests.js';
 import { personFor } from '../../studio/ledger/credit.js';
 import { MRKDWN, personIn } from '../../studio/wording.js';
-import { say, withTyped } from '../../ui/answers.js';
+import { fleeting, say, withTyped } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { actions, localTime, markup, oneLine, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -39,7 +39,9 @@ import { MOST_NOTE_CHARS, RELEASES, wishEntry, type Choice, type Chosen, type Ri
 // The ways to ask for a release. Whatever stands in its way is said in private, before anything is saved or posted.
 
 const UNREADABLE = 'A release has to read the app first.';
-const PREPARING = say('Saving the draft as a version, and comparing it with what is live. The request follows.');
+const PREPARING = fleeting(
+  say('Saving the draft as a version, and comparing it with what is live. The request follows.'),
+);
 
 type Begin<Lane> = (lane: Lane, wish: Chosen, visitor: Visitor) => Answer | Promise<Answer>;
 

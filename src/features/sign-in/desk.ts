@@ -2,7 +2,7 @@ import type { Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { refreshHome, refreshOpenHome } from '../../conversation/home-entry.js';
 import type { Grants } from '../../google/sign-in/grants.js';
-import type { Action, Answer, Origin } from '../../runtime/action.js';
+import type { Action, Answer } from '../../runtime/action.js';
 import type { EntryKinds } from '../../runtime/entries.js';
 import type { Mail } from '../../runtime/mail.js';
 import { wakeParked } from '../../runtime/parking.js';
@@ -22,16 +22,8 @@ function withGrants(desk: Desk, run: (grants: Grants) => Promise<Answer>): Answe
   return grants ? run(grants) : NO_SIGN_IN;
 }
 
-/** A form or App Home has no way back of its own, and the bot may not be in the channel. The answer then comes by DM. */
-function ownAction(desk: Desk, origin: Origin, run: (grants: Grants) => Promise<Answer>): Action {
-  async function answered(): Promise<Answer> {
-    const { chat, directory } = desk.part(SIGN_IN).services;
-    const answer = await withGrants(desk, run);
-    if (!answer || origin.responseUrl || (origin.channel && (await directory.channel(origin.channel)).botIsIn))
-      return answer;
-    return chat.dm(origin.user, answer, desk.signal);
-  }
-  return { may: 'use', anyApp: true, run: answered };
+function ownAction(desk: Desk, run: (grants: Grants) => Promise<Answer>): Action {
+  return { may: 'use', anyApp: true, run: () => withGrants(desk, run) };
 }
 
 export async function receive(event: Incoming, mail: Mail): Promise<void> {
@@ -50,7 +42,7 @@ export const deskEntries: EntryKinds<Desk, Declared<typeof SIGN_IN, 'deskEntry'>
     isNowhere: () => true,
     opensForm: (_, { verb }) => verb === 'paste',
     route: (desk, entry) =>
-      ownAction(desk, entry, async (grants) => {
+      ownAction(desk, async (grants) => {
         const { services } = desk.part(SIGN_IN);
         const { verb, user, channel, triggerId } = entry;
         if (verb === 'logout') return logOut(services, grants, user);
@@ -62,7 +54,7 @@ export const deskEntries: EntryKinds<Desk, Declared<typeof SIGN_IN, 'deskEntry'>
   pastedAddress: {
     from: 'person',
     isNowhere: () => true,
-    route: (desk, entry) => ownAction(desk, entry, (grants) => takePasted(desk, grants, entry.user, entry.address)),
+    route: (desk, entry) => ownAction(desk, (grants) => takePasted(desk, grants, entry.user, entry.address)),
   },
   ownSession: {
     from: 'person',

@@ -27,7 +27,7 @@ export function offerOwnSession(thread: Thread, { request }: Turn, failure: Fail
       const offer = await thread
         .part(SIGN_IN)
         .privately({ type: 'ownSession', id: thread.newPanelId(), content, ts }, reader);
-      await thread.whisper({ ...reader, root: thread.root }, offer);
+      await thread.whisper(thread.audienceOf({ ...request, channel: reader.channel }), offer);
     });
   }
   return failure;

@@ -15,7 +15,8 @@ const prompt = z.object({
   person: z.string(),
   why: z.enum(['request', 'answer', 'card', 'lent', 'cancel']),
   channel: z.string(),
-  inThread: z.boolean(),
+  /** When they did what calls for it. */
+  at: z.number().optional(),
 });
 export type Prompt = z.output<typeof prompt>;
 

@@ -30,12 +30,15 @@ function waitingIn(thread: Thread): (Waiting & { request: Request })[] {
   });
 }
 
-function prompt(thread: Thread, person: string, why: Prompt['why'], { channel, body }: Request): void {
+/** `at` is when the person acted, if it was they. */
+function prompt(
+  thread: Thread,
+  person: string,
+  why: Prompt['why'],
+  { channel, at }: { channel: string; at?: number },
+): void {
   const { state } = thread.part(SIGN_IN);
-  // Slack shows no private message in a thread that has no reply yet.
-  const ts = messageOf({ body })?.ts;
-  const inThread = channel === thread.place.channel && (thread.isUsed || (!!ts && ts !== thread.root));
-  if (!state.prompts.some((each) => each.person === person)) state.prompts.push({ person, why, channel, inThread });
+  if (!state.prompts.some((each) => each.person === person)) state.prompts.push({ person, why, channel, at });
 }
 
 function wait(thread: Thread, person: string, why: Prompt['why'], request: Request): void {
@@ -89,7 +92,7 @@ export function waitAfter(thread: Thread, turn: Turn, failure: Failure): Failure
   }
   if (verdictOf(thread, request)) {
     const isLent = person !== request.by.id;
-    if (isLent) prompt(thread, person, 'lent', { ...request, channel: thread.place.channel });
+    if (isLent) prompt(thread, person, 'lent', { channel: thread.place.channel });
     else prompt(thread, person, 'card', request);
     return { source: 'bot', reason: isLent ? 'ASKER_SIGNED_OUT' : 'DECIDER_SIGNED_OUT' };
   }
@@ -103,20 +106,16 @@ export function giveUpAnswers(thread: Thread): void {
   if (joins.length > 0) thread.withdraw((request) => joins.some((each) => each.request === request));
 }
 
-function ifRefused(instead: () => Promise<void> | void): (error: unknown) => Promise<void> | void {
-  return (error) => (refusalOf(error) ? instead() : Promise.reject(error));
-}
-
 async function givePrompt(thread: Thread, due: Prompt): Promise<void> {
   const { state, services } = thread.part(SIGN_IN);
   const { grants } = services.google;
-  const { person, why, channel, inThread } = due;
+  const { person, why, channel, at } = due;
   if (grants && (await grants.standing(person)).state !== 'active') {
     const message = await invitation(thread, grants, person, WHY[why]);
-    await thread
-      .whisper({ user: person, channel, root: inThread ? thread.root : undefined }, message)
-      .catch(ifRefused(() => services.chat.dm(person, message, thread.signal)))
-      .catch(ifRefused(() => thread.log.warn({ user: person }, 'a sign-in link could not be given')));
+    await thread.whisper(thread.audienceOf({ by: { id: person }, channel, at }), message).catch((error: unknown) => {
+      if (!refusalOf(error)) throw error;
+      thread.log.warn({ user: person }, 'a sign-in link could not be given');
+    });
   }
   state.prompts = state.prompts.filter((each) => each !== due);
 }

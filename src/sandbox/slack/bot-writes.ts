@@ -35,7 +35,18 @@ export function wouldUnfurl(args: Json): boolean {
   return flag(args, 'unfurl_links') !== false || flag(args, 'unfurl_media') !== false;
 }
 
+function wouldSee(
+  workspace: Workspace,
+  user: string,
+  { channel, threadTs }: Pick<Message, 'channel' | 'threadTs'>,
+): boolean {
+  return !workspace.people.get(user)?.away && (!threadTs || workspace.replies(channel, threadTs).length > 0);
+}
+
 export function postAsBot(workspace: Workspace, draft: Omit<Message, 'ts' | 'user'>, linkNames?: boolean): Message {
+  // Slack accepts a private message that it will show to nobody.
+  if (draft.onlyFor && !wouldSee(workspace, draft.onlyFor, draft))
+    return { ...draft, user: BOT_USER, ts: workspace.nextTs() };
   const message = workspace.add({ ...draft, user: BOT_USER });
   workspace.changed(message);
   if (message.onlyFor) return message;
@@ -48,6 +59,7 @@ export function postAsBot(workspace: Workspace, draft: Omit<Message, 'ts' | 'use
 }
 
 export function reviseAsBot(workspace: Workspace, message: Message, fields: Partial<Message>): void {
+  if (message.onlyFor && !wouldSee(workspace, message.onlyFor, message)) return;
   const before = { ...message };
   Object.assign(message, fields);
   workspace.changed(message);

@@ -118,6 +118,22 @@ export class SlackSandbox {
     if (!withhold && this.#delivery.wants(event)) await this.emit(event);
   }
 
+  /** Until `comeBack`, no private message reaches the person. Those that they had are gone, as after a reload. */
+  goAway(user: string): void {
+    this.reload(user);
+    Object.assign(this.people.get(user) ?? {}, { away: true });
+  }
+
+  comeBack(user: string): void {
+    Object.assign(this.people.get(user) ?? {}, { away: false });
+  }
+
+  /** The person's Slack starts afresh, or they move to their phone, and so loses their private messages. */
+  reload(user: string): void {
+    const workspace = this.#workspace;
+    for (const message of workspace.ephemerals.values()) if (message.onlyFor === user) workspace.remove(message);
+  }
+
   /** By default public, with the bot and everyone of T1. Change `members` of the result to invite or remove. */
   addChannel(id: string, options: { kind?: T.Channel['kind']; members?: string[]; shared?: boolean } = {}): T.Channel {
     const members = options.members ?? [...this.people.keys()].filter((user) => this.#workspace.teamOf(user) === TEAM);
@@ -255,7 +271,7 @@ export class SlackSandbox {
     return this.#workspace.history(channel).map((message) => seeMessage(this.#workspace, message));
   }
 
-  /** One person's or everyone's, oldest first. One posted to a thread that had no reply yet is never shown. */
+  /** One person's or everyone's, oldest first. One that came while they were away, or in a thread with no reply, is never shown. */
   ephemerals(user?: string): T.SeenMessage[] {
     const all = [...this.#workspace.ephemerals.values()];
     return all.filter((it) => !user || it.onlyFor === user).map((it) => seeMessage(this.#workspace, it));

@@ -68,6 +68,8 @@ export interface Person {
   /** Such as Europe/Berlin. */
   tz?: string;
   deactivated?: boolean;
+  /** Not active: no private message reaches them. */
+  away?: boolean;
   guest?: boolean;
   bot?: boolean;
 }

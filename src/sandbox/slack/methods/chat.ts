@@ -77,8 +77,6 @@ function postEphemeral(workspace: Workspace, args: Json): Json {
   if (!workspace.visible(channel).members.has(onlyFor)) refuse('user_not_in_channel');
   const content = contentOf(workspace, args);
   const threadTs = optional(args, 'thread_ts');
-  // Slack accepts one for a thread that has no reply yet, and shows it to nobody.
-  if (threadTs && workspace.replies(channel, threadTs).length === 0) return { message_ts: workspace.nextTs() };
   return { message_ts: postAsBot(workspace, { ...content, channel, threadTs, onlyFor }).ts };
 }
 

@@ -1,0 +1,19 @@
+import type { Audience } from '../slack/audience.js';
+import type { Message } from '../slack/message.js';
+import type { AnyEntry } from './entries.js';
+import type { Lane } from './lane.js';
+
+/** Where the sender of an entry is looking. */
+export function senderOf(lane: Lane, { kind, user, channel, ts, responseUrl, receivedAt }: AnyEntry): Audience {
+  const audience = lane.audienceOf({ by: { id: user }, channel, at: receivedAt ?? Date.now() });
+  // Their own message, or the one whose button they pressed, may be the reply that the lane does not know of.
+  const isInThread = ts ? ts !== audience.root : audience.isInThread || (kind === 'click' && !responseUrl);
+  return { ...audience, isInThread: !!audience.root && isInThread, responseUrl, replaces: kind === 'click' };
+}
+
+export async function giveAnswer(lane: Lane, audience: Audience, answer: Message): Promise<void> {
+  await lane.whisper(audience, answer).catch((error: unknown) => {
+    lane.signal.throwIfAborted();
+    lane.log.warn({ err: error }, 'a private answer could not be given');
+  });
+}
