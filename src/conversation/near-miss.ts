@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { contentSchema } from '../slack/events/content.js';
 import { actions, plain, section, type Message } from '../ui/blocks.js';
 import type { Buttons } from '../ui/buttons.js';
+import { bareWords } from '../ui/normalise.js';
 import { pack } from '../ui/pack.js';
-import { bareWords } from './typed-text.js';
 
 /** What people type for a command that has another name. */
 const OTHER_NAMES: Record<string, string> = { revert: 'undo', app: 'apps' };

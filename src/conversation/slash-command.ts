@@ -6,14 +6,15 @@ import { defineSpec } from '../runtime/spec.js';
 import { textContent } from '../slack/events/content.js';
 import type { Message } from '../slack/message.js';
 import { say } from '../ui/answers.js';
+import { bareWords } from '../ui/normalise.js';
 import type { Call, Command } from './command.js';
 import type { Desk, DeskLane } from './desk.js';
 import { threadEntry, type CommandEntry } from './entries.js';
 import { linkedApp } from './linked-app.js';
 import { hintSchema, nearestWord, renderHint, splitWord } from './near-miss.js';
-import { isStopWithReason, stoppingEverywhere } from './stop-everywhere.js';
-import { meansStop } from './stop-words.js';
-import { bareWords, namedText, typedText } from './typed-text.js';
+import { hasAnythingToStop, stoppingEverywhere } from './stop-everywhere.js';
+import { stopIn } from './stop-words.js';
+import { namedText, typedText } from './typed-text.js';
 import { withRestUnsent } from './words.js';
 
 const HINTS = defineSpec({ name: 'hints', uses: [], deskPanel: hintSchema });
@@ -79,9 +80,9 @@ export function commandKinds(commands: Command[], words: string[], help: Message
       const access = (await command.access?.(desk, call)) ?? { may: command.may, anyApp: command.anyApp };
       return { ifRefused: command.ifRefused, ...access, run: () => command.run(desk, { ...call, app: access.app }) };
     }
-    if (meansStop(bareWords(text))) return stoppingEverywhere(desk, user);
-    if (await isStopWithReason(desk, user, typedText(desk, text)))
-      return withRestUnsent(stoppingEverywhere(desk, user));
+    const stop = stopIn(typedText(desk, text));
+    if (stop && (!stop.hasMore || (await hasAnythingToStop(desk, user))))
+      return withRestUnsent(stoppingEverywhere(desk, user), stop);
     if (!rest && ['', 'help', 'ask'].includes(word)) return answering(help);
     const meant = await meantWord(desk, word, call);
     if (!meant) return askingByLink(desk, text, visitor);

@@ -9,21 +9,19 @@ import { say } from '../ui/answers.js';
 import { plural } from '../ui/blocks.js';
 import { OUTLASTING, RUNNING } from './boards.js';
 import { threadEntry } from './entries.js';
-import { isStopWithMore, meansStop } from './stop-words.js';
-import { bareWords } from './typed-text.js';
+import { isSureStop, stopIn } from './stop-words.js';
 
 const MOST_THREADS = 1_000;
 
 /** A stop is noted for the gate as it arrives. That touches only the person's own writes, and so needs no look-up. */
 export async function noteStopEverywhere({ store, chat }: Services, user: string, text: string): Promise<void> {
   if (text.length > 100) return;
-  const words = bareWords(decodeText(withBotUser(text, chat.identity), { ...chat.identity, users: new Map() }));
-  if (meansStop(words) && words.includes('stop')) await noteStop(store, user);
+  const typed = decodeText(withBotUser(text, chat.identity), { ...chat.identity, users: new Map() });
+  if (isSureStop(stopIn(typed))) await noteStop(store, user);
 }
 
-/** Outside a thread, "stop, wrong app" is a stop only while the person has something that it could mean. */
-export async function isStopWithReason(lane: Lane, user: string, text: string): Promise<boolean> {
-  if (!isStopWithMore(text)) return false;
+/** Outside a thread, "cancel" or "stop, wrong app" is a stop only while the person has something that it could mean. */
+export async function hasAnythingToStop(lane: Lane, user: string): Promise<boolean> {
   const threads = await Promise.all([RUNNING, OUTLASTING].map((board) => board.read(lane.services.store, user, 1)));
   return threads.flat().length > 0;
 }

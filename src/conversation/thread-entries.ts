@@ -12,8 +12,8 @@ import { recall } from './recall.js';
 import type { MessageBody } from './request.js';
 import { applyDeletion, isNewMessage } from './revisions.js';
 import { applyMembership } from './shut-out.js';
-import { isStopWithReason, stoppingEverywhere } from './stop-everywhere.js';
-import { isStopWithMore } from './stop-words.js';
+import { hasAnythingToStop, stoppingEverywhere } from './stop-everywhere.js';
+import { stopIn } from './stop-words.js';
 import { isAnythingAfoot, stopping } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
 import { typedText } from './typed-text.js';
@@ -63,9 +63,10 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   const first = isPressing ? undefined : await recall(thread, ts, { mayGoOn: word !== STOP_WORD });
   const text = typedText(thread, content.text);
   const action = word && (await obeying(thread, word, visitor, isAtTop));
-  if (action) return isStopWithMore(text) ? withRestUnsent(action) : action;
-  if (isAtTop && (await isStopWithReason(thread, visitor.id, text)))
-    return withRestUnsent(stoppingEverywhere(thread, visitor.id));
+  const stop = stopIn(text);
+  if (action) return withRestUnsent(action, stop);
+  if (isAtTop && stop && (stop.hasMore || hasOnlyText(content)) && (await hasAnythingToStop(thread, visitor.id)))
+    return withRestUnsent(stoppingEverywhere(thread, visitor.id), stop);
   if (isAtTop && hasOnlyText(content) && !text.trim()) return answering(thread.registry.help);
   return (
     choosingByName(thread, bareMessage(thread, content), visitor) ??

@@ -29,15 +29,6 @@ export async function namedText(lane: LaneContext, text: string): Promise<string
   return typedText(lane, text, new Map(names));
 }
 
-/** A message that is one word or phrase, as typed in any case, with any quotes or final punctuation. */
-export function bareWords(text: string): string {
-  return text
-    .slice(0, 200)
-    .toLowerCase()
-    .replace(/^[\s`*_"'“”‘’/]+|[\s`*_"'“”‘’.!?]+$/g, '')
-    .replace(/[\s,]+/g, ' ');
-}
-
 export function quote(text: string): string {
   return text.replace(/^/gm, '> ');
 }

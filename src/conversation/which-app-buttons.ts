@@ -2,12 +2,12 @@ import { answering, Refused, type Action, type Answer, type Visitor } from '../r
 import { panelMaker, type Press } from '../runtime/panels.js';
 import { say, STALE } from '../ui/answers.js';
 import { appTitle } from '../ui/app-label.js';
+import { named } from '../ui/normalise.js';
 import { enqueue } from './asking.js';
 import { currentContent } from './current-words.js';
 import { relink } from './recall.js';
 import type { MessageBody } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
-import { bareWords } from './typed-text.js';
 import { openQuestions, renderWhichApp, WHICH_APP, type WhichApp } from './which-app.js';
 
 /** Only its author knows what a message meant, so not even an editor may answer for them. */
@@ -61,11 +61,11 @@ function choosing(
   return { may: 'ask', app: app.name, check, run };
 }
 
-/** People answer a question by typing, too. Kept as a request, the app's name would go to Arc. Takes `bareWords`. */
+/** People answer a question by typing, too. Kept as a request, the app's name would go to Arc. */
 export function choosingByName(thread: ThreadLane, words: string, visitor: Visitor): Action | undefined {
   const question = openQuestions(thread).find(({ asker }) => asker.id === visitor.id);
-  const [app, namesake] = question?.apps.filter(({ label }) => bareWords(label) === words) ?? [];
-  if (!question || !words || !app || namesake) return undefined;
+  const [app, namesake] = named(question?.apps ?? [], words, ({ label }) => [label]);
+  if (!question || !app || namesake) return undefined;
   return choosing(thread, question, { visitor, index: question.apps.indexOf(app) });
 }
 

@@ -2,13 +2,14 @@ import { answering, type Action, type Answer, type Visitor } from '../runtime/ac
 import type { Content } from '../slack/events/content.js';
 import { mentionedIds } from '../slack/events/message-text.js';
 import { say } from '../ui/answers.js';
+import { bareWords } from '../ui/normalise.js';
 import type { Word } from './command.js';
 import { splitWord } from './near-miss.js';
 import { stoppingEverywhere } from './stop-everywhere.js';
-import { isStopWithMore, meansStop } from './stop-words.js';
+import { isSureStop, stopIn, type StopSaid } from './stop-words.js';
 import { isAnythingAfoot, stopping } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
-import { bareWords, typedText } from './typed-text.js';
+import { typedText } from './typed-text.js';
 
 export const STOP_WORD: Word<ThreadLane> = {
   word: 'stop',
@@ -21,8 +22,9 @@ const REST_UNSENT = say(
   'Your message was taken as Stop, so the rest of it was not sent to Arc. If that is a request, send it by itself.',
 );
 
-/** For a stop that came with more words. */
-export function withRestUnsent(stop: Action): Action {
+/** A stop that came with more words says what became of them. */
+export function withRestUnsent(stop: Action, said: StopSaid | undefined): Action {
+  if (!said?.hasMore) return stop;
   async function run(): Promise<Answer> {
     const answer = await stop.run();
     return answer ? { ...answer, blocks: [...answer.blocks, ...REST_UNSENT.blocks] } : REST_UNSENT;
@@ -45,16 +47,20 @@ export function bareMessage(thread: ThreadLane, content: Content): string {
   return hasOnlyText(content) && content.text.length < 100 ? bareWords(typedText(thread, content.text)) : '';
 }
 
+function isStop(thread: ThreadLane, content: Content): boolean {
+  const said = stopIn(typedText(thread, content.text));
+  if (!said || !(said.hasMore || hasOnlyText(content))) return false;
+  if (isSureStop(said)) return true;
+  // With nothing to stop, "cancel" or "Stop, and transfer the caller" may be the answer to a question of Arc's.
+  const isAfoot = said.strength === 'everyday' ? thread.isBusy || thread.queue.length > 0 : isAnythingAfoot(thread);
+  return isAfoot || (said.hasMore && thread.arrivals.has((entry) => 'content' in entry && entry.content !== content));
+}
+
 /** The command that a message is, if it is one. */
 export function wordIn(thread: ThreadLane, content: Content): Word<ThreadLane> | undefined {
+  if (isStop(thread, content)) return STOP_WORD;
   const words = bareMessage(thread, content);
-  // With nothing to stop, "cancel" may be the answer to a question of Arc's.
-  const isRunning = isAnythingAfoot(thread);
-  if (meansStop(words) && (isRunning || words.includes('stop'))) return STOP_WORD;
-  // Likewise "Stop, and transfer the caller".
-  const isAsked = isRunning || thread.arrivals.has((entry) => 'content' in entry && entry.content !== content);
-  if (isAsked && isStopWithMore(typedText(thread, content.text))) return STOP_WORD;
-  const name = words.replace(/^please | please$/, '').replace(/[ -]/, '');
+  const name = words.replace(/^please | please$/, '').replace(' ', '');
   return thread.registry.words.find(({ word }) => word === name);
 }
 

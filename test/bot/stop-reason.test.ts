@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
-import { isStopWithMore } from '../../src/conversation/stop-words.js';
+import { stopIn } from '../../src/conversation/stop-words.js';
 import type { Turn } from '../../src/sandbox/google/index.js';
 import { personal } from '../sign-in/personal.js';
 import { world } from '../world.js';
 import { approving } from './approving.js';
 
+const isStopWithMore = (text: string) => !!stopIn(text)?.hasMore;
 const endless = (turn: Turn) => (turn.text('Partial'), turn.wait());
 
 test.each([

@@ -4,8 +4,8 @@ import { unwrap } from '../../runtime/migrations/index.js';
 import type { Owner } from '../../studio/owner/owner.js';
 import type { Job } from '../../studio/owner/record.js';
 import { threadEntry } from '../entries.js';
-import { isStopWithMore, meansStop } from '../stop-words.js';
-import { bareWords, typedText } from '../typed-text.js';
+import { stopIn } from '../stop-words.js';
+import { typedText } from '../typed-text.js';
 
 const waiting = z.union([threadEntry, commonEntry]);
 
@@ -16,7 +16,6 @@ export async function isBeingCalledOff(owner: Owner, { id, where }: Job): Promis
     const entry = waiting.safeParse(unwrap(value).value).data;
     if (entry?.kind === 'click') return entry.panelId === id && entry.verb === 'cancel';
     if (entry?.kind !== 'message') return entry?.kind === 'stop';
-    const text = typedText(owner, entry.content.text);
-    return meansStop(bareWords(text)) || isStopWithMore(text);
+    return !!stopIn(typedText(owner, entry.content.text));
   });
 }

@@ -1,7 +1,8 @@
 import { messageOf, type Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
-import { bareWords, typedText } from '../../conversation/typed-text.js';
+import { typedText } from '../../conversation/typed-text.js';
 import { say } from '../../ui/answers.js';
+import { normalise } from '../../ui/normalise.js';
 import { isExpired, isPlainMessage, moveCard, sendingCard } from './cards.js';
 import { APPROVALS, guardsAction, isWaiting, type CardPanel } from './spec.js';
 
@@ -12,7 +13,9 @@ const YES =
 const POLITE = /\b(?:i|it|that|do|for|ahead|please|pls|thing|thanks|thank you|to me)\b|:skin-tone-\d:|[^\p{L}\d]/gu;
 
 function isBareYes(text: string): boolean {
-  const words = bareWords(text);
+  const words = normalise(text.slice(0, 100))
+    .toLowerCase()
+    .replaceAll(/^_+|_+$/g, '');
   const rest = words.replace(YES, ' ');
   return rest !== words && text.length < 100 && rest.replace(POLITE, '') === '';
 }

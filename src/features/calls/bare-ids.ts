@@ -1,11 +1,13 @@
+import { normalise } from '../../ui/normalise.js';
+
 // A call's id is whatever the caller's side made up, so a word can only be guessed to be one. Google has the last word.
 
 /** With its dots, so that a file's name or a version is one word. */
 const WORD = /[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?/g;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 /** What stands before an id: "call", "Call ID:", "conversation #". Arc's own tool calls have ids too. */
-const CUE = /(?<!(?:tool|function|api)[\s_-])\b(?:call|conversation)s?(?:[\s_-]?ids?)?(?: is)?[\s:=#*_`"'“”‘’„«「(]+$/i;
-const OPENING_QUOTE = /[`"'“”‘’„«「]$/;
+const CUE = /(?<!(?:tool|function|api)[\s_-])\b(?:call|conversation)s?(?:[\s_-]?ids?)?(?: is)?[\s:=#*_`"'(]+$/i;
+const OPENING_QUOTE = /[`"']$/;
 const CUE_CHARS = 40;
 const [LEAST_CHARS, MOST_CHARS] = [5, 128];
 
@@ -23,18 +25,16 @@ function looksGenerated(word: string): boolean {
   return UUID.test(word) || word.split(/[_-]/).some((part) => isMixed(part) && isRandom(part));
 }
 
-/** Without addresses, paths and mentions, and with the hyphens that a word processor has replaced. */
+/** Without addresses, paths and mentions. */
 function plainWords(text: string): string {
-  return text
-    .normalize('NFKC')
-    .replace(/\p{Cf}/gu, '')
-    .replace(/[\u2010-\u2013]/g, '-')
-    .replace(/[!-~]+/g, (run) => (/[/@]/.test(run) ? '|' : run));
+  return normalise(text)
+    .replace(/[!-~]+/g, (run) => (/[/@]/.test(run) ? '|' : run))
+    .replace(/\.{2,}/g, ' ');
 }
 
 /** The words of a text that may be ids of calls, the likeliest first. An id that opens a thread by itself is meant as one. */
 export function bareIdsIn(text: string, opensThread = false): BareId[] {
-  const plain = plainWords(text).replace(/\.{2,}/g, ' ');
+  const plain = plainWords(text);
   const words = [...plain.matchAll(WORD)];
   const found = words.flatMap(({ 0: id, index }) => {
     if (id.length < LEAST_CHARS || id.length > MOST_CHARS || id.includes('.') || !/\d/.test(id)) return [];

@@ -1,7 +1,8 @@
 import { messageOf, textBodyOf } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn, TurnEnd } from '../../conversation/turn.js';
-import { bareWords, typedText } from '../../conversation/typed-text.js';
+import { typedText } from '../../conversation/typed-text.js';
+import { bareWords } from '../../ui/normalise.js';
 import { titleOf } from './bring.js';
 import { CALLS } from './spec.js';
 
@@ -12,7 +13,7 @@ const TYPED = /^(?:please )?make (?:this|it|that|these)(?: calls?)?(?: into| a| 
 
 function asksForTest(thread: Thread, { request }: Turn): boolean {
   const words = textBodyOf(request)?.text ?? typedText(thread, messageOf(request)?.content.text ?? '');
-  return TYPED.test(bareWords(words));
+  return TYPED.test(bareWords(words.slice(0, 200)));
 }
 
 /** Some turns later, "this" could be the fix. The call is not read again, so whoever may ask here can press. */

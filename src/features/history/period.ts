@@ -1,6 +1,7 @@
 import { DAY_MS } from '../../process/timing.js';
 import type { Period } from '../../studio/journal/coverage.js';
 import { JOURNAL_DAYS, startOfDay } from '../../studio/journal/pages.js';
+import { bareName, bareWords, normalise } from '../../ui/normalise.js';
 
 // Periods are whole days in UTC, so that two people who export the same one get the same rows.
 
@@ -51,8 +52,10 @@ function named(parts: string[], now: number): Period | undefined {
 
 /** The day, month, quarter or year that somebody has typed, or why it is none. */
 function parseDate(typed: string, now: number): Period | string {
-  const text = typed.toLowerCase();
-  const parts = text.split(/[\s,./\-‐–]+/).filter(Boolean);
+  // As in "2026年7月1日".
+  const parts = bareWords(typed)
+    .split(/[ 年月日년월일]+/)
+    .filter(Boolean);
   const shape = parts.join(' ');
   const [a = 0, b = 0, c = 0] = parts.map(Number);
   const unknown = `“${typed.slice(0, 60)}” is not a date that the bot knows. ${EXAMPLES}`;
@@ -65,7 +68,7 @@ function parseDate(typed: string, now: number): Period | string {
     return months(Number(/20\d\d/.exec(shape)?.[0]), 3 * (Number(/q(\d)/.exec(shape)?.[1]) - 1), 3);
   if (!/^\d\d? \d\d? 20\d\d$/.test(shape)) return named(parts, now) ?? unknown;
   // Those who write dots put the day first.
-  const [dayFirst, monthFirst] = [dayOf(c, b - 1, a), text.includes('.') ? undefined : dayOf(c, a - 1, b)];
+  const [dayFirst, monthFirst] = [dayOf(c, b - 1, a), bareName(typed).includes('.') ? undefined : dayOf(c, a - 1, b)];
   if (dayFirst && monthFirst && a !== b) return `“${typed}” could have the day or the month first. ${EXAMPLES}`;
   return dayFirst ?? monthFirst ?? unknown;
 }
@@ -73,7 +76,7 @@ function parseDate(typed: string, now: number): Period | string {
 /** From the start of one typed date to the end of another, or why that is no period. Either may be left open. */
 export function parsePeriod(first: string, last: string, now: number): Period | string {
   const all = lastDays(now, JOURNAL_DAYS);
-  const [start, end] = [first.trim(), last.trim()].map((typed) => (typed ? parseDate(typed, now) : all));
+  const [start, end] = [first.trim(), last.trim()].map((typed) => (normalise(typed) ? parseDate(typed, now) : all));
   if (typeof start !== 'object') return start ?? EXAMPLES;
   if (typeof end !== 'object') return end ?? EXAMPLES;
   if (start.from > now) return 'That period has not begun yet.';
