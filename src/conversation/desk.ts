@@ -14,7 +14,7 @@ export interface Desk extends LaneContext {
   /** A command has no message of its own, so one is posted for its thread. Resolves to that message's `ts`. */
   postRoot(text: string, link?: Notice['link']): Promise<string>;
   /** Posts in the channel, once for each `key`. Throws `Refused` where the bot cannot post. */
-  announce(key: string, text: string): Promise<string>;
+  announce(key: string, text: string, times?: number[]): Promise<string>;
   /** Gives an entry to a thread of this channel. Doing so twice counts once. */
   handOver<Entry>(root: string, schema: z.ZodType<Entry>, entry: NoInfer<Entry>): Promise<void>;
 }
@@ -32,8 +32,8 @@ export class DeskLane extends Lane<z.output<typeof deskRecord> & LaneRecord> imp
     return this.#show({ type: 'notice', id: this.record.rootId, text, link });
   }
 
-  announce(key: string, text: string): Promise<string> {
-    return this.#show({ type: 'notice', id: `${this.id}/${key}`, text });
+  announce(key: string, text: string, times?: number[]): Promise<string> {
+    return this.#show({ type: 'notice', id: `${this.id}/${key}`, text, times });
   }
 
   async #show(fresh: Notice): Promise<string> {

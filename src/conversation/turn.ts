@@ -40,7 +40,7 @@ export interface Turn {
   /** If the ended reply has nothing to say but its foot, it is not shown, and the caller's panel ends the turn. */
   handOver(): { worked?: string; namesApp: boolean } | undefined;
   /** Adds a line under the reply. */
-  note(text: string): void;
+  note(text: string, time?: number): void;
   /** Offers a request under the answer, beside Arc's own suggestions. Call it from `turnEnded`. */
   offer(text: string): void;
   /**

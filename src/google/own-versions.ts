@@ -7,7 +7,7 @@ const DESCRIPTIONS = {
 };
 const DISPLAY_NAME = /^arc-slack \d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 const FOR_RELEASE = 'Saved for a release from Slack.';
-const RELEASE_NAME = /^Release \d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
+const RELEASE_NAME = /^Release \d{4}-\d\d-\d\d \d\d:\d\d:\d\d( UTC)?$/;
 const ASKER = /^(?: Asked by .{1,100}: https?:\/\/\S+)?$/;
 
 export interface VersionLabels {
@@ -31,10 +31,9 @@ export function ownLabels(occasion: keyof typeof DESCRIPTIONS, asker: string, th
   };
 }
 
-/** The time is in UTC. */
 export function releaseLabels(asker: string, threadUrl: string): VersionLabels {
   return {
-    displayName: `Release ${new Date().toISOString().slice(0, 19).replace('T', ' ')}`,
+    displayName: `Release ${new Date().toISOString().slice(0, 19).replace('T', ' ')} UTC`,
     description: described(FOR_RELEASE, asker, threadUrl),
   };
 }

@@ -53,7 +53,7 @@ export interface LaneContext {
   labelOf(app: string, principal: Principal): AppLabel;
   newPanelId(): string;
   /** Says something that never changes and has no buttons. */
-  notice(text: string, link?: { url: string; label: string }): void;
+  notice(text: string, link?: { url: string; label: string }, times?: number[]): void;
   /** Whoever caused some work here. It names the lane's thread only to somebody who acted in its channel. */
   audienceOf(cause: { by: Pick<Actor, 'id'>; channel: string; at?: number }): Audience;
   /** When this person acted here, if nobody has since and the lane has been held all the while. */

@@ -182,8 +182,8 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
     return this.panels.newId();
   }
 
-  notice(text: string, link?: Notice['link']): void {
-    const notice: Notice = { type: 'notice', id: this.newPanelId(), text, link };
+  notice(text: string, link?: Notice['link'], times?: number[]): void {
+    const notice: Notice = { type: 'notice', id: this.newPanelId(), text, link, times };
     this.panels.display.show(notice);
   }
 

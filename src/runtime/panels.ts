@@ -3,7 +3,7 @@ import type { Actor } from '../access/policy.js';
 import type { FormAnswer } from '../slack/events/intake.js';
 import type { Message } from '../slack/message.js';
 import type { Growing, Panel, View } from '../slack/writers/view.js';
-import { context, link, markup, plain, section } from '../ui/blocks.js';
+import { context, link, markup, withTimes } from '../ui/blocks.js';
 import { buttonsFor, type Buttons } from '../ui/buttons.js';
 import { inForm } from '../ui/fallback.js';
 import type { FormAddress } from '../ui/forms.js';
@@ -103,13 +103,15 @@ export const noticeSchema = z.object({
   id: z.string(),
   text: z.string(),
   link: z.object({ url: z.string(), label: z.string() }).optional(),
+  /** The times that the bot wrote into the text. */
+  times: z.array(z.number()).optional(),
 });
 export type Notice = z.output<typeof noticeSchema>;
 
 export const noticeKind = panelMaker<unknown>()({
   render(notice: Notice): Message[] {
     const links = notice.link ? [context(markup(link(notice.link.url, notice.link.label)))] : [];
-    return pack(notice.text, [], [section(plain(notice.text)), ...links]);
+    return pack(notice.text, [], [withTimes(notice.text, notice.times), ...links]);
   },
   buttons: {},
 });

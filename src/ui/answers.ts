@@ -2,13 +2,14 @@ import type { KnownBlock } from '@slack/types';
 import type { Actor, Refusal } from '../access/policy.js';
 import { UNKNOWN_APP, type AppRules, type Rules } from '../access/rules.js';
 import { isDm } from '../slack/place.js';
-import { escape, markup, notification, oneLine, plain, section, type Message } from './blocks.js';
+import { escape, markup, notification, oneLine, plain, section, withTimes, type Message } from './blocks.js';
 import { explain } from './failure.js';
 
 // Private answers: only the person who acted sees them, and Slack notifies nobody of a mention in them.
 
-export function say(text: string): Message {
-  return { text: notification(text), blocks: [section(plain(text))] };
+/** `times` are those that the bot wrote into it. */
+export function say(text: string, times?: number[]): Message {
+  return { text: notification(text), blocks: [withTimes(text, times)] };
 }
 
 /** For a word that only bridges a wait, or points to what the person gets anyway. */

@@ -1,4 +1,4 @@
-import type { Button, KnownBlock, MrkdwnElement, PlainTextElement } from '@slack/types';
+import type { Button, KnownBlock, MrkdwnElement, PlainTextElement, RichTextElement } from '@slack/types';
 import { escape, type Message } from '../slack/message.js';
 import { LIMITS } from './limits.js';
 
@@ -41,11 +41,14 @@ export function link(url: string, label: string): string {
   return `<${escape(url).replaceAll('|', '%7C')}|${escape(oneLine(label, 100))}>`;
 }
 
-/** Slack shows this in each reader's time zone. */
+const TIME_FORMAT = '{date_short_pretty} {time}';
+
+/** For our own markup. Slack shows it in each reader's time zone. */
 export function localTime(ms: number): string {
-  return `<!date^${Math.floor(ms / 1000)}^{date_short_pretty} {time}|${utcTime(ms)}>`;
+  return `<!date^${Math.floor(ms / 1000)}^${TIME_FORMAT}|${utcTime(ms)}>`;
 }
 
+/** For whatever Slack cannot put into the reader's zone: Markdown, files, labels and text for Arc. */
 export function utcTime(time: number | string): string {
   const date = new Date(time);
   return Number.isNaN(date.getTime()) ? 'an unknown time' : `${date.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
@@ -67,6 +70,27 @@ export function section(text: PlainTextElement | MrkdwnElement): KnownBlock {
 
 export function context(...elements: (PlainTextElement | MrkdwnElement)[]): KnownBlock {
   return { type: 'context', elements };
+}
+
+/**
+ * Anybody's text, into which the bot has written `times` with `utcTime`. Those are shown in each reader's zone, and
+ * nothing else is parsed. Without any, it is an `ordinary` block.
+ */
+export function withTimes(
+  text: string,
+  times: (number | undefined)[] = [],
+  ordinary: (text: PlainTextElement) => KnownBlock = section,
+): KnownBlock {
+  const whole = plain(text);
+  const written = new Map(times.flatMap((ms) => (ms !== undefined && Number.isFinite(ms) ? [[utcTime(ms), ms]] : [])));
+  const pieces = written.size > 0 ? whole.text.split(new RegExp(`(${[...written.keys()].join('|')})`)) : [];
+  if (pieces.length < 2) return ordinary(whole);
+  const elements = pieces.filter(Boolean).map((piece): RichTextElement => {
+    const ms = written.get(piece);
+    if (ms === undefined) return { type: 'text', text: piece };
+    return { type: 'date', timestamp: Math.floor(ms / 1000), format: TIME_FORMAT, fallback: piece };
+  });
+  return { type: 'rich_text', elements: [{ type: 'rich_text_section', elements }] };
 }
 
 export function actions(...buttons: Button[]): KnownBlock[] {

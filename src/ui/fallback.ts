@@ -1,4 +1,4 @@
-import type { KnownBlock } from '@slack/types';
+import type { KnownBlock, RichTextBlock } from '@slack/types';
 import { asEndOfReply, escape, type Form, type Message } from '../slack/message.js';
 import { context, plain, section } from './blocks.js';
 import { figuresOf } from './chart.js';
@@ -26,8 +26,14 @@ function pieces(text: string, fitting: (text: string) => string): string[] {
   return [...all, rest].filter((piece) => piece.trim());
 }
 
+function wordsOf({ elements }: RichTextBlock): string {
+  const leaves = elements.flatMap((each) => (each.type === 'rich_text_section' ? each.elements : []));
+  return leaves.map((leaf) => (leaf.type === 'date' ? leaf.fallback : leaf.type === 'text' ? leaf.text : '')).join('');
+}
+
 function escapedText(block: KnownBlock, source: string): string[] {
   if (block.type === 'markdown') return [escape(source)];
+  if (block.type === 'rich_text') return [escape(wordsOf(block))];
   const parts = block.type === 'section' ? [block.text, ...(block.fields ?? [])] : [];
   return (block.type === 'context' ? block.elements : parts).flatMap((part) => {
     if (part?.type === 'mrkdwn') return [part.text];

@@ -1,7 +1,10 @@
 import { createServer } from 'node:http';
 import { once } from 'node:events';
+import iconv from 'iconv-lite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { world } from '../world.js';
+
+const BINARY = Buffer.from(Array.from({ length: 1_024 }, (_, at) => at % 256));
 
 const attached = (w: Awaited<ReturnType<typeof world>>, turn = 0) =>
   w.google.turns[turn].request.attachments.map((file) => [
@@ -24,7 +27,7 @@ describe('files', () => {
     expect(attached(w)).toEqual([
       ['Calls.csv', 'text/csv', 'a,b'],
       ['agent.yaml.txt', 'text/plain', 'a: 1'],
-      ['my tool_.py.txt', 'text/plain', 'x = 1'],
+      ['my tool?.py.txt', 'text/plain', 'x = 1'],
       ['page.html', 'text/html', '<p>real</p>'],
     ]);
     w.slack.say({ thread, files: files.slice(0, 1) });
@@ -38,7 +41,7 @@ describe('files', () => {
     const thread = w.slack.say({
       text: '@Arc look',
       files: [
-        { name: 'movie.mp4', content: 'x', mimetype: 'video/mp4' },
+        { name: 'movie.mp4', content: BINARY, mimetype: 'video/mp4' },
         { name: 'big.pdf', content: 'x', mimetype: 'application/pdf', extra: { size: 21 * 2 ** 20 } },
         { name: 'liar.pdf', content: Buffer.alloc(21 * 2 ** 20), mimetype: 'application/pdf', extra: { size: 1 } },
         ...good,
@@ -51,6 +54,66 @@ describe('files', () => {
         /movie.mp4: Arc cannot read.*big.pdf: it is larger than 20 MB.*liar.pdf: it is larger.*5.txt: a message takes 5 files/s,
       );
     }
+  });
+
+  test('a file keeps its name on the way to Arc and back, and the name stays text', async () => {
+    const names = ['report (1).csv', '請求書 ١٢.csv', 'a#1?b=c&d+e %20 100%.csv', '<!channel> *x*.csv', '🎉.csv'];
+    const w = await world({
+      google: { script: (turn) => names.forEach((name) => turn.artifact(name, 'x', { via: 'storage' })) },
+    });
+    const thread = w.slack.say({ text: '@Arc look', files: names.map((name) => ({ name, content: 'x' })) });
+    await expect.poll(() => w.slack.files(thread).map(({ name }) => name)).toEqual(names);
+    expect(attached(w).map(([name]) => name)).toEqual(names);
+    expect(w.slack.pings).toEqual([]);
+  });
+
+  test('a name cannot be a path, break a line or be too long for the bucket', async () => {
+    const w = await world();
+    const names = ['../a\\b.csv', 'a\r\nb\u202e.csv', `${'請'.repeat(400)}.csv`];
+    await w.finished(w.slack.say({ text: '@Arc look', files: names.map((name) => ({ name, content: 'x' })) }));
+    expect(attached(w).map(([name]) => name)).toEqual(['.._a_b.csv', 'a__b_.csv', `${'請'.repeat(199)}….csv`]);
+  });
+
+  test('text is known by its bytes, whatever the file is called', async () => {
+    const w = await world();
+    const mimetype = 'application/octet-stream';
+    const files = [
+      { name: 'Dockerfile', content: 'FROM node', mimetype },
+      { name: '.env.local', content: 'A=1', mimetype },
+      { name: 'main.ts', content: 'let a', mimetype: 'video/mp2t' },
+      { name: 'build.log', content: '\x1b[31mred\x1b[0m', mimetype: 'text/plain' },
+      { name: 'core', content: BINARY, mimetype },
+    ];
+    await w.shown(w.slack.say({ text: '@Arc look', files }), /core: Arc cannot read this kind of file/);
+    expect(attached(w)).toEqual(files.slice(0, 4).map(({ name, content }) => [`${name}.txt`, 'text/plain', content]));
+  });
+
+  test.each([
+    ['windows-1252', 'Grüße aus Köln'],
+    ['windows-1252', 'Preis: 5 € – “gut”\r\n'],
+    ['shift_jis', 'こんにちは'],
+    ['shift_jis', '田中,カードを紛失しました。再発行をお願いします①\r\n'.repeat(30_000)],
+    ['utf-16', 'Grüße, こんにちは'],
+    ['utf-16be', 'Grüße aus Köln'],
+    ['windows-1256', 'مرحبا بكم في البنك'],
+    ['utf-8', `${'a,b\n'.repeat(60_000)}Grüße 👍`],
+  ])('Arc reads the same words from %s, sample %#', async (encoding, words) => {
+    const w = await world();
+    const files = [iconv.encode(words, encoding), Buffer.from(`\ufeff${words}`)].map((content) => ({
+      name: 'calls.csv',
+      content,
+      mimetype: 'text/csv',
+    }));
+    await w.finished(w.slack.say({ text: '@Arc look', files }));
+    expect(attached(w).map(([, , text]) => text === words)).toEqual([true, true]);
+  });
+
+  test('an export is named after its session', async () => {
+    const w = await world();
+    const thread = w.ask('Why do refunds fail?');
+    await w.finished(thread);
+    w.slack.say({ text: '@Arc export', thread });
+    await expect.poll(() => w.slack.files(thread).map(({ name }) => name)).toEqual(['Why do refunds fail?.md']);
   });
 
   test('a login page is not passed on as the file', async () => {

@@ -202,7 +202,7 @@ test('typed dates choose the period, and a bad one is handed back', async () => 
   }
   expect(await typed('soon', day)).toMatch(/“soon” is not a date.*You wrote/s);
   await typed(day, day);
-  expect(await lastFile(w)).toMatchObject({ name: expect.stringContaining(`${day}-to-${day}.csv`), rows: [{}] });
+  expect(await lastFile(w)).toMatchObject({ name: expect.stringContaining(`${day} to ${day}.csv`), rows: [{}] });
 });
 
 test('a bad date is handed back in the DM, where the bot is not in the channel', async () => {

@@ -265,7 +265,9 @@ test('one request takes 25 differences and 60,000 characters, and what was not s
   await send({ boxes_2: '20' });
   const thread = await w.threadIn();
   await w.shown(thread, '0 of 9 differences arrived');
-  await expect.poll(() => w.slack.files(thread).map(({ name }) => name)).toEqual(['carried-over.diff']);
+  await expect
+    .poll(() => w.slack.files(thread).map(({ name }) => name))
+    .toEqual(['Carried over from dev to prod.diff']);
   expect(w.sent()[0]).toContain('word '.repeat(2_199));
 });
 

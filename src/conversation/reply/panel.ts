@@ -25,6 +25,8 @@ export const replySchema = z.object({
   /** It mentions the asker, whose notification says this. */
   alert: z.string().optional(),
   notes: z.array(z.string()),
+  /** The times that the bot wrote into its notes. */
+  times: z.array(z.number()).optional(),
   /** Requests behind this one. */
   waiting: z.number(),
   /** What Retry would ask for. Its own kind parses it when that is pressed. */

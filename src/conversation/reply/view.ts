@@ -12,6 +12,7 @@ import {
   plain,
   plural,
   section,
+  withTimes,
   type Message,
 } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -203,7 +204,7 @@ function messagesOf(reply: Reply, button: ReplyButtons, pager: Pager): Message[]
       ...turn.consoleCards.flatMap(({ chart }) => (chart ? chartBlocks(chart) : [])).slice(0, LIMITS.charts),
       ...turn.payloads.map(payloadBlock),
       ...(last ? [section(plain(last))] : []),
-      ...notes.map((note) => context(plain(note))),
+      ...notes.map((note) => withTimes(note, reply.times, context)),
       ...replyFoot(workSummary(reply), reply.isAppNamed ? undefined : reply.app),
       ...offers(reply, button),
     ],

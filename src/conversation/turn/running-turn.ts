@@ -124,8 +124,9 @@ export class RunningTurn implements Turn {
     return { worked: workSummary(reply), namesApp: !reply.isAppNamed };
   }
 
-  note(text: string): void {
+  note(text: string, time?: number): void {
     if (!this.reply.notes.includes(text)) this.reply.notes.push(text);
+    if (time) this.reply.times = [...(this.reply.times ?? []), time];
   }
 
   waitFor(line: string | undefined): void {

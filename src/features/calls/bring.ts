@@ -21,6 +21,7 @@ const GUESS_MS = 5_000;
 /** `facts` names the call, its time and its version, and holds none of its words. */
 export interface Given extends CallRef, Transcript {
   kind: 'given';
+  at: number;
   facts: string;
 }
 
@@ -73,7 +74,13 @@ async function read(thread: Thread, turn: Turn, ref: CallRef, signal = turn.sign
   thread.audit({ kind: 'call', ...who, app, reference, outcome: 'read', resources: [`${app}/conversations/${id}`] });
   const transcript = transcriptOf(call);
   if (!transcript.text) return { kind: 'missing', id, reason: 'nothing of it was recorded' };
-  return { kind: 'given', ...ref, ...transcript, facts: await factsOf(thread, turn, ref, call) };
+  return {
+    kind: 'given',
+    ...ref,
+    ...transcript,
+    at: Date.parse(call.startTime),
+    facts: await factsOf(thread, turn, ref, call),
+  };
 }
 
 const MAY_BE = 'it may be too new, past its retention, or not logged';

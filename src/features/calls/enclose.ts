@@ -79,7 +79,8 @@ export async function encloseCalls(thread: Thread, turn: Turn, message: Outgoing
   if (wanted.length === 0) return undefined;
   const calls = await Promise.all(wanted.map(async (each) => ({ each, call: await bringCall(thread, turn, each) })));
   for (const { each, call } of calls)
-    if (call) turn.note(call.kind === 'given' ? forPeople(call) : missingNote(call, each));
+    if (call?.kind === 'given') turn.note(forPeople(call), call.at);
+    else if (call) turn.note(missingNote(call, each));
   const unread = meant.slice(MOST_CALLS).map(({ id }) => id);
   if (unread.length > 0)
     turn.note(`⚠️ A request takes ${MOST_CALLS} calls. Not read: ${oneLine(unread.join(', '), 300)}.`);

@@ -62,6 +62,7 @@ export async function sendWhole(lane: LaneContext, apps: Apps, visitor: Visitor)
   const labels = labelsOf(lane, apps, visitor);
   const text = comparisonFile(labels, drafts);
   const intro = `The drafts of ${appTitle(labels.from)} (+) and ${appTitle(labels.to)} (-), as they are now:`;
-  const lead = text ? await sendPrivateFile(lane, visitor.id, { name: 'drafts.diff', text, intro }) : undefined;
+  const name = `Drafts of ${labels.from.label} and ${labels.to.label}.diff`;
+  const lead = text ? await sendPrivateFile(lane, visitor.id, { name, text, intro }) : undefined;
   return showDrafts(lane, apps, drafts, visitor, lead);
 }

@@ -94,7 +94,7 @@ export function asking(thread: Thread, { choice }: z.output<typeof askedEntry>, 
     state.carry = { from, to, items, panelId };
     show({ type: 'carried', id: panelId, from, to, changes, items });
     const text = diffFile(choice.items, (each) => toSetNote(choice, each, Infinity), titleIn(choice));
-    if (!isWhole(changes)) sendFile(thread, 'carried-over.diff', text);
+    if (!isWhole(changes)) sendFile(thread, `Carried over from ${from.label} to ${to.label}.diff`, text);
     enqueue({ kind: 'carry' }, cause);
   }
   return { may: 'ask', app: to.name, run };

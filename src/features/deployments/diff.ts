@@ -95,7 +95,7 @@ async function sendWhole(desk: Desk, { app, live }: DraftDiff, { by, principal }
   const text = diffFile(await compareStates(reach(desk, app.name, principal), live.version, DRAFT));
   if (!text) return say(`The draft is the same as ${live.title} now.`);
   const intro = `The draft of ${appTitle(app)} as it is now, against ${live.title}:`;
-  return sendPrivateFile(desk, by.id, { name: 'draft.diff', text, intro });
+  return sendPrivateFile(desk, by.id, { name: `Draft of ${app.label}.diff`, text, intro });
 }
 
 export const draftDiffKind = deskPanel({

@@ -41,7 +41,7 @@ export function markPressed(thread: Thread, panel: Progress, offer: Offer, by: A
 }
 
 async function sendResults(thread: Thread, panel: Progress, { run }: Report, { by, principal }: Cause): Promise<void> {
-  sendFile(thread, 'evaluation-results.csv', await resultsCsv(reach(thread, thread.link.app, principal), run));
+  sendFile(thread, 'Evaluation results.csv', await resultsCsv(reach(thread, thread.link.app, principal), run));
   markPressed(thread, panel, 'results', by);
 }
 

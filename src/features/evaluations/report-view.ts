@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { actions, clip, context, plain, section, utcTime } from '../../ui/blocks.js';
+import { actions, clip, context, utcTime, withTimes } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { chartBlocks } from '../../ui/chart.js';
 import { explain } from '../../ui/failure.js';
@@ -31,7 +31,8 @@ function groupBlocks({ group, total, items }: Report['groups'][number], report: 
   const more = total > lines.length ? [`and ${total - lines.length} more`] : [];
   const all = [title, ...lines, ...more];
   const starts = all.map((_, at) => at).filter((at) => at % LINES_PER_BLOCK === 0);
-  return starts.map((at) => section(plain(all.slice(at, at + LINES_PER_BLOCK).join('\n'))));
+  const times = items.map(({ earlierAt }) => earlierAt);
+  return starts.map((at) => withTimes(all.slice(at, at + LINES_PER_BLOCK).join('\n'), times));
 }
 
 function notesOf({ earlier, unmatched, groups, noNames, noReasons, app, pressed }: Report): string[] {
@@ -62,7 +63,7 @@ export function reportBlocks(report: Report, button: Buttons<Offer | 'release'>)
   return [
     ...groups.flatMap((group) => groupBlocks(group, report)),
     ...(chart ? chartBlocks(chart) : []),
-    ...notesOf(report).map((note) => context(plain(note))),
+    ...notesOf(report).map((note) => withTimes(note, [report.unmatched?.at], context)),
     ...actions(...buttons.filter((each) => each !== false)),
   ];
 }

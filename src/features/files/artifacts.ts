@@ -4,14 +4,15 @@ import { shownPart } from '../../conversation/reply/view.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Principal } from '../../google/accounts.js';
 import type { Outline } from '../../google/session.js';
-import { explain, fileName, sendFile } from './deliveries.js';
+import { explain, sendFile } from './deliveries.js';
+import { documentName } from './names.js';
 import { FILES } from './spec.js';
 
 /** The documents of a turn, from their deltas where all of those reached us. */
 function sendArtifacts(thread: Thread, turn: TurnState, principal: Principal): void {
   const { state: files } = thread.part(FILES);
   for (const { id, name: given, mimeType, gcsUri: uri, content, state, intact } of turn.artifacts) {
-    const name = fileName(given, uri, mimeType);
+    const name = documentName(given, uri, mimeType);
     const text = turn.missed && !intact ? undefined : content;
     const source = text === undefined ? uri && { uri, principal } : { text };
     // Announced again, with nothing new.
@@ -30,7 +31,7 @@ export function sendStoredArtifacts(thread: Thread, session: Outline, principal:
   const { state: files } = thread.part(FILES);
   const latest = new Map(session.artifacts.map((artifact) => [artifact.gcsUri, artifact]));
   for (const { id, displayName, gcsUri: uri, mimeType, createTime } of latest.values()) {
-    const name = fileName(displayName, uri, mimeType);
+    const name = documentName(displayName, uri, mimeType);
     const known = files.revisions[uri];
     if (createTime) files.revisions[uri] = createTime;
     // Written anew at the same address.
@@ -47,7 +48,7 @@ export function sendStoredArtifacts(thread: Thread, session: Outline, principal:
 /** The files that belong to an answer. */
 export function sendAnswerFiles(thread: Thread, said: TurnState, principal: Principal): void {
   const rest = said.text.slice(shownPart(said.text).length);
-  if (rest) sendFile(thread, 'answer-continued.md', rest);
+  if (rest) sendFile(thread, 'Rest of the answer.md', rest);
   for (const payload of said.payloads) {
     if (!isSmall(payload)) sendFile(thread, `${payload.title}.json`, JSON.stringify(payload.value, null, 2));
   }

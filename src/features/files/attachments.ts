@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import type { Enclosed } from '../../conversation/hooks.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn } from '../../conversation/turn.js';
@@ -8,9 +9,10 @@ import { ownBucket } from '../../google/storage.js';
 import { refusalOf } from '../../slack/error.js';
 import type { SlackFile } from '../../slack/events/content.js';
 import { housekeeping } from '../../studio/gate/gate.js';
-import { clip } from '../../ui/blocks.js';
 import { needsRole } from './deliveries.js';
+import { fileName } from './names.js';
 import { FILES } from './spec.js';
+import { asUtf8 } from './text.js';
 
 const MOST_FILES = 5;
 const MOST_BYTES = 20 * 1024 * 1024;
@@ -35,22 +37,27 @@ const LISTED: Record<string, string> = {
   '.rtf': 'text/rtf',
   '.css': 'text/css',
 };
-const OTHER_TEXT = /^text\/|yaml|json|xml|python|script|toml|x-sh|sql/;
-const OTHER_TEXT_EXTENSIONS = /^\.(ya?ml|py|tsx?|toml|ini|log|sh|sql|proto|jsonl|tsv|tf|java|go)$/;
+const TEXT = /^text\/|json$/;
 
 class Skipped extends Error {}
 
 /** Text in a format that Arc does not list goes as .txt, with its own extension left in the name. */
-function storedAs({ id, name: given = id, mimetype = '' }: SlackFile): { name: string; contentType: string } {
-  const extension = extname(given).toLowerCase();
-  const stem = clip(given.slice(0, given.length - extension.length).replace(/[^\p{L}\p{M}\p{N} ._-]+/gu, '_'), 100);
-  const byType = extension ? undefined : Object.keys(LISTED).find((each) => LISTED[each] === mimetype);
-  const contentType = LISTED[byType ?? extension];
-  if (contentType) return { name: stem + (byType ?? extension), contentType };
-  const isText =
-    (OTHER_TEXT.test(mimetype) && !mimetype.includes('officedocument')) || OTHER_TEXT_EXTENSIONS.test(extension);
-  if (isText) return { name: `${stem}${extension.replace(/[^\w.]/g, '')}.txt`, contentType: 'text/plain' };
-  throw new Skipped('Arc cannot read this kind of file (it reads text, PDF, PNG, JPEG, WAV, OGG and ZIP)');
+function storedAs({ id, name: given = id, mimetype }: SlackFile): { name: string; contentType: string } {
+  const name = fileName(given);
+  const extension = extname(name).toLowerCase();
+  const listed = LISTED[extension];
+  if (listed) return { name: name.slice(0, -extension.length) + extension, contentType: listed };
+  const [added, contentType] = Object.entries(LISTED).find(([, type]) => type === mimetype) ?? ['.txt', 'text/plain'];
+  return { name: name + added, contentType };
+}
+
+async function readText(file: SlackFile, source: AsyncIterable<Buffer>): Promise<Readable> {
+  const bytes = await buffer(source);
+  const isCalledText = !!LISTED[extname(file.name ?? '').toLowerCase()] || file.mimetype?.startsWith('text/');
+  // A log that is full of control characters has no encoding to tell, and is still worth reading.
+  const text = (await asUtf8(bytes)) ?? (isCalledText && bytes);
+  if (!text) throw new Skipped('Arc cannot read this kind of file (it reads text, PDF, PNG, JPEG, WAV, OGG and ZIP)');
+  return Readable.from(text);
 }
 
 async function copy(thread: Thread, turn: Turn, file: SlackFile, bucket: string): Promise<string> {
@@ -67,13 +74,8 @@ async function copy(thread: Thread, turn: Turn, file: SlackFile, bucket: string)
     }
   }
   try {
-    return await storage.upload(
-      thread.link.app,
-      bucket,
-      { ...stored, bytes: Readable.from(capped()) },
-      housekeeping(thread),
-      turn.signal,
-    );
+    const bytes = TEXT.test(stored.contentType) ? await readText(file, capped()) : Readable.from(capped());
+    return await storage.upload(thread.link.app, bucket, { ...stored, bytes }, housekeeping(thread), turn.signal);
   } catch (error) {
     throw sizeBytes > MOST_BYTES ? new Skipped(TOO_LARGE) : error;
   } finally {

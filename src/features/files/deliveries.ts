@@ -1,29 +1,18 @@
 import type { Thread } from '../../conversation/thread.js';
 import { isOutage } from '../../conversation/turn/patience.js';
 import { faultOf, GoogleError, hasStatus, needsSignIn } from '../../google/error.js';
-import { lastSegment } from '../../google/names.js';
 import { storageLink } from '../../google/storage.js';
 import type { Chore } from '../../runtime/context.js';
 import { isAboutPlace, refusalOf } from '../../slack/error.js';
 import { Outage } from '../../slack/outage.js';
-import { clip } from '../../ui/blocks.js';
+import { fileName } from './names.js';
 import { FILES, type Delivery } from './spec.js';
 import { readStashed } from './stash.js';
 
 const MOST_BYTES = 100 * 1024 * 1024;
 const MOST_DISCARDS = 5;
-const EXTENSIONS: Record<string, string> = {
-  'text/markdown': '.md',
-  'application/json': '.json',
-  'text/plain': '.txt',
-};
 
 class Undeliverable extends Error {}
-
-export function fileName(name: string | undefined, uri: string | undefined, mimeType = ''): string {
-  const own = (name ?? (uri && lastSegment(uri)) ?? 'document').replace(/[/\\\p{Cc}]/gu, '_').trim() || 'document';
-  return clip(own, 200) + (own.includes('.') ? '' : (EXTENSIONS[mimeType] ?? ''));
-}
 
 export function explain(thread: Thread, name: string, reason: string, uri?: string): void {
   const link = uri ? { url: storageLink(uri), label: `Open ${name} in Cloud Storage` } : undefined;
@@ -31,11 +20,11 @@ export function explain(thread: Thread, name: string, reason: string, uri?: stri
 }
 
 export function sendFile(thread: Thread, name: string, text: string): void {
-  thread.part(FILES).state.deliveries.push({ name: fileName(name, undefined), source: { text } });
+  thread.part(FILES).state.deliveries.push({ name: fileName(name), source: { text } });
 }
 
 export function sendStashed(thread: Thread, name: string, key: string, channel?: string): void {
-  thread.part(FILES).state.deliveries.push({ name: fileName(name, undefined), source: { stashed: key }, channel });
+  thread.part(FILES).state.deliveries.push({ name: fileName(name), source: { stashed: key }, channel });
 }
 
 function fitting(sizeBytes: number): number {

@@ -3,7 +3,7 @@ import type { LaneContext } from '../../runtime/context.js';
 import { defineSpec } from '../../runtime/spec.js';
 import { refusalOf } from '../../slack/error.js';
 import { fleeting, say } from '../../ui/answers.js';
-import { fileName } from './deliveries.js';
+import { fileName } from './names.js';
 
 const SERVICES = defineSpec({ name: 'private-file', uses: ['files', 'chat'] });
 /** The person waits for the answer, and can ask again. */
@@ -13,11 +13,11 @@ const MOST_ATTEMPTS = 4;
 export async function sendPrivateFile(
   lane: LaneContext,
   user: string,
-  file: { name: string; text: string; intro: string },
+  file: { name: string; text: string; intro: string; times?: number[] },
 ): Promise<Answer> {
   const { files, chat } = lane.part(SERVICES).services;
   const { signal } = lane;
-  const name = fileName(file.name, undefined);
+  const name = fileName(file.name);
   const bytes = Buffer.from(file.text);
   if (bytes.length === 0) return say(`${name} was not sent: it is empty.`);
   let fileId: string | undefined;
@@ -27,7 +27,7 @@ export async function sendPrivateFile(
     try {
       // The upload comes first, so that no intro announces a file that Slack would not take.
       fileId ??= await files.upload(name, bytes.length, () => Promise.resolve(bytes), signal);
-      channel ??= await chat.openDm(user, say(file.intro), signal);
+      channel ??= await chat.openDm(user, say(file.intro, file.times), signal);
       if (await files.share(fileId, name, { channel }, signal)) return fleeting(say(`${name} is in your DM with Arc.`));
       fileId = undefined;
     } catch (error) {

@@ -51,10 +51,10 @@ export async function announce(
 ): Promise<void> {
   const text = freezeNewsText(news, app);
   try {
-    await desk.announce(id, text);
+    await desk.announce(id, text, [news.at]);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    const answer = say(`${text}\nArc could not tell the channel: invite it with /invite @Arc.`);
+    const answer = say(`${text}\nArc could not tell the channel: invite it with /invite @Arc.`, [news.at]);
     if (isAskers) await desk.part(FREEZE).services.chat.dm(news.by.id, answer, desk.signal);
   }
 }

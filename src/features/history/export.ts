@@ -1,7 +1,6 @@
 import type { Desk } from '../../conversation/desk.js';
 import { deskPanel } from '../../conversation/feature.js';
 import { showForm } from '../../conversation/form.js';
-import { lastSegment } from '../../google/names.js';
 import type { Action, Answer, Cause } from '../../runtime/action.js';
 import { MOST_ENTRIES, readAccount, type Account } from '../../studio/journal/account.js';
 import type { Period } from '../../studio/journal/coverage.js';
@@ -47,8 +46,9 @@ async function sendExport(desk: Desk, { app: label }: ExportPanel, period: Perio
   const [from, until] = [new Date(period.from).toISOString(), new Date(period.until).toISOString()];
   const outcome = account.holes.length > 0 ? 'with gaps' : 'whole';
   desk.audit({ kind: 'export', user, app: app.name, outcome, period: { from, until }, rows });
-  const name = `changes-${lastSegment(app.name)}-${first}-to-${last}.csv`;
-  return sendPrivateFile(desk, user, { name, text, intro: intro.join('\n') });
+  const name = `Changes to ${label.label}, ${first} to ${last}.csv`;
+  const times = account.holes.flatMap((hole) => [hole.from, hole.until]);
+  return sendPrivateFile(desk, user, { name, text, intro: intro.join('\n'), times });
 }
 
 /** Every step of an export is for the app's editors. */

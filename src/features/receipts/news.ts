@@ -85,7 +85,7 @@ export async function showReceipt(
   const [move, another] = receipt.moves;
   const button = { panelId: receipt.id, verb: 'rollback', index: move?.sequence };
   if (move) noteMoved(thread, another ? undefined : lastSegment(move.path), button);
-  if (hasFile) sendFile(thread, `changes-${reference}.diff`, file);
+  if (hasFile) sendFile(thread, `Changes to ${receipt.app.label}.diff`, file);
   announce(
     thread,
     receipt.discards.map((discard) => ({ receipt, discard })),

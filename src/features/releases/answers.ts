@@ -1,3 +1,4 @@
+import type { KnownBlock } from '@slack/types';
 import { ANYBODY, bars, suffice } from '../../access/two-editors.js';
 import { cancel, confirm } from '../../conversation/confirmed/decisions.js';
 import { confirming } from '../../conversation/confirmed/preview.js';
@@ -11,14 +12,14 @@ import { Refused, type Action, type Answer, type Visitor } from '../../runtime/a
 import type { Press } from '../../runtime/panels.js';
 import { MARKDOWN, MRKDWN } from '../../studio/wording.js';
 import { say, sayBlocks } from '../../ui/answers.js';
-import { literal, markup, plain, section } from '../../ui/blocks.js';
+import { literal, markup, section } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { modal, wordsInput } from '../../ui/forms.js';
 import type { Pager } from '../../ui/markdown/pager.js';
 import { end } from './ending.js';
 import { evaluating } from './evaluate.js';
 import { isGraver } from './evidence-spec.js';
-import { DOUBTS, evidenceText } from './evidence-view.js';
+import { DOUBTS, evidenceBlock } from './evidence-view.js';
 import { neededSentence } from './needed.js';
 import { noteDecision } from './record.js';
 import { EVERYBODY, FIRST_PERCENT, WIDER_PERCENT } from './rollout-spec.js';
@@ -121,9 +122,9 @@ function openForm(
   { triggerId, form }: Press,
   title: string,
   label: string,
-  lead?: string,
+  lead: KnownBlock[] = [],
 ): Promise<Answer> {
-  const blocks = [...(lead ? [section(plain(lead))] : []), wordsInput(0, label, false)];
+  const blocks = [...lead, wordsInput(0, label, false)];
   return showForm(thread, triggerId, modal(form, title, blocks));
 }
 
@@ -136,8 +137,10 @@ function approving(thread: Thread, request: Request, press: Press, percent?: num
     const doubt = doubtIn(plan);
     if (!doubt) return approve(thread, request, visitor, { percent });
     plan.forms[visitor.id] = { round: plan.round, doubt, percent };
-    const lead = `${evidenceText(request)}\nSend approves the release${percent ? ` for ${percent}% of callers` : ''}, although ${DOUBTS[doubt]}. Your reason is recorded.`;
-    return openForm(thread, press, 'Approve the release', 'Why should it go live all the same?', lead);
+    const lead = `Send approves the release${percent ? ` for ${percent}% of callers` : ''}, although ${DOUBTS[doubt]}. Your reason is recorded.`;
+    return openForm(thread, press, 'Approve the release', 'Why should it go live all the same?', [
+      evidenceBlock(request, lead),
+    ]);
   });
 }
 

@@ -1,5 +1,6 @@
+import type { KnownBlock } from '@slack/types';
 import { listOf } from '../../studio/wording.js';
-import { plural, utcTime } from '../../ui/blocks.js';
+import { plural, utcTime, withTimes } from '../../ui/blocks.js';
 import { explain } from '../../ui/failure.js';
 import type { Doubt, Known } from './evidence-spec.js';
 import { isStarting, type Request } from './spec.js';
@@ -42,8 +43,7 @@ function knownLines(evidence: Known, isOver: boolean): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
-/** Plain text. */
-export function evidenceText({ plan, app, state }: Request): string {
+function evidenceText({ plan, app, state }: Request): string {
   const { evidence, evaluating } = plan;
   const lines =
     evidence === 'unknown' ? ['❓ The evaluations could not be read.'] : knownLines(evidence, state.stage === 'closed');
@@ -53,4 +53,10 @@ export function evidenceText({ plan, app, state }: Request): string {
   if (failure) lines.push(`⚠️ ${cause.by.name}’s run did not start. ${explain(failure, app.name)}`);
   else if (isStarting(plan) && !isShown) lines.push(`⏳ ${cause.by.name} has asked for a run.`);
   return lines.join('\n');
+}
+
+/** The evidence, and then `more`. */
+export function evidenceBlock(request: Request, more = ''): KnownBlock {
+  const { evidence } = request.plan;
+  return withTimes(`${evidenceText(request)}\n${more}`, [evidence === 'unknown' ? undefined : evidence.mishap?.at]);
 }

@@ -26,12 +26,12 @@ export function sharedRequest(thread: Thread, id: string): Shared | undefined {
 
 /** An approver may have no way into the thread, so the file goes wherever the request does. */
 function fileChores(thread: Thread, { id, plan }: Request): Chore[] {
-  const { file, route, filed, version } = plan;
+  const { file, route, filed, deployment } = plan;
   const channels = [undefined, ...(route?.state === 'sent' && !thread.copies.refusalOf(id) ? [route.channel] : [])];
   const owed = channels.filter((channel) => !filed.includes(`${file} ${channel}`));
   if (!file || owed.length === 0) return [];
   function run(): void {
-    for (const channel of owed) sendStashed(thread, `${version.label}.diff`, file ?? '', channel);
+    for (const channel of owed) sendStashed(thread, `Release to ${deployment.name}.diff`, file ?? '', channel);
     plan.filed = [...filed, ...owed.map((channel) => `${file} ${channel}`)].slice(-4);
   }
   return [{ key: `file ${id}`, run }];

@@ -23,7 +23,7 @@ import { explain } from '../../ui/failure.js';
 import type { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
 import { isEvaluating } from './evaluate.js';
-import { DOUBTS, evidenceText } from './evidence-view.js';
+import { DOUBTS, evidenceBlock } from './evidence-view.js';
 import { makersIn } from './makers.js';
 import { neededSentence } from './needed.js';
 import { FIRST_PERCENT } from './rollout-spec.js';
@@ -193,7 +193,7 @@ export function renderRequest(request: Request, button: Buttons<Verb>, pager: Pa
   const head = [
     section(markup(heading(request))),
     ...(note ? [section(plain(`Note: ${note}`))] : []),
-    section(plain(evidenceText(request))),
+    evidenceBlock(request),
   ];
   const reasons = reasonLines(plan);
   const tail = [

@@ -56,7 +56,7 @@ const inThread: Show<Thread> = (thread, plan, { app, from }, { id, cause }) => {
   showPreview(thread, ROLLBACK, plan, cause.principal, from && plan.isOfOther ? { ...from, verb: 'other' } : from);
   const copiedTo = cause.channel === thread.place.channel ? [] : [cause.channel];
   for (const channel of [undefined, ...copiedTo])
-    if (plan.file) sendStashed(thread, 'roll-back.diff', plan.file, channel);
+    if (plan.file) sendStashed(thread, `Roll back ${plan.name}.diff`, plan.file, channel);
   return undefined;
 };
 

@@ -1,9 +1,9 @@
 import type { Thread } from '../../conversation/thread.js';
 import { hasStatus } from '../../google/error.js';
-import { lastSegment } from '../../google/names.js';
 import { titleOf } from '../../google/session.js';
 import { Refused, type Answer, type Visitor } from '../../runtime/action.js';
 import { say } from '../../ui/answers.js';
+import { oneLine } from '../../ui/blocks.js';
 import { sendFile } from '../files/index.js';
 import { SESSIONS } from './spec.js';
 import { transcript } from './transcript.js';
@@ -21,5 +21,5 @@ export async function exportHistory(thread: Thread, { cause }: Visitor): Promise
   const title = titleOf(session) ?? thread.title ?? 'Arc session';
   const { state, services } = thread.part(SESSIONS);
   const history = transcript(session, title, state.log, await thread.kept.markdown(), services.google.clock.offsetMs);
-  return sendFile(thread, `${lastSegment(name)}.md`, history);
+  return sendFile(thread, `${oneLine(title, 80)}.md`, history);
 }

@@ -40,7 +40,7 @@ export async function adoptSession(
   thread.adopt({ starter: id, app, session }, known);
   thread.audit({ kind: 'resume', user: id, outcome: 'linked' });
   if (typeof read === 'string') return thread.notice(`⚠️ The session is linked, but there is no recap. ${read}`);
-  thread.notice(recapOf(read));
+  thread.notice(recapOf(read), undefined, [Date.parse(read.updateTime ?? '')].filter(Number.isFinite));
   return isBusy(read) || read.messages.length > 0
     ? thread.join(cause)
     : sendStoredArtifacts(thread, read, cause.principal);

@@ -7,7 +7,13 @@ import { usePage } from './page-context.js';
 
 const PREVIEW_CHARS = 200_000;
 
-const sizeOf = ({ size }: PageFile): string => (size < 1000 ? `${size} bytes` : `${(size / 1000).toFixed(1)} kB`);
+/** "512 bytes", "1.5 kB", "22 MB" */
+function sizeOf({ size }: PageFile): string {
+  const [unit, amount] =
+    size < 1e3 ? ['byte', size] : size < 999_950 ? ['kilobyte', size / 1e3] : ['megabyte', size / 1e6];
+  const unitDisplay = unit === 'byte' ? 'long' : 'short';
+  return amount.toLocaleString('en', { style: 'unit', unit, unitDisplay, maximumFractionDigits: 1 });
+}
 
 export function FileCard({ file }: { file: PageFile }): ReactNode {
   const { openFile } = usePage();

@@ -54,6 +54,8 @@ export function textOf(value: unknown, separator = '\n'): string {
     case 'usergroup':
     case 'broadcast':
       return `@${textOf(node.user_id ?? node.usergroup_id ?? node.range)}`;
+    case 'date':
+      return textOf(node.fallback);
     case 'emoji':
       return `:${textOf(node.name)}:`;
     default:

@@ -11,6 +11,7 @@ import {
   plain,
   plural,
   section,
+  withTimes,
   type Message,
 } from '../../../ui/blocks.js';
 import type { Buttons } from '../../../ui/buttons.js';
@@ -126,7 +127,7 @@ function bodyOf({ news, app }: ItemPanel): Body {
     }
     case 'freeze': {
       const text = freezeNewsText(news.freeze, app);
-      return { summary: text, blocks: [section(plain(text))], at: news.freeze.at };
+      return { summary: text, blocks: [withTimes(text, [news.freeze.at])], at: news.freeze.at };
     }
   }
 }
