@@ -107,3 +107,11 @@ test('the buttons of a private message work, and the bot can replace or remove i
   await press('Hide');
   await seesNo('Only visible to you');
 });
+
+test('a group is mentioned by its handle, and a time is in the reader’s zone', async () => {
+  const { slack, call, sees } = await visitWithoutBot({ timezoneId: 'Asia/Tokyo' });
+  slack.setUserGroup('S123', ['UEDITOR'], 'editors');
+  const text = '<!subteam^S123> can decide until *<!date^1700000000^{date_short_pretty} {time}|2023-11-14 22:13 UTC>*';
+  await call('chat.postMessage', { channel: 'CGENERAL', text });
+  await sees(/@editors can decide until Nov 15\b.* 7:13\sAM/);
+});

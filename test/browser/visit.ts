@@ -8,6 +8,7 @@ import { demoPrompts } from '../../src/sandbox/google/scenes/prompts.js';
 import { SlackSandbox, type MessageRef } from '../../src/sandbox/slack/index.js';
 
 const WAIT_MS = 20_000;
+const PROMPTS = demoPrompts('stream').map(({ label }) => label);
 
 let browser: Browser;
 
@@ -43,7 +44,14 @@ export async function openPage(url: string, options: BrowserContextOptions = {})
     button,
     box,
     thread: page.getByRole('complementary', { name: 'Thread' }),
-    press: (name: string) => button(name).click(),
+    /** Presses the last button of this name. For a prompt that is not in sight, it first opens the list of them all. */
+    press: async (name: string) => {
+      if (PROMPTS.includes(name)) {
+        await button(name).or(button('More prompts')).first().waitFor();
+        if ((await button(name).count()) === 0) await button('More prompts').click();
+      }
+      await button(name).click();
+    },
     /** Types into a composer, by default that of #general, and sends. */
     say: async (text: string, where?: string) => {
       await box(where).fill(text);

@@ -1,6 +1,7 @@
+import { once } from 'node:events';
 import { request } from 'node:http';
-import { createParser } from 'eventsource-parser';
 import { afterEach, beforeEach, expect, it } from 'vitest';
+import { WebSocket } from 'ws';
 import type { PageState } from '../../src/sandbox/demo/protocol.js';
 import { serveDemo, type Demo } from '../../src/sandbox/demo/server.js';
 import { SlackSandbox } from '../../src/sandbox/slack/index.js';
@@ -21,12 +22,12 @@ const saying = { type: 'say', user: 'UEDITOR', channel: 'CGENERAL', text: '@Arc 
 const act = (body: object): Promise<Response> =>
   fetch(`${demo.url}act`, { method: 'POST', body: JSON.stringify(body) });
 
+const connect = (query: Record<string, string>, headers = {}): WebSocket =>
+  new WebSocket(`${demo.url}state?${new URLSearchParams(query).toString()}`, { headers });
+
 function watch(query: Record<string, string>): PageState[] {
   const states: PageState[] = [];
-  const parser = createParser({ onEvent: ({ data }) => states.push(JSON.parse(data) as PageState) });
-  request(`${demo.url}state?${new URLSearchParams(query).toString()}`, (response) => {
-    response.setEncoding('utf8').on('data', (chunk: string) => parser.feed(chunk));
-  }).end();
+  connect(query).on('message', (data: Buffer) => states.push(JSON.parse(data.toString()) as PageState));
   return states;
 }
 
@@ -43,6 +44,20 @@ it.each([
   });
   expect(status).toBe(403);
   expect(slack.history()).toEqual([]);
+  await expect(once(connect({ user: 'UEDITOR' }, headers), 'message')).rejects.toThrow('socket hang up');
+});
+
+it('sends no state for somebody unknown', async () => {
+  await expect(once(connect({ user: 'UNOBODY' }), 'message')).rejects.toThrow('socket hang up');
+});
+
+it('stops watching for a tab that has closed', async () => {
+  const before = slack.events.listenerCount('change');
+  const socket = connect({ user: 'UEDITOR' });
+  await once(socket, 'message');
+  expect(slack.events.listenerCount('change')).toBe(before + 1);
+  socket.close();
+  await expect.poll(() => slack.events.listenerCount('change')).toBe(before);
 });
 
 it('sends a new state after the visitor speaks', async () => {

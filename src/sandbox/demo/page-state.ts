@@ -51,6 +51,7 @@ export function pageState(
     user,
     dm,
     people: [...slack.people.values()].map(({ id, name }) => ({ id, name, inChannel: members?.has(id) ?? false })),
+    groups: [...slack.userGroups].map(([id, { handle }]) => ({ id, name: handle })),
     polling,
     prompts,
     suggested: slack.suggestedPrompts(dm).map(({ title, message }) => ({ label: title, text: message })),

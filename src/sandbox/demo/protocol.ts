@@ -74,6 +74,8 @@ export interface PageState {
   dm: string;
   /** `inChannel`: a member of #general, whom the composer offers to mention. */
   people: { id: string; name: string; inChannel: boolean }[];
+  /** `name` is what follows the `@`. */
+  groups: { id: string; name: string }[];
   /** The bot runs with ARC_TRANSPORT=poll. */
   polling: boolean;
   prompts: Prompt[];

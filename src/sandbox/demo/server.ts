@@ -3,10 +3,12 @@ import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { WebSocketServer } from 'ws';
 import type { SlackSandbox } from '../slack/index.js';
-import { pageState } from './page-state.js';
+import { pageState, type Viewpoint } from './page-state.js';
 import { perform } from './perform.js';
 import { actSchema, type Prompt } from './protocol.js';
+import { watch } from './watch.js';
 
 export interface DemoOptions {
   slack: SlackSandbox;
@@ -32,7 +34,6 @@ const ASSETS = new Map([
 ]);
 const TEXT = 'text/plain; charset=utf-8';
 const BODY_BYTES = 64 * 2 ** 20;
-const FRAME_MS = 40;
 const HEADERS = new Map([
   [
     'content-security-policy',
@@ -53,36 +54,18 @@ function send(response: ServerResponse, status: number, body: string | Buffer, t
   response.writeHead(status, { 'content-type': type }).end(body);
 }
 
-function watch(
-  { slack, prompts, polling = false }: DemoOptions,
-  query: URLSearchParams,
-  response: ServerResponse,
-): void {
+/** Whose state a request for a WebSocket asks for. Undefined if it is to be refused. */
+function viewpointOf(slack: SlackSandbox, request: IncomingMessage): Viewpoint | undefined {
+  if (!isLocal(request) || !request.url?.startsWith('/state?')) return undefined;
+  const query = new URL(request.url, 'http://localhost').searchParams;
   const viewpoint = { user: query.get('user') ?? '', channel: query.get('channel') ?? '', ts: query.get('ts') ?? '' };
-  if (!slack.people.has(viewpoint.user)) return send(response, 400, 'There is no such person.');
-  let timer: NodeJS.Timeout | undefined;
-  const push = (): void => {
-    timer = undefined;
-    // A tab that has stopped reading gets the latest state later, not every state.
-    if (response.writableNeedDrain) schedule();
-    else response.write(`data: ${JSON.stringify(pageState(slack, viewpoint, { prompts, polling }))}\n\n`);
-  };
-  const schedule = (): void => {
-    timer ??= setTimeout(push, FRAME_MS);
-  };
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  slack.events.on('change', schedule);
-  response.on('close', () => {
-    clearTimeout(timer);
-    slack.events.off('change', schedule);
-  });
-  push();
+  return slack.people.has(viewpoint.user) ? viewpoint : undefined;
 }
 
 async function handle(options: DemoOptions, request: IncomingMessage, response: ServerResponse): Promise<void> {
   response.setHeaders(HEADERS);
   if (!isLocal(request)) return send(response, 403, 'The demo answers only its own page, on this machine.');
-  const { pathname, searchParams } = new URL(request.url ?? '/', 'http://localhost');
+  const { pathname } = new URL(request.url ?? '/', 'http://localhost');
   if (request.method === 'POST' && pathname === '/act') {
     if (!(Number(request.headers['content-length']) <= BODY_BYTES)) return send(response, 413, 'That is too large.');
     const act = actSchema.safeParse(await json(request)).data;
@@ -90,7 +73,6 @@ async function handle(options: DemoOptions, request: IncomingMessage, response: 
     return send(response, 200, JSON.stringify(await perform(options.slack, act)), 'application/json');
   }
   if (request.method !== 'GET') return send(response, 405, 'Method not allowed');
-  if (pathname === '/state') return watch(options, searchParams, response);
 
   const file = options.slack.file(/^\/files\/(\w+)$/.exec(pathname)?.[1] ?? '');
   // Anything but a bitmap goes as text, so that an HTML or SVG file never runs.
@@ -112,12 +94,24 @@ export async function serveDemo(options: DemoOptions): Promise<Demo> {
       else send(response, 400, error instanceof Error ? error.message : 'That did not work.');
     });
   });
+  const { slack, prompts, polling = false } = options;
+  // A tab only listens. What the visitor does goes to /act.
+  const tabs = new WebSocketServer({ noServer: true, maxPayload: 1 });
+  server.on('upgrade', (request, stream, head) => {
+    const viewpoint = viewpointOf(slack, request);
+    if (!viewpoint) stream.destroy();
+    else
+      tabs.handleUpgrade(request, stream, head, (socket) =>
+        watch(slack, socket, () => pageState(slack, viewpoint, { prompts, polling })),
+      );
+  });
   await once(server.listen(options.port, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
     async close(): Promise<void> {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
+      for (const socket of tabs.clients) socket.terminate();
       await closed;
     },
   };

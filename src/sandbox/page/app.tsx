@@ -63,7 +63,7 @@ export function App(): ReactNode {
     return !failed;
   };
   return (
-    <PageContext value={{ user, dm: state.dm, people: state.people, act, openFile }}>
+    <PageContext value={{ user, dm: state.dm, people: state.people, groups: state.groups, act, openFile }}>
       <TopBar address={address} polling={state.polling} />
       <div className="workspace">
         <Sidebar place={place} channels={channels} />
@@ -90,6 +90,7 @@ export function App(): ReactNode {
       </div>
       {state.modal && state.user === user && <Modal key={state.modal.id} view={state.modal} />}
       {file && <FileViewer file={file} />}
+      <p className="key-hint">Arrow keys move here. Tab goes on.</p>
       {alert && (
         <p className="notice" role="alert">
           {alert}

@@ -3,6 +3,7 @@ import type { PageMessage, PageState } from '../demo/protocol.js';
 import { decode } from '../slack/mrkdwn.js';
 import { usePage } from './page-context.js';
 import { TextBox } from './text-box.js';
+import { useEscape } from './use-escape.js';
 
 /** A message's text as its author typed it, without Slack's encoding. */
 function asTyped(encoded: string, people: PageState['people']): string {
@@ -19,6 +20,7 @@ export function MessageEditor({ message, onDone }: { message: PageMessage; onDon
   const before = asTyped(fallback, people);
   const [text, setText] = useState(before);
   const box = useRef<HTMLTextAreaElement>(null);
+  useEscape(onDone);
 
   useEffect(() => {
     box.current?.focus();

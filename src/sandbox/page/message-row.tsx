@@ -28,6 +28,7 @@ export function MessageRow({ message, inThread = false }: { message: PageMessage
     <article
       className={onlyFor ? 'message ephemeral' : 'message'}
       aria-label={`Message from ${name}`}
+      tabIndex={-1}
       aria-busy={message.stream === 'open'}
     >
       {onlyFor && (

@@ -4,6 +4,7 @@ import type { MessageRef } from '../slack/types.js';
 import { go, type Address, type Place } from './address.js';
 import { focusPane } from './focus.js';
 import { Avatar, Icon } from './icons.js';
+import { moveInRow } from './keys.js';
 
 const CAST = [
   { id: 'UEDITOR', name: 'Editor', may: 'Asks, approves and undoes' },
@@ -30,10 +31,17 @@ export function TopBar({ address: { user, thread }, polling }: { address: Addres
         <span className="roomy">The bot is the real one, on a local stand-in for Slack.</span>
         {polling && ' It polls: no cards, and only editors may ask.'}
       </p>
-      <div className="cast" role="group" aria-label="Act as">
+      <div className="cast" role="group" aria-label="Act as" data-arrows onKeyDown={moveInRow}>
         <span aria-hidden="true">Act as</span>
         {CAST.map(({ id, name, may }) => (
-          <button key={id} type="button" title={may} aria-pressed={id === user} onClick={() => switchTo(id)}>
+          <button
+            key={id}
+            type="button"
+            title={may}
+            aria-pressed={id === user}
+            tabIndex={id === user ? 0 : -1}
+            onClick={() => switchTo(id)}
+          >
             <Avatar user={id} name={name} />
             {name}
           </button>
@@ -44,11 +52,14 @@ export function TopBar({ address: { user, thread }, polling }: { address: Addres
 }
 
 export function Sidebar({ place, channels }: { place: Place; channels: DemoChannel[] }): ReactNode {
+  // An address may name a channel that this demo lacks, and the page then shows the DM.
+  const shown = place === 'home' || channels.some(({ name }) => name === place) ? place : 'messages';
   const item = (to: Place, label: string, icon: ReactNode): ReactNode => (
     <button
       key={to}
       type="button"
-      aria-current={to === place ? 'page' : undefined}
+      aria-current={to === shown ? 'page' : undefined}
+      tabIndex={to === shown ? 0 : -1}
       onClick={() => go({ place: to, thread: undefined })}
     >
       {icon}
@@ -56,7 +67,7 @@ export function Sidebar({ place, channels }: { place: Place; channels: DemoChann
     </button>
   );
   return (
-    <nav className="sidebar" aria-label="Workspace">
+    <nav className="sidebar" aria-label="Workspace" data-arrows onKeyDown={moveInRow}>
       <p className="workspace-name">Demo workspace</p>
       <p>Channels</p>
       {channels.map(({ name }) => item(name, name, <Icon name="hash" />))}

@@ -8,6 +8,7 @@ export interface Page {
   user: string;
   dm: string;
   people: PageState['people'];
+  groups: PageState['groups'];
   /** Does something as the current person. On failure it shows why and gives false. */
   act: (act: WithoutUser<Act>) => Promise<boolean>;
   openFile: (file: PageFile | undefined) => void;

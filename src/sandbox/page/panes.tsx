@@ -1,35 +1,18 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { channelById, type DemoChannel } from '../demo/channels.js';
-import type { PageMessage, PageState, PageView, Prompt, TourStep } from '../demo/protocol.js';
-import { go, goToChannel } from './address.js';
+import type { PageMessage, PageState, PageView, TourStep } from '../demo/protocol.js';
+import { go } from './address.js';
 import { Blocks } from './blocks.js';
 import { Composer } from './composer.js';
 import { focusPane } from './focus.js';
 import { Avatar, Icon, IconButton } from './icons.js';
 import { MessageRow, replyCount } from './message-row.js';
 import { usePage } from './page-context.js';
+import { Chips, Prompts } from './prompts.js';
 import { Scroller } from './scroller.js';
 import { Tour } from './tour.js';
+import { useEscape } from './use-escape.js';
 import { WayBack } from './way-back.js';
-
-function Chips({ label, prompts, channel }: { label: string; prompts: Prompt[]; channel: string }): ReactNode {
-  const { act } = usePage();
-  function send({ text, forwards, channel: own }: Prompt): void {
-    if (own) goToChannel(own);
-    void act({ type: 'prompt', channel: own ?? channel, text, forwards });
-  }
-  if (prompts.length === 0) return null;
-  return (
-    <div className="chips" role="group" aria-label={label}>
-      <span aria-hidden="true">{label}</span>
-      {prompts.map((prompt) => (
-        <button key={prompt.label} type="button" title={prompt.text} onClick={() => send(prompt)}>
-          {prompt.label}
-        </button>
-      ))}
-    </div>
-  );
-}
 
 const DM_ABOUT = 'Arc explains, changes and evaluates your CX Agent Studio app. Each message here starts a thread.';
 
@@ -53,7 +36,7 @@ export function ChannelPane({ state, shown }: { state: PageState; shown: DemoCha
         <h2>{shown?.name ?? 'Arc'}</h2>
       </header>
       <Scroller label={`Messages in ${name}`}>
-        <div className="welcome">
+        <div className="welcome" tabIndex={-1}>
           <Avatar user="UARC" name="Arc" />
           <h3>{shown?.title ?? 'Just you and Arc'}</h3>
           <p>
@@ -69,7 +52,7 @@ export function ChannelPane({ state, shown }: { state: PageState; shown: DemoCha
       </Scroller>
       {tour && <Tour step={tour} />}
       {hint?.about.channel === channel && <WayBack hint={hint} isOpen={state.thread[0]?.ts === hint.about.ts} />}
-      {(isDm || shown.hasPrompts) && <Chips label="Try" prompts={state.prompts} channel={channel} />}
+      {(isDm || shown.hasPrompts) && <Prompts prompts={state.prompts} channel={channel} />}
       <Composer label={`Message ${name}`} channel={channel} />
     </main>
   );
@@ -104,13 +87,15 @@ function SessionStatus({ root }: { root: PageMessage }): ReactNode {
 export function ThreadPane(props: { root: PageMessage; replies: PageMessage[]; tour?: TourStep }): ReactNode {
   const { root, replies, tour } = props;
   const pane = useRef<HTMLElement>(null);
+  const close = (): void => go({ thread: undefined });
   useEffect(() => focusPane(pane.current), []);
+  useEscape(close);
   return (
     <aside ref={pane} data-root={root.ts} className="pane thread" aria-label="Thread">
       <header>
         <h2>Thread</h2>
         <span>{root.session?.title ?? titleOf(channelById(root.channel))}</span>
-        <IconButton icon="close" label="Close thread" onClick={() => go({ thread: undefined })} />
+        <IconButton icon="close" label="Close thread" onClick={close} />
       </header>
       <Scroller label="Messages in the thread">
         <MessageRow message={root} inThread />

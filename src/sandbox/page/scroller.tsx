@@ -1,10 +1,12 @@
 import { useEffect, useRef, type ReactNode } from 'react';
+import { moveInMessages } from './keys.js';
 
 const NEAR_END_PX = 40;
 
 /** Follows growing content, until the reader scrolls up or while they edit a message. */
 export function Scroller({ label, children }: { label: string; children: ReactNode }): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
+  const end = useRef<HTMLSpanElement>(null);
 
   useEffect(() => {
     const element = frame.current;
@@ -36,8 +38,19 @@ export function Scroller({ label, children }: { label: string; children: ReactNo
   }, []);
 
   return (
-    <div className="scroller" ref={frame} role="log" tabIndex={0} aria-label={label}>
-      <div>{children}</div>
-    </div>
+    <>
+      <div
+        className="scroller"
+        ref={frame}
+        role="log"
+        tabIndex={0}
+        aria-label={label}
+        data-arrows
+        onKeyDown={(event) => moveInMessages(event, end.current)}
+      >
+        <div>{children}</div>
+      </div>
+      <span ref={end} tabIndex={-1} />
+    </>
   );
 }

@@ -6,14 +6,18 @@ import { Link } from './link.js';
 import { usePage } from './page-context.js';
 import { asRichText } from './rich-text.js';
 
+const mention = ({ name }: { name: string }): ReactNode => <span className="mention">@{name}</span>;
+
 const HOOKS: ComponentProps<typeof Message>['hooks'] = {
   link: ({ href, children }) => <Link href={href}>{children}</Link>,
-  user: ({ name }) => <span className="mention">@{name}</span>,
+  user: mention,
+  usergroup: mention,
 };
 
 /** A block that needs no interaction, as slack-blocks-to-jsx draws it. */
 export function SlackBlock({ block }: { block: Block }): ReactNode {
-  const data = { users: usePage().people, channels: [...CHANNELS] };
+  const { people, groups } = usePage();
+  const data = { users: people, user_groups: groups, channels: [...CHANNELS] };
   return (
     <Message name="" logo="" theme="light" withoutWrapper blocks={[block as LibraryBlock]} data={data} hooks={HOOKS} />
   );

@@ -17,10 +17,13 @@ interface Props {
 export function TextBox({ box, label, text, takesCommands = false, onChange, onEnter, onEscape }: Props): ReactNode {
   const { people } = usePage();
   const listId = useId();
-  // Undefined hides the list, after Escape or while focus is elsewhere.
+  // Undefined hides the list, while focus is elsewhere.
   const [caret, setCaret] = useState<number>();
   const [moves, setMoves] = useState(0);
-  const completions = caret === undefined ? [] : completionsOf(text.slice(0, caret), people, takesCommands);
+  // Where the caret was when Escape hid the list. React reports a selection after some keys that moved nothing.
+  const [hiddenAt, hideAt] = useState<number>();
+  const completions =
+    caret === undefined || caret === hiddenAt ? [] : completionsOf(text.slice(0, caret), people, takesCommands);
   const chosen = completions.at(moves % completions.length);
 
   const complete = ({ word, replaces }: Completion): void => {
@@ -35,7 +38,7 @@ export function TextBox({ box, label, text, takesCommands = false, onChange, onE
         Tab: () => complete(chosen),
         ArrowDown: () => setMoves(moves + 1),
         ArrowUp: () => setMoves(moves - 1),
-        Escape: () => setCaret(undefined),
+        Escape: () => hideAt(caret),
       }
     : { Enter: onEnter, Escape: onEscape };
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -78,11 +81,15 @@ export function TextBox({ box, label, text, takesCommands = false, onChange, onE
         value={text}
         onChange={(event) => {
           onChange(event.target.value);
+          hideAt(undefined);
           follow(event);
         }}
         onSelect={follow}
         onFocus={follow}
-        onBlur={() => setCaret(undefined)}
+        onBlur={() => {
+          setCaret(undefined);
+          hideAt(undefined);
+        }}
         onKeyDown={onKeyDown}
       />
     </>

@@ -53,6 +53,7 @@ export class SlackSandbox {
   readonly unfurls: T.Disturbance[] = this.#workspace.unfurls;
   readonly people: ReadonlyMap<string, T.Person> = this.#workspace.people;
   readonly channels: ReadonlyMap<string, T.Channel> = this.#workspace.channels;
+  readonly userGroups: ReadonlyMap<string, T.UserGroup> = this.#workspace.userGroups;
 
   private constructor() {}
 
