@@ -5,31 +5,39 @@ import type { PastMessage } from '../slack/history.js';
 import { say } from '../ui/answers.js';
 import { noticeCrowd } from './crowd.js';
 import { currentContent } from './current-words.js';
+import { noteFate, writtenTs } from './fates.js';
 import { linkedApp } from './linked-app.js';
 import { renderHint } from './near-miss.js';
+import { noticeAbout } from './quotes.js';
 import type { MessageBody } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
 import { titleFrom } from './typed-text.js';
 import { holding } from './which-app.js';
 
+const TAKEN_UP = say('Your message has been taken up as you edited it, so this sent nothing more.');
+
 /** Slack may deliver a message after the "stop" that followed it. */
-function wasStopped({ record: { talk } }: ThreadLane, { ts }: MessageBody, user: string): boolean {
-  return !!ts && ts < (talk.stoppedTs[user] ?? '');
+function wasStopped(thread: ThreadLane, { ts }: MessageBody, user: string): boolean {
+  return !!ts && writtenTs(thread, ts) < (thread.record.talk.stoppedTs[user] ?? '');
 }
 
 /** Puts a person's words into the thread's queue. The first to do so starts the session. */
 export function enqueue(thread: ThreadLane, body: MessageBody, visitor: Visitor, app: string): void {
   const { record } = thread;
   if (wasStopped(thread, body, visitor.id))
-    return thread.notice(
-      `⏹ ${visitor.name} said stop after ${thread.kindOf(body).describe(thread, body, visitor)}, so that was not sent to Arc.`,
+    return noticeAbout(
+      thread,
+      { ...visitor.cause, body },
+      (what) => `⏹ ${visitor.name} said stop after ${what}, so that was not sent to Arc.`,
     );
   if (body.button) thread.ensureUnpressed(body.button, visitor.id);
   thread.ensureRoom(visitor.id);
   record.link ??= { starter: visitor.id, app, session: thread.freshSession(app) };
   if (!record.memory.title && record.memory.titledBy !== 'person') {
     const title = titleFrom(thread, body.content.text);
-    record.memory = { ...record.memory, title, titledBy: undefined, titleTs: body.ts ?? thread.root };
+    // Arc's own title stays out if it was made from a question that has been deleted.
+    const titledBy = record.memory.used && record.memory.titledBy === 'nobody' ? 'nobody' : undefined;
+    record.memory = { ...record.memory, title, titledBy, titleTs: body.ts ?? thread.root };
   }
   if (visitor.id !== record.link.starter) noticeCrowd(thread);
   return thread.own.enqueue(body, visitor.cause);
@@ -66,7 +74,11 @@ export const threadHintKind = panelMaker<ThreadLane>()({
       }
       const { talk } = thread.record;
       async function run(): Promise<Answer> {
-        if (talk.askedAnyway !== id) await action.run();
+        if (talk.askedAnyway !== id) {
+          if (ts && talk.fates[ts] === 'spent') return TAKEN_UP;
+          await action.run();
+          if (ts) noteFate(thread, ts, 'spent');
+        }
         talk.askedAnyway = id;
         return say(thread.record.link ? 'Sent to Arc.' : 'One more step: see the question in the thread.');
       }

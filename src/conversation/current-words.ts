@@ -3,6 +3,7 @@ import type { LaneContext } from '../runtime/context.js';
 import { defineSpec } from '../runtime/spec.js';
 import { contentOf, type Content } from '../slack/events/content.js';
 import { say } from '../ui/answers.js';
+import { withNames } from './typed-text.js';
 
 const SPEC = defineSpec({ name: 'current-words', uses: ['chat'] });
 
@@ -12,5 +13,6 @@ export async function currentContent(lane: LaneContext, ts: string): Promise<Con
   const near = await lane.part(SPEC).services.chat.history(lane.place, around, lane.signal);
   const message = near.find((each) => each.ts === ts && !('subtype' in each && each.subtype === 'tombstone'));
   if (!message) throw new Refused(say('That message has been deleted, so nothing was sent to Arc.'));
-  return contentOf(message);
+  const content = contentOf(message);
+  return { ...content, text: await withNames(lane, content.text) };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { originSchema } from '../runtime/action.js';
+import { originSchema, type Action } from '../runtime/action.js';
 import type { Mail } from '../runtime/mail.js';
 import { buttonRef } from '../runtime/panels.js';
 import { contentSchema } from '../slack/events/content.js';
@@ -9,6 +9,8 @@ const said = originSchema.extend({
   content: contentSchema,
   /** An app posted it, either as itself or with its user's token. */
   viaApp: z.boolean().optional(),
+  /** Of an edit: when it was made. */
+  editedTs: z.string().optional(),
 });
 
 /** What the conversation itself puts into a thread's inbox. */
@@ -36,6 +38,9 @@ export const threadEntry = z.discriminatedUnion('kind', [
 export type ThreadEntry = z.output<typeof threadEntry>;
 export type EntryOf<Kind> = Extract<ThreadEntry, { kind: Kind }>;
 export type Said = z.output<typeof said>;
+
+/** What a message leads to. `passesOn`: its words go to Arc or the agent. `staysOpen`: nothing but advice. */
+export type Heard = Action & { passesOn?: boolean; staysOpen?: boolean };
 
 export const deskEntry = originSchema.extend({ kind: z.literal('command'), text: z.string() });
 export type CommandEntry = z.output<typeof deskEntry>;

@@ -1,5 +1,5 @@
 import { lookUp } from '../runtime/look-up.js';
-import { addresseeOf } from '../slack/events/addressee.js';
+import { addresseeOf, type Addressee } from '../slack/events/addressee.js';
 import { isDm } from '../slack/place.js';
 import { giveHint, noticeCrowd } from './crowd.js';
 import type { Said } from './entries.js';
@@ -19,24 +19,28 @@ async function isPerson(thread: ThreadLane, user: string): Promise<boolean> {
 }
 
 /** The starter, before anybody else has spoken or been spoken to. Slack may deliver a message after a later one. */
-export function isAlone(thread: ThreadLane, { user, ts }: Said): boolean {
+export function isAlone(thread: ThreadLane, { user, ts, editedTs = ts }: Said): boolean {
   const { talk } = thread.record;
-  return user === starterOf(thread) && (!talk.crowded || ts < (talk.crowdedTs ?? ''));
+  return user === starterOf(thread) && (!talk.crowded || editedTs < (talk.crowdedTs ?? ''));
+}
+
+/** One rule for a new message and for an edit. */
+export function whoIsMeant(thread: ThreadLane, said: Said): Addressee {
+  const { user, ts, content } = said;
+  // Nobody else is in a DM, so a name there is only spoken of.
+  if (isDm(said.channel)) return 'bot';
+  const addressee = addresseeOf(content.text, user, thread.services.chat.identity);
+  if (addressee !== 'nobody' || ts === thread.root) return addressee;
+  const stopsOwnWork = wordIn(thread, content) === STOP_WORD && hasWork(thread, user);
+  return isAlone(thread, said) || stopsOwnWork ? 'bot' : 'nobody';
 }
 
 function whyNot(thread: ThreadLane, said: Said): string | undefined {
-  const { user, ts, content } = said;
-  // Nobody else is in a DM, so a name there is only spoken of.
-  if (isDm(said.channel)) return undefined;
-  const addressee = addresseeOf(content.text, user, thread.services.chat.identity);
+  const { user, ts } = said;
   if (user !== starterOf(thread)) noticeCrowd(thread, ts);
-  if (addressee === 'bot') return undefined;
-  if (addressee === 'others') {
-    noticeCrowd(thread, ts, 'spokenTo');
-    return 'addressed to somebody else';
-  }
-  const stopsOwnWork = wordIn(thread, content) === STOP_WORD && hasWork(thread, user);
-  return isAlone(thread, said) || stopsOwnWork ? undefined : 'not addressed to the bot';
+  const meant = whoIsMeant(thread, said);
+  if (meant === 'others') noticeCrowd(thread, ts, 'spokenTo');
+  return { bot: undefined, others: 'addressed to somebody else', nobody: 'not addressed to the bot' }[meant];
 }
 
 /** Something was said that Arc has not heard. */

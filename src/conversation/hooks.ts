@@ -1,12 +1,14 @@
 import type { Actor } from '../access/policy.js';
 import type { Principal } from '../google/accounts.js';
 import type { Outline } from '../google/session.js';
-import type { Action, Visitor } from '../runtime/action.js';
+import type { Visitor } from '../runtime/action.js';
 import type { Chore } from '../runtime/context.js';
 import type { Listing } from '../runtime/records.js';
 import type { Content, SlackFile } from '../slack/events/content.js';
+import type { Panel } from '../slack/writers/view.js';
 import type { Failure } from '../ui/failure.js';
 import type { ThreadCard } from './boards.js';
+import type { Heard } from './entries.js';
 import type { TurnState } from './fold/state.js';
 import type { Request } from './request.js';
 import type { Thread } from './thread.js';
@@ -36,9 +38,17 @@ export interface Ongoing {
 /** A feature that takes the thread's messages in Arc's place. */
 export interface Listener {
   /** Also gets a word such as `stop` that is typed with no mention. */
-  hear(message: { content: Content; ts: string }, visitor: Visitor): Action;
+  hear(message: { content: Content; ts: string }, visitor: Visitor): Heard;
   /** For the starter, once others speak here too. */
   crowdHint: string;
+}
+
+export interface Revision {
+  ts: string;
+  /** As it reads now; undefined if it has been deleted. */
+  content: Content | undefined;
+  /** Those that `noteQuote` has tied to it, finished ones included. */
+  panels: Panel[];
 }
 
 /**
@@ -54,8 +64,8 @@ export interface Hooks {
   outputSeen?(thread: Thread, output: { said: TurnState } | { session: Outline }, principal: Principal): void;
   /** A turn has failed. A feature that sees to its request gives the reason to show; there is then no Retry, and the queue goes on. */
   takesOver?(thread: Thread, turn: Turn, failure: Failure): Failure | undefined;
-  /** Its author has deleted a message, or edited one that was for the bot. */
-  messageRevised?(thread: Thread, ts: string, how: 'deleted' | 'edited'): void;
+  /** A message has been edited or deleted. Whatever the feature has kept of it must follow. */
+  messageRevised?(thread: Thread, revision: Revision): void;
   /** The session is being forgotten. */
   forgotten?(thread: Thread): void;
   /** The thread goes on in an earlier session, without what its features had stored of that. */

@@ -1,21 +1,16 @@
-import type { Actor, Rule } from '../access/policy.js';
+import type { Rule } from '../access/policy.js';
 import type { ArcRequest } from '../google/arc.js';
 import type { Content } from '../slack/events/content.js';
-import { oneLine } from '../ui/blocks.js';
 import { background } from './background.js';
+import { excerpt, labelOf } from './quotes.js';
 import type { RequestKinds } from './request-kind.js';
 import type { MessageBody, OwnBody } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
 import type { Turn } from './turn.js';
-import { namedText, quote, typedText } from './typed-text.js';
+import { namedText, quote } from './typed-text.js';
 
 const AGAIN =
   '(You have had this request before, with a part missing. Do not repeat what you have already done for it.)';
-
-/** Names a request by its first words. */
-export function excerpt(text: string, by: Actor): string {
-  return `“${oneLine(text, 60)}” from ${by.name}`;
-}
 
 function quotesOf(thread: ThreadLane, content: Content): Promise<string[]> {
   return Promise.all(
@@ -59,8 +54,7 @@ const asking = { runs: 'turn', may: (): Rule => 'ask', carriesNotes: true, mayRe
 export const ownRequestKinds: RequestKinds<OwnBody, ThreadLane> = {
   message: {
     ...asking,
-    describe: (thread, { content }, by) =>
-      excerpt(typedText(thread, content.text) || content.files[0]?.name || 'a forwarded message', by),
+    describe: (thread, { content }, by) => labelOf(thread, content, by),
     typed: { ts: ({ ts }) => ts, edited: (_, body, content) => ({ ...body, content }) },
     compose: composeMessage,
   },

@@ -2,6 +2,7 @@ import type { Chore } from '../runtime/context.js';
 import { Barred } from '../studio/gate/check.js';
 import { ensureAllowed } from '../studio/gate/gate.js';
 import { explainError, failureOf } from '../ui/failure.js';
+import { noticeAbout } from './quotes.js';
 import type { JobKind } from './request-kind.js';
 import type { Body, Request } from './request.js';
 import { revisionOf } from './revisions.js';
@@ -32,7 +33,7 @@ function refuse(thread: ThreadLane, request: Request, error: Barred): void {
   const { whisper } = error;
   thread.kindOf(body).dropped?.(thread, body, failureOf(error));
   if (whisper) thread.whisperSoon(thread.audienceOf(request), whisper);
-  else thread.notice(`⚠️ ${thread.describe(request)}: ${explainError(error, thread.link.app)}`);
+  else noticeAbout(thread, request, (what) => `⚠️ ${what}: ${explainError(error, thread.link.app)}`);
 }
 
 async function runNext(thread: ThreadLane): Promise<void> {

@@ -66,7 +66,7 @@ async function receiveEdit(
   services: Services,
   now: IncomingMessage,
   before: IncomingMessage,
-  id: string,
+  editedTs: string,
   shared?: boolean,
 ): Promise<void> {
   const { mail } = services;
@@ -77,7 +77,8 @@ async function receiveEdit(
   if (!isEdit || !(isDirect(services, now) || isDirect(services, before) || (await isKnown(services, now))))
     return mail.ignore('not a new message', { channel: now.channel, ts: now.ts });
   const gainedMention = isDirect(services, now) && !isDirect(services, before);
-  await mail.send(threadEntry, laneOf(services, now), id, { ...said, kind: 'edited', gainedMention });
+  const entry = { ...said, kind: 'edited', gainedMention, editedTs } as const;
+  await mail.send(threadEntry, laneOf(services, now), `${now.ts}:${editedTs}`, entry);
   return undefined;
 }
 
@@ -106,7 +107,7 @@ export async function receiveMessage(services: Services, event: IncomingMessage,
       ? undefined
       : receiveDeletion(services, { ...before, ts: about.ts }, subtype === 'message_deleted');
   if (isOwn) return services.mail.ignore('sent by an app', { channel, ts, type });
-  if (subtype === 'message_changed') return receiveEdit(services, now, before, `${now.ts}:${ts}`, shared);
+  if (subtype === 'message_changed') return receiveEdit(services, now, before, ts, shared);
   // The edit that repeats a mention comes as a change too.
   return event.edited
     ? services.mail.ignore('not a new message', { channel, ts, type })

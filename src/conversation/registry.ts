@@ -35,6 +35,7 @@ import { hintSchema } from './near-miss.js';
 import { ownRequestKinds } from './own-requests.js';
 import { presenceChores } from './presence.js';
 import { queueChores } from './queue.js';
+import { isQuoting, QUOTES } from './quotes.js';
 import { receive } from './receive.js';
 import { recoverDesk, recoverThread } from './recover.js';
 import { replyKind } from './reply-buttons.js';
@@ -91,6 +92,7 @@ function threadKind(features: Feature[], listed: Command[], help: Message, write
       return link || lost ? { app: link?.app ?? UNKNOWN_APP, of: 'thread' } : firstApp(thread, thread.root);
     },
     recover: recoverThread,
+    keeps: isQuoting,
     chores: (thread) => [
       ...queueChores(thread),
       ...listingChores(thread),
@@ -112,7 +114,7 @@ function threadKind(features: Feature[], listed: Command[], help: Message, write
       ...writes.map((write): Handled => [writePanelSchema(write), { [write.name]: writePanelKind(write) }]),
       ...features.map((each): Handled => [each.spec.panel, each.panels]),
     ],
-    specs: [CHANGES, ...features.map((each) => each.spec)],
+    specs: [CHANGES, QUOTES, ...features.map((each) => each.spec)],
   });
 }
 

@@ -49,6 +49,7 @@ export function requestSchema(body: z.ZodType<Body>): z.ZodType<Request> {
     marked: z.boolean().optional(),
     id: z.string().optional(),
     takenFrom: takenFrom.optional(),
+    revised: z.enum(['edited', 'withdrawn']).optional(),
   });
 }
 export type Request = z.output<typeof causeSchema> & {
@@ -56,6 +57,8 @@ export type Request = z.output<typeof causeSchema> & {
   marked?: boolean;
   id?: string;
   takenFrom?: TakenFrom;
+  /** What has happened to its message while its turn ran. If `edited`, its body has words that Arc has not had. */
+  revised?: 'edited' | 'withdrawn';
 };
 
 export function messageOf({ body }: Pick<Request, 'body'>): MessageBody | undefined {

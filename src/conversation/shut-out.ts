@@ -6,6 +6,7 @@ import { THREAD_GONE } from '../slack/writers/posting.js';
 import { sayBlocks } from '../ui/answers.js';
 import { link, markup, section } from '../ui/blocks.js';
 import type { EntryOf } from './entries.js';
+import { quoteIn } from './quotes.js';
 import type { Reply } from './reply/panel.js';
 import { dropWaiting } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
@@ -38,7 +39,7 @@ function giveUp(thread: ThreadLane, reply: Reply, code: string): void {
   reply.wasShutOut = true;
   if (isRunning) {
     const cause = { kind: code === THREAD_GONE ? 'withdrawn' : 'shutOut' } as const;
-    turn.stop({ cause, dropped: dropWaiting(thread, () => true) });
+    turn.stop({ cause, dropped: dropWaiting(thread, () => true).map((each) => quoteIn(thread, reply.id, each)) });
   }
   if (code !== THREAD_GONE) record.owed.push(...[...owed].map(([user, about]) => ({ user, about, code })));
 }

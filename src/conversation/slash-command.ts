@@ -73,7 +73,7 @@ export function commandKinds(commands: Command[], words: string[], help: Message
     const word =
       rest.startsWith(':') && !commands.some((each) => each.word === first && each.takesNote) ? `${first}:` : first;
     if (word === 'ask' && rest) return askingByLink(desk, rest, visitor);
-    const typed = typedText(desk, rest);
+    const typed = await namedText(desk, rest);
     const call = { visitor, text, typed, argument: typed.replace(/^[\s`"'“‘<]+|[\s`"'”’>]+$/g, '') };
     const command = commands.find((each) => each.word === word);
     if (command && (await (command.fits?.(desk, call) ?? !rest))) {

@@ -16,7 +16,7 @@ const MOST_THREADS = 1_000;
 /** A stop is noted for the gate as it arrives. That touches only the person's own writes, and so needs no look-up. */
 export async function noteStopEverywhere({ store, chat }: Services, user: string, text: string): Promise<void> {
   if (text.length > 100) return;
-  const typed = decodeText(withBotUser(text, chat.identity), { ...chat.identity, users: new Map() });
+  const typed = decodeText(withBotUser(text, chat.identity), chat.identity.botUserId);
   if (isSureStop(stopIn(typed))) await noteStop(store, user);
 }
 

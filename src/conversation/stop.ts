@@ -5,13 +5,15 @@ import { addresseeOf } from '../slack/events/addressee.js';
 import type { Content } from '../slack/events/content.js';
 import { isDm } from '../slack/place.js';
 import { ALREADY_ENDED, say } from '../ui/answers.js';
-import { oneLine, plural } from '../ui/blocks.js';
+import { plural } from '../ui/blocks.js';
+import type { EntryOf } from './entries.js';
+import { isNewMessage, noteFate } from './fates.js';
 import { giveBack } from './give-back.js';
 import type { Ongoing, Stoppable } from './hooks.js';
+import { labelOf, noteQuote, quoteIn, QUOTES } from './quotes.js';
 import { isStoppable } from './reply/machine.js';
 import type { Request } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
-import { typedText } from './typed-text.js';
 import { heldWork } from './which-app.js';
 
 const DROPPED = say('Somebody pressed Stop before this was taken up, so nothing was done.');
@@ -55,7 +57,9 @@ function arriving(thread: ThreadLane): Arrival[] {
   const { link, talk } = thread.record;
   return thread.arrivals.beforeUrgent().filter((arrival) => {
     const { kind, user, channel } = arrival.entry;
-    if (kind !== 'message' || isDm(channel)) return ['message', 'ask', 'click', 'form'].includes(kind);
+    if (kind === 'edited' && !isNewMessage(thread, arrival.entry as EntryOf<'edited'>, !talk.crowded)) return false;
+    if (!['message', 'edited'].includes(kind)) return ['ask', 'click', 'form'].includes(kind);
+    if (isDm(channel)) return true;
     const addressee = addresseeOf(contentIn(arrival)?.text ?? '', user, thread.services.chat.identity);
     return addressee === 'bot' || (addressee === 'nobody' && !talk.crowded && user === (link?.starter ?? user));
   });
@@ -78,23 +82,26 @@ export function hasWork(thread: ThreadLane, user: string): boolean {
   return owners.some((owner) => owner?.id === user) || others.includes(user);
 }
 
-/** Takes waiting requests out of the thread, gives their buttons back, and names them. */
-export function dropWaiting(thread: ThreadLane, drops: (request: Request) => boolean): string[] {
-  return thread.withdraw(drops).map((request) => {
-    thread.dropped(request);
-    return thread.describe(request);
-  });
+/** Takes waiting requests out of the thread, and gives their buttons back. */
+export function dropWaiting(thread: ThreadLane, drops: (request: Request) => boolean): Request[] {
+  const gone = thread.withdraw(drops);
+  for (const request of gone) thread.dropped(request);
+  return gone;
 }
 
-function dropArrival(thread: ThreadLane, arrival: Arrival, by: Actor): string {
-  const { user } = arrival.entry;
+/** Gives its name for the panel `panelId`. */
+function dropArrival(thread: ThreadLane, arrival: Arrival, by: Actor, panelId: string): string {
+  const { user, ts } = arrival.entry;
   const content = contentIn(arrival);
   const isOwn = user === by.id;
   arrival.discard(content && isOwn ? undefined : DROPPED);
+  if (ts) noteFate(thread, ts, 'spent');
   thread.audit({ kind: 'request', user, outcome: 'dropped' });
   // The words of somebody who has not been let in are not repeated.
   if (!content || !isOwn) return content ? 'a message that had just arrived' : 'a button that had just been pressed';
-  return `“${oneLine(typedText(thread, content.text) || 'a file', 60)}” from ${by.name}`;
+  const text = labelOf(thread, content, by);
+  if (ts) noteQuote(thread, { ts, panelId, label: { text, by } });
+  return text;
 }
 
 function withdrawnSentence(thread: ThreadLane, by: Actor, dropped: string[]): string {
@@ -137,12 +144,14 @@ export function stopping(thread: ThreadLane, visitor: Visitor, { panelId, ownOnl
     const early = arriving(thread).filter(({ entry }) => goes(entry.user));
     const waiting = waitingIn(thread).filter((request) => handsIn(request).some(({ id }) => goes(id)));
     giveBack(thread, waiting);
+    const id = stopsTurn ? turn.reply.id : thread.newPanelId();
     const dropped = [
-      ...dropWaiting(thread, (request) => waiting.includes(request)),
-      ...early.map((arrival) => dropArrival(thread, arrival, by)),
+      ...dropWaiting(thread, (request) => waiting.includes(request)).map((request) => quoteIn(thread, id, request)),
+      ...early.map((arrival) => dropArrival(thread, arrival, by, id)),
     ];
     if (stopsTurn) turn.stop({ cause: { kind: 'person', by }, dropped });
-    else if (dropped.length > 0) thread.notice(withdrawnSentence(thread, by, dropped));
+    else if (dropped.length > 0)
+      thread.part(QUOTES).show({ type: 'notice', id, text: withdrawnSentence(thread, by, dropped) });
     for (const each of work) if (mayStop(each.owner.id)) each.stop(by);
     thread.audit({ kind: 'stop', user: by.id, reference: turn?.reference, outcome: stopsTurn ? 'turn' : 'waiting' });
     return left().length > 0 ? say(left().join(' ')) : undefined;

@@ -3,28 +3,27 @@ import type { EntryKinds } from '../runtime/entries.js';
 import { say, THREAD_UNKNOWN } from '../ui/answers.js';
 import { asking, askingByLink } from './asking.js';
 import type { Word } from './command.js';
-import type { EntryOf, Said, ThreadEntry } from './entries.js';
+import type { EntryOf, Heard, Said, ThreadEntry } from './entries.js';
+import { markAddressed } from './fates.js';
 import { withFirstSign } from './first-sign.js';
-import { isForBot, noteChatter } from './hearing.js';
+import { noteChatter } from './hearing.js';
 import { readAhead } from './ledger/read-ahead.js';
 import { nearestWord } from './near-miss.js';
 import { recall } from './recall.js';
 import type { MessageBody } from './request.js';
-import { applyDeletion, isNewMessage } from './revisions.js';
+import { applyDeletion, hearsEdit, hearsMessage, once } from './revisions.js';
 import { applyMembership } from './shut-out.js';
 import { hasAnythingToStop, stoppingEverywhere } from './stop-everywhere.js';
 import { stopIn } from './stop-words.js';
 import { isAnythingAfoot, stopping } from './stop.js';
 import type { ThreadLane } from './thread-lane.js';
-import { typedText } from './typed-text.js';
+import { typedText, withNames } from './typed-text.js';
 import { choosingByName } from './which-app-buttons.js';
 import { askedTs } from './which-app.js';
 import { bareMessage, hasOnlyText, mentionedWordIn, phraseIn, STOP_WORD, withRestUnsent, wordIn } from './words.js';
 
-const ADDRESSED_KEPT = 100;
-
 /** For a single word that is nearly a command, or is one that does not work in a thread. */
-function hinting(thread: ThreadLane, { content, ts, user, channel }: Said): Action | undefined {
+function hinting(thread: ThreadLane, { content, ts, user, channel }: Said): Heard | undefined {
   const { words, commands } = thread.registry;
   const inThread = [STOP_WORD, ...words].map((each) => each.word);
   const word = nearestWord(bareMessage(thread, content), [...inThread, ...commands.map((each) => each.word)]);
@@ -32,10 +31,10 @@ function hinting(thread: ThreadLane, { content, ts, user, channel }: Said): Acti
   const works = inThread.includes(word) ? 'inThread' : 'asCommand';
   const usage = commands.find((each) => each.word === word)?.usage;
   const hint = { type: 'hint', id: thread.newPanelId(), word, usage, works, content, ts } as const;
-  return { may: 'use', anyApp: true, run: () => thread.own.privately(hint, { user, channel }) };
+  return { may: 'use', anyApp: true, run: () => thread.own.privately(hint, { user, channel }), staysOpen: true };
 }
 
-function diverting(thread: ThreadLane, { content, ts }: Said, visitor: Visitor): Action | undefined {
+function diverting(thread: ThreadLane, { content, ts }: Said, visitor: Visitor): Heard | undefined {
   const { listener } = thread;
   return listener && !mentionedWordIn(thread, content) ? listener.hear({ content, ts }, visitor) : undefined;
 }
@@ -51,7 +50,7 @@ function obeying(
   return word.withoutSession?.(thread, visitor, isAtTop) ?? answering(thread.record.lost ? THREAD_UNKNOWN : nothing);
 }
 
-async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Action> {
+async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Heard> {
   const diverted = diverting(thread, said, visitor);
   if (diverted) return diverted;
   const { content, ts } = said;
@@ -67,13 +66,22 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   if (action) return withRestUnsent(action, stop);
   if (isAtTop && stop && (stop.hasMore || hasOnlyText(content)) && (await hasAnythingToStop(thread, visitor.id)))
     return withRestUnsent(stoppingEverywhere(thread, visitor.id), stop);
-  if (isAtTop && hasOnlyText(content) && !text.trim()) return answering(thread.registry.help);
+  if (isAtTop && hasOnlyText(content) && !text.trim()) return { ...answering(thread.registry.help), staysOpen: true };
   return (
     choosingByName(thread, bareMessage(thread, content), visitor) ??
     hinting(thread, said) ??
-    (await phraseIn(thread, content, visitor)) ??
-    askingByLink(thread, { kind: 'message', content, ts }, visitor, first)
+    (await phraseIn(thread, content, visitor)) ?? {
+      ...(await askingByLink(thread, { kind: 'message', content, ts }, visitor, first)),
+      passesOn: true,
+    }
   );
+}
+
+/** Names are looked up before anything keeps the words. A stop does not wait for that. */
+async function routeOnce(thread: ThreadLane, said: EntryOf<'message' | 'edited'>, visitor: Visitor): Promise<Action> {
+  const { content } = said;
+  if (wordIn(thread, content) !== STOP_WORD) content.text = await withNames(thread, content.text);
+  return once(thread, said, await routeMessage(thread, said, visitor));
 }
 
 async function routeAsk(
@@ -81,6 +89,7 @@ async function routeAsk(
   { content, upTo, app, button }: EntryOf<'ask'>,
   visitor: Visitor,
 ): Promise<Action> {
+  content.text = await withNames(thread, content.text);
   const body: MessageBody = { kind: 'message', content, upTo, button };
   // A command's thread is new. The shortcut's may not be, whichever message it picked.
   const first = upTo || thread.record.lost ? await recall(thread, askedTs(body, visitor)) : undefined;
@@ -97,24 +106,23 @@ async function noteAddressed(
   thread.panels.display.mend();
   if (ts === thread.root && !thread.record.link && !shared && !wordIn(thread, content)) readAhead(thread, user);
   const answer = await withFirstSign(thread, user, handle);
-  const { talk } = thread.record;
-  talk.addressed = [...talk.addressed, ts].slice(-ADDRESSED_KEPT);
+  markAddressed(thread, ts);
   return answer;
 }
 
 export const threadEntryKinds: EntryKinds<ThreadLane, ThreadEntry> = {
   message: {
     from: 'person',
-    hears: (thread, said) => !thread.record.talk.superseded.includes(said.ts) && isForBot(thread, said),
+    hears: hearsMessage,
     isUrgent: (thread, { content }) => wordIn(thread, content) === STOP_WORD,
     during: noteAddressed,
-    route: routeMessage,
+    route: routeOnce,
   },
   edited: {
     from: 'person',
-    hears: (thread, edit) => isNewMessage(thread, edit) && isForBot(thread, edit),
+    hears: hearsEdit,
     during: noteAddressed,
-    route: routeMessage,
+    route: routeOnce,
   },
   deleted: { from: 'bot', apply: applyDeletion },
   chatter: { from: 'bot', apply: (thread, { ts }) => noteChatter(thread, ts) },

@@ -162,7 +162,6 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return kind;
   }
 
-  /** The `ts` of the person's own message, if the request is one. */
   typedAt({ body }: Pick<Request, 'body'>): string | undefined {
     return this.kindOf(body).typed?.ts(body);
   }

@@ -27,7 +27,7 @@ export const memorySchema = z.object({
   /** How many of its messages the thread has shown. */
   seen: z.number().default(0),
   title: z.string().optional(),
-  /** `person`: somebody renamed the session in Slack. `nobody`: its question was deleted. Unset, it is that question. */
+  /** `person`: somebody renamed the session in Slack. `nobody`: its question has changed since Arc had it. Unset, it is that question. */
   titledBy: z.enum(['arc', 'person', 'nobody']).optional(),
   /** The message that the title comes from. */
   titleTs: z.string().optional(),
@@ -50,6 +50,10 @@ const talk = z.object({
   addressed: z.array(z.string()).default([]),
   /** The latest messages whose edit or deletion has been dealt with. Their first form no longer counts. */
   superseded: z.array(z.string()).default([]),
+  /** When each of the latest edited messages was last edited, or `deleted`. */
+  revised: z.record(z.string(), z.string()).default({}),
+  /** Of the latest messages. `open`: nothing came of it, so an edit is heard anew. `spent`: it has taken effect. */
+  fates: z.record(z.string(), z.enum(['open', 'spent'])).default({}),
   /** The latest message that was not for the bot. */
   chatterTs: z.string().default(''),
   /** Each person's latest "stop". */
@@ -138,6 +142,9 @@ export function threadRecord(body: z.ZodType<Body>): z.ZodType<Own> {
 
 export function threadLifeMs({ link, talk, lost: isLost, isRecalled, postings }: ThreadRecord): number {
   if (link || isLost || Object.values(postings).some(({ panel }) => panel.type === 'which-app')) return SESSION_LIFE_MS;
-  // Slack may redeliver, for a day, a message that has been stopped or deleted.
-  return isRecalled || talk.superseded.length + Object.keys(talk.stoppedTs).length > 0 ? 26 * HOUR_MS : 0;
+  // Slack may redeliver, for a day, a message that has been stopped, edited or deleted. And an edit repeats nothing.
+  const noted = [talk.superseded, talk.stoppedTs, talk.revised, talk.fates].some(
+    (each) => Object.keys(each).length > 0,
+  );
+  return isRecalled || noted ? 26 * HOUR_MS : 0;
 }

@@ -45,6 +45,8 @@ export interface Thread extends LaneContext {
   ensureRoom(user?: string): void;
   /** Names a request by its first words and its sender. */
   describe(request: Request): string;
+  /** The `ts` of the person's own message, if the request is one. */
+  typedAt(request: Request): string | undefined;
   /** Has a request that is not in the queue wait for its author, and returns its id. Stop, edits and deletion still reach it. */
   stepAside(request: Request): string;
   /** Returns it to the queue. With `cause`, as if it had been asked anew. */

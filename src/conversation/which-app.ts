@@ -60,6 +60,15 @@ export function heldWork(thread: ThreadLane): Stoppable[] {
   }));
 }
 
+export function heldBodies(thread: ThreadLane): MessageBody[] {
+  return openQuestions(thread).flatMap(({ held }) => held);
+}
+
+export function editHeld(thread: ThreadLane, ts: string, content: MessageBody['content']): void {
+  for (const question of openQuestions(thread))
+    question.held = question.held.map((body) => (body.ts === ts ? { ...body, content } : body));
+}
+
 /** A question forgets the messages that are gone, and ends with its last. */
 export function dropHeld(thread: ThreadLane, isGone: (body: MessageBody) => boolean): void {
   for (const question of openQuestions(thread).filter(({ held }) => held.some(isGone))) {

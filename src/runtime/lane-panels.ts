@@ -26,6 +26,7 @@ interface Host extends LaneContext {
   record: LaneRecord;
   saveProgress(): Promise<void>;
   unreachable(code: string): void;
+  keeps(panelId: string): boolean;
 }
 
 /** A lane's panels: it gives the writers their views, keeps finished ones, and finds the one that a click is about. */
@@ -59,7 +60,7 @@ export class LanePanels {
         put: (posting) => {
           // Without a button it is kept only in case a replica that lost the lane writes over it.
           const keepsButton = this.kindOf(posting.panel).keepsButton?.(posting.panel);
-          return this.#keep(posting, keepsButton ? SESSION_LIFE_MS : HOUR_MS);
+          return this.#keep(posting, keepsButton || lane.keeps(posting.panel.id) ? SESSION_LIFE_MS : HOUR_MS);
         },
       },
       viewOf: (panel) => viewOf(this.kindOf(panel), panel, this.valueOf(panel)),

@@ -56,6 +56,8 @@ export interface Habits<L> {
   appInUse?(lane: L): Promise<AppInUse>;
   /** The work that the record calls for. */
   chores?(lane: L): Chore[];
+  /** Whether it may yet change this finished panel, for the life of a session. */
+  keeps?(lane: L, panelId: string): boolean;
   /** Goes on safely from damage, and tells whom it concerns. A lane without this has nothing to make up for. */
   recover?(lane: L, loss: Loss): void | Promise<void>;
 }
@@ -103,6 +105,10 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
 
   chores(): Chore[] {
     return [...(this.#habits.chores?.(this) ?? []), ...outboxChores(this)];
+  }
+
+  keeps(panelId: string): boolean {
+    return this.#habits.keeps?.(this, panelId) ?? false;
   }
 
   async recover(loss: Loss): Promise<void> {

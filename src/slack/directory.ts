@@ -1,6 +1,7 @@
 import type {
   ConversationsInfoResponse,
   ConversationsMembersResponse,
+  UsergroupsListResponse,
   UsergroupsUsersListResponse,
   UsersInfoResponse,
 } from '@slack/web-api';
@@ -16,6 +17,8 @@ export interface Person {
 }
 
 export interface Channel {
+  /** A DM has none, nor has a channel that the bot cannot see. */
+  name?: string;
   /** With another organisation. */
   shared: boolean;
   public: boolean;
@@ -65,6 +68,7 @@ export class SlackDirectory {
       'channel_not_found',
     ]);
     return {
+      name: channel?.name,
       shared: !!(channel?.is_ext_shared || channel?.is_pending_ext_shared),
       public: !!channel && !channel.is_private && !channel.is_im && !channel.is_mpim,
       botIsIn: !!(channel?.is_member || channel?.is_im),
@@ -85,6 +89,12 @@ export class SlackDirectory {
       (await this.#lookUp<UsergroupsUsersListResponse>('usergroups.users.list', { usergroup: id }, ['no_such_subteam']))
         .users ?? []
     );
+  }
+
+  /** What people type after the `@`. */
+  async groupHandle(id: string): Promise<string | undefined> {
+    const { usergroups } = await this.#lookUp<UsergroupsListResponse>('usergroups.list', {}, ['plan_upgrade_required']);
+    return usergroups?.find((group) => group.id === id)?.handle;
   }
 
   /** For when the answer is about to change, as after telling somebody to invite the bot. */

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { decodeText, mentionedIds } from '../../src/slack/events/message-text.js';
+import { decodeText, mentionedIds, withLabels } from '../../src/slack/events/message-text.js';
 import { quotedContent } from '../../src/slack/events/quoted-content.js';
 
-const names = { botUserId: 'UBOT', users: new Map([['U1', 'Ada']]) };
+const decoded = (input: string) => decodeText(withLabels(input, new Map([['U1', 'Ada']])), 'UBOT');
 const typed = (...elements: unknown[]): unknown => ({
   type: 'rich_text',
   elements: [{ type: 'rich_text_section', elements }],
@@ -17,16 +17,16 @@ describe('mentionedIds', () => {
 
 describe('decodeText', () => {
   it.each([
-    ['<@U1> and <@U9>', '@Ada and @U9'],
-    ['<#C1|help> <#C2|> <!subteam^S1|@ops> <!subteam^S2> <!here|here>', '#help #C2 @ops @S2 @here'],
-    ['<!date^0^{date}|1 Jan> <!date^0^{date}>', '1 Jan 1970-01-01T00:00:00.000Z'],
+    ['<@U1> and <@U9>', '@Ada and @somebody'],
+    ['<#C1|help> <#C2|> <!subteam^S1|@ops> <!subteam^S2> <!here|here>', '#help #private-channel @ops @a-group @here'],
+    ['<!date^0^{date}|1 Jan> <!date^0^{date}>', '1 Jan 1970-01-01 00:00 UTC'],
     ['<http://a.com|a.com> <https://a.com/?a=1&amp;b=2>', 'a.com https://a.com/?a=1&b=2'],
     ['<mailto:a@b.co|a@b.co> <tel:5551234|555-1234>', 'a@b.co 555-1234'],
     ['<https://a.com|R&amp;D>', '[R&D](https://a.com)'],
     ['&lt;@U1&gt; &amp;lt; &amp;amp;', '<@U1> &lt; &amp;'],
     ['```\nif a &lt; b:\n    get(<http://a.com|a.com>)\n```', '```\nif a < b:\n    get(a.com)\n```'],
   ])('decodes %j', (input, expected) => {
-    expect(decodeText(input, names)).toBe(expected);
+    expect(decoded(input)).toBe(expected);
   });
 
   it.each([
@@ -41,7 +41,7 @@ describe('decodeText', () => {
     ['what can <@UBOT> do?', 'what can @Arc do?'],
     ["<@UBOT>'s answer", "@Arc's answer"],
   ])("handles the bot's mention in %j", (input, expected) => {
-    expect(decodeText(input, names)).toBe(expected);
+    expect(decoded(input)).toBe(expected);
   });
 });
 
@@ -71,7 +71,7 @@ describe('quotedContent', () => {
     ];
     const blocks = [{ type: 'table', rows }];
     for (const message of [{ blocks }, { attachments: [{ blocks, fallback: '[no preview available]' }] }]) {
-      const quotes = quotedContent({ text: 'Look', ...message }).quotes.map((quote) => decodeText(quote.text, names));
+      const quotes = quotedContent({ text: 'Look', ...message }).quotes.map((quote) => decoded(quote.text));
       expect(quotes).toEqual(['| Who | <a\\|b> |\n| --- | --- |\n| @Ada | 0 |']);
     }
   });

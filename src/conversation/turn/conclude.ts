@@ -60,10 +60,13 @@ async function showStoredPayloads(turn: RunningTurn, outline: Outline): Promise<
     hooks.outputSeen?.(thread, { said: { ...emptyTurn(), payloads } }, turn.principal);
 }
 
-function setTitle({ record: { memory } }: ThreadLane, title: string | undefined): void {
+function setTitle({ thread, request, baseline }: RunningTurn, title: string | undefined): void {
+  const { memory } = thread.record;
   if (!title || memory.titledBy === 'person' || memory.titledBy === 'nobody') return;
   memory.title = title;
   memory.titledBy = 'arc';
+  // The thread's first question may never have been sent.
+  if (baseline === 0) memory.titleTs = thread.typedAt(request) ?? memory.titleTs;
 }
 
 /** Why a closing turn failed: what the bot met, or else what Arc reported in its stream. */
@@ -117,7 +120,7 @@ function settle(turn: RunningTurn): void {
   const ending = endingOf(turn.status) ?? { kind: 'answered' };
 
   if (arrived) noteHeard(turn);
-  setTitle(thread, turn.said.title);
+  setTitle(turn, turn.said.title);
   const end = { ending, arrived, mayHaveArrived: arrived || turn.delivery === 'doubtful' };
   if (ending.kind === 'stopped' && ending.stop.cause.kind === 'person' && turn.delivery === 'unsent')
     giveBack(thread, [request]);
@@ -164,7 +167,7 @@ export async function conclude(turn: RunningTurn): Promise<void> {
   const { memory } = thread.record;
   memory.seen = session.messages.length;
   if (lastSegment(turn.session).startsWith(SESSION_PREFIX)) memory.requestor = session.requestor;
-  setTitle(thread, turn.said.title ?? titleOf(session));
+  setTitle(turn, turn.said.title ?? titleOf(session));
   for (const hooks of registry.hooks) hooks.outputSeen?.(thread, { session }, turn.principal);
   const goesOn = session.state === 'PROCESSING' && isAnswered(turn) && request.body.kind !== 'join';
   if (goesOn && thread.queue.length === 0) thread.join(causeToGoOn(turn));

@@ -113,17 +113,6 @@ export function forgetCards(thread: Thread): void {
   state.facts = {};
 }
 
-/** Arc has the request, so its card stands. But words that were taken back are not sent on, and approvers hear of a deletion. */
-export function reviseCards(thread: Thread, ts: string, how: 'deleted' | 'edited'): void {
-  const { panels, state, update } = thread.part(APPROVALS);
-  if (state.words?.ts === ts) state.words = undefined;
-  if (state.facts.askedTs === ts) state.facts.words = undefined;
-  for (const panel of panels('card').filter(({ askedTs }) => askedTs === ts)) {
-    if (how === 'deleted') update(panel, { words: undefined, isDisowned: true });
-    else if (panel.route?.state === 'offered') update(panel, { words: undefined });
-  }
-}
-
 /** Arc takes such a request as the reply to every card that waits. */
 export function isPlainMessage({ body }: Request): boolean {
   return ['message', 'text', 'options', 'carry'].includes(body.kind);

@@ -1,25 +1,32 @@
 import { onlyAsks } from '../../conversation/fold/state.js';
 import { findRival } from '../../conversation/ledger/rivals.js';
+import { noteQuote } from '../../conversation/quotes.js';
 import { messageOf, textBodyOf } from '../../conversation/request.js';
 import { showAndRoute } from '../../conversation/sharing/route.js';
 import { isPublic } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn } from '../../conversation/turn.js';
-import { namedText } from '../../conversation/typed-text.js';
+import { typedText } from '../../conversation/typed-text.js';
 import type { Card, Question } from '../../google/events.js';
 import { reach } from '../../studio/app.js';
 import { readAudience } from '../../studio/deployments/live.js';
 import { clip, escape } from '../../ui/blocks.js';
 import { findDeciders } from './deciders.js';
 import { asShared } from './sharing.js';
-import { APPROVALS, guardsAction, isWaiting, needsRelease, RELEASE_NOTE, type CardPanel } from './spec.js';
-
-const MOST_WORDS_CHARS = 1_000;
+import {
+  APPROVALS,
+  guardsAction,
+  isWaiting,
+  MOST_WORDS_CHARS,
+  needsRelease,
+  RELEASE_NOTE,
+  type CardPanel,
+} from './spec.js';
 
 /** The words of the request that a card follows from, through any answers and decisions in between. */
 function noteWords(thread: Thread, { request, delivery }: Turn): void {
   const { state, own } = thread.part(APPROVALS);
-  const { body, by, author } = request;
+  const { body, by, author, revised } = request;
   if (body.kind === 'join' || delivery === 'unsent') return;
   const decision = own(request);
   if (decision?.kind !== 'decision') state.reply = undefined;
@@ -27,7 +34,8 @@ function noteWords(thread: Thread, { request, delivery }: Turn): void {
   if (decision || state.isTypedAnswer) return;
   // Any other request, such as the result of long work, need not follow from the latest words.
   const text = messageOf(request)?.content.text ?? escape(textBodyOf(request)?.text ?? '');
-  state.words = text ? { by: author ?? by, text: clip(text, MOST_WORDS_CHARS), ts: messageOf(request)?.ts } : undefined;
+  const kept = revised === 'withdrawn' ? '' : clip(text, MOST_WORDS_CHARS);
+  state.words = text ? { by: author ?? by, text: kept, ts: messageOf(request)?.ts, revised } : undefined;
 }
 
 /** Finds out all that the turn's cards will say, since they are raised without waiting. */
@@ -38,11 +46,10 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
   state.facts = { freeze: state.facts.freeze };
   if (cards.length === 0) return;
   const guards = cards.some((card) => !onlyAsks(card));
-  const [rival, audience, deciders, words, isOpenToAll] = await Promise.all([
+  const [rival, audience, deciders, isOpenToAll] = await Promise.all([
     findRival(thread),
     guards ? readAudience(reach(thread, thread.link.app, turn.principal)) : undefined,
     guards ? findDeciders(thread, turn) : undefined,
-    guards && state.words ? namedText(thread, state.words.text) : undefined,
     isPublic(thread),
   ]);
   // What somebody else said in private is not the asker's to share.
@@ -52,9 +59,11 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
     audience,
     deciders,
     freeze: state.facts.freeze,
-    words: mayQuote ? words : undefined,
+    words: guards && mayQuote && state.words?.text ? typedText(thread, state.words.text) : undefined,
     reply: isOpenToAll ? state.reply : undefined,
     askedTs: state.words?.ts,
+    isEdited: state.words?.revised === 'edited' || undefined,
+    isDisowned: state.words?.revised === 'withdrawn' || undefined,
   };
   state.isPublic = isOpenToAll;
 }
@@ -82,6 +91,7 @@ export function raiseCards(thread: Thread, turn: Turn): void {
       status: { state: 'open' },
     };
     isFirst = false;
+    if (panel.words && panel.askedTs) noteQuote(thread, { ts: panel.askedTs, panelId: panel.id });
     if (guardsAction(panel) && !needsRelease(panel)) showAndRoute(thread, asShared(thread, panel), !!state.isPublic);
     else show(panel);
     if (needsRelease(panel)) thread.tellArc(RELEASE_NOTE, 'beside');

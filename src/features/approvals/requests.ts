@@ -1,5 +1,5 @@
 import type { Rule } from '../../access/policy.js';
-import { excerpt } from '../../conversation/own-requests.js';
+import { excerpt } from '../../conversation/quotes.js';
 import type { RequestKinds } from '../../conversation/request-kind.js';
 import type { Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';

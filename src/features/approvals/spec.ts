@@ -14,6 +14,8 @@ import { audienceSchema } from '../../studio/deployments/live.js';
 import { appLabelSchema } from '../../ui/app-label.js';
 import { freezeSchema } from '../../ui/freeze.js';
 
+export const MOST_WORDS_CHARS = 1_000;
+
 const decision = z.object({
   by: actorSchema,
   verb: z.enum(['approved', 'declined', 'answered', 'typed', 'skipped', 'withdrawn', 'replaced']),
@@ -44,6 +46,9 @@ const facts = z.object({
   reply: z.string().optional(),
   /** The message that held them. */
   askedTs: z.string().optional(),
+  /** That message has been deleted, or edited since Arc had it. */
+  isDisowned: z.boolean().optional(),
+  isEdited: z.boolean().optional(),
 });
 
 /** A confirmation card or, without `card`, option questions. */
@@ -64,8 +69,6 @@ const cardPanel = facts.extend({
   involved: z.array(z.string()).default([]),
   /** An approval was sent and not confirmed, so Arc may have acted on it. */
   mayHaveRun: z.boolean().optional(),
-  /** The message that asked for it has been deleted. */
-  isDisowned: z.boolean().optional(),
   /** To its thread, if that is public. */
   link: z.string().optional(),
   /** The summary of a reply that had nothing else to say. */
@@ -135,7 +138,14 @@ export const APPROVALS = defineSpec({
     /** For the cards of the turn that is ending. */
     facts: facts.default({}),
     /** The latest request in somebody's own words, in Slack's encoding. */
-    words: z.object({ by: actorSchema, text: z.string(), ts: z.string().optional() }).optional(),
+    words: z
+      .object({
+        by: actorSchema,
+        text: z.string(),
+        ts: z.string().optional(),
+        revised: z.enum(['edited', 'withdrawn']).optional(),
+      })
+      .optional(),
     /** The latest reply in words to a card, if no request has come since. */
     reply: z.string().optional(),
     /** Who has sent the session a request or a reply to a card since its last approval. */

@@ -181,6 +181,9 @@ function cardBlocks(
     ...facts,
     ...(panel.freeze && guardsAction(panel) ? [section(plain(frozenSentence(panel.freeze)))] : []),
     ...(panel.isDisowned ? [section(plain('⚠️ The message that asked for this has been deleted.'))] : []),
+    ...(panel.isEdited && panel.route && !panel.isDisowned
+      ? [section(plain('⚠️ The message that asked for this has been edited since Arc read it.'))]
+      : []),
     ...(status.bounced ? [context(plain(bounceSentence(status.bounced.name, status.isUnsent)))] : []),
     ...(foot.length > 0 ? [context(...foot)] : []),
     ...own.lines,
@@ -221,11 +224,12 @@ export function renderCopy(panel: CardPanel, button: CardButtons): Message[] {
   const thread = isTakenOver ? 'this thread' : 'their thread';
   const where = panel.link ? `in ${link(panel.link, thread)}` : 'from a private conversation';
   const [last, first] = isTakenOver || (reply && panel.speaker.id === owner.id) ? [reply, words] : [words];
-  const head = [
+  const head: KnownBlock[] = [
     section(markup(`*${escape(owner.name)}* asks for approval ${where}:`)),
     ...(last ? [section(plain(`“${last}”`))] : []),
     ...(first ? [section(plain(`Before that, ${asker.name} asked: “${first}”`))] : []),
   ];
+  if (words && panel.isEdited && status.state !== 'open') head.push(context(plain('Edited since Arc read it.')));
   // A reply that was typed in a private place stays there.
   const shown =
     'decision' in status && !panel.link ? { ...status, decision: { ...status.decision, words: undefined } } : status;

@@ -1,3 +1,4 @@
+import { noticeAbout } from '../../conversation/quotes.js';
 import { messageOf, type JoinBody, type Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn } from '../../conversation/turn.js';
@@ -135,8 +136,11 @@ async function expire(thread: Thread, { person, id }: Waiting): Promise<void> {
   thread.dropped(request);
   // Nobody typed these, and their reply has said what may not happen.
   if (request.body.kind === 'join' || thread.part(SIGN_IN).own(request)) return;
-  thread.notice(
-    `⚠️ Not sent to Arc, because its Google sign-in did not come within an hour: ${thread.describe(request)}. Sign in with /arc login, and ask again.`,
+  noticeAbout(
+    thread,
+    request,
+    (what) =>
+      `⚠️ Not sent to Arc, because its Google sign-in did not come within an hour: ${what}. Sign in with /arc login, and ask again.`,
   );
 }
 

@@ -1,4 +1,5 @@
 import type { Stoppable } from '../../conversation/hooks.js';
+import { noteQuote } from '../../conversation/quotes.js';
 import type { Request } from '../../conversation/request.js';
 import { revisionOf } from '../../conversation/revisions.js';
 import type { Thread } from '../../conversation/thread.js';
@@ -55,7 +56,7 @@ function expiryIn({ turns }: Session, attempt: Attempt): Exchange['expiry'] {
   return status === 'NOT_FOUND' || status === 'FAILED_PRECONDITION' ? 'refused' : undefined;
 }
 
-function conclude(thread: Thread, chat: Chat, panel: Exchange, caller: string, attempt: Attempt): void {
+function conclude(thread: Thread, chat: Chat, panel: Exchange, { text, ts }: Saying, attempt: Attempt): void {
   const expiry = expiryIn(chat.session, attempt);
   if (expiry === 'refused') chat.session = newSession();
   // Google began afresh under the same id, and so has lost the variables.
@@ -68,7 +69,7 @@ function conclude(thread: Thread, chat: Chat, panel: Exchange, caller: string, a
     if (attempt.state === 'answered') {
       attempt.closing ??= session.turns >= MOST_TURNS ? { kind: 'full' } : undefined;
       session.closing = attempt.closing;
-      session.lines.push({ caller, answer: attempt });
+      session.lines.push({ caller: text, ts, answer: attempt });
       chat.hasNewVariables = !!expiry;
     }
   }
@@ -93,6 +94,7 @@ function begin(thread: Thread, chat: Chat, message: Saying, request: Request): E
     hadFiles,
     repeated: isRepeat ? text : undefined,
   };
+  if (isRepeat && message.ts) noteQuote(thread, { ts: message.ts, panelId });
   show(panel);
   return panel;
 }
@@ -104,7 +106,7 @@ export async function runMessage(thread: Thread, message: Saying, request: Reque
   if (!chat || (known && !isUnderWay(known.attempt))) return;
   if (known?.attempt.state === 'sent') {
     thread.audit({ kind: 'test-chat', user: request.by.id, outcome: 'doubtful' });
-    return conclude(thread, chat, known, message.text, { state: 'doubtful' });
+    return conclude(thread, chat, known, message, { state: 'doubtful' });
   }
   const closing = chat.session.closing ?? (chat.session.turns >= MOST_TURNS ? { kind: 'full' } : undefined);
   if (closing)
@@ -133,7 +135,7 @@ export async function runMessage(thread: Thread, message: Saying, request: Reque
   });
   if (isEdited() && panel.attempt.state === 'waiting') return runMessage(thread, request.body as Saying, request);
   if (mayBeOutdated(attempt)) panel.again = { text: message.text, ts: message.ts, author: authorOf(request) };
-  return conclude(thread, chat, panel, message.text, attempt);
+  return conclude(thread, chat, panel, message, attempt);
 }
 
 export function awaitedAnswers(thread: Thread): Stoppable[] {

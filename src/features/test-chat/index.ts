@@ -1,8 +1,9 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
-import { excerpt } from '../../conversation/own-requests.js';
+import { excerpt } from '../../conversation/quotes.js';
 import { askAgain } from './ask-again.js';
 import { awaitedAnswers, exchangeOf, newSession, runMessage } from './chat.js';
 import { askForVariables, askInstead, handedOver, handToArc, restart, setVariables } from './controls.js';
+import { reviseChat } from './revised.js';
 import { stopperOf } from './speak.js';
 import { canAskAgain, isUnderWay, ruleFor, STOPPED_UNSENT, TEST_CHAT } from './spec.js';
 import { asEdited, callerListener, starting, tryCommand } from './start.js';
@@ -55,6 +56,7 @@ export const testChat = defineFeature(TEST_CHAT, {
   },
   hooks: {
     listener: callerListener,
+    messageRevised: reviseChat,
     chores: trialChores,
     forgotten(thread) {
       const { chat } = thread.part(TEST_CHAT).state;

@@ -141,7 +141,7 @@ const session = z.object({
   lastAt: z.number().optional(),
   closing: closing.optional(),
   /** For Arc, if the chat is handed over. */
-  lines: z.array(z.object({ caller: z.string(), answer: answered })),
+  lines: z.array(z.object({ caller: z.string(), ts: z.string().optional(), answer: answered })),
 });
 export type Session = z.output<typeof session>;
 

@@ -1,8 +1,9 @@
 import type { Command } from '../../conversation/command.js';
+import type { Heard } from '../../conversation/entries.js';
 import type { Listener } from '../../conversation/hooks.js';
 import type { Thread } from '../../conversation/thread.js';
 import { typedText } from '../../conversation/typed-text.js';
-import type { Action, Answer, Visitor } from '../../runtime/action.js';
+import { Refused, type Action, type Answer, type Visitor } from '../../runtime/action.js';
 import type { Content } from '../../slack/events/content.js';
 import { say } from '../../ui/answers.js';
 import { oneLine } from '../../ui/blocks.js';
@@ -51,16 +52,16 @@ export function starting(thread: Thread, text: string, visitor: Visitor): Action
 }
 
 /** In a test chat, a message is a caller's. */
-function asCaller(thread: Thread, { content, ts }: { content: Content; ts: string }, visitor: Visitor): Action {
+function asCaller(thread: Thread, { content, ts }: { content: Content; ts: string }, visitor: Visitor): Heard {
   function run(): Answer {
     const text = typedText(thread, content.text).trim();
-    if (!text) return say('This was not sent: only typed words reach the agent in a test chat.');
+    if (!text) throw new Refused(say('This was not sent: only typed words reach the agent in a test chat.'));
     ensureFits(text);
     thread.ensureRoom(visitor.id);
     const hadFiles = content.files.length + content.quotes.length > 0;
     return enqueueMessage(thread, { ts, text, hadFiles, isOpening: false }, visitor.cause);
   }
-  return { may: ruleFor(visitor.app), run };
+  return { may: ruleFor(visitor.app), run, passesOn: true };
 }
 
 /** What is typed just after a press of Hand to Arc is meant for Arc, though the chat is not handed over yet. */

@@ -1,7 +1,12 @@
-interface Names {
-  botUserId: string;
-  users: ReadonlyMap<string, string>;
+import { escape } from '../message.js';
+
+export interface Mention {
+  kind: 'person' | 'group' | 'channel';
+  id: string;
+  label?: string;
 }
+
+const MENTION = /<(@(?=[UW])|#|!subteam\^)(\w+)(?:\|([^<>]*))?>/g;
 
 const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
 
@@ -10,11 +15,28 @@ export function mentionedIds(text: string): string[] {
   return [...new Set(text.match(/(?<=<@)[UW][A-Z0-9_]+(?=(?:\|[^<>]*)?>)/g))];
 }
 
+/** The people, groups and channels that a text mentions, each once. */
+export function mentionsIn(text: string): Mention[] {
+  const found = [...text.matchAll(MENTION)].map(([, mark, id = '', label]): [string, Mention] => [
+    id,
+    { kind: mark === '@' ? 'person' : mark === '#' ? 'channel' : 'group', id, label },
+  ]);
+  return [...new Map(found).values()];
+}
+
+/** Gives mentions these names, by id. */
+export function withLabels(text: string, names: ReadonlyMap<string, string | undefined>): string {
+  return text.replace(MENTION, (whole, mark: string, id: string) => {
+    const name = names.get(id);
+    return name ? `<${mark}${id}|${escape(name)}>` : whole;
+  });
+}
+
 /** Turns Slack's encoding of a message back into what the person typed. */
-export function decodeText(text: string, names: Names): string {
+export function decodeText(text: string, botUserId: string): string {
   // One pass, so that neither a typed `&lt;@U1&gt;` nor a user's name is decoded twice.
-  return withoutAddress(text, names.botUserId).replace(/<([^<>]+)>|&(?:amp|lt|gt);/g, (match, token?: string) =>
-    token === undefined ? decodeEntities(match) : resolveToken(token, names),
+  return withoutAddress(text, botUserId).replace(/<([^<>]+)>|&(?:amp|lt|gt);/g, (match, token?: string) =>
+    token === undefined ? decodeEntities(match) : resolveToken(token, botUserId),
   );
 }
 
@@ -31,12 +53,12 @@ function withoutAddress(text: string, botUserId: string): string {
   return at < 0 || endsSentence ? rest : rest.slice(0, at).trimEnd().replace(/,$/, '');
 }
 
-function resolveToken(token: string, { botUserId, users }: Names): string {
+function resolveToken(token: string, botUserId: string): string {
   const [target = '', ...labels] = decodeEntities(token).split('|');
   const label = labels.join('|');
   const id = target.slice(1);
-  if (target.startsWith('@')) return id === botUserId ? '@Arc' : `@${users.get(id) || label || id}`;
-  if (target.startsWith('#')) return `#${label || id}`;
+  if (target.startsWith('@')) return id === botUserId ? '@Arc' : `@${label || 'somebody'}`;
+  if (target.startsWith('#')) return `#${label || 'private-channel'}`;
   if (target.startsWith('!')) return resolveSpecial(id, label);
   if (!/^[a-z][a-z\d+.-]*:/i.test(target)) return `<${decodeEntities(token)}>`;
   return resolveLink(target, label);
@@ -44,10 +66,12 @@ function resolveToken(token: string, { botUserId, users }: Names): string {
 
 function resolveSpecial(command: string, label: string): string {
   const [name = '', argument = ''] = command.split('^');
-  if (name === 'subteam') return `@${label.replace(/^@/, '') || argument}`;
+  if (name === 'subteam') return `@${label.replace(/^@/, '') || 'a-group'}`;
   if (name === 'date') {
     const date = new Date(Number(argument) * 1000);
-    return label || (Number.isNaN(date.getTime()) ? argument : date.toISOString());
+    return (
+      label || (Number.isNaN(date.getTime()) ? argument : `${date.toISOString().slice(0, 16).replace('T', ' ')} UTC`)
+    );
   }
   return ['here', 'channel', 'everyone'].includes(name) ? `@${name}` : label || `@${name}`;
 }

@@ -124,6 +124,11 @@ export const directoryMethods: Record<string, Method> = {
   'conversations.members': { perMinute: TIER_4, run: listMembers },
   'conversations.open': { scope: 'im:write', perMinute: TIER_3, run: open },
   'users.info': { scope: 'users:read', perMinute: TIER_4, run: userInfo },
+  'usergroups.list': {
+    scope: 'usergroups:read',
+    perMinute: TIER_2,
+    run: ({ userGroups }) => ({ usergroups: [...userGroups].map(([id, { handle }]) => ({ id, handle })) }),
+  },
   'usergroups.users.list': {
     scope: 'usergroups:read',
     perMinute: TIER_2,
