@@ -33,8 +33,8 @@ export interface TurnKind<B, T = Thread> extends Common<B, T> {
   mayRetry(thread: T, body: B): boolean;
   /** Whose work the turn is, if not its sender's. */
   asker?(body: B): Actor | undefined;
-  /** For a request that no person has just made: its reply notifies the asker with `alert`, and stands under `heading`. */
-  announce?(body: B): { heading: string; alert: string } | undefined;
+  /** Its reply stands under `heading`, and notifies the asker, or else those `alerted`, with `alert`. */
+  announce?(body: B, thread: T): { heading: string; alert: string; alerted?: string[] } | undefined;
   approval?(body: B): Omit<Approval, 'by'> | undefined;
   /** What it can do, if not what any request or approval can. */
   effect?(body: B): Effect | undefined;

@@ -9,7 +9,7 @@ describe('a card from a public channel', () => {
     expect(copy.text).toMatch(/Member.* asks for approval in .*their thread.*“ask first”.*update_agent.*production/s);
     expect(JSON.stringify(copy.blocks)).toContain(thread.ts.replace('.', ''));
     expect(copy.buttons.map(({ label }) => label)).toEqual(['Approve', 'Decline', 'Reply…']);
-    await w.shown(thread, /Editor or Lead can approve.*Sent to/s);
+    await w.shown(thread, 'Sent to');
     await expect.poll(() => w.slack.replies(thread)).toHaveLength(1);
   });
 
@@ -85,7 +85,7 @@ describe('a card from a private place', () => {
     await w.finished(thread);
     w.slack.say({ text: 'ask first', user: 'UMEMBER', thread });
     const card = await w.offering(thread, 'Ask for approval');
-    expect(card.text).toContain('That shares this card, the words of the request and later the receipt');
+    expect(card.text).toContain('“Ask for approval” shares this card, the words of the request and later the receipt');
     expect(card.buttons[0]?.label).toBe('Ask for approval');
     expect(w.posts()).toEqual([]);
 

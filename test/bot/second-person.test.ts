@@ -36,7 +36,7 @@ test('the asker stays out of every card that follows, and the approver stays in'
   const w = await approving({}, { google: { script: persistent } });
   const thread = w.ask('ask first');
   await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'ULEAD');
-  await w.shown(thread, /Approved by Lead.*Lead can approve/s);
+  await w.shown(thread, /Approved by Lead.*Arc wants to/s);
   const second = await w.offering(thread, 'Approve');
   await w.slack.click(second, 'Approve');
   await w.told('UEDITOR', 'You asked for this');
@@ -51,14 +51,13 @@ test('an earlier request bars its sender, and talk in the thread does not', asyn
   w.slack.say({ text: 'Looks fine to me, <@UMEMBER>', user: 'ULEAD', thread });
   w.slack.say({ text: '@Arc ask first', user: 'UMEMBER', thread });
   const card = await w.offering(thread, 'Approve');
-  expect(card.text).toMatch(/(?<!or )Lead can approve/);
   await w.slack.click(card, 'Approve');
-  await w.told('UEDITOR', 'You have sent Arc a request or a reply');
+  await w.told('UEDITOR', /You have sent Arc a request or a reply.*\. Lead can approve/);
   await w.slack.click(card, 'Approve', 'ULEAD');
   await w.offering(thread, 'Undo');
 
   w.slack.say({ text: '@Arc ask first', user: 'UMEMBER', thread });
-  await w.shown(thread, /Approved by Lead.*Editor or Lead can approve/s);
+  await w.shown(thread, /Approved by Lead.*Arc wants to/s);
   await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
   await expect.poll(w.answers).toEqual([true, true]);
 });
@@ -74,10 +73,10 @@ test('after the second editor’s reply the next card is theirs, and the first e
   const w = await approving({}, { google: { script } });
   const thread = w.ask('ask first');
   await reply(w, await w.copy(), 'ULEAD');
-  const next = await w.shown(thread, 'It follows from the words of Lead. Editor can approve');
+  const next = await w.shown(thread, 'It follows from the words of Lead.');
   await w.heard(/Lead asks for approval.*“make it shorter”.*Before that, Editor asked: “ask first”/s);
   await w.slack.click(next, 'Approve', 'ULEAD');
-  await w.told('ULEAD', 'You have sent Arc a request or a reply');
+  await w.told('ULEAD', /You have sent Arc a request or a reply.*\. Editor can approve/);
   expect(w.answers()).not.toContain(true);
   await w.slack.click(next, 'Approve');
   expect((await w.offering(thread, 'Undo')).text).toContain('Asked by Lead · approved by Editor');
@@ -165,9 +164,9 @@ test('a typed answer makes its author the asker, however many cards follow', asy
   w.slack.say({ text: '@Arc the first', user: 'UOTHER', thread });
   expect((await w.copy()).text).toContain('“begin”');
   await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'ULEAD');
-  await w.shown(thread, /Approved by Lead.*Editor or Lead can approve/s);
+  await w.shown(thread, /Approved by Lead.*Arc wants to/s);
   await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'UOTHER');
-  await w.told('UOTHER', 'a second person must approve');
+  await w.told('UOTHER', 'a second person must approve. Editor or Lead can approve');
   expect(w.answers()).toEqual([true]);
 });
 

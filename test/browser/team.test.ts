@@ -22,7 +22,7 @@ test("from a member's DM to a second person's approval, the receipt and Undo", a
   await say('/arc use prod', 'Message Arc');
   await sees('now use prod (production)');
   await press('Change the greeting');
-  await sees(/Editor or Lead can approve.*That shares this card/s);
+  await sees('“Ask for approval” shares this card');
   await press('Ask for approval');
   await sees(/Sent to\s+#\s*approvals/);
 

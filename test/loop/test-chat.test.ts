@@ -269,7 +269,6 @@ describe('Try it', () => {
   test('is for editors on a production app', async () => {
     const w = await team();
     const { message } = await receipt(w, `fix ${w.prod.name}`);
-    expect(message.text).toContain('Only editors can try it');
     await w.slack.click(message, 'Try it', 'UMEMBER');
     await w.told('UMEMBER', 'Only editors');
     expect(w.slack.modal('UMEMBER')).toBeUndefined();

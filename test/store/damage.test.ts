@@ -79,11 +79,12 @@ test.each(['damaged', 'vanished'])('an editor’s words in a thread that is %s s
   await w.slack.click(card, 'Decline');
   await w.shown(thread, 'Declined by Editor');
   w.slack.say({ text: '@Arc ask first', thread });
-  await w.shown(thread, 'Lead can approve');
+  await w.shown(thread, /Declined by Editor.*Arc wants to/s);
   await w.slack.click(await w.offering(thread, 'Approve'), 'Approve', 'ULEAD');
   await w.offering(thread, 'Undo');
   w.slack.say({ text: '@Arc ask first', user: 'UMEMBER', thread });
-  await w.shown(thread, 'Editor or Lead can approve');
+  await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
+  await expect.poll(w.answers).toEqual([false, true, true]);
 });
 
 test('a card stops saying frozen when a damaged freeze ends', async () => {

@@ -31,6 +31,28 @@ test('a lost thread that a command began hears its starter’s plain reply', asy
   expect(w.sent().at(-1)).toBe('and then?');
 });
 
+test('a lost thread whose answer has a summary, and no mark of its end, goes on too', async () => {
+  const w = await site(await sqlite());
+  const thread = w.ask('what is this app for');
+  const [{ channel, ts }] = await w.finished(thread);
+  await w.stop();
+  const summary = {
+    type: 'context',
+    block_id: 'arc:1a:2b:3c',
+    elements: [{ type: 'plain_text', text: 'Worked for 1 s' }],
+  };
+  await fetch(`${w.slack.apiUrl}chat.update`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${w.slack.botToken}`, 'content-type': 'application/json' },
+    body: JSON.stringify({ channel, ts, text: 'Cards', blocks: [{ type: 'markdown', text: 'Cards' }, summary] }),
+  });
+  await w.shown(thread, 'Worked for 1 s');
+  await w.restartEmpty();
+  w.slack.say({ text: 'and then?', thread });
+  await w.finished(thread, 2);
+  expect(w.sent().at(-1)).toBe('and then?');
+});
+
 test('a colleague who speaks first in such a thread is not taken for its starter', async () => {
   const w = await site(await sqlite());
   const thread = await begunBy(w, '/arc what is this app for');

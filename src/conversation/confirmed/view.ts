@@ -32,7 +32,7 @@ function commonText(ink: Ink, { words }: Wording, panel: WritePanel, outcome: Co
   const reference = `Reference: ${referenceOf(panel.id)}`;
   switch (outcome.kind) {
     case 'blocked':
-      return `⚠️ ${nothing}, because ${obstacleText(ink, outcome.obstacle)}. An editor can retry.`;
+      return `⚠️ ${nothing}, because ${obstacleText(ink, outcome.obstacle)}.`;
     case 'cancelled':
       return ink.text(`Cancelled by ${outcome.by}. ${nothing}.`);
     case 'stopped':
@@ -66,11 +66,7 @@ function tail(write: ConfirmedWrite, panel: WritePanel, button: WriteButtons): K
   const warnings = write.warnings?.(panel) ?? [];
   switch (state.stage) {
     case 'open':
-      return [
-        ...warnings,
-        context(plain(`Only an editor can ${confirm.toLowerCase()} or cancel.`), markup(appLink(app))),
-        ...confirmButtons(button, confirm),
-      ];
+      return [...warnings, context(markup(appLink(app))), ...confirmButtons(button, confirm)];
     case 'waiting': {
       const why = state.obstacle
         ? `It waits, for two minutes at most, because ${obstacleText(MRKDWN, state.obstacle)}.`

@@ -33,6 +33,7 @@ export function growingReply(reply: Reply, button: ReplyButtons, pager: Pager): 
     isLive: () => isLive(reply),
     isQueued: () => phaseOf(reply) === 'queued',
     hasText: () => reply.said.text !== '',
+    notifies: () => !!reply.alert,
     phase: () => `${phaseOf(reply)}${reply.noUndo ? ' without Undo' : ''}`,
     statusLine: () =>
       `${phaseOf(reply) === 'queued' ? 'is waiting for a free place' : 'is working'}${reply.noUndo ? ' without Undo' : ''}… (“@Arc stop” stops it)`,

@@ -24,6 +24,8 @@ export const replySchema = z.object({
   heading: z.string().optional(),
   /** It mentions the asker, whose notification says this. */
   alert: z.string().optional(),
+  /** Whom it mentions in the asker's place. */
+  alerted: z.array(z.string()).optional(),
   notes: z.array(z.string()),
   /** The times that the bot wrote into its notes. */
   times: z.array(z.number()).optional(),
@@ -41,8 +43,6 @@ export const replySchema = z.object({
   noUndo: noUndoSchema.optional(),
   /** The bot was shut out of the thread before it was shown, and has drawn the consequences. */
   wasShutOut: z.boolean().optional(),
-  /** Its asker works under their own account, so its Retry and suggestions are theirs alone. */
-  isPersonal: z.boolean().optional(),
   suggestions: z.array(z.string()),
   dismissable: z.boolean().optional(),
   /** Who pressed which of its buttons. */

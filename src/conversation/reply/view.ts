@@ -2,7 +2,7 @@ import type { KnownBlock } from '@slack/types';
 import { asEndOfReply } from '../../slack/message.js';
 import { referenceOf } from '../../slack/writers/view.js';
 import { whyNoPoint } from '../../studio/wording.js';
-import { appLink, type AppLabel } from '../../ui/app-label.js';
+import { appLink, productionMark, type AppLabel } from '../../ui/app-label.js';
 import {
   actions,
   context,
@@ -70,11 +70,10 @@ function liveTail(reply: Reply, button: ReplyButtons): KnownBlock[] {
     shown.map((tool) => oneLine(tool.name, 50) + TOOL_MARKS[tool.state]).join('  '),
     reply.waiting > 0 ? `${plural(reply.waiting, 'more request')} waiting` : '',
   ];
-  const mark = reply.app.production ? [markup(appLink(reply.app))] : [];
   const warning = undoWarning(reply);
   return [
     ...(warning ? [context(plain(`⚠️ ${warning}`))] : []),
-    context(...parts.filter(Boolean).map((part) => plain(part)), ...mark),
+    context(...parts.filter(Boolean).map((part) => plain(part)), ...productionMark(reply.app)),
     ...stopButton(button),
   ];
 }
@@ -177,17 +176,18 @@ function offers(reply: Reply, button: ReplyButtons): KnownBlock[] {
       ...(reply.setAside.length > 0 && !isStuck ? [button('rest', 'Send only the rest')] : []),
       ...(reply.dismissable ? [button('dismiss', 'Dismiss')] : []),
     ),
-    ...(reply.isPersonal && (reply.retry || reply.suggestions.length > 0)
-      ? [context(plain(`Only ${reply.asker.name} can ${reply.retry ? 'retry' : 'choose one'}.`))]
-      : []),
     ...(reply.choice ? [context(plain(choiceSentence(reply.choice), 500))] : []),
   ];
+}
+
+function mentionsOf({ asker, alerted = [asker.id] }: Reply): string {
+  return alerted.map((id) => `<@${id}>`).join(' ');
 }
 
 function messagesOf(reply: Reply, button: ReplyButtons, pager: Pager): Message[] {
   const { said: turn } = reply;
   const pages = pager.pages(shownPart(turn.text));
-  const mention = reply.alert ? [markup(`<@${reply.asker.id}>`)] : [];
+  const mention = reply.alert ? [markup(mentionsOf(reply))] : [];
   const head = reply.heading ? [context(...mention, plain(reply.heading, 300))] : [];
   const ending = endingOf(reply.status);
   if (!ending) return pack(`${activityOf(reply)}…`, pages, liveTail(reply, button), head);
@@ -215,6 +215,6 @@ function messagesOf(reply: Reply, button: ReplyButtons, pager: Pager): Message[]
 /** `pager` belongs to this reply, and remembers its finished pages. */
 export function renderReply(reply: Reply, button: ReplyButtons, pager: Pager): Message[] {
   const messages = messagesOf(reply, button, pager);
-  if (messages[0] && reply.alert) messages[0].text = `<@${reply.asker.id}> ${notification(reply.alert)}`;
+  if (messages[0] && reply.alert) messages[0].text = `${mentionsOf(reply)} ${notification(reply.alert)}`;
   return isLive(reply) ? messages : asEndOfReply(messages);
 }

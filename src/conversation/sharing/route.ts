@@ -79,7 +79,7 @@ export function routeChores(thread: Thread, shared: Shared): Chore[] {
 }
 
 /** Our own markup. `what` is all that sending it on shares. */
-export function routeSentence({ route, asker }: Shared['facts'], what: string): string | undefined {
+export function routeSentence({ route }: Shared['facts'], what: string): string | undefined {
   switch (route?.state) {
     case undefined:
       return undefined;
@@ -91,7 +91,7 @@ export function routeSentence({ route, asker }: Shared['facts'], what: string): 
       const where = route.channel ? `<#${route.channel}>` : 'an editor';
       const fix = route.channel ? ' Invite the bot there, and try again.' : '';
       const refused = route.refusal ? `⚠️ It could not be sent to ${where} (${route.refusal}).${fix} ` : '';
-      return `${refused}${escape(asker.name)} can ask for approval. That shares ${what} with ${where}, and nothing else from here.`;
+      return `${refused}“Ask for approval” shares ${what} with ${where}, and nothing else from here.`;
     }
   }
 }

@@ -2,7 +2,6 @@ import type { ArcRequest } from '../../google/arc.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
 import { answerEvents, isBusy, latestBaseline, type Outline } from '../../google/session.js';
 import { within } from '../../process/wait.js';
-import { isDm } from '../../slack/place.js';
 import { Barred, isBarred } from '../../studio/gate/check.js';
 import { ensureAllowed, housekeeping } from '../../studio/gate/gate.js';
 import { failureOf, OwnFailure } from '../../ui/failure.js';
@@ -44,10 +43,9 @@ function newReply(thread: ThreadLane, request: Request): Reply {
     startedAt: Date.now(),
     // A question from the shortcut's form is in no message, so the reply shows it.
     heading: message?.upTo && `${request.by.name} asked: ${typedText(thread, message.content.text)}`,
-    ...(kind.runs === 'turn' && kind.announce?.(request.body)),
+    ...(kind.runs === 'turn' && kind.announce?.(request.body, thread)),
     notes: [],
     waiting: thread.queue.length,
-    isPersonal: request.principal !== 'shared' && !isDm(thread.place.channel) ? true : undefined,
     suggestions: [],
     setAside: [],
   };

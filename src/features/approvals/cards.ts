@@ -9,7 +9,7 @@ import type { Chore } from '../../runtime/context.js';
 import { noteInJournal } from '../../studio/journal/entry.js';
 import { hasReason } from '../../ui/failure.js';
 import type { Freeze } from '../../ui/freeze.js';
-import { APPROVALS, guardsAction, isWaiting, ownerOf, type CardPanel, type CardStatus, type Decision } from './spec.js';
+import { APPROVALS, guardsAction, isWaiting, ownerOf, type CardPanel, type CardStatus } from './spec.js';
 
 // The life of a card, from the turn that raises it to whatever closes it.
 
@@ -86,19 +86,8 @@ export function moveCard(thread: Thread, panel: CardPanel, status: CardStatus): 
   thread.part(APPROVALS).update(panel, { status });
 }
 
-function tellAsker(thread: Thread, panel: CardPanel, { by, verb }: Decision): void {
-  const plainly = verb === 'approved' || verb === 'declined' || verb === 'replaced' ? verb : 'replied';
-  const askers = new Map([panel.asker, ownerOf(panel)].map((each) => [each.id, each]));
-  askers.delete(by.id);
-  for (const asker of askers.values())
-    thread.part(APPROVALS).show({ type: 'decided', id: thread.newPanelId(), asker, by, verb: plainly });
-}
-
 function endSending(thread: Thread, panel: CardPanel | undefined, state: 'answered' | 'unconfirmed'): void {
-  if (panel?.status.state !== 'sending') return;
-  const { decision } = panel.status;
-  moveCard(thread, panel, { state, decision });
-  if (state === 'answered' && guardsAction(panel)) tellAsker(thread, panel, decision);
+  if (panel?.status.state === 'sending') moveCard(thread, panel, { state, decision: panel.status.decision });
 }
 
 export function forgetCards(thread: Thread): void {

@@ -7,6 +7,7 @@ import { hasReason, type Failure } from '../../ui/failure.js';
 import { whoAnswers } from './answers.js';
 import { moveCard, sendingCard } from './cards.js';
 import { barredFrom } from './deciders.js';
+import { decisionNews } from './notices.js';
 import { APPROVALS, deploys, type CardRequest } from './spec.js';
 
 /** How Arc refuses an answer to a card that it no longer waits on is not published; these are the likely ways. */
@@ -49,6 +50,10 @@ export const cardRequests: RequestKinds<CardRequest> = {
     compose: (_, { answer }) => ({ message: '', confirmationResponse: answer }),
     mayRetry: () => false,
     asker: (body) => body.asker,
+    announce({ cardId }, thread) {
+      const panel = sendingCard(thread, cardId);
+      return panel && decisionNews(panel);
+    },
     approval: ({ answer, tool, targets }) =>
       'confirmed' in answer && answer.confirmed ? { tool, targets } : undefined,
     effect({ answer, tool, targets }) {

@@ -3,7 +3,7 @@ import type { Shared } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn } from '../../conversation/turn.js';
 import type { Chore } from '../../runtime/context.js';
-import { appTitle } from '../../ui/app-label.js';
+import { appLink, appTitle } from '../../ui/app-label.js';
 import { escape } from '../../ui/blocks.js';
 import { openCards } from './cards.js';
 import { barredFrom } from './deciders.js';
@@ -33,7 +33,7 @@ export function shareReceipts(thread: Thread, { request, approval, reference, as
   const { own, panels } = thread.part(APPROVALS);
   const panel = panels('card').find(({ id }) => id === own(request)?.cardId);
   if (!approval || panel?.route?.state !== 'sent' || (panel.link && !panel.route.editor)) return;
-  const heading = `About the change that ${escape(asker.name)} asked approval for. “This thread” means theirs, and any file stays there.`;
+  const heading = `About the change to ${appLink(panel.app)} that ${escape(asker.name)} asked approval for. “This thread” means theirs, and any file stays there.`;
   thread.copies.start(`turn/${reference}`, panel.route.channel, heading);
 }
 

@@ -104,7 +104,7 @@ const heldPanel = z.object({
 });
 export type HeldPanel = z.output<typeof heldPanel>;
 
-/** Tells the asker what somebody else has decided. */
+/** Tells the asker what somebody else has decided. Only found in stored threads: Arc's answer has that news. */
 const decided = z.object({
   type: z.literal('decided'),
   id: z.string(),

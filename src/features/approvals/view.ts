@@ -166,15 +166,12 @@ function cardBlocks(
     ...questions.map((question) => questionBlock(question, status.state === 'open' && questions.length === 1)),
   ];
   if (status.state !== 'open') return [...facts, section(plain(cardOutcome(panel, status)))];
-  const lastWords =
-    panel.app.production && panel.speaker.id !== panel.asker.id
-      ? `It follows from the words of ${panel.speaker.name}. `
-      : '';
-  const who = guardsAction(panel)
-    ? lastWords + (panel.freeze ? 'After the freeze: ' : '') + decidersSentence(panel)
-    : `${panel.asker.name} or an editor can answer.`;
+  const isApprovable = guardsAction(panel) && !needsRelease(panel);
+  const followsOther = isApprovable && panel.app.production && panel.speaker.id !== panel.asker.id;
+  const isStuck = isApprovable && Array.isArray(panel.deciders) && panel.deciders.length === 0;
   const foot = [
-    ...(needsRelease(panel) ? [] : [plain(who)]),
+    ...(followsOther ? [plain(`It follows from the words of ${panel.speaker.name}.`)] : []),
+    ...(isStuck ? [plain(decidersSentence(panel))] : []),
     ...(expiresAt ? [markup(`Expires ${localTime(expiresAt)}`)] : []),
   ];
   return [

@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { appLink } from '../../ui/app-label.js';
+import { appLink, productionMark } from '../../ui/app-label.js';
 import { actions, context, escape, literal, markup, plain, plural, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { explain } from '../../ui/failure.js';
@@ -148,9 +148,7 @@ export function renderReceipt(
     ...discardNotes(receipt),
     context(
       plain(`Asked by ${asker.name}${isApproved ? ` · approved by ${approver.name}` : ''}`),
-      markup(appLink(receipt.app)),
-      ...(buttons.length > 0 ? [plain('Editors can take this back, after a preview')] : []),
-      ...(mayTry && receipt.app.production ? [plain('Only editors can try it')] : []),
+      ...productionMark(receipt.app),
     ),
     ...notes.map((note) => context(plain(note))),
     ...actions(

@@ -1,6 +1,6 @@
 import { authorOf } from '../../runtime/action.js';
-import { appLink } from '../../ui/app-label.js';
-import { actions, clip, context, markup, plain, section, type Message } from '../../ui/blocks.js';
+import { productionMark } from '../../ui/app-label.js';
+import { actions, clip, context, plain, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
 import { explain } from '../../ui/failure.js';
 import { pack } from '../../ui/pack.js';
@@ -53,7 +53,7 @@ export function renderTrial(trial: Trial, button: Buttons<'again' | 'compare'>):
       section(plain(heading)),
       { type: 'section', fields: sides.map((side) => plain(side, FIELD_CHARS)) },
       ...doubtBlocks(draft),
-      context(plain('These are your agent’s answers, not Arc’s'), markup(appLink(app)), ...repeat),
+      context(plain('These are your agent’s answers, not Arc’s'), ...productionMark(app), ...repeat),
       ...actions(
         ...(canAskAgain(trial) ? [button('again', 'Ask again')] : []),
         ...others.flatMap(({ name, wasTried }, index) =>

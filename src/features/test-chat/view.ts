@@ -14,25 +14,23 @@ const EXPIRY = {
   refused: 'The agent did not answer, most likely because the session has expired. Your next message starts a new one.',
 };
 
-function offersOf({ offers, opening, again, app }: Exchange, button: ChatButtons): KnownBlock[] {
+function offersOf({ offers, opening, again }: Exchange, button: ChatButtons): KnownBlock[] {
   if (!offers) return [];
   if (offers === 'resume') return actions(button('restart', 'Restart the test chat'));
-  return [
-    ...actions(
-      ...(again ? [button('again', 'Ask again')] : []),
-      button('review', 'Hand to Arc'),
-      button('variables', 'Set variables'),
-      button('restart', 'Restart'),
-      ...(opening ? [button('meant', 'I meant to ask Arc')] : []),
-    ),
-    ...(app.production && opening ? [context(plain('This is a production app, so only editors can take part.'))] : []),
-  ];
+  return actions(
+    ...(again ? [button('again', 'Ask again')] : []),
+    button('review', 'Hand to Arc'),
+    button('variables', 'Set variables'),
+    button('restart', 'Restart'),
+    ...(opening ? [button('meant', 'I meant to ask Arc')] : []),
+  );
 }
 
 export function renderExchange(panel: Exchange, button: ChatButtons, pager: Pager): Message[] {
   const { attempt, app, expiry } = panel;
   const answer = attempt.state === 'answered' ? attempt : undefined;
-  const head = [context(plain(`🎧 ${answer?.agent ?? 'Your agent'}, not Arc`), markup(`Draft of ${appLink(app)}`))];
+  const draft = panel.opening || app.production ? [markup(`Draft of ${appLink(app)}`)] : [];
+  const head = [context(plain(`🎧 ${answer?.agent ?? 'Your agent'}, not Arc`), ...draft)];
   if (panel.repeated) head.push(context(plain(`Asked again, in a new session: “${oneLine(panel.repeated, 200)}”`)));
   const silence = attempt.state === 'answered' ? 'The agent said nothing.' : silenceSentence(attempt, app.name);
   const sentences = [

@@ -55,7 +55,7 @@ const FIXING: Tour = {
       text: 'Press Carry over, and leave only Front Desk ticked. Lost Cards is a colleague’s unfinished edit.',
     },
     {
-      after: /can approve/,
+      after: /Arc wants to/,
       seenIn: 1,
       text: 'This thread works on prod, where nobody approves their own request. A second editor presses Approve.',
       by: 'approver',

@@ -45,7 +45,7 @@ export class LiveWriter {
     this.#firstText = new Reservation(surface.budget, 'chat.update', `${id}:first`);
     this.post = new Reservation(surface.budget, 'chat.postMessage', id);
     this.stream = new NativeStream(surface, messages, reply, id);
-    this.#mayStream = surface.native && posting.slots.length === 0 && !posting.doubt;
+    this.#mayStream = surface.native && !reply.notifies() && posting.slots.length === 0 && !posting.doubt;
   }
 
   /** Makes one move. Resolves to how long to wait, unless the reply changes first. */

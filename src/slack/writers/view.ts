@@ -16,6 +16,8 @@ export interface Growing {
   /** Its work has not been let in yet, so it leaves the edits to those that run. */
   isQueued(): boolean;
   hasText(): boolean;
+  /** Its first message notifies somebody, which only a post is sure to do. */
+  notifies(): boolean;
   /** A change of this is news, which is shown without delay. */
   phase(): string;
   /** For Slack's status line, while there is no budget for a message. */
