@@ -137,14 +137,14 @@ async function start(
   const { socket, requests } = createInlet(config, timing, identity, intake, network.pooled, log);
   const problems = async (): Promise<string[]> => {
     // A revoked token shows only when it is used, and a quiet bot uses none.
-    if (api.tokenIsDead) await api.attempt('auth.test', {}, { signal: AbortSignal.timeout(2_000), attempts: 1 });
+    if (api.tokenRefusal) await api.attempt('auth.test', {}, { signal: AbortSignal.timeout(2_000), attempts: 1 });
     const storeIsUp = await store.ping().then(
       () => true,
       () => false,
     );
     return [
       socket && !socket.isOpen && 'the socket to Slack is not open',
-      api.tokenIsDead && 'Slack refuses SLACK_BOT_TOKEN',
+      api.tokenRefusal && `Slack refuses SLACK_BOT_TOKEN (${api.tokenRefusal})`,
       credentialCheck.areDead && 'the Google credentials do not work',
       !storeIsUp && 'the store does not answer',
     ].filter((problem) => typeof problem === 'string');

@@ -4,7 +4,7 @@ import type { LaneContext } from '../runtime/context.js';
 import type { LaneRecord } from '../runtime/lane-record.js';
 import { Lane } from '../runtime/lane.js';
 import type { Notice } from '../runtime/panels.js';
-import { INVITE } from '../ui/answers.js';
+import { cannotPost, INVITE } from '../ui/answers.js';
 import { threadLane } from './entries.js';
 
 /** The lane of one thing that has no thread yet: a command, the shortcut, a visit to App Home. */
@@ -13,10 +13,21 @@ export interface Desk extends LaneContext {
   readonly hasRoot: boolean;
   /** A command has no message of its own, so one is posted for its thread. Resolves to that message's `ts`. */
   postRoot(text: string, link?: Notice['link']): Promise<string>;
-  /** Posts in the channel, once for each `key`. Throws `Refused` where the bot cannot post. */
+  /** Posts in the channel, once for each `key`. Throws `Unposted` where the bot cannot post. */
   announce(key: string, text: string, times?: number[]): Promise<string>;
   /** Gives an entry to a thread of this channel. Doing so twice counts once. */
   handOver<Entry>(root: string, schema: z.ZodType<Entry>, entry: NoInfer<Entry>): Promise<void>;
+}
+
+/** Slack would not take a desk's post. */
+export class Unposted extends Refused {
+  constructor(
+    channel: string,
+    readonly code: string,
+  ) {
+    const isOutside = code === 'not_in_channel' || code === 'channel_not_found';
+    super(isOutside ? INVITE : cannotPost('Nothing was done.', channel, code));
+  }
 }
 
 /** `rootId` is the panel of the message that a new thread hangs from. */
@@ -43,8 +54,8 @@ export class DeskLane extends Lane<z.output<typeof deskRecord> & LaneRecord> imp
     display.mend();
     display.show(panel);
     const ts = await display.written(panel);
-    if (!ts) throw new Refused(INVITE);
-    return ts;
+    if (ts) return ts;
+    throw new Unposted(this.place.channel, display.refusal(panel) ?? 'not_in_channel');
   }
 
   handOver<Entry>(root: string, schema: z.ZodType<Entry>, entry: NoInfer<Entry>): Promise<void> {

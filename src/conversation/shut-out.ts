@@ -2,9 +2,10 @@ import { HOUR_MS } from '../process/timing.js';
 import type { Chore } from '../runtime/context.js';
 import { refusalOf } from '../slack/error.js';
 import type { Message } from '../slack/message.js';
+import { explainRefusal } from '../slack/refusals.js';
 import { THREAD_GONE } from '../slack/writers/posting.js';
-import { sayBlocks } from '../ui/answers.js';
-import { link, markup, section } from '../ui/blocks.js';
+import { placeName, sayBlocks } from '../ui/answers.js';
+import { escape, link, markup, section } from '../ui/blocks.js';
 import type { EntryOf } from './entries.js';
 import { quoteIn } from './quotes.js';
 import type { Reply } from './reply/panel.js';
@@ -27,7 +28,7 @@ function letter(thread: ThreadLane, { code, about }: Owed): Message {
     dropped: 'So your waiting request was not sent to Arc.',
     unseen: 'Arc has finished, but its answer cannot be shown.',
   }[about];
-  const text = `The bot can no longer write in ${where} in <#${thread.place.channel}> (${code}). ${what} Once the bot is let back in, it brings the thread up to date.`;
+  const text = `The bot can no longer write in ${where} in ${placeName(thread.place.channel)}. ${what}\n${escape(explainRefusal(code))} Once the bot can write there, it brings the thread up to date.`;
   return sayBlocks('The bot can no longer write in your thread.', [section(markup(text))]);
 }
 

@@ -1,6 +1,7 @@
 import type { AuthClient } from 'google-auth-library';
 import { fetch, type Dispatcher, type RequestInit } from 'undici';
 import { GoogleError } from './error.js';
+import { lastingCodeIn } from './refusals.js';
 
 /** The headers that authorise a call about `project`. */
 export interface Credentials {
@@ -49,6 +50,8 @@ export function defaultCredentials(dispatcher: Dispatcher): Credentials {
       return isPerson ? { 'x-goog-user-project': project, ...headers } : headers;
     } catch (error) {
       found = undefined;
+      const reason = lastingCodeIn(error);
+      if (reason) throw new GoogleError('refused', { status: 'CREDENTIALS', reason });
       throw new GoogleError('unsent', { status: 'CREDENTIALS', detail: error instanceof Error ? error.message : '' });
     }
   };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { upToTranscripts } from './call-tag.js';
 import { maybe, maybeText } from './json.js';
+import { explainCode, isListed } from './refusals.js';
 
 const GRPC_STATUSES = (
   'OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED ' +
@@ -32,12 +33,18 @@ export interface Fault {
   status: string;
   /** Google's own words. They may quote the request, so they are shown to the asker and never logged. */
   detail?: string;
-  /** The cause in Google's ErrorInfo, such as SERVICE_DISABLED, or a network error's code. */
+  /** The cause in Google's ErrorInfo, such as SERVICE_DISABLED, OAuth's code for CREDENTIALS, or a network error's code. */
   reason?: string;
   /** The permission that Google named in a denial, such as ces.apps.update. */
   permission?: string;
   /** The call was made under a person's own account, and not the bot's. */
   personal?: boolean;
+}
+
+/** The cause and the remedy, where Google has named a reason that lasts. */
+export function lastingAdvice({ status, reason, personal }: Fault): string | undefined {
+  const lasts = reason && (status === 'CREDENTIALS' || isListed(reason));
+  return lasts ? explainCode(reason, personal ? 'person' : 'bot') : undefined;
 }
 
 /** `refused`: Google said no and did nothing. `unsent`: it never got there. `unknown`: it may have taken effect. */
@@ -53,6 +60,11 @@ export class GoogleError extends Error {
     readonly retryAfterMs?: number,
   ) {
     super(`${fault.status}${fault.reason ? ` (${fault.reason})` : ''}`);
+  }
+
+  /** For the log. */
+  get advice(): string | undefined {
+    return lastingAdvice(this.fault);
   }
 
   /** Whether the same call could succeed in a moment. */

@@ -11,6 +11,7 @@ function describeError(error: unknown): object {
     type: error.name,
     message: error.message,
     code: 'code' in error ? error.code : undefined,
+    advice: 'advice' in error ? error.advice : undefined,
     stack: error.stack,
   };
 }

@@ -6,6 +6,8 @@ export const TIMING = {
   doubtMs: 4_000,
   /** How long a write to Slack is tried again: over a day. */
   outageMs: 25 * 60 * 60_000,
+  /** How long a call is tried again that Slack answers with a code which the bot does not know. */
+  unlistedMs: 5 * 60_000,
   /** A write that an outage has held up for this long is not sent: its sender is offered Retry. */
   staleMs: 10 * 60_000,
   /** How long after an act its person is taken to be still looking. A later answer goes to their DM. */

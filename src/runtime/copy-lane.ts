@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SESSION_LIFE_MS } from '../process/timing.js';
-import { referenceOf } from '../slack/writers/view.js';
+import { referenceOf, type Panel } from '../slack/writers/view.js';
 import type { Chore } from './context.js';
 import { copyEntry, copyPanel } from './copies.js';
 import { commonEntry, type EntryKinds } from './entries.js';
@@ -28,6 +28,13 @@ function refusalChores(lane: Lane): Chore[] {
     });
 }
 
+class CopyLane extends Lane {
+  override unshowable(panel: Panel, code: string): void {
+    const { from, key } = copyPanel.parse(panel);
+    this.post(commonEntry, from, { kind: 'copy-refused', key, code });
+  }
+}
+
 const entries: EntryKinds<Lane, z.output<typeof copyEntry>> = {
   copy: {
     from: 'bot',
@@ -51,6 +58,7 @@ const copy = panelMaker<Lane>()({
 /** Shows one lane's panels in another channel. It decides nothing: its buttons belong to the original. */
 export const copyLane = defineLane({
   name: 'copy',
+  class: CopyLane,
   record: z.object({}),
   entries: [[copyEntry, entries]],
   panels: [[copyPanel, { copy }]],

@@ -25,7 +25,7 @@ interface Host extends LaneContext {
   lease: Lease;
   record: LaneRecord;
   saveProgress(): Promise<void>;
-  unreachable(code: string): void;
+  unshowable(panel: Panel, code: string): void;
   keeps(panelId: string): boolean;
 }
 
@@ -69,7 +69,7 @@ export class LanePanels {
           .send(commonEntry, lane.name, crypto.randomUUID(), { kind: 'repair', panelId })
           .catch((error: unknown) => lane.log.debug({ err: error }, 'could not ask for a repair')),
       spawn: (name, task) => lane.spawn(name, task),
-      unreachable: (code) => lane.unreachable(code),
+      unshowable: (panel, code) => lane.unshowable(panel, code),
     };
     this.copies = new LaneCopies(lane, lane.record.copies, services.mail, (panel) =>
       copyOf(this.kindOf(panel), panel, valueFor(lane.name, panel.id)),

@@ -8,6 +8,8 @@ import { backoffMs, sleep } from '../process/wait.js';
 import type { Audience } from '../slack/audience.js';
 import type { Message } from '../slack/message.js';
 import type { Place } from '../slack/place.js';
+import { explainRefusal } from '../slack/refusals.js';
+import type { Panel } from '../slack/writers/view.js';
 import type { Lease } from '../store/store.js';
 import type { AppLabel } from '../ui/app-label.js';
 import { Arrivals } from './arrivals.js';
@@ -138,9 +140,9 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
   /** A process that lost the lane may have called Slack since. */
   doubtSlack(): void {}
 
-  /** Slack refused to show something here. */
-  unreachable(code: string): void {
-    this.log.warn({ code }, 'cannot write here');
+  /** Slack takes a panel's content in no form. A notice, which is as plain as can be, says so in its place. */
+  unshowable(panel: Panel, code: string): void {
+    if (panel.type !== 'notice') this.notice(`⚠️ Slack would not show a message here. ${explainRefusal(code)}`);
   }
 
   /** This process has let go of the lane. */

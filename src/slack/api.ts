@@ -6,6 +6,7 @@ import { backoffMs, sleep } from '../process/wait.js';
 import type { Budget, Method, Priority } from './budget.js';
 import { asSlackError, SlackError } from './error.js';
 import { Outage } from './outage.js';
+import { UnlistedCodes } from './unlisted.js';
 
 interface Patience {
   signal: AbortSignal;
@@ -26,8 +27,9 @@ function channelIn(args: object): string | undefined {
 
 /** The one place where calls to Slack's Web API leave. */
 export class SlackApi {
-  /** Slack refused the token on the latest call. */
-  tokenIsDead = false;
+  /** Slack's code, if it has refused the token and taken no call since. */
+  tokenRefusal: string | undefined;
+  readonly #unlisted: UnlistedCodes;
   readonly #lacking = new Set<Method>();
   readonly #lackingIn = new Map<string, Set<Method>>();
 
@@ -37,7 +39,9 @@ export class SlackApi {
     readonly timing: Timing,
     private readonly metrics: Metrics,
     readonly log: Log,
-  ) {}
+  ) {
+    this.#unlisted = new UnlistedCodes(timing.unlistedMs);
+  }
 
   /** False once the workspace, or this channel, has shown that it lacks an optional method; it is then not asked. */
   offers(method: Method, channel = ''): boolean {
@@ -53,13 +57,16 @@ export class SlackApi {
   async send(method: Method, args: object): Promise<WebAPICallResult> {
     try {
       const result = await this.client.apiCall(method, { ...args });
-      this.tokenIsDead = false;
+      this.tokenRefusal = undefined;
+      this.#unlisted.noteSuccess(method, args);
       this.metrics.slackCalls.inc({ method, outcome: 'ok' });
       return result;
     } catch (cause) {
-      const error = asSlackError(method, cause);
+      const error = this.#unlisted.judge(asSlackError(method, cause), args);
       this.metrics.slackCalls.inc({ method, outcome: error.outcome });
-      this.tokenIsDead ||= error.tokenIsDead;
+      // Nobody can be told in Slack.
+      if (error.tokenIsDead && !this.tokenRefusal) this.log.error({ err: error }, 'Slack refuses SLACK_BOT_TOKEN');
+      if (error.tokenIsDead) this.tokenRefusal = error.code;
       this.#noteLack(method, error, channelIn(args));
       if (error.outcome === 'limited') {
         this.metrics.slackRateLimits.inc({ method });
@@ -104,10 +111,10 @@ export class SlackApi {
     return sleep(backoffMs(attempt, this.timing.retryMs, this.timing.retryMs * 20), signal);
   }
 
-  #noteLack(method: Method, { reason, code }: SlackError, channel?: string): void {
+  #noteLack(method: Method, { reason, code, advice }: SlackError, channel?: string): void {
     if (reason === 'feature' && this.offers(method)) {
       this.#lacking.add(method);
-      this.log.warn({ method, code }, 'this workspace or app lacks a Slack feature');
+      this.log.warn({ method, code, advice }, 'this workspace or app lacks a Slack feature');
     }
     if (code !== 'not_authorized' || !channel || !this.offers(method, channel)) return;
     const methods = this.#lackingIn.get(channel) ?? new Set();

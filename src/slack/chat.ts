@@ -77,7 +77,14 @@ export class Chat {
   async whisper(audience: Audience, message: Message, signal: AbortSignal): Promise<void> {
     const { user, channel, root, responseUrl, replaces } = audience;
     if ((await this.#answerInPlace(audience, message, signal)) || message.isFleeting) return;
-    await this.dm(user, withWayBack(message, audience, root && this.permalink(channel, root)), signal);
+    try {
+      await this.dm(user, withWayBack(message, audience, root && this.permalink(channel, root)), signal);
+    } catch (error) {
+      // With their DM closed to the bot, a private message that they may miss is better than none.
+      if (!refusalOf(error) || !(await this.#answerInPlace({ ...audience, actedAt: Date.now() }, message, signal)))
+        throw error;
+      return this.api.log.warn({ err: error, user }, 'a DM could not be sent');
+    }
     if (responseUrl && replaces) await this.#respond(responseUrl, { text: SEE_DM, replace_original: true }, signal);
   }
 

@@ -1,15 +1,21 @@
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError } from '@slack/web-api';
 import { networkFault } from '../process/network.js';
-import { reasonOf, type Reason } from './refusals.js';
+import { explainRefusal, reasonOf, type Reason } from './refusals.js';
 
 /** Slack did nothing, and says that this will pass. */
 const PASSING = new Set(['team_added_to_org', 'org_login_required', 'external_channel_migrating', 'update_failed']);
-const IN_DOUBT = new Set(['internal_error', 'fatal_error', 'service_unavailable', 'request_timeout']);
+const IN_DOUBT = new Set([
+  'internal_error',
+  'fatal_error',
+  'service_unavailable',
+  'request_timeout',
+  'file_update_failed',
+]);
 /** The code for a body that is not Slack's answer, such as a proxy's or an outage's page. */
 const NOT_FROM_SLACK = 'not_from_slack';
 
 /**
- * `refused`: Slack said no, for a reason that is known to last. `limited`, `unsent`: it did nothing, and may later.
+ * `refused`: Slack said no, for a reason that lasts. `limited`, `unsent`: it did nothing, and may later.
  * `unknown`: it may have taken effect, and may work later.
  */
 type Outcome = 'refused' | 'limited' | 'unsent' | 'unknown';
@@ -30,6 +36,11 @@ export class SlackError extends Error {
 
   get reason(): Reason | undefined {
     return reasonOf(this.code);
+  }
+
+  /** The cause and the remedy, if Slack has named one that lasts or may last. The log shows it too. */
+  get advice(): string | undefined {
+    return this.outcome === 'refused' || this.isUnfamiliar ? explainRefusal(this.code) : undefined;
   }
 
   get tokenIsDead(): boolean {

@@ -15,7 +15,9 @@ const SPENT_UPLOAD = /^file_not_found$|^file_deleted$|already/;
 
 function downloadFailure(status: number): SlackError {
   const isGone = status === 404 || status === 410;
-  return new SlackError('download', isGone ? 'refused' : 'unsent', `http_${status}`);
+  return isGone
+    ? new SlackError('download', 'refused', 'file_not_found')
+    : new SlackError('download', 'unsent', `http_${status}`);
 }
 
 /** Files to and from Slack, as streams. */

@@ -16,9 +16,9 @@ export interface Identity {
   scopes: string[];
 }
 
-function adviceFor({ outcome, code }: SlackError): string {
-  return outcome === 'refused'
-    ? `Slack refused SLACK_BOT_TOKEN (${code}). Install the app again and copy its Bot User OAuth Token.`
+function adviceFor({ advice, code }: SlackError): string {
+  return advice
+    ? `Slack refused SLACK_BOT_TOKEN. ${advice}`
     : `Slack did not answer (${code}). Check the network, HTTPS_PROXY and SLACK_API_URL.`;
 }
 

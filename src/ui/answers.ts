@@ -2,6 +2,7 @@ import type { KnownBlock } from '@slack/types';
 import type { Actor, Refusal } from '../access/policy.js';
 import { UNKNOWN_APP, type AppRules, type Rules } from '../access/rules.js';
 import { isDm } from '../slack/place.js';
+import { explainRefusal } from '../slack/refusals.js';
 import { escape, markup, notification, oneLine, plain, section, withTimes, type Message } from './blocks.js';
 import { explain } from './failure.js';
 
@@ -38,6 +39,17 @@ export function pinging(people: Pick<Actor, 'id'>[], sentence: string): Message 
 export const INVITE = say(
   'Arc is not in this conversation. Invite it to the channel with /invite @Arc, or send it a DM.',
 );
+/** Our own markup. Slack shows a channel's name for its id, and has no name for a DM. */
+export function placeName(channel: string): string {
+  return isDm(channel) ? 'your DM with Arc' : `<#${channel}>`;
+}
+
+/** Why the bot cannot post in a channel, for a reader who is elsewhere. `lead` and `rest` are anybody's text. */
+export function cannotPost(lead: string, channel: string, code: string, rest = ''): Message {
+  const why = escape(`${explainRefusal(code)} ${rest}`.trim());
+  return sayBlocks(lead, [section(markup(`${escape(lead)} Arc cannot post in ${placeName(channel)}. ${why}`))]);
+}
+
 export const STALE = say('This button is no longer active: the conversation has moved on. Type what you want instead.');
 export const ALREADY_ENDED = say('That has already ended, so nothing was stopped.');
 

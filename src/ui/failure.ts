@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { GoogleError, type Fault } from '../google/error.js';
+import { GoogleError, lastingAdvice, type Fault } from '../google/error.js';
+import { explainCode } from '../google/refusals.js';
 import { grantFor } from '../google/roles.js';
 import { oneLine } from './blocks.js';
 import { exposedSentence, exposureSchema, type Exposure } from './exposure.js';
@@ -98,14 +99,9 @@ function personDenied({ permission }: Fault, app: string): string {
 }
 
 function deniedAdvice(fault: Fault, app: string): string {
-  const { detail = '', reason, permission } = fault;
-  if (reason === 'SERVICE_DISABLED') {
-    return 'The CX Agent Studio API is off in this project. Ask a Google Cloud admin to enable ces.googleapis.com.';
-  }
+  const { detail = '', permission } = fault;
   if (fault.personal) return personDenied(fault, app);
-  if (reason === 'USER_PROJECT_DENIED' || detail.includes('serviceusage')) {
-    return "The bot's Google account may not use this project's quota. Ask an admin to grant it roles/serviceusage.serviceUsageConsumer.";
-  }
+  if (detail.includes('serviceusage')) return explainCode('USER_PROJECT_DENIED', 'bot');
   if (!permission)
     return `Google denied the bot access to ${app}, and named no permission. Ask whoever runs the bot to run arc-slack doctor.`;
   return `Google denied the bot ${permission} on ${app}. Ask a Google Cloud admin to grant the bot's account ${grantFor(permission)}.`;
@@ -113,6 +109,8 @@ function deniedAdvice(fault: Fault, app: string): string {
 
 function advice(fault: Fault, app: string): string {
   if (fault.reason === 'too_large') return 'Google’s answer is too large for the bot to read. Look in the console.';
+  const lasting = lastingAdvice(fault);
+  if (lasting) return lasting;
   switch (fault.status) {
     case 'PERMISSION_DENIED':
       return deniedAdvice(fault, app);

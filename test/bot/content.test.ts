@@ -120,7 +120,7 @@ describe('files', () => {
     const w = await world();
     w.slack.configure({ scopes: ['chat:write', 'users:read', 'app_mentions:read', 'channels:history'] });
     const thread = w.slack.say({ text: '@Arc', files: [{ name: 'shot.png', content: 'png', mimetype: 'image/png' }] });
-    await w.shown(thread, /shot.png: Slack sent a login page.*Nothing was sent to Arc/s);
+    await w.shown(thread, /shot.png: .*Slack sent a login page.*Nothing was sent to Arc/s);
     expect(w.sent()).toEqual([]);
   });
 
@@ -137,7 +137,7 @@ describe('files', () => {
       mimetype: 'text/plain',
       extra: { url_private: url, url_private_download: url },
     };
-    await w.shown(w.slack.say({ text: '@Arc look', files: [file] }), 'doc.txt: it is not stored in Slack');
+    await w.shown(w.slack.say({ text: '@Arc look', files: [file] }), /doc.txt: .*not stored in Slack/);
     expect(visits).toBe(0);
   });
 

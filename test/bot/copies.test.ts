@@ -53,7 +53,7 @@ describe('a card from a public channel', () => {
     const w = await approving();
     await w.slack.removeBot('CAPPROVALS');
     const thread = w.ask('ask first', 'UMEMBER');
-    await w.shown(thread, /could not be sent.*Invite the bot there/);
+    await w.shown(thread, /could not be sent.*\/invite @Arc/);
     await w.slack.invite('CAPPROVALS');
     await w.slack.click(await w.offering(thread, 'Ask for approval'), 'Ask for approval', 'UMEMBER');
     await w.slack.click(await w.copy(), 'Approve');

@@ -141,7 +141,7 @@ describe('trouble', () => {
     const w = await watching();
     await w.slack.removeBot('CFEED');
     w.google.change(AGENT, addLine('One.'));
-    await item(w, 'cannot post the feed', w.slack.dm('UEDITOR'));
+    await item(w, 'cannot post in #CFEED', w.slack.dm('UEDITOR'));
     await w.slack.invite('CFEED');
     await watch(w);
     await w.shown(await item(w, 'colleague@'), '+ One.');

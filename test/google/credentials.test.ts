@@ -8,7 +8,11 @@ import { defaultCredentials } from '../../src/google/credentials.js';
 import { serve } from './serve.js';
 
 /** Credentials from this file, with Google's token endpoint answered in memory and every real connection refused. */
-function credentialsFrom(file: object | undefined) {
+function credentialsFrom(
+  file: object | undefined,
+  status = 200,
+  answer: object = { access_token: 'fresh', expires_in: 3600 },
+) {
   const folder = mkdtempSync(join(tmpdir(), 'arc-slack-key-'));
   if (file) writeFileSync(join(folder, 'key.json'), JSON.stringify(file));
   vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', join(folder, 'key.json'));
@@ -21,7 +25,7 @@ function credentialsFrom(file: object | undefined) {
   agent
     .get('https://oauth2.googleapis.com')
     .intercept({ method: 'POST', path: '/token' })
-    .reply(200, { access_token: 'fresh', expires_in: 3600 }, { headers: { 'content-type': 'application/json' } });
+    .reply(status, answer, { headers: { 'content-type': 'application/json' } });
   return defaultCredentials(agent);
 }
 
@@ -67,6 +71,17 @@ test('once Google has refused a token, the key file is read again', async () => 
   expect(await credentials('p')).toMatchObject({ authorization: 'Bearer fresh' });
   credentials.refused?.();
   await expect(credentials('p')).rejects.toMatchObject({ fault: { status: 'CREDENTIALS' } });
+});
+
+test.each([
+  [401, 'deleted_client', 'refused', /was deleted.*new Google credentials/],
+  [400, 'invalid_grant', 'refused', /revoked.*gcloud auth/],
+  [400, 'a_new_rule', 'refused', /does not know \(a_new_rule\)/],
+  [400, 'temporarily_unavailable', 'unsent', /^$/],
+])("%i %s for the bot's own token counts as %s", async (status, error, outcome, advice) => {
+  const file = { type: 'authorized_user', client_id: 'a', client_secret: 'b', refresh_token: 'c' };
+  const failure: any = await credentialsFrom(file, status, { error })('p').catch((thrown) => thrown);
+  expect([failure.outcome, failure.advice ?? '']).toEqual([outcome, expect.stringMatching(advice)]);
 });
 
 test('a missing key is a failure from before anything was sent', async () => {

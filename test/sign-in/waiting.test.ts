@@ -67,7 +67,7 @@ test.each(['revoked', 'session-control', 'admin-policy'] as const)(
     const before = refreshes();
     w.google.signIn.accounts.revoke(EDITOR, how);
     w.slack.say({ text: 'second', thread });
-    const prompt = await w.told('UEDITOR', 'was revoked or has expired');
+    const prompt = await w.told('UEDITOR', how === 'admin-policy' ? 'admin has blocked' : 'was revoked or has expired');
     w.slack.say({ text: 'third', thread });
     await expect.poll(() => w.audit('request').filter(({ outcome }) => outcome === 'awaits sign-in')).toHaveLength(2);
     expect(refreshes()).toBe(before + 1);

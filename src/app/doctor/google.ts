@@ -1,7 +1,7 @@
 import type { AppRules } from '../../access/rules.js';
 import type { Config } from '../config.js';
 import type { Google } from '../../google/connect.js';
-import { faultOf, hasStatus } from '../../google/error.js';
+import { faultOf, hasStatus, lastingAdvice } from '../../google/error.js';
 import { partsOf } from '../../google/names.js';
 import { roleFor } from '../../google/roles.js';
 import { ownBucket } from '../../google/storage.js';
@@ -27,7 +27,7 @@ async function checkBucket({ storage }: Google, config: Config, app: string): Pr
       if (!hasStatus(error, 'NOT_FOUND'))
         return fail(
           `gs://${bucket} cannot be checked (${faultOf(error).status})`,
-          'Check the network and ARC_STORAGE_URL.',
+          lastingAdvice(faultOf(error)) ?? 'Check the network and ARC_STORAGE_URL.',
         );
     }
   }
@@ -66,6 +66,8 @@ export async function* checkGoogle(google: Google, config: Config): AsyncGenerat
   } catch (error) {
     const fix =
       'Run `gcloud auth application-default login`, or point GOOGLE_APPLICATION_CREDENTIALS at a key, or attach a service account.';
+    const advice = lastingAdvice(faultOf(error));
+    if (advice) return yield fail('Google refuses the bot’s credentials', `${advice} ${fix}`);
     return yield fail(`No Google credentials: ${faultOf(error).detail}`, fix);
   }
   if (config.ARC_IDENTITY === 'personal')

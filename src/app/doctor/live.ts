@@ -5,7 +5,7 @@ import { faultOf, GoogleError } from '../../google/error.js';
 import { lastSegment, sessionName } from '../../google/names.js';
 import { answerEvents, isBusy, type Session } from '../../google/session.js';
 import { sleep } from '../../process/wait.js';
-import { asSlackError } from '../../slack/error.js';
+import { asSlackError, SlackError } from '../../slack/error.js';
 import { identify } from '../../slack/identity.js';
 import { OPERATOR } from '../../studio/gate/gate.js';
 import { notification } from '../../ui/blocks.js';
@@ -96,12 +96,11 @@ export async function* checkLive(client: WebClient, arc: Arc, config: Config, wh
   const quiet = { unfurl_links: false, unfurl_media: false };
   const root = await client.chat
     .postMessage({ channel: target, text: 'arc-slack doctor is running a test turn.', ...quiet })
-    .catch((error: unknown) => asSlackError('post', error).code);
-  if (typeof root === 'string')
-    return yield fail(
-      `Cannot post in ${where} (${root})`,
-      "Give the channel's id or link, and invite the bot with /invite @Arc.",
-    );
+    .catch((error: unknown) => asSlackError('post', error));
+  if (root instanceof SlackError) {
+    const hint = root.code === 'channel_not_found' ? " Give the channel's id or link, and not its name." : '';
+    return yield fail(`Cannot post in ${where} (${root.code})`, (root.advice ?? 'Check the network.') + hint);
+  }
   const { channel = target, ts: thread_ts = '' } = root;
   const { team, botUserId } = await identify(client);
   const setStatus = (status: string): Promise<unknown> =>

@@ -1,17 +1,20 @@
 import type { WebClient } from '@slack/web-api';
 import type { AppRules, Rules } from '../../access/rules.js';
-import { asSlackError } from '../../slack/error.js';
+import { asSlackError, SlackError } from '../../slack/error.js';
+import { explainRefusal } from '../../slack/refusals.js';
 import { plural } from '../../ui/blocks.js';
 import { admitsNobody, rulesOf } from '../config-access.js';
 import type { Config } from '../config.js';
 import { fail, note, ok, type Finding } from './finding.js';
 
+const UNANSWERED = 'Check the network.';
+
 /** The people that an id stands for, or why Slack will not say. */
-function peopleOf(client: WebClient, id: string): Promise<string[] | string> {
+function peopleOf(client: WebClient, id: string): Promise<string[] | SlackError> {
   const lookUp = id.startsWith('S')
     ? client.usergroups.users.list({ usergroup: id }).then(({ users = [] }) => users)
     : client.users.info({ user: id }).then(({ user }) => (user?.deleted || user?.is_bot ? [] : [id]));
-  return lookUp.catch((error: unknown) => asSlackError('look-up', error).code);
+  return lookUp.catch((error: unknown) => asSlackError('look-up', error));
 }
 
 function whoMayAsk({ users, askingEdits }: Rules, app: AppRules): string {
@@ -80,17 +83,20 @@ async function checkChannel(
   shortName = '',
 ): Promise<Finding> {
   const { noun, ifShared } = CHANNEL_KEYS[key];
-  const title = `The ${noun} of ${shortName}, ${id},`;
-  const invite = `Write /invite @Arc there, or correct ${key} in arc.yml.`;
+  const titled = (name: string): string => `The ${noun} of ${shortName}, ${name},`;
+  const orElse = `Or correct ${key} in arc.yml.`;
   try {
     const { channel } = await client.conversations.info({ channel: id });
-    if (channel?.is_archived) return fail(`${title} is archived`, `Unarchive it, or correct ${key} in arc.yml.`);
-    if (!channel?.is_member) return fail(`${title} does not have the bot in it`, invite);
+    const title = titled(channel?.name ? `#${channel.name}` : id);
+    if (channel?.is_archived) return fail(`${title} is archived`, `${explainRefusal('is_archived')} ${orElse}`);
+    if (!channel?.is_member)
+      return fail(`${title} does not have the bot in it`, `${explainRefusal('not_in_channel')} ${orElse}`);
     if (channel.is_ext_shared || channel.is_pending_ext_shared)
       return note(`${title} is shared with another organisation, ${ifShared}`);
     return ok(`${title} has the bot in it`);
   } catch (error) {
-    return fail(`${title} cannot be looked up (${asSlackError('look-up', error).code})`, invite);
+    const { code, advice } = asSlackError('look-up', error);
+    return fail(`${titled(id)} cannot be looked up (${code})`, advice ? `${advice} ${orElse}` : UNANSWERED);
   }
 }
 
@@ -106,8 +112,9 @@ export async function* checkRules(client: WebClient, config: Config): AsyncGener
   for (const id of named) {
     const found = await peopleOf(client, id);
     const where = ofBot.includes(id) ? 'ARC_EDITORS or ARC_USERS' : 'arc.yml';
-    if (typeof found !== 'string') people.set(id, found);
-    else yield fail(`${id} cannot be looked up (${found})`, `Correct it in ${where}. User groups need a paid plan.`);
+    if (found instanceof SlackError)
+      yield fail(`${id} cannot be looked up (${found.code})`, `${found.advice ?? UNANSWERED} It is named in ${where}.`);
+    else people.set(id, found);
   }
   for (const app of apps) {
     yield* checkAskers(rules, app, people);

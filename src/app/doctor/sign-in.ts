@@ -1,3 +1,4 @@
+import { explainCode } from '../../google/refusals.js';
 import { API_SCOPES, type OAuth } from '../../google/sign-in/oauth.js';
 import type { Network } from '../../process/network.js';
 import type { Store } from '../../store/store.js';
@@ -12,11 +13,7 @@ export async function* checkClient(oauth: OAuth, config: Config): AsyncGenerator
   if (verdict === 'accepted') yield ok('Google accepts GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET');
   else if (code === 'unreachable')
     yield fail('Google’s sign-in cannot be reached', 'Check the network, HTTPS_PROXY and GOOGLE_OAUTH_URL.');
-  else
-    yield fail(
-      `Google refuses the OAuth client (${code})`,
-      'Copy GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET again, from Google Auth Platform > Clients.',
-    );
+  else yield fail(`Google refuses the OAuth client (${code})`, explainCode(code, 'person'));
   yield note(
     `Only a sign-in can test the redirect URI and Google’s scopes${config.ARC_PUBLIC_URL ? '' : '. Without ARC_PUBLIC_URL, people paste an address'}`,
     `The client must list ${redirectUriOf(config)}, and your organisation must allow it ${Object.keys(API_SCOPES).join(' and ')}. Try /arc login, and subscribe to user_change as the manifest does.`,

@@ -3,7 +3,7 @@ import type { WebClient } from '@slack/web-api';
 import { WebSocket, type Dispatcher } from 'undici';
 import type { Config } from '../config.js';
 import { identify } from '../../slack/identity.js';
-import { connectionsIn } from '../../slack/events/socket.js';
+import { connectionsIn, explainSocketRefusal } from '../../slack/events/socket.js';
 import { AGENT_SCOPE, buildManifest } from '../../slack/manifest.js';
 import { asSlackError } from '../../slack/error.js';
 import { fail, messageOf, note, ok, type Finding } from './finding.js';
@@ -68,12 +68,10 @@ export async function* checkInlet(client: WebClient, config: Config, dispatcher:
         ? fail(text, fix)
         : note(text, fix);
   } catch (error) {
-    const { code, outcome } = asSlackError('apps.connections.open', error);
+    const failure = asSlackError('apps.connections.open', error);
     yield fail(
-      `SLACK_APP_TOKEN opens no socket (${code})`,
-      outcome === 'refused'
-        ? 'Turn Socket Mode on, and make an app-level token with connections:write.'
-        : 'Check the network, and that any proxy passes WebSockets.',
+      `SLACK_APP_TOKEN opens no socket (${failure.code})`,
+      explainSocketRefusal(failure) ?? 'Check the network, and that any proxy passes WebSockets.',
     );
   }
   return undefined;

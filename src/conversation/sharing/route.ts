@@ -2,6 +2,7 @@ import type { Actor } from '../../access/policy.js';
 import { bars } from '../../access/two-editors.js';
 import type { Chore } from '../../runtime/context.js';
 import { refusalOf } from '../../slack/error.js';
+import { explainRefusal } from '../../slack/refusals.js';
 import { pinging, say } from '../../ui/answers.js';
 import { escape } from '../../ui/blocks.js';
 import type { Thread } from '../thread.js';
@@ -48,7 +49,7 @@ async function knock(thread: Thread, shared: Shared, editor: Actor): Promise<voi
   } catch (error) {
     const code = refusalOf(error);
     if (!code) throw error;
-    reroute(shared, { state: 'offered', refusal: code });
+    reroute(shared, { state: 'offered', refusal: code, editor });
   }
 }
 
@@ -73,7 +74,8 @@ export function routeChores(thread: Thread, shared: Shared): Chore[] {
   if (route?.state !== 'sent') return [];
   const refusal = thread.copies.refusalOf(shared.id);
   const channel = route.editor ? undefined : route.channel;
-  if (refusal) return [{ key, run: () => reroute(shared, { state: 'offered', channel, refusal }) }];
+  if (refusal)
+    return [{ key, run: () => reroute(shared, { state: 'offered', channel, refusal, editor: route.editor }) }];
   const dueAt = route.at + thread.part(SHARING).services.timing.reminderMs;
   return route.isReminded ? [] : [{ key, dueAt, run: () => remind(thread, shared, route) }];
 }
@@ -89,8 +91,10 @@ export function routeSentence({ route }: Shared['facts'], what: string): string 
       return route.editor ? `Sent to ${escape(route.editor.name)}.` : `Sent to <#${route.channel}>.`;
     case 'offered': {
       const where = route.channel ? `<#${route.channel}>` : 'an editor';
-      const fix = route.channel ? ' Invite the bot there, and try again.' : '';
-      const refused = route.refusal ? `⚠️ It could not be sent to ${where} (${route.refusal}).${fix} ` : '';
+      const tried = route.editor ? escape(route.editor.name) : where;
+      const refused = route.refusal
+        ? `⚠️ It could not be sent to ${tried}. ${escape(explainRefusal(route.refusal))} `
+        : '';
       return `${refused}“Ask for approval” shares ${what} with ${where}, and nothing else from here.`;
     }
   }

@@ -19,7 +19,13 @@ export type Deciders = z.output<typeof decidersSchema>;
 /** How a panel gets to its approvers. */
 export const routeSchema = z.discriminatedUnion('state', [
   /** Its asker can send it to `channel`, or without one to an editor. `refusal`: why Slack would not take it last time. */
-  z.object({ state: z.literal('offered'), channel: z.string().optional(), refusal: z.string().optional() }),
+  z.object({
+    state: z.literal('offered'),
+    channel: z.string().optional(),
+    refusal: z.string().optional(),
+    /** The editor whose DM it was refused in. */
+    editor: actorSchema.optional(),
+  }),
   /** The editor's DM is being opened. */
   z.object({ state: z.literal('knocking'), editor: actorSchema }),
   z.object({

@@ -1,6 +1,6 @@
 import { THREAD_GONE } from '../../slack/writers/posting.js';
 import type { Barred, Write } from '../../studio/gate/check.js';
-import { say } from '../../ui/answers.js';
+import { cannotPost } from '../../ui/answers.js';
 import { OwnFailure } from '../../ui/failure.js';
 import { messageOf } from '../request.js';
 import { revisionOf } from '../revisions.js';
@@ -12,9 +12,7 @@ import type { RunningTurn } from './running-turn.js';
 export function ensureVisible({ thread, request, reply }: RunningTurn): void {
   const refusal = thread.panels.display.refusal(reply);
   if (!refusal) return;
-  const why = say(
-    `Your request was not sent to Arc, because Slack does not let the bot post in that thread (${refusal}). Ask somewhere else.`,
-  );
+  const why = cannotPost('Your request was not sent.', thread.place.channel, refusal);
   // Outside the thread, which may be the very thing that is locked. Whoever deleted their question needs no telling.
   if (refusal !== THREAD_GONE) thread.whisperSoon({ ...thread.audienceOf(request), isInThread: false }, why);
   throw new OwnFailure('CANNOT_POST');

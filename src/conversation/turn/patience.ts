@@ -6,9 +6,9 @@ import type { RunningTurn } from './running-turn.js';
 const BEFORE_ACCEPTED = 480;
 const ONCE_ACCEPTED = 7_200;
 
-/** Whether Google is likely to answer again soon. A credential that fails is usually being renewed. */
+/** Whether Google is likely to answer again soon. A credential that fails for no named reason is usually being renewed. */
 export function isOutage(error: unknown): error is GoogleError {
-  return error instanceof GoogleError && (error.passing || hasStatus(error, 'UNAUTHENTICATED'));
+  return error instanceof GoogleError && (error.passing || (hasStatus(error, 'UNAUTHENTICATED') && !error.advice));
 }
 
 /** One run of failed calls to Google in a turn. The reply says that it waits. */

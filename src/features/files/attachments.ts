@@ -6,10 +6,9 @@ import type { Thread } from '../../conversation/thread.js';
 import type { Turn } from '../../conversation/turn.js';
 import { GoogleError, hasStatus, needsSignIn } from '../../google/error.js';
 import { ownBucket } from '../../google/storage.js';
-import { refusalOf } from '../../slack/error.js';
 import type { SlackFile } from '../../slack/events/content.js';
 import { housekeeping } from '../../studio/gate/gate.js';
-import { needsRole } from './deliveries.js';
+import { needsRole, refusalClause } from './deliveries.js';
 import { fileName } from './names.js';
 import { FILES } from './spec.js';
 import { asUtf8 } from './text.js';
@@ -112,12 +111,11 @@ async function attach(thread: Thread, turn: Turn, given: SlackFile): Promise<str
 
 function reasonOf(error: unknown): string {
   if (error instanceof Skipped) return error.message;
+  const refusal = refusalClause(error);
+  if (refusal) return refusal;
   if (hasStatus(error, 'PERMISSION_DENIED')) return needsRole(error, 'roles/storage.objectCreator');
   if (error instanceof GoogleError) return 'Cloud Storage did not take it; try again';
-  const refusal = refusalOf(error);
-  if (refusal === 'login_page') return 'Slack sent a login page in its place; the bot needs the files:read scope';
-  if (refusal === 'not_on_slack') return 'it is not stored in Slack; upload a copy';
-  return `Slack did not hand it over${refusal ? ` (${refusal})` : ''}`;
+  return 'Slack did not hand it over';
 }
 
 /** Copies a message's files to Cloud Storage. Each one is either among `uris` or named in `skipped`. */

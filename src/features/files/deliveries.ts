@@ -5,6 +5,7 @@ import { storageLink } from '../../google/storage.js';
 import type { Chore } from '../../runtime/context.js';
 import { isAboutPlace, refusalOf } from '../../slack/error.js';
 import { Outage } from '../../slack/outage.js';
+import { explainRefusal } from '../../slack/refusals.js';
 import { fileName } from './names.js';
 import { FILES, type Delivery } from './spec.js';
 import { readStashed } from './stash.js';
@@ -52,15 +53,22 @@ export function needsRole(error: unknown, role: string): string {
   return `${faultOf(error).personal ? "the asker's Google account" : "the bot's account"} needs ${role} on the bucket`;
 }
 
+/** The cause and remedy of Slack's or Google's refusal, for a sentence that brings its own full stop. */
+export function refusalClause(error: unknown): string | undefined {
+  if (error instanceof GoogleError) return error.advice && `Google refused. ${error.advice.slice(0, -1)}`;
+  const code = refusalOf(error);
+  return code && `Slack refused. ${explainRefusal(code).slice(0, -1)}`;
+}
+
 function lastingReason(error: unknown): string | undefined {
   if (hasStatus(error, 'IDENTITY_CHANGED')) return 'the bot has since changed whose Google account it works under';
   if (error instanceof Undeliverable) return error.message;
   if (isOutage(error)) return undefined;
-  if (error instanceof GoogleError) {
+  if (error instanceof GoogleError && !error.advice) {
     const isDenied = error.fault.status === 'PERMISSION_DENIED';
     return isDenied ? needsRole(error, 'roles/storage.objectViewer') : 'Cloud Storage does not have it';
   }
-  return refusalOf(error) && `Slack refused it (${refusalOf(error)})`;
+  return refusalClause(error);
 }
 
 /** The notice waits until the bot can write here again, and the file waits for the notice. */

@@ -2,6 +2,7 @@ import type { Answer } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { defineSpec } from '../../runtime/spec.js';
 import { refusalOf } from '../../slack/error.js';
+import { explainRefusal } from '../../slack/refusals.js';
 import { fleeting, say } from '../../ui/answers.js';
 import { fileName } from './names.js';
 
@@ -33,7 +34,8 @@ export async function sendPrivateFile(
     } catch (error) {
       signal.throwIfAborted();
       lane.log.warn({ err: error }, 'a file could not be delivered');
-      if (refusalOf(error)) return say(`${name} was not sent: Slack refused it (${refusalOf(error)}).`);
+      const code = refusalOf(error);
+      if (code) return say(`${name} was not sent. ${explainRefusal(code)}`);
     }
   }
   return say(`${name} may not have reached your DM with Arc: the upload kept failing. Try again.`);

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import type { Desk } from '../../conversation/desk.js';
+import { Unposted, type Desk } from '../../conversation/desk.js';
 import { deskLane } from '../../conversation/entries.js';
-import { Refused } from '../../runtime/action.js';
-import { say } from '../../ui/answers.js';
+import { cannotPost, say } from '../../ui/answers.js';
 import { freezeNewsText, type FreezeNews } from '../../ui/freeze-news.js';
 import { tellFeedOfFreeze } from '../feed/index.js';
 import { FREEZE, type LockJob, type Switch } from './spec.js';
@@ -53,8 +52,10 @@ export async function announce(
   try {
     await desk.announce(id, text, [news.at]);
   } catch (error) {
-    if (!(error instanceof Refused)) throw error;
-    const answer = say(`${text}\nArc could not tell the channel: invite it with /invite @Arc.`, [news.at]);
+    if (!(error instanceof Unposted)) throw error;
+    const said = say(text, [news.at]);
+    const why = cannotPost('The channel was not told.', desk.place.channel, error.code);
+    const answer = { ...said, blocks: [...said.blocks, ...why.blocks] };
     if (isAskers) await desk.part(FREEZE).services.chat.dm(news.by.id, answer, desk.signal);
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { SignInStore } from '../../google/sign-in/people.js';
-import { HOUR_MS } from '../../process/timing.js';
+import { HOUR_MS, SESSION_LIFE_MS } from '../../process/timing.js';
 import { BoardKind, putListing, RecordKind } from '../../runtime/records.js';
 import type { Store } from '../../store/store.js';
 
@@ -17,6 +17,8 @@ const ACCOUNTS = new RecordKind('account', z.object({ email: z.string(), grant: 
 const USERS = new RecordKind('account-user', z.string());
 /** Encrypted refresh tokens, by grant. */
 const TOKENS = new RecordKind('token', z.string()).whenDamaged({ isSecret: true });
+/** Google's code for why a grant ended, by grant. */
+const ENDINGS = new RecordKind('grant-ending', z.string()).whenDamaged({ news: false });
 /** Everybody who has an account, for checking and changing the key. */
 const SIGNED_IN = new BoardKind('signed-in', z.object({}), FOR_GOOD_MS, { reads: () => ({}) });
 
@@ -45,6 +47,11 @@ export function signInStore(store: Store): SignInStore {
     },
     token: (grant) => TOKENS.get(records, grant),
     setToken: (grant, locked) => TOKENS.set(records, grant, locked),
+    async endToken(grant, code) {
+      await ENDINGS.set(records, grant, code, SESSION_LIFE_MS);
+      await TOKENS.delete(records, grant);
+    },
+    endingOf: (grant) => ENDINGS.get(records, grant),
     deleteToken: (grant) => TOKENS.delete(records, grant),
   };
 }

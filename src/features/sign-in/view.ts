@@ -1,4 +1,5 @@
 import type { Button, KnownBlock, ModalView } from '@slack/types';
+import { explainCode, isListed } from '../../google/refusals.js';
 import type { SignOut, Standing } from '../../google/sign-in/grants.js';
 import { EMAIL_SCOPE } from '../../slack/manifest.js';
 import { sayBlocks } from '../../ui/answers.js';
@@ -41,7 +42,9 @@ export function standingSentence(standing: Standing): string {
     case 'none':
       return 'Arc works under your own Google account here, and you are not signed in.';
     case 'ended':
-      return `Your Google sign-in as ${standing.email} was revoked or has expired.`;
+      return standing.code && standing.code !== 'invalid_grant'
+        ? `Your Google sign-in as ${standing.email} has ended. ${explainCode(standing.code, 'person')}`
+        : `Your Google sign-in as ${standing.email} was revoked or has expired.`;
     case 'active':
       return `You are signed in to Google as ${standing.email}. Arc works with that account’s rights.`;
   }
@@ -117,6 +120,11 @@ export function outcomeWords(outcome: Outcome): { title: string; advice: string 
         advice: 'The bot could not reach Google or Slack. Load or paste the same address again in a moment.',
       };
     case 'failed':
+      if (isListed(outcome.code))
+        return {
+          title: 'The sign-in was refused',
+          advice: `Nothing was connected. ${explainCode(outcome.code, 'person')}`,
+        };
       return {
         title: 'The sign-in was refused',
         advice: `Nothing was connected (${outcome.code}). ${ANEW}. If it happens again, ask whoever runs the bot to run arc-slack doctor.`,

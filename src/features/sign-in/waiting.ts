@@ -115,7 +115,7 @@ async function givePrompt(thread: Thread, due: Prompt): Promise<void> {
     const message = await invitation(thread, grants, person, WHY[why]);
     await thread.whisper(thread.audienceOf({ by: { id: person }, channel, at }), message).catch((error: unknown) => {
       if (!refusalOf(error)) throw error;
-      thread.log.warn({ user: person }, 'a sign-in link could not be given');
+      thread.log.warn({ err: error, user: person }, 'a sign-in link could not be given');
     });
   }
   state.prompts = state.prompts.filter((each) => each !== due);

@@ -2,8 +2,8 @@ import { OAuthError, type OAuth } from './oauth.js';
 import type { Account, SignInStore } from './people.js';
 import type { Vault } from './vault.js';
 
-/** `ended`: Google no longer takes the grant, because it was revoked or has expired. */
-export type Standing = { state: 'none' } | ({ state: 'active' | 'ended' } & Account);
+/** `ended`: Google no longer takes the grant, and `code` is its reason. */
+export type Standing = { state: 'none' } | ({ state: 'active' | 'ended'; code?: string } & Account);
 
 /** `unrevoked`: the token is deleted here, but Google could not be told. */
 export type SignOut = 'none' | 'revoked' | 'unrevoked';
@@ -21,7 +21,8 @@ export class Grants {
   async standing(user: string): Promise<Standing> {
     const account = await this.store.account(user);
     if (!account) return { state: 'none' };
-    return { state: (await this.store.token(account.grant)) ? 'active' : 'ended', ...account };
+    if (await this.store.token(account.grant)) return { state: 'active', ...account };
+    return { state: 'ended', code: await this.store.endingOf(account.grant), ...account };
   }
 
   /** An earlier token is only deleted: revoking it would end the new one too. */

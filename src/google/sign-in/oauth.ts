@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { CodeChallengeMethod, OAuth2Client } from 'google-auth-library';
 import { fetch, type Dispatcher, type RequestInit } from 'undici';
-import { z } from 'zod';
 import type { Verdict } from '../credential-check.js';
+import { lastingCodeIn } from '../refusals.js';
 
 /** Not `cloud-platform`: it grants far more, and an organisation's session control ends its tokens within a day. */
 export const API_SCOPES = {
@@ -51,12 +51,8 @@ export class OAuthError extends Error {
   }
 }
 
-const refusal = z.object({
-  response: z.object({ status: z.number().max(428), data: z.object({ error: z.string().regex(/^[a-z_]{1,40}$/) }) }),
-});
-
 function fail(error: unknown): never {
-  throw new OAuthError(refusal.safeParse(error).data?.response.data.error ?? 'unreachable');
+  throw new OAuthError(lastingCodeIn(error) ?? 'unreachable');
 }
 
 /** Every key is set, because one that is left out keeps Google's host. */

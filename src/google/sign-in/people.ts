@@ -20,6 +20,9 @@ export interface SignInStore {
   /** The refresh token, encrypted. It is gone once Google has ended the grant. */
   token(grant: string): Promise<string | undefined>;
   setToken(grant: string, locked: string): Promise<void>;
+  /** Deletes a token that Google has refused, and keeps Google's code for that. */
+  endToken(grant: string, code: string): Promise<void>;
+  endingOf(grant: string): Promise<string | undefined>;
   deleteToken(grant: string): Promise<void>;
 }
 

@@ -16,11 +16,17 @@ interface Held {
   isOnTrial?: boolean;
 }
 
-/** A fault of the store or of Google's sign-in says nothing about the grant, and may pass. */
-function passing(error: unknown): GoogleError {
+/** A fault of the store, or no answer from Google's sign-in, may pass. A refusal lasts, but leaves the grant as it is. */
+function asFailure(error: unknown): GoogleError {
   if (error instanceof GoogleError) return error;
   const reason = error instanceof OAuthError ? error.code : 'store';
-  return new GoogleError('unsent', { status: reason === 'invalid_client' ? 'CREDENTIALS' : 'UNREACHABLE', reason });
+  return reason === 'store' || reason === 'unreachable'
+    ? new GoogleError('unsent', { status: 'UNREACHABLE', reason })
+    : refusal(reason);
+}
+
+function refusal(reason: string): GoogleError {
+  return new GoogleError('refused', { status: 'CREDENTIALS', reason, personal: true });
 }
 
 /** One person's access token, which lives only in this process. The store is asked each time, so a logout counts at once. */
@@ -78,7 +84,7 @@ class PersonToken {
     const locked = await grants.store.token(grant);
     if (!locked) throw new SignInNeeded(user);
     const opened = grants.vault.open(locked, user);
-    if (!opened) throw new GoogleError('unsent', { status: 'CREDENTIALS', reason: 'wrong_key' });
+    if (!opened) throw refusal('wrong_key');
     try {
       const access = await grants.oauth.refresh(opened.secret);
       if (access.replacement) await grants.replace(user, grant, access.replacement);
@@ -87,8 +93,8 @@ class PersonToken {
       if (!(error instanceof OAuthError && ENDINGS.includes(error.code))) throw error;
       const now = await grants.store.token(grant);
       // Another replica may have been given a replacement meanwhile.
-      if (now && now !== locked) throw error;
-      await grants.store.deleteToken(grant);
+      if (now && now !== locked) throw new GoogleError('unsent', { status: 'UNREACHABLE', reason: 'replaced' });
+      await grants.store.endToken(grant, error.code);
       throw new SignInNeeded(user);
     }
   }
@@ -98,14 +104,14 @@ class PersonToken {
 export function personCredentials(user: string, grants: Grants, beforeRefresh: () => Promise<void>): Credentials {
   const token = new PersonToken(user, grants, beforeRefresh);
   const headers = async (project: string): Promise<Record<string, string>> => ({
-    authorization: `Bearer ${await token.get().catch((error: unknown) => Promise.reject(passing(error)))}`,
+    authorization: `Bearer ${await token.get().catch((error: unknown) => Promise.reject(asFailure(error)))}`,
     'x-goog-user-project': project,
   });
   headers.person = {
     accepted: () => token.accepted(),
     renew: () => token.renew(),
     rejected: ({ authorization = '' }: Record<string, string>) =>
-      token.rejected(authorization.replace('Bearer ', '')).catch((error: unknown) => Promise.reject(passing(error))),
+      token.rejected(authorization.replace('Bearer ', '')).catch((error: unknown) => Promise.reject(asFailure(error))),
   };
   return headers;
 }

@@ -46,6 +46,8 @@ export interface Fault {
   /** Answers with Google's error body, and `message` in it. */
   error?: Status;
   message?: string;
+  /** The reason in that body's ErrorInfo, such as BILLING_DISABLED. */
+  reason?: string;
   /** Seconds for a `Retry-After` header on an `error` or `html` answer. */
   retryAfter?: number;
   /** Answers with this HTTP status and a page that is not JSON. */

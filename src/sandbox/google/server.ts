@@ -51,7 +51,9 @@ function refusal(error: ApiError, { method, query }: Call): Responder {
 function faulty(fault: Fault, call: Call): Responder | undefined {
   if (fault.drop) return (response) => void response.destroy();
   if (fault.html) return html(fault.html);
-  return fault.error && refusal(new ApiError(fault.error, fault.message ?? 'The call failed.'), call);
+  const { error, message = 'The call failed.', reason } = fault;
+  const details = reason ? [{ '@type': 'type.googleapis.com/google.rpc.ErrorInfo', reason }] : undefined;
+  return error && refusal(new ApiError(error, message, details), call);
 }
 
 function match(verb: string | undefined, path: string): { route: Route; name: string } | undefined {

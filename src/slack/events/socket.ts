@@ -4,6 +4,7 @@ import { SetupError } from '../../process/setup-error.js';
 import type { Timing } from '../../process/timing.js';
 import { backoffMs, Bell, sleep } from '../../process/wait.js';
 import { asSlackError, SlackError } from '../error.js';
+import { explainRefusal } from '../refusals.js';
 import { Connection, parseFrame, type ClientMaker } from './connection.js';
 
 /** How many connections the app has, if this frame is Slack's greeting. */
@@ -22,11 +23,19 @@ function isRefusal({ outcome, code }: SlackError): boolean {
   return outcome === 'refused' || code === 'link_disabled';
 }
 
+/** Undefined if Slack gave no reason. The table's remedies for a token are for the bot's, and this is the app's. */
+export function explainSocketRefusal({ code, reason, advice }: SlackError): string | undefined {
+  const remedy = 'Turn Socket Mode on, and make an app-level token with connections:write.';
+  if (code === 'link_disabled') return `Socket Mode is off (${code}). ${remedy}`;
+  return reason === 'token' || reason === 'feature' ? explainRefusal(code, remedy) : advice;
+}
+
 function adviceFor(error: SlackError): string {
   if (error.code === NO_FREE_SOCKET)
     return 'SLACK_APP_TOKEN already has the ten sockets that Slack allows. Stop the other processes that use it.';
-  return isRefusal(error)
-    ? `Slack refused SLACK_APP_TOKEN (${error.code}). Turn Socket Mode on, and make an app-level token with connections:write.`
+  const refusal = explainSocketRefusal(error);
+  return refusal
+    ? `Slack refused SLACK_APP_TOKEN. ${refusal}`
     : `Slack's socket could not be opened (${error.code}). Check the network and HTTPS_PROXY.`;
 }
 

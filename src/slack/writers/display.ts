@@ -15,8 +15,8 @@ export interface DisplayHost {
   /** Has the lane's next owner compare a panel with what Slack shows. It never rejects. */
   askRepair(panelId: string): Promise<void>;
   spawn(name: string, task: () => Promise<void>): void;
-  /** A panel cannot be shown. `isShutOut` tells whether that is about the thread, and not the token or the content. */
-  unreachable(code: string): void;
+  /** Slack takes this panel's content in no form, though the thread is open. */
+  unshowable(panel: Panel, code: string): void;
 }
 
 /** Everything that the bot shows in one thread. Callers change a panel and say `show`; nothing here makes them wait. */
@@ -134,7 +134,7 @@ export class Display {
   /** Why Slack will not show the panel, where that is known. */
   refusal(panel: Panel): string | undefined {
     const refusal = this.#known.get(panel)?.refusal ?? this.#refusals.get(panel);
-    return refusal ?? (this.surface.api.tokenIsDead ? 'invalid_auth' : undefined);
+    return refusal ?? this.surface.api.tokenRefusal;
   }
 
   /** Resolves once every finished panel has its messages, so that a file comes after them. */
@@ -160,9 +160,10 @@ export class Display {
       earlierPosts: (signal) => this.#moved.until(() => earlier.every((each) => !each.owesPosts), signal),
       moved: () => this.#moved.ring(),
       posted: () => this.mend(),
-      unreachable: (code, isUnshowable) => {
-        if (isUnshowable) this.#refusals.set(posting.panel, code);
-        this.host.unreachable(code);
+      unshowable: (code) => {
+        const isNews = !this.#refusals.has(posting.panel);
+        this.#refusals.set(posting.panel, code);
+        if (isNews) this.host.unshowable(posting.panel, code);
       },
     });
     this.#writers.set(posting.panel.id, writer);

@@ -3,6 +3,7 @@ import type { Priority } from '../budget.js';
 import { SlackError } from '../error.js';
 import { hasChart, type Message } from '../message.js';
 import { Outage } from '../outage.js';
+import { explainRefusal } from '../refusals.js';
 import { LiveWriter } from './live-writer.js';
 import { Messages } from './messages.js';
 import { DELETED, THREAD_GONE, type Posting, type Slot, type Surface } from './posting.js';
@@ -17,8 +18,8 @@ export interface Neighbours {
   moved(): void;
   /** Slack took a new message, so the thread is open to the bot. */
   posted(): void;
-  /** `isUnshowable`: Slack takes this panel's content in no form. */
-  unreachable(code: string, isUnshowable: boolean): void;
+  /** Slack takes this panel's content in no form. */
+  unshowable(code: string): void;
 }
 
 /** Brings Slack to match one panel, skipping what it had no budget for. It takes one step for each `WriterState`. */
@@ -219,8 +220,6 @@ export class PanelWriter {
       case 'wait-for-budget':
         return undefined;
       case 'wait-for-token':
-        this.neighbours.unreachable(remedy.code, false);
-        return this.#pause();
       case 'retry':
         return this.#pause();
       case 'simplify':
@@ -246,11 +245,20 @@ export class PanelWriter {
       case 'shutOut':
         return this.#shutOut(remedy.code);
       case 'drop':
-        posting.clean = true;
-        return this.neighbours.unreachable(remedy.code, true);
+        return this.#drop(remedy.code);
       default:
         return remedy satisfies never;
     }
+  }
+
+  /** What it showed before goes too, or a reply would seem to work on for good. */
+  async #drop(code: string): Promise<void> {
+    const { posting, surface } = this;
+    posting.clean = true;
+    this.neighbours.unshowable(code);
+    const { api, place, signal } = surface;
+    for (const ts of posting.leftovers.splice(0))
+      await api.attempt('chat.delete', { channel: place.channel, ts }, { signal });
   }
 
   #postAnew(): void {
@@ -274,7 +282,8 @@ export class PanelWriter {
       posting.doubt = false;
     } else {
       posting.refusal = code;
-      this.neighbours.unreachable(code, false);
+      const { api, place } = this.surface;
+      api.log.warn({ channel: place.channel, code, advice: explainRefusal(code) }, 'cannot write here');
     }
   }
 

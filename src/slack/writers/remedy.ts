@@ -13,7 +13,7 @@ export type Remedy =
   /** The budget knows when to go on. */
   | { name: 'wait-for-budget' }
   /** The panel stays unfinished, for a process with a new token. */
-  | { name: 'wait-for-token'; code: string }
+  | { name: 'wait-for-token' }
   | { name: 'simplify'; form: Form }
   /** The message turns out to be streaming still. */
   | { name: 'close-stream' }
@@ -35,10 +35,10 @@ function simpler({ form }: Posting): Remedy | undefined {
 }
 
 function forRefusal({ reason, code, method }: SlackError, posting: Posting): Remedy {
-  if (reason === 'token') return { name: 'wait-for-token', code };
+  if (reason === 'token') return { name: 'wait-for-token' };
   if (reason === 'place') return { name: 'shutOut', code };
   if (method.startsWith('conversations.')) return { name: 'stop-looking' };
-  if (code === 'streaming_state_conflict') return { name: 'close-stream' };
+  if (code === 'streaming_state_conflict' && method === 'chat.update') return { name: 'close-stream' };
   const simplified = reason === 'content' ? simpler(posting) : undefined;
   if (simplified) return simplified;
   if (method === 'chat.update') return { name: posting.delivered ? 'leave-deleted' : 'post-anew' };

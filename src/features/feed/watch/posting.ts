@@ -6,7 +6,7 @@ import type { Cause } from '../../../runtime/action.js';
 import type { Chore } from '../../../runtime/context.js';
 import { DELETED } from '../../../slack/writers/posting.js';
 import { reach } from '../../../studio/app.js';
-import { say } from '../../../ui/answers.js';
+import { cannotPost } from '../../../ui/answers.js';
 import { failureOf } from '../../../ui/failure.js';
 import { sendDiffs } from '../diffs.js';
 import type { Source } from '../mail.js';
@@ -79,15 +79,14 @@ async function deliver(watch: Watch, setter: Cause, items: Item[]): Promise<void
 }
 
 /** Nobody in the channel can be told, so the setter is. What is unposted goes out once any post gets through. */
-async function noteShutOut(watch: Watch, setter: Cause): Promise<void> {
+async function noteShutOut(watch: Watch, setter: Cause, code: string): Promise<void> {
   const { record, services, place } = watch;
   const ends = Object.keys(record.postings).length > MOST_UNPOSTED;
   if (record.isWarned && !ends) return;
   record.isWarned = true;
   if (ends) await watch.end(setter.by.id, 'cannot post');
-  const what = `Arc cannot post the feed of ${watch.titleFor(setter)} in the channel ${place.channel}`;
-  const next = ends ? 'so the watch has ended' : 'and keeps its items meanwhile';
-  const answer = say(`${what}, ${next}. Invite it there with /invite @Arc, then type /arc watch.`);
+  const lead = `The feed of ${watch.titleFor(setter)} ${ends ? 'has ended' : 'is held up, and keeps its items'}.`;
+  const answer = cannotPost(lead, place.channel, code, 'Then type /arc watch there.');
   watch.spawn('warning', () => services.chat.dm(setter.by.id, answer, watch.signal));
 }
 
@@ -109,8 +108,9 @@ async function setUpThreads(watch: Watch, setter: Cause): Promise<void> {
   const panel = await own.find('item', id);
   const news = panel?.news;
   const root = panel && (await watch.panels.display.written(panel));
+  const { shutOut } = watch.panels.display;
   if (root) await setUpThread(watch, setter, panel, root);
-  else if (watch.panels.display.isShutOut) return noteShutOut(watch, setter);
+  else if (shutOut) return noteShutOut(watch, setter, shutOut);
   record.isWarned = false;
   const isUpToDate = isDeepStrictEqual((await own.find('item', id))?.news, news);
   if (isUpToDate) record.unthreaded = record.unthreaded.filter((each) => each !== id);

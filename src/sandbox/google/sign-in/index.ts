@@ -38,6 +38,8 @@ export class SignIn {
   claims: object = {};
   /** False: their signature is wrong. */
   signsIdTokens = true;
+  /** Set, `/token` refuses every call with this code, such as `deleted_client`. */
+  refusal: string | undefined;
   /** Paths that answer 503. */
   readonly down = new Set<string>();
   /** What was asked for: a path, or for `/token` its grant type. */
@@ -116,6 +118,7 @@ export class SignIn {
   }
 
   #token(form: URLSearchParams): Answer {
+    if (this.refusal) return refusal(this.refusal, this.refusal.endsWith('_client') ? 401 : 400);
     if (form.get('client_id') !== this.clientId || form.get('client_secret') !== this.clientSecret)
       return refusal('invalid_client', 401);
     if (form.get('grant_type') === 'authorization_code') return this.#exchange(form);
