@@ -23,12 +23,12 @@ async function list(rig: Rig, user: string): Promise<{ firstS: number; wholeS: n
   google.on('call', (call: Call) => calls.push(call));
   const startedAt = performance.now();
   async function secondsUntil(isShown: (text: string) => boolean): Promise<number> {
-    const hasRows = (): boolean => slack.ephemerals(user).some(({ text }) => text.includes(' · Open') && isShown(text));
-    if (!(await rig.until(hasRows, LONGEST_MS, 10))) throw new Error(`no rows: ${slack.ephemerals(user).at(-1)?.text}`);
+    const isThere = (): boolean => slack.ephemerals(user).some(({ text }) => isShown(text));
+    if (!(await rig.until(isThere, LONGEST_MS, 10))) throw new Error(`no rows: ${slack.ephemerals(user).at(-1)?.text}`);
     return (performance.now() - startedAt) / 1000;
   }
   await slack.command('/arc calls', { user, channel: CHANNEL });
-  const firstS = await secondsUntil(() => true);
+  const firstS = await secondsUntil((text) => text.includes(' · Open'));
   const wholeS = await secondsUntil((text) => text.includes('of the 200 read') && !text.includes('Still reading'));
   const count = (wanted: Call['method']): number => calls.filter(({ method }) => method === wanted).length;
   return { firstS, wholeS, lists: count('conversations.list'), reads: count('conversations.get') };

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { DAY_MS, later } from '../clock.js';
 import { personal } from '../sign-in/personal.js';
@@ -131,6 +132,51 @@ describe('when Google is slow or fails', () => {
     await expect.poll(() => w.sent().join()).toContain('id=quick');
     held.open();
     expect((await w.told('UEDITOR', '2 of the 2 calls')).text).not.toContain('Still reading');
+  });
+
+  /** A list of a quick call whose tool failed, and two that are read only once `held` opens. */
+  async function slowList(timing = {}) {
+    const w = await world({ timing: { firstRowsMs: 1_500, ...timing } });
+    const held = gate();
+    const record = (id: string, sign: 'tool' | 'code') =>
+      w.google.callers.record(w.google.app, { id, at: ago(20), signs: [sign] });
+    record('quick', 'tool');
+    record('held-1', 'tool');
+    record('held-2', 'code');
+    w.google.fault = ({ name }) => (name.includes('/held') ? held.opened.then(() => undefined) : undefined);
+    const first = await answer(w);
+    const rows = () => w.slack.ephemerals('UEDITOR').map(({ text }) => text.match(/^(🔧|🔣)(?!.*: \d+$)/gmu));
+    return { w, held, first, rows };
+  }
+
+  test('what follows the answer to a command repeats no row, and the whole list is a press away', async () => {
+    const { w, held, first, rows } = await slowList();
+    expect(first.text).not.toMatch(/A tool failed: \d/);
+    held.open();
+    const rest = await w.told('UEDITOR', '3 of the 3 calls');
+    expect(rest.text).toContain('A tool failed: 2');
+    expect(rows()).toEqual([['🔧'], ['🔣']]);
+    await w.slack.click(rest, 'Ask Arc why');
+    await expect.poll(() => w.sent().join()).toContain('id=held-2');
+    await press(w, await w.told('UEDITOR', 'Arc was asked'), 'Whole list');
+    expect(rows()).toEqual([['🔧'], ['🔧', '🔣']]);
+  });
+
+  test('a list that comes too late for a private message is whole in the DM', async () => {
+    const { w, held } = await slowList({ presentMs: 4_000 });
+    await sleep(2_600);
+    held.open();
+    await expect
+      .poll(() => w.slack.history(w.slack.dm()).at(-1)?.text)
+      .toMatch(/3 of the 3 calls[^]*2 calls\n.* · Open/);
+  });
+
+  test('after a press a slow list fills in where it stands', async () => {
+    const { w, held, first, rows } = await slowList();
+    expect((await press(w, first, 'Last hour')).text).toContain('Still reading');
+    held.open();
+    await w.told('UEDITOR', '3 of the 3 calls');
+    expect(rows()).toEqual([['🔧', '🔣']]);
   });
 
   test('a list that was left for another period does not come back', async () => {

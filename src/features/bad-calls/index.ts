@@ -37,7 +37,7 @@ export const badCalls = defineFeature(BAD_CALLS, {
         page: (desk, list, { visitor, index: page = 0 }) => ({
           may: ruleFor(list.query),
           app: list.app.name,
-          run: () => showPrivately(desk, { ...list, id: desk.newPanelId(), page }, visitor),
+          run: () => showPrivately(desk, { ...list, id: desk.newPanelId(), page, above: undefined }, visitor),
         }),
         ask(desk, { query }, { visitor }) {
           if (query.kind !== 'recent' || !query.asTyped) return answering(STALE);

@@ -9,6 +9,7 @@ import { BOT_ERROR, say } from '../../ui/answers.js';
 import { explainError } from '../../ui/failure.js';
 import { Reading } from './reading.js';
 import { BAD_CALLS, type List, type Query } from './spec.js';
+import { following } from './view.js';
 import { whyBarred } from './why-access.js';
 
 export const UNREADABLE = 'The calls could not be read.';
@@ -27,16 +28,22 @@ export function showPrivately(desk: Desk, list: List, { id: user, cause: { chann
   return desk.part(BAD_CALLS).privately(list, { user, channel });
 }
 
+interface Where {
+  root?: string;
+  /** Slack lets the answer to a press on a private message be replaced, and never the answer to a command. */
+  isReplaceable?: boolean;
+}
+
 /** Answers with the whole list if that is quick. Otherwise it shows the first rows, and fills in while the desk takes presses. */
 export async function showCalls(
   desk: Desk,
   name: string,
   query: Query,
   visitor: Visitor,
-  root?: string,
+  { root, isReplaceable = false }: Where = {},
 ): Promise<Answer> {
   const { id: user, cause } = visitor;
-  const audience = { ...visitor.audience, root, isInThread: !!root, replaces: true };
+  const audience = { ...visitor.audience, root, isInThread: !!root };
   const app = reach(desk, name, cause.principal);
   const own = new AbortController();
   FILLING.get(desk)?.abort();
@@ -51,19 +58,20 @@ export async function showCalls(
   async function soFar(list = current()): Promise<Message> {
     return { ...(await showPrivately(desk, list, visitor)), isFleeting: list.isReading };
   }
-  async function tell(message: Message): Promise<void> {
+  async function tell(message: Message, replaces = true): Promise<void> {
     if (signal.aborted) return;
     await desk
-      .whisper(audience, message)
+      .whisper({ ...audience, replaces }, message)
       .catch((error: unknown) => desk.log.warn({ err: error }, 'a list of calls could not be shown'));
   }
-  async function fillIn(): Promise<void> {
+  async function fillIn(first: List): Promise<void> {
     try {
-      // Without a way back, each telling is one more message.
-      if (audience.responseUrl && !(await within(SECOND_WAIT * app.timing.firstRowsMs, done)))
-        await tell(await soFar());
+      if (isReplaceable && !(await within(SECOND_WAIT * app.timing.firstRowsMs, done))) await tell(await soFar());
       await done;
-      await tell(await soFar());
+      // A late list goes to the DM, where no first rows stand above it.
+      const isLate = Date.now() - cause.at >= app.timing.presentMs;
+      const last = isReplaceable || isLate ? current() : following(first, current());
+      await tell(await soFar(last), !last.above);
     } catch (error) {
       if (signal.aborted) return;
       desk.log.warn({ err: error, app: name }, 'a list of calls could not be finished');
@@ -74,9 +82,10 @@ export async function showCalls(
   await within(app.timing.firstRowsMs, done);
   const first = current();
   await tell(await soFar(first));
-  if (first.isReading) desk.spawn('calls', fillIn);
+  if (first.isReading) desk.spawn('calls', () => fillIn(first));
 }
 
 export function showing(desk: Desk, app: string, query: Query, visitor: Visitor, root?: string): Action {
-  return { may: ruleFor(query), app, ifRefused: UNREADABLE, run: () => showCalls(desk, app, query, visitor, root) };
+  const where = { root, isReplaceable: !!visitor.audience.responseUrl };
+  return { may: ruleFor(query), app, ifRefused: UNREADABLE, run: () => showCalls(desk, app, query, visitor, where) };
 }

@@ -75,6 +75,8 @@ const list = z.object({
   deployments: names,
   versions: names,
   page: z.number(),
+  /** The rows, by index, that a message above this one shows already. */
+  above: z.array(z.number()).optional(),
   /** Set if Ask Arc why would refuse its reader here: whether they may hear the calls at all, and where it would work. */
   whyBarred: z.object({ mayListen: z.boolean(), places: z.array(z.string()) }).optional(),
 });

@@ -95,14 +95,13 @@ function summary({ query, logsNothing, isReading }: List, { basis, tally, bad }:
     count === 1
       ? `${bad > 0 ? 'A' : 'No'} sign of trouble in ${what}.`
       : `A sign of trouble in ${figure(bad)} of ${what}.`;
-  if (query.kind === 'recent') return [signIn(basis.read, readOf(basis)), ...totals(tally)];
+  const figures = isReading ? [] : totals(tally);
+  if (query.kind === 'recent') return [signIn(basis.read, readOf(basis)), ...figures];
   const share =
     basis.read === 1
       ? `This version ${tally.read > 0 ? 'answered' : 'did not answer'} ${readOf(basis)}.`
       : `This version answered ${figure(tally.read)} of ${readOf(basis)}.`;
-  return tally.read > 0
-    ? [`${share} ${signIn(tally.read, tally.read > 1 ? 'those' : 'it')}`, ...totals(tally)]
-    : [share];
+  return tally.read > 0 ? [`${share} ${signIn(tally.read, tally.read > 1 ? 'those' : 'it')}`, ...figures] : [share];
 }
 
 function whyNote({ app, whyBarred }: List): string | undefined {
@@ -133,13 +132,14 @@ function notes(list: List, { basis, recalled, rows, rowsLeftOut }: Findings): st
   ].filter((note) => typeof note === 'string');
 }
 
-function controls({ query, page, findings, isReading }: List, button: Buttons<Verb>): Button[] {
+function controls({ query, page, findings, isReading, above }: List, button: Buttons<Verb>): Button[] {
   const periods = PERIODS.flatMap(({ name }, index) =>
     query.kind === 'recent' && name !== query.period ? [button('period', `Last ${name}`, { index })] : [],
   );
   // A page of an unfinished list could take the place of the whole one.
-  const hasMore = !isReading && (findings?.rows.length ?? 0) > (page + 1) * ROWS_ON_A_PAGE;
+  const hasMore = !isReading && !above && (findings?.rows.length ?? 0) > (page + 1) * ROWS_ON_A_PAGE;
   return [
+    ...(above ? [button('page', 'Whole list', { index: 0 })] : []),
     ...(page > 0 ? [button('page', 'Back', { index: page - 1 })] : []),
     ...(hasMore ? [button('page', 'More', { index: page + 1 })] : []),
     ...periods,
@@ -148,16 +148,32 @@ function controls({ query, page, findings, isReading }: List, button: Buttons<Ve
   ];
 }
 
+/** What a row is about, which stays the same while more calls are read. */
+function subjectsOf({ troubles, calls }: Row): string[] {
+  return troubles.length > 0 ? troubles.map(troubleText) : calls.map(({ id }) => id);
+}
+
+/** The whole list, as it follows a message with its `first` rows that cannot be replaced. */
+export function following(first: List, whole: List): List {
+  const shown = new Set(first.findings?.rows.slice(0, ROWS_ON_A_PAGE).flatMap(subjectsOf));
+  const above = (whole.findings?.rows ?? []).flatMap((row, index) =>
+    subjectsOf(row).every((subject) => shown.has(subject)) ? [index] : [],
+  );
+  return above.length > 0 ? { ...whole, above } : whole;
+}
+
 export function renderList(list: List, button: Buttons<Verb>): Message[] {
-  const { app, findings, page, isReading, whyBarred } = list;
+  const { app, findings, page, isReading, whyBarred, above } = list;
   const first = page * ROWS_ON_A_PAGE;
   const rows = (findings?.rows ?? [])
     .slice(first, first + ROWS_ON_A_PAGE)
-    .map((row, at) => rowBlock(list, row, whyBarred ? undefined : button('why', 'Ask Arc why', { index: first + at })));
-  const remarks = findings ? notes(list, findings) : [];
+    .map((row, at) => rowBlock(list, row, whyBarred ? undefined : button('why', 'Ask Arc why', { index: first + at })))
+    .filter((_, at) => !above?.includes(first + at));
+  const remarks = findings && !isReading ? notes(list, findings) : [];
   const blocks = [
     section(markup([heading(list), ...(findings ? summary(list, findings) : [])].join('\n'))),
-    ...(isReading ? [context(plain('⏳ Still reading. The whole list follows.'))] : []),
+    ...(isReading ? [context(plain('⏳ Still reading. The rest follows.'))] : []),
+    ...(above && rows.length > 0 ? [context(plain('Besides the rows above:'))] : []),
     ...rows,
     ...(remarks.length > 0 ? [context(markup(remarks.join(' ')))] : []),
     ...actions(...controls(list, button)),

@@ -13,6 +13,7 @@ export function respond(workspace: Workspace, { user, channel, message }: Origin
   if (!channel) refuse('channel_not_found');
   if (message && flag(body, 'delete_original')) return removeAsBot(workspace, message);
   const content = contentOf(workspace, body);
+  // A command has no original, so each answer to it is a new message, whatever `replace_original` says.
   // Slack's default for a click is not documented, so the sandbox takes the one that does more harm.
   if (message && flag(body, 'replace_original') !== false) {
     return reviseAsBot(workspace, message, { ...content, stream: undefined });
