@@ -8,6 +8,7 @@ import type { MessageBody } from './request.js';
 import type { ThreadLane } from './thread-lane.js';
 import type { Turn } from './turn.js';
 import { namedText, quote } from './typed-text.js';
+import { mayBeCommand } from './mentioned-command.js';
 import { wordIn } from './words.js';
 
 // Whatever stands earlier in a thread reaches Arc once and under its true sender's name, or the reply says that it did not.
@@ -100,7 +101,7 @@ async function readDiscussion(
       record.talk.addressed.includes(message.ts) ||
       (isPerson(message) && addresseeOf(message.text ?? '', message.user ?? '', identity) === 'bot'),
   );
-  if (addressed.some((message) => !wordIn(thread, contentOf(message))))
+  if (addressed.some((message) => !wordIn(thread, contentOf(message)) && !mayBeCommand(thread, contentOf(message))))
     turn.note('Earlier requests in this thread that got no answer were not sent along with this one.');
   return earlier.filter((message) => !addressed.includes(message));
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { HOUR_MS, SESSION_LIFE_MS } from '../process/timing.js';
+import { addressOf } from '../runtime/mail.js';
 import { BoardKind, RecordKind } from '../runtime/records.js';
 
 // What threads tell the rest of the bot about themselves, in places that any replica can read.
@@ -26,6 +27,15 @@ export const OUTLASTING = new BoardKind('outlasting', z.object({}), SESSION_LIFE
 
 /** By channel: the threads that must hear at once if the bot is put out of it, or let back in. */
 export const ATTENDED = new BoardKind('attended', z.object({}), SESSION_LIFE_MS, { reads: () => ({}) });
+
+/** Every Monday's digest renews what is kept of a watch. */
+export const WATCH_LIFE_MS = 2 * SESSION_LIFE_MS;
+
+/** By channel: the apps whose feed it gets. */
+export const WATCHES = new BoardKind('watches', z.object({ app: z.string() }), WATCH_LIFE_MS, {
+  reads: (lane) => ({ app: addressOf(lane).id }),
+  news: false,
+});
 
 /** The thread that a session belongs to, by the session's name. */
 export const SESSION_HOMES = new RecordKind(

@@ -20,16 +20,22 @@ export function appAtHome({ apps }: Rules, channel: string): AppRules | undefine
   return apps.find(({ home }) => home?.includes(channel));
 }
 
+/** The app that somebody has chosen for the lane's channel, in the settings or with `/arc use`. */
+export async function chosenApp(lane: LaneContext): Promise<string | undefined> {
+  const { store, policy } = lane.part(SPEC).services;
+  const { channel } = lane.place;
+  return appAtHome(policy.rules, channel)?.name ?? lane.persist(() => BINDINGS.get(store.records, channel));
+}
+
 /**
  * The app of new threads in the lane's channel. Its home outranks a choice, or losing the store would change it. One
  * that has left the settings stays bound, and the router refuses it, as it does `UNKNOWN_APP`.
  */
 export async function channelApp(lane: LaneContext): Promise<string> {
   const { services } = lane.part(SPEC);
-  const { store, settings, policy } = services;
+  const { settings } = services;
   const { channel } = lane.place;
-  const chosen =
-    appAtHome(policy.rules, channel)?.name ?? (await lane.persist(() => BINDINGS.get(store.records, channel)));
+  const chosen = await chosenApp(lane);
   if (chosen) return chosen;
   // App Home is in no channel, so it never had a choice to lose.
   const mayBeLost = !!channel && settings.apps.length > 1 && (await lane.persist(() => readLife(services))).followsLoss;

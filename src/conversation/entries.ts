@@ -42,7 +42,13 @@ export type Said = z.output<typeof said>;
 /** What a message leads to. `passesOn`: its words go to Arc or the agent. `staysOpen`: nothing but advice. */
 export type Heard = Action & { passesOn?: boolean; staysOpen?: boolean };
 
-export const deskEntry = originSchema.extend({ kind: z.literal('command'), text: z.string() });
+export const deskEntry = originSchema.extend({
+  kind: z.literal('command'),
+  text: z.string(),
+  /** For one that came as a mention: the thread that it is a reply in, and that thread's own app. */
+  inThread: z.string().optional(),
+  app: z.string().optional(),
+});
 export type CommandEntry = z.output<typeof deskEntry>;
 
 export function threadLane(mail: Mail, channel: string, root: string): string {

@@ -1,16 +1,17 @@
 import { z } from 'zod';
+import type { LaneContext } from '../runtime/context.js';
 import { contentSchema } from '../slack/events/content.js';
-import { actions, plain, section, type Message } from '../ui/blocks.js';
+import { actions, oneLine, plain, section, type Message } from '../ui/blocks.js';
 import type { Buttons } from '../ui/buttons.js';
-import { bareWords } from '../ui/normalise.js';
+import { bareWords, isQuestion } from '../ui/normalise.js';
 import { pack } from '../ui/pack.js';
+import { appsMeant } from './command-app.js';
+import { callOf, fits, isMeant, type Typing } from './command-line.js';
+import type { Command } from './command.js';
+import { isSlipFor } from './slips.js';
 
 /** What people type for a command that has another name. */
-const OTHER_NAMES: Record<string, string> = { revert: 'undo', app: 'apps' };
-
-/** A letter away from a command, and likelier to be meant as they stand. */
-const ORDINARY =
-  /^(change|changed|expert|forgot|top|shop|step|stats|hell|held|match|patch|catch|free|logic|callback|fallback)$/;
+const OTHER_NAMES = new Map(Object.entries({ revert: 'undo', app: 'apps' }));
 
 /** Shown privately for what looks like a command and is none. It keeps the words, so that they can still go to Arc. */
 export const hintSchema = z.object({
@@ -19,57 +20,67 @@ export const hintSchema = z.object({
   /** The command that was probably meant, and where that works. */
   word: z.string(),
   usage: z.string().optional(),
+  unknownApp: z.string().optional(),
   works: z.enum(['asCommand', 'inThread']),
   content: contentSchema,
   ts: z.string().optional(),
 });
 export type Hint = z.output<typeof hintSchema>;
 
-/** Whether at most `edits` letters were added, left out, changed or swapped. */
-function isWithin(a: string, b: string, edits: number): boolean {
-  if (a === b || edits === 0 || Math.abs(a.length - b.length) > edits) return a === b;
-  if (a[0] === b[0]) return isWithin(a.slice(1), b.slice(1), edits);
-  const isSwap = a[0] === b[1] && a[1] === b[0];
-  const rests = [
-    [a.slice(1), b],
-    [a, b.slice(1)],
-    [a.slice(1), b.slice(1)],
-    ...(isSwap ? [[a.slice(2), b.slice(2)]] : []),
-  ];
-  return rests.some(([x = '', y = '']) => isWithin(x, y, edits - 1));
+type Miss = Pick<Hint, 'word' | 'usage' | 'works' | 'unknownApp'>;
+
+/** `words` work in a thread. */
+interface Known {
+  commands: Command[];
+  words: string[];
 }
 
-/** One command's name is commonly written as two words, which would hide what follows it and any slip in it. */
-function joinName(typed: string): string {
-  return typed.replace(/^(rol+)[ -](?=b[ack]{2,3}\b)/i, '$1');
+/**
+ * The command that a line was probably meant as, given that it is none. After `/arc` a command is likely. In a message
+ * it is less so, and in a session any real word may be an answer to Arc.
+ */
+export async function nearMiss(
+  lane: LaneContext,
+  { commands, words }: Known,
+  typing: Omit<Typing, 'apps'>,
+  where: 'slash' | 'message' | 'session',
+): Promise<Miss | undefined> {
+  const { word: typed, rest, mark } = typing.line;
+  const names = [...commands.map((each) => each.word), ...words];
+  const isSlash = where === 'slash';
+  // Both words may be the name, as in "log in".
+  const joined = isSlash && rest.length < 20 ? typed + bareWords(rest) : undefined;
+  const whole = names.find(
+    (name) => name === joined || (!rest && where !== 'session' && name === OTHER_NAMES.get(typed)),
+  );
+  const word =
+    whole ??
+    names.find((name) => name === typed) ??
+    names.find((name) => isSlipFor(typed, name) || name === `${typed}s`);
+  if (!word) return undefined;
+  const command = commands.find((each) => each.word === word);
+  const miss = { word, works: command || ['stop', 'help'].includes(word) ? 'asCommand' : 'inThread' } as const;
+  if (whole || (!rest && isSlipFor(typed, word))) return miss;
+  const isExact = typed === word;
+  if (mark === ':' && !command?.takesNote) return undefined;
+  if (!rest || isQuestion(rest) || (isExact && !isSlash)) return undefined;
+
+  const call = await callOf(lane, command ?? { word }, { ...typing, apps: await appsMeant(lane) });
+  const test = isSlash && !mark && !command?.takesAnyWords ? fits : isMeant;
+  if (command && call.argument && (await test(lane, command, call))) return { ...miss, usage: oneLine(call.typed, 80) };
+  if (!isExact || mark) return undefined;
+  const isOneWord = !/\s/.test(call.argument);
+  const unknownApp = isOneWord && command?.usage?.includes('[app]') ? oneLine(call.argument, 80) : undefined;
+  return isOneWord || command?.isRareWord ? { ...miss, usage: command?.usage, unknownApp } : undefined;
 }
 
-/** The first word, as `bareWords` gives it, and the rest. A colon after the word begins the rest. */
-export function splitWord(text: string): [word: string, rest: string] {
-  const [, first = '', rest = ''] = /^(\S*?)(?:\s+|(?=:\s)|$)([^]*)$/.exec(joinName(text)) ?? [];
-  return [bareWords(first), rest];
-}
-
-/** The command that a word is, or nearly is. Short names are too close to ordinary words to guess at. */
-export function nearestWord(said: string, words: string[]): string | undefined {
-  const typed = joinName(said);
-  const names = [...words, ...Object.keys(OTHER_NAMES)];
-  const letters = typed.replace(/[\s-]/g, '');
-  const isNear = (name: string): boolean =>
-    name.length >= 4 &&
-    (isWithin(letters, name, name.length >= 7 ? 2 : 1) || (letters.length >= 4 && name.startsWith(letters)));
-  const name = names.includes(letters) ? letters : letters === typed && !ORDINARY.test(typed) && names.find(isNear);
-  return name ? words.find((word) => word === name || word === OTHER_NAMES[name]) : undefined;
-}
-
-export function renderHint({ word, usage, works, ts }: Hint, button: Buttons<'ask'>): Message[] {
-  const apps = usage?.includes('[app]')
-    ? ' If you named an app, the bot has none by that name: /arc apps lists them.'
-    : '';
-  const meant =
-    works === 'inThread'
-      ? `Did you mean “@Arc ${word}”? Write that in the thread that it is about.`
-      : `Did you mean “/arc ${word}${usage ? ` ${usage}` : ''}”?${ts ? ' Type that outside a thread.' : ''}${apps}`;
-  const text = `That looks like a command, so nothing was sent to Arc. ${meant} /arc help lists them all.`;
+export function renderHint({ word, usage, works, unknownApp, ts }: Hint, button: Buttons<'ask'>): Message[] {
+  const isAway = works === 'inThread' && !ts;
+  const line = [ts || isAway ? '@Arc' : '/arc', word, usage].filter(Boolean).join(' ');
+  const text = [
+    `That looks like a command, so nothing was sent to Arc. Did you mean “${line}”?`,
+    ...(isAway ? ['Write that in the thread that it is about.'] : []),
+    ...(unknownApp ? [`The bot has no app “${unknownApp}”: /arc apps lists them.`] : []),
+  ].join(' ');
   return pack(text, [], [section(plain(text)), ...actions(button('ask', 'Ask Arc anyway'))]);
 }

@@ -1,5 +1,6 @@
 import { UNKNOWN_APP } from '../access/rules.js';
 import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
+import type { AppInUse } from '../runtime/context.js';
 import type { EntryKinds } from '../runtime/entries.js';
 import { panelMaker } from '../runtime/panels.js';
 import { defineSpec } from '../runtime/spec.js';
@@ -7,11 +8,14 @@ import { textContent } from '../slack/events/content.js';
 import type { Message } from '../slack/message.js';
 import { say } from '../ui/answers.js';
 import { bareWords } from '../ui/normalise.js';
-import type { Call, Command } from './command.js';
+import { channelApp } from './channel-app.js';
+import { appsMeant, type Apps } from './command-app.js';
+import { begins, callOf, fits, lineOf, type Typing } from './command-line.js';
+import type { Command } from './command.js';
 import type { Desk, DeskLane } from './desk.js';
 import { threadEntry, type CommandEntry } from './entries.js';
 import { linkedApp } from './linked-app.js';
-import { hintSchema, nearestWord, renderHint, splitWord } from './near-miss.js';
+import { hintSchema, nearMiss, renderHint } from './near-miss.js';
 import { hasAnythingToStop, stoppingEverywhere } from './stop-everywhere.js';
 import { stopIn } from './stop-words.js';
 import { namedText, typedText } from './typed-text.js';
@@ -36,8 +40,19 @@ export function askingInNewThread(desk: Desk, text: string, visitor: Visitor, ap
   return app === UNKNOWN_APP ? { may: 'use', anyApp: true, run } : { may: 'ask', app, run };
 }
 
+/** To follow an app sends no request to it, so a question is for the app of the channel's new threads. */
 async function askingByLink(desk: Desk, text: string, visitor: Visitor): Promise<Action> {
-  return askingInNewThread(desk, text, visitor, await linkedApp(desk, textContent(text), visitor.app.name));
+  return askingInNewThread(desk, text, visitor, await linkedApp(desk, textContent(text), await channelApp(desk)));
+}
+
+async function appsOf(desk: Desk, { app }: CommandEntry): Promise<Apps> {
+  return app ? [app] : appsMeant(desk);
+}
+
+/** Where several may be meant, a command that takes no app's name is about that of new threads. */
+async function appInUse(desk: Desk, entry: CommandEntry): Promise<AppInUse> {
+  const [app, another] = await appsOf(desk, entry);
+  return { app: another ? await channelApp(desk) : app, of: entry.app ? 'thread' : 'channel' };
 }
 
 export const deskHintKind = panelMaker<DeskLane>()({
@@ -52,51 +67,32 @@ export const deskHintKind = panelMaker<DeskLane>()({
 
 /** `words` are the commands that work in a thread. */
 export function commandKinds(commands: Command[], words: string[], help: Message): EntryKinds<DeskLane, CommandEntry> {
-  const slashWords = [...commands.map((each) => each.word), 'stop', 'help'];
+  const known = { commands, words: [...words, 'help'] };
 
-  /** A command's word, or nearly one, is taken for a slip unless a sentence follows that the command has no use for. */
-  async function meantWord(desk: DeskLane, word: string, call: Call): Promise<string | undefined> {
-    const { argument } = call;
-    const all = [...slashWords, ...words];
-    // Both words may be the name, as in "roll back".
-    const whole = nearestWord(bareWords(`${word} ${argument}`), all);
-    const meant = nearestWord(word, all);
-    if (whole || !meant) return whole;
-    const isSlip = !/\s|\?$/.test(argument) && (meant === word || /^\d*$/.test(argument));
-    const usesIt =
-      !!argument && (await commands.find((each) => each.word === meant && !each.takesAnyWords)?.fits?.(desk, call));
-    return isSlip || usesIt ? meant : undefined;
+  async function commanding(desk: DeskLane, typing: Typing): Promise<Action | undefined> {
+    const command = commands.find((each) => begins(typing.line, each));
+    const call = command && (await callOf(desk, command, typing));
+    if (!call || !(await fits(desk, command, call))) return undefined;
+    const access = (await command.access?.(desk, call)) ?? { may: command.may, anyApp: command.anyApp };
+    return { ifRefused: command.ifRefused, ...access, run: () => command.run(desk, { ...call, app: access.app }) };
   }
 
-  async function route(desk: DeskLane, { text, user, channel }: CommandEntry, visitor: Visitor): Promise<Action> {
-    const [first, rest] = splitWord(text.trim());
-    const word =
-      rest.startsWith(':') && !commands.some((each) => each.word === first && each.takesNote) ? `${first}:` : first;
-    if (word === 'ask' && rest) return askingByLink(desk, rest, visitor);
-    const typed = await namedText(desk, rest);
-    const call = { visitor, text, typed, argument: typed.replace(/^[\s`"'“‘<]+|[\s`"'”’>]+$/g, '') };
-    const command = commands.find((each) => each.word === word);
-    if (command && (await (command.fits?.(desk, call) ?? !rest))) {
-      const access = (await command.access?.(desk, call)) ?? { may: command.may, anyApp: command.anyApp };
-      return { ifRefused: command.ifRefused, ...access, run: () => command.run(desk, { ...call, app: access.app }) };
-    }
-    const stop = stopIn(typedText(desk, text));
+  async function route(desk: DeskLane, entry: CommandEntry, visitor: Visitor): Promise<Action> {
+    const { text, user, channel } = entry;
+    const line = lineOf(text);
+    if (begins(line, { word: 'ask' }) && line.rest) return askingByLink(desk, line.rest, visitor);
+    const typing = { text, line, visitor, apps: await appsOf(desk, entry) };
+    const action = await commanding(desk, typing);
+    if (action) return action;
+    const typed = typedText(desk, text);
+    const stop = stopIn(typed);
     if (stop && (!stop.hasMore || (await hasAnythingToStop(desk, user))))
       return withRestUnsent(stoppingEverywhere(desk, user), stop);
-    if (!rest && ['', 'help', 'ask'].includes(word)) return answering(help);
-    const meant = await meantWord(desk, word, call);
-    if (!meant) return askingByLink(desk, text, visitor);
-    const works = slashWords.includes(meant) ? 'asCommand' : 'inThread';
-    const usage = commands.find((each) => each.word === meant)?.usage;
-    const hint = {
-      type: 'hint',
-      id: desk.newPanelId(),
-      word: meant,
-      usage,
-      works,
-      content: textContent(text),
-    } as const;
+    if (['', 'help', 'ask'].includes(bareWords(typed))) return answering(help);
+    const miss = await nearMiss(desk, known, typing, 'slash');
+    if (!miss) return askingByLink(desk, text, visitor);
+    const hint = { type: 'hint', id: desk.newPanelId(), ...miss, content: textContent(text) } as const;
     return { may: 'use', anyApp: true, run: () => desk.part(HINTS).privately(hint, { user, channel }) };
   }
-  return { command: { from: 'person', route } };
+  return { command: { from: 'person', appInUse, route } };
 }

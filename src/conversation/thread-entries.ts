@@ -8,7 +8,7 @@ import { markAddressed } from './fates.js';
 import { withFirstSign } from './first-sign.js';
 import { noteChatter } from './hearing.js';
 import { readAhead } from './ledger/read-ahead.js';
-import { nearestWord } from './near-miss.js';
+import { commanding, hinting, mayBeCommand } from './mentioned-command.js';
 import { recall } from './recall.js';
 import type { MessageBody } from './request.js';
 import { applyDeletion, hearsEdit, hearsMessage, once } from './revisions.js';
@@ -22,21 +22,11 @@ import { choosingByName } from './which-app-buttons.js';
 import { askedTs } from './which-app.js';
 import { bareMessage, hasOnlyText, mentionedWordIn, phraseIn, STOP_WORD, withRestUnsent, wordIn } from './words.js';
 
-/** For a single word that is nearly a command, or is one that does not work in a thread. */
-function hinting(thread: ThreadLane, { content, ts, user, channel }: Said): Heard | undefined {
-  const { words, commands } = thread.registry;
-  const inThread = [STOP_WORD, ...words].map((each) => each.word);
-  const word = nearestWord(bareMessage(thread, content), [...inThread, ...commands.map((each) => each.word)]);
-  if (!word) return undefined;
-  const works = inThread.includes(word) ? 'inThread' : 'asCommand';
-  const usage = commands.find((each) => each.word === word)?.usage;
-  const hint = { type: 'hint', id: thread.newPanelId(), word, usage, works, content, ts } as const;
-  return { may: 'use', anyApp: true, run: () => thread.own.privately(hint, { user, channel }), staysOpen: true };
-}
-
-function diverting(thread: ThreadLane, { content, ts }: Said, visitor: Visitor): Heard | undefined {
+async function diverting(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Heard | undefined> {
   const { listener } = thread;
-  return listener && !mentionedWordIn(thread, content) ? listener.hear({ content, ts }, visitor) : undefined;
+  const { content, ts } = said;
+  if (!listener || mentionedWordIn(thread, content)) return undefined;
+  return (await commanding(thread, said, visitor)) ?? listener.hear({ content, ts }, visitor);
 }
 
 function obeying(
@@ -51,7 +41,7 @@ function obeying(
 }
 
 async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Heard> {
-  const diverted = diverting(thread, said, visitor);
+  const diverted = thread.listener && (await diverting(thread, said, visitor));
   if (diverted) return diverted;
   const { content, ts } = said;
   const isAtTop = ts === thread.root;
@@ -69,8 +59,9 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   if (isAtTop && hasOnlyText(content) && !text.trim()) return { ...answering(thread.registry.help), staysOpen: true };
   return (
     choosingByName(thread, bareMessage(thread, content), visitor) ??
-    hinting(thread, said) ??
-    (await phraseIn(thread, content, visitor)) ?? {
+    (await phraseIn(thread, content, visitor)) ??
+    (await commanding(thread, said, visitor)) ??
+    (await hinting(thread, said, visitor)) ?? {
       ...(await askingByLink(thread, { kind: 'message', content, ts }, visitor, first)),
       passesOn: true,
     }
@@ -104,7 +95,14 @@ async function noteAddressed(
 ): Promise<Answer> {
   // Somebody could write here, so the bot may be back too.
   thread.panels.display.mend();
-  if (ts === thread.root && !thread.record.link && !shared && !wordIn(thread, content)) readAhead(thread, user);
+  if (
+    ts === thread.root &&
+    !thread.record.link &&
+    !shared &&
+    !wordIn(thread, content) &&
+    !mayBeCommand(thread, content)
+  )
+    readAhead(thread, user);
   const answer = await withFirstSign(thread, user, handle);
   markAddressed(thread, ts);
   return answer;

@@ -3,8 +3,8 @@ import type { Content } from '../slack/events/content.js';
 import { mentionedIds } from '../slack/events/message-text.js';
 import { say } from '../ui/answers.js';
 import { bareWords } from '../ui/normalise.js';
+import { lineOf } from './command-line.js';
 import type { Word } from './command.js';
-import { splitWord } from './near-miss.js';
 import { stoppingEverywhere } from './stop-everywhere.js';
 import { isSureStop, stopIn, type StopSaid } from './stop-words.js';
 import { isAnythingAfoot, stopping } from './stop.js';
@@ -64,15 +64,18 @@ export function wordIn(thread: ThreadLane, content: Content): Word<ThreadLane> |
   return thread.registry.words.find(({ word }) => word === name);
 }
 
+/** What was typed, without a "please" at either end. A note after a colon keeps its own. */
+export function withoutPlease(thread: ThreadLane, { text }: Content): string {
+  return typedText(thread, text)
+    .trim()
+    .replace(/^please,? |(?<=^[^:：]{1,100}?),? please[.!]?$/gi, '');
+}
+
 /** The action for a command that has more words after it, as in "release phone line". */
 export async function phraseIn(thread: ThreadLane, content: Content, visitor: Visitor): Promise<Action | undefined> {
-  const [first, rest] = splitWord(
-    typedText(thread, content.text)
-      .trim()
-      .replace(/^please,? /i, ''),
-  );
-  const word = rest && hasOnlyText(content) ? thread.registry.words.find((each) => each.word === first) : undefined;
-  return word?.withRest?.(thread, visitor, rest);
+  const { word: first, rest, mark } = lineOf(withoutPlease(thread, content));
+  if (!rest || mark === ',' || !hasOnlyText(content)) return undefined;
+  return thread.registry.words.find(({ word }) => word === first)?.withRest?.(thread, visitor, rest);
 }
 
 /** Where a feature takes the thread's messages, a command needs a mention: a caller may well say "help" or "stop". */

@@ -40,6 +40,12 @@ export interface Envelope {
   about?: string;
 }
 
+/** The app that an action in a lane would reach, and whose app that is. It may be unknown, or have left the settings. */
+export interface AppInUse {
+  app: string;
+  of: 'thread' | 'channel';
+}
+
 /** What a feature sees of any lane. */
 export interface LaneContext {
   readonly name: string;
@@ -50,6 +56,7 @@ export interface LaneContext {
   readonly copies: Copies;
   part<S extends Spec>(spec: S): Part<S>;
   google(principal: Principal, urgency?: Urgency): GoogleClients;
+  appInUse(): Promise<AppInUse>;
   labelOf(app: string, principal: Principal): AppLabel;
   newPanelId(): string;
   /** Says something that never changes and has no buttons. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { actorSchema } from '../access/policy.js';
 import { originSchema, type Action, type Answer, type Origin, type Visitor } from './action.js';
+import type { AppInUse } from './context.js';
 import { buttonRef } from './panels.js';
 
 /** An entry that the bot sent itself. Nobody's access is checked, so it must never stand for a person's wish. */
@@ -24,6 +25,8 @@ interface FromPerson<Context, Entry> {
   opensForm?(lane: Context, entry: Entry): boolean | Promise<boolean>;
   /** It happened in no channel, as on App Home. */
   isNowhere?(entry: Entry): boolean;
+  /** The app that it is about, where that may differ from the lane's. */
+  appInUse?(lane: Context, entry: Entry): Promise<AppInUse>;
   route(lane: Context, entry: Entry, visitor: Visitor): Action | Promise<Action>;
 }
 
@@ -33,8 +36,8 @@ export type EntryKinds<Context, Entry extends { kind: string }> = {
   [Kind in Entry['kind']]: EntryKind<Context, Extract<Entry, { kind: Kind }>>;
 };
 
-/** Any entry, as the runtime sees it. `ts` is that of the person's own message. */
-export type AnyEntry = { kind: string; ts?: string; triggerId?: string } & Origin;
+/** Any entry, as the runtime sees it. `ts` is that of the person's own message, and `inThread` another lane's thread that they wrote in. */
+export type AnyEntry = { kind: string; ts?: string; inThread?: string; triggerId?: string } & Origin;
 export type AnyEntryKind<Context> = FromPerson<Context, AnyEntry> | FromBot<Context, AnyEntry>;
 
 const answer = z.object({

@@ -13,7 +13,7 @@ import type { Panel } from '../slack/writers/view.js';
 import type { Lease } from '../store/store.js';
 import type { AppLabel } from '../ui/app-label.js';
 import { Arrivals } from './arrivals.js';
-import type { Chore, Copies, Envelope, LaneContext } from './context.js';
+import type { AppInUse, Chore, Copies, Envelope, LaneContext } from './context.js';
 import { plainName } from './damage.js';
 import { LanePanels } from './lane-panels.js';
 import type { LaneRecord, LaneStorage } from './lane-record.js';
@@ -36,12 +36,6 @@ export interface Opening<R> {
   panelKinds: Kinds<PanelKind<never>>;
   place: Place;
   habits: Habits<never>;
-}
-
-/** The app that an action in a lane would reach, and whose app that is. It may be unknown, or have left the settings. */
-export interface AppInUse {
-  app: string;
-  of: 'thread' | 'channel';
 }
 
 /**

@@ -111,7 +111,7 @@ async function carryOut<L extends Lane>(lane: L, kind: FromPerson<L>, arrival: A
   const entry: Sent = { ...(kind.asItCounts ? await kind.asItCounts(lane, arrival.entry) : arrival.entry), audience };
   const isUrgent = lane.arrivals.isUrgent(arrival);
   const isNowhere = kind.isNowhere?.(entry) ?? false;
-  const { app: own, of } = await lane.appInUse();
+  const { app: own, of } = await (kind.appInUse?.(lane, entry) ?? lane.appInUse());
   const owner = isUrgent ? lane.ownerNamed(entry.user) : undefined;
   const visitor = await (owner ? admitOwner(lane, entry, own, owner) : admit(lane, entry, own, isNowhere, signal));
   const action = await explaining(lane, own, undefined, () => kind.route(lane, entry, visitor));

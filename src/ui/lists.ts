@@ -16,9 +16,13 @@ export interface Row {
   channel?: string;
 }
 
+export function shownTitle(title: string): string {
+  return oneLine(title, 100);
+}
+
 function rowBlock({ title, url, at, detail, channel }: Row): KnownBlock {
   const parts = [
-    url ? link(url, title) : escape(oneLine(title, 100)),
+    url ? link(url, shownTitle(title)) : escape(shownTitle(title)),
     channel && (isDm(channel) ? 'DM' : `<#${channel}>`),
     detail && escape(detail),
     at && localTime(at),

@@ -292,7 +292,7 @@ describe('the command', () => {
     expect(w.callsTo('apps.patch')).toEqual([]);
   });
 
-  test('takes an app’s name, and in a feed of another app asks which is meant', async () => {
+  test('takes an app’s name, and in a feed means the feed’s app', async () => {
     const w = await open({ env: { ARC_CONFIG: arcYml({ apps: { dev: { app: DEFAULT_APP }, prod: { app: PROD } } }) } });
     const prod = w.google.addApp(PROD, 'Card Support');
     await w.slack.command('/arc freeze PROD', EDITOR);
@@ -303,18 +303,16 @@ describe('the command', () => {
     await w.slack.command('/arc watch prod', EDITOR);
     await heard(w, 'to follow prod');
     await w.slack.command('/arc freeze', EDITOR);
-    await w.slack.click(await w.told('UEDITOR', 'Which do you mean?'), 'Freeze prod');
     await expect.poll(() => [w.google.app.locked, prod.locked]).toEqual([false, true]);
     await w.slack.command('/arc unfreeze', EDITOR);
     await expect.poll(() => prod.locked).toBe(false);
   });
 
-  test('in the approvals channel of another app it asks too, and the other commands there know that app', async () => {
+  test('in an approvals channel it means that channel’s app, as the other commands there do', async () => {
     const apps = { dev: { app: DEFAULT_APP }, prod: { app: PROD, approvals: 'CGENERAL' } };
     const w = await open({ env: { ARC_CONFIG: arcYml({ apps }) } });
     const prod = w.google.addApp(PROD, 'Card Support');
     await w.slack.command('/arc freeze', EDITOR);
-    await w.slack.click(await w.told('UEDITOR', 'Which do you mean?'), 'Freeze prod');
     await heard(w, 'Editor froze prod');
     expect(w.google.app.locked).toBe(false);
     await w.slack.command('/arc status', EDITOR);
@@ -333,7 +331,6 @@ describe('the command', () => {
     const w = await open({ env: { ARC_CONFIG: arcYml({ apps }) } });
     const prod = w.google.addApp(PROD, 'Card Support');
     await w.slack.command('/arc freeze', EDITOR);
-    await w.slack.click(await w.told('UEDITOR', 'Which do you mean?'), 'Freeze prod');
     await heard(w, 'Editor froze prod');
     await w.slack.command('/arc unfreeze Card Support', EDITOR);
     await w.told('UEDITOR', 'Several apps have that name');

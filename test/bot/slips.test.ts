@@ -13,7 +13,12 @@ describe('a near miss', () => {
       undo: '@Arc undo',
       'rol back': '/arc rollback',
       relase: '/arc release',
-      'changes prd': '/arc changes [app]”? If you named an app',
+      'changes prd': '/arc changes [app]”? The bot has no app “prd”',
+      'cals card-support': '/arc calls card-support”?',
+      'freez card-support': '/arc freeze card-support”?',
+      'unfreeze all good now': '/arc unfreeze [app]”?',
+      'log in': '/arc login',
+      chnages: '/arc changes”?',
       'status prod': '/arc status',
       hlep: '/arc help',
       'resme Travel notice design': '/arc resume',
@@ -24,6 +29,7 @@ describe('a near miss', () => {
         .poll(() => w.slack.ephemerals()[index]?.text, { message: typed })
         .toContain(`Did you mean “${meant}`);
     }
+    expect(w.slack.ephemerals().filter(({ text }) => text.includes('no app'))).toHaveLength(1);
     expect([w.slack.history(), w.sent()]).toEqual([[], []]);
   });
 
@@ -46,9 +52,30 @@ describe('a near miss', () => {
   test('an ordinary word or sentence is none', async () => {
     const w = await world();
     const questions = ['hello', 'fallback', 'change it', 'change', 'undo the greeting change', 'chances of a refund?'];
+    questions.push(
+      'charges',
+      'channels',
+      'expert',
+      'stats',
+      'forgot',
+      'try, if you can, a shorter one',
+      'unfreeze it?',
+    );
     for (const text of questions) await w.slack.command(`/arc ${text}`);
     await expect.poll(() => w.sent().toSorted()).toEqual(questions.toSorted());
   });
+});
+
+test('a short answer in a session is for Arc, however like a command it looks', async () => {
+  const w = await world();
+  const thread = w.ask('hello');
+  await w.finished(thread);
+  const answers = ['charges', 'channels', 'changes', 'exprot', 'freeze', '@Arc charges', '@Arc revert', '@Arc resume'];
+  for (const text of answers) w.slack.say({ text, thread });
+  await expect
+    .poll(() => w.sent().toSorted())
+    .toEqual(['hello', ...answers.map((each) => each.replace('@Arc ', ''))].toSorted());
+  expect(w.slack.ephemerals()).toEqual([]);
 });
 
 test("@Arc undo opens the preview of the thread's latest receipt", async () => {
@@ -76,6 +103,40 @@ describe('/arc resume', () => {
     w.google.seedSession({ id: 'c1', title: 'Travel notice design', messages: ['a', 'b'] });
     await w.slack.command(`/arc resume ${typed}`);
     await expect.poll(() => w.slack.history()[0]?.text).toBe('Editor resumed the session “Travel notice design”');
+  });
+
+  const LONG = `refunds · ${'a long title '.repeat(12)}`;
+  test.each([
+    ['alpha · beta pricing', 'alpha · beta pricing'],
+    ['alpha · beta pricing', '*alpha · beta pricing* · someone@example.com · Today 10:00'],
+    ['why so slow? · 返金', 'why so slow？ · 返金'],
+    ['🎉', '🎉'],
+    [LONG, 'as listed'],
+  ])('takes the title %j as %j', async (title, typed) => {
+    const w = await world();
+    w.google.seedSession({ id: 'c1', title });
+    w.google.seedSession({ id: 'c2', title: 'alpha' });
+    await w.slack.command('/arc sessions');
+    const listed = /^refunds.*…/m.exec((await w.told('UEDITOR', 'Sessions')).text)?.[0];
+    await w.slack.command(`/arc resume ${listed ?? typed}`);
+    await expect.poll(() => w.slack.history()[0]?.text).toContain(`resumed the session “${title.slice(0, 40)}`);
+  });
+
+  test.each([
+    ['DEDITOR', 'in somebody else’s DM'],
+    ['CSECRET', 'in a private channel'],
+  ])('links to a thread in %s only for those who can open it', async (place, where) => {
+    const w = await world({ env: { ARC_EDITORS: 'UEDITOR,UMEMBER' } });
+    w.slack.addChannel('CSECRET', { kind: 'private', members: ['UEDITOR', w.slack.botUserId] });
+    const channel = place === 'DEDITOR' ? w.slack.dm() : place;
+    w.google.seedSession({ id: 'c1', title: 'Refund flow' });
+    await w.slack.command('/arc resume c1', { channel });
+    await expect.poll(() => w.slack.history(channel)).toHaveLength(1);
+    await w.shown(w.slack.history(channel)[0], 'Recap');
+    await w.slack.command('/arc resume Refund flow', { user: 'UMEMBER' });
+    expect(JSON.stringify((await w.told('UMEMBER', where)).blocks)).not.toContain(channel);
+    await w.slack.command('/arc resume c1');
+    expect(JSON.stringify((await w.told('UEDITOR', 'already has a thread')).blocks)).toContain(channel);
   });
 
   test('alone gives its usage, and answers a title that is unknown, shared or has a thread in private', async () => {

@@ -1,12 +1,13 @@
 import { defineFeature } from '../../conversation/feature.js';
+import { isQuestion } from '../../ui/normalise.js';
 import { listApps } from './list.js';
 import { matchingApps } from './names.js';
 import { APPS } from './spec.js';
 import { accessToUse, useApp } from './use.js';
 
-export { bareName, leadingApp } from './leading.js';
+export { leadingApp, leadingApps } from './leading.js';
 export { usableApps } from './list.js';
-export { accessToRead, matchingApps, namedApp, namesAnApp } from './names.js';
+export { accessToRead, appMeant, namedApp, namesAnApp } from './names.js';
 
 /** Lists the bot's apps, and binds a channel or a DM to one. */
 export const apps = defineFeature(APPS, {
@@ -19,6 +20,7 @@ export const apps = defineFeature(APPS, {
       may: 'use',
       anyApp: true,
       fits: async (desk, call) => !/\s/.test(call.argument) || (await matchingApps(desk, call)).length > 0,
+      isMeant: async (lane, call) => !isQuestion(call.typed) && (await matchingApps(lane, call)).length > 0,
       access: accessToUse,
       run: useApp,
     },

@@ -1,3 +1,4 @@
+import { bareWords, isQuote, typedWords } from '../../ui/normalise.js';
 import type { PeriodName } from './spec.js';
 
 const SPANS: Record<PeriodName, RegExp> = {
@@ -8,17 +9,40 @@ const SPANS: Record<PeriodName, RegExp> = {
 
 const UNIT = '(?:min(?:ute)?s?|h|hrs?|hours?|d|days?|w|weeks?|months?|years?)';
 const SPAN = `(?:(?:\\d+|two|three|seven|few) ?)?${UNIT}`;
-const PHRASE = `(?:(?:in|for|of|from|over|during|since) )?(?:the )?(?:(?:last|past|this) (${SPAN})|(today|yesterday))`;
-/** A bare "week" or "24h" counts only by itself. A quote before or after the words keeps them from matching. */
-const PLACES = [`^(${SPAN})[.?!]?$`, `^${PHRASE}[,:.?!]?(?: |$)`, `,? ${PHRASE}[.?!]?$`].map(
-  (source) => new RegExp(source, 'i'),
+const PHRASE = new RegExp(
+  `^(?:(?:in|for|of|from|over|during|since) )?(?:the )?(?:(?:last|past|this) (${SPAN})|(today|yesterday))$`,
 );
+const BARE = new RegExp(`^(${SPAN})$`);
+const MOST_WORDS = 5;
 
-/** A period at either end of a text, and the other words. `other` is one that no list has, such as "last month". */
-export function periodIn(text: string): { period?: PeriodName | 'other'; rest: string } {
-  const match = PLACES.map((place) => place.exec(text)).find(Boolean);
-  if (!match) return { rest: text };
-  const span = (match[1] ?? match[2] ?? '').toLowerCase();
-  const period = (Object.keys(SPANS) as PeriodName[]).find((name) => SPANS[name].test(span)) ?? 'other';
-  return { period, rest: text.slice(0, match.index) + text.slice(match.index + match[0].length) };
+type Found = PeriodName | 'other';
+
+/** Words in quotes are searched for. */
+function periodOf(words: string[], pattern: RegExp): Found | undefined {
+  const text = words.join(' ');
+  const match = Array.from(text).some(isQuote) ? undefined : pattern.exec(bareWords(text));
+  if (!match) return undefined;
+  return (Object.keys(SPANS) as PeriodName[]).find((name) => SPANS[name].test(match[1] ?? match[2] ?? '')) ?? 'other';
+}
+
+/** A period at either end, and the other words as typed. `other` is one that no list has, such as "last month". */
+export function periodIn(words: string[]): { period?: Found; rest: string[] } {
+  // A bare "week" or "24h" counts only by itself.
+  const alone = periodOf(words, BARE);
+  if (alone) return { period: alone, rest: [] };
+  for (let count = Math.min(words.length, MOST_WORDS); count > 0; count--) {
+    const [first, last] = [periodOf(words.slice(0, count), PHRASE), periodOf(words.slice(-count), PHRASE)];
+    if (first) return { period: first, rest: words.slice(count) };
+    if (last)
+      return {
+        period: last,
+        rest: typedWords(
+          words
+            .slice(0, -count)
+            .join(' ')
+            .replace(/[,，、،]$/, ''),
+        ),
+      };
+  }
+  return { rest: words };
 }

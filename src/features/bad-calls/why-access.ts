@@ -1,4 +1,5 @@
 import type { Policy, Where } from '../../access/policy.js';
+import { channelApp } from '../../conversation/channel-app.js';
 import type { Desk } from '../../conversation/desk.js';
 import type { Visitor } from '../../runtime/action.js';
 import { BAD_CALLS, type List } from './spec.js';
@@ -19,11 +20,17 @@ async function placesFor(policy: Policy, { id, cause }: Visitor, app: string): P
   return [...all].filter((_, index) => verdicts[index]).slice(0, MOST_PLACES);
 }
 
+/** A question is for the app of the channel's new threads, which need not be the command's. */
+export async function mayAskHere(desk: Desk, { id, cause }: Visitor): Promise<boolean> {
+  const { policy, settings } = desk.part(BAD_CALLS).services;
+  const app = await channelApp(desk);
+  return settings.apps.includes(app) && policy.may(id, app, 'ask', cause).catch(() => true);
+}
+
 /** Set if Ask Arc why would refuse this person here. If Slack cannot tell, the button stays and the press is checked. */
 export async function whyBarred(desk: Desk, app: string, visitor: Visitor): Promise<List['whyBarred']> {
-  const { policy, settings } = desk.part(BAD_CALLS).services;
+  const { policy } = desk.part(BAD_CALLS).services;
   const may = (where?: Where): Promise<boolean> => policy.may(visitor.id, app, 'listen', where).catch(() => true);
-  const mayAsk = settings.apps.includes(visitor.app.name) && !policy.refusal(visitor, 'ask');
-  if (mayAsk && (await may(visitor.cause))) return undefined;
+  if ((await mayAskHere(desk, visitor)) && (await may(visitor.cause))) return undefined;
   return { mayListen: await may(), places: await placesFor(policy, visitor, app) };
 }

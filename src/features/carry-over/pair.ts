@@ -3,14 +3,15 @@ import type { LaneContext } from '../../runtime/context.js';
 import { listOf } from '../../studio/wording.js';
 import { say } from '../../ui/answers.js';
 import { oneLine, type Message } from '../../ui/blocks.js';
-import { bareName, leadingApp, usableApps } from '../apps/index.js';
+import { bareName, bareWords, isQuestion, normalise, typedWords } from '../../ui/normalise.js';
+import { leadingApp, usableApps } from '../apps/index.js';
 import { CARRY, type Apps } from './spec.js';
 
 // Reads the two apps that follow `/arc diff`, as in "dev prod", "from dev to prod" or "Dev → Prod".
 
 const MOST_WORDS = 16;
-const ARROW = /(<-+|←|[-=–—]*>|[→⇒➡➔⟶]\uFE0F?|:arrow_right:|\.{2,3}|…)/u;
-const JOINING = /^(?:to|into|and|with|vs|versus|against|between|from|please|now|[&/–—-])?$/i;
+const ARROW = /(<-+|←|[-=]*>|[→⇒➡➔⟶]|:arrow_right:|\.{2,3})/u;
+const JOINING = /^(?:to|into|and|with|vs|versus|against|between|from|please|now)?$/;
 const BACKWARDS = /^(?:from|<-+|←)$/i;
 
 /** `slip`: it was meant as two apps, and `answer` says what is wrong. `sentence`: it goes on, so it is a question. */
@@ -18,8 +19,10 @@ export type Pair = ({ kind: 'apps' } & Apps) | { kind: 'slip'; answer: Message }
 
 function wordsOf(typed: string): string[] {
   // People copy the brackets of a usage line.
-  const text = typed.replace(/[<[]([^\s<>[\]-][^<>[\]]*)[>\]]/g, ' $1 ').replace(/[,，、]/g, ' ');
-  return text.split(ARROW).flatMap((part) => part.split(/\s+/).filter(Boolean));
+  const text = normalise(typed)
+    .replace(/[<[]([^\s<>[\]-][^<>[\]]*)[>\]]/g, ' $1 ')
+    .replaceAll(',', ' ');
+  return text.split(ARROW).flatMap(typedWords);
 }
 
 function slip(text: string): Pair {
@@ -31,16 +34,16 @@ export async function readPair(lane: LaneContext, call: Call): Promise<Pair | un
   const { typed, visitor } = call;
   const words = wordsOf(typed.slice(0, 2_000));
   const isAlone = lane.part(CARRY).services.policy.rules.apps.length < 2;
-  if (isAlone || words.length < 2 || words.length > MOST_WORDS || typed.trim().endsWith('?')) return undefined;
+  if (isAlone || words.length < 2 || words.length > MOST_WORDS || isQuestion(typed)) return undefined;
   const [apps, unknown]: [string[], string[]] = [[], []];
   let isBackwards = false;
   for (let at = 0; at < words.length;) {
     const word = words[at] ?? '';
-    const { app, count = 1 } = (await leadingApp(lane, visitor, words.slice(at))) ?? {};
+    const { app, count } = await leadingApp(lane, visitor, words.slice(at));
     if (app) apps.push(app);
-    else if (!ARROW.test(word) && !JOINING.test(bareName(word))) unknown.push(bareName(word));
+    else if (!ARROW.test(word) && !JOINING.test(bareWords(word))) unknown.push(bareName(word));
     isBackwards ||= !app && apps.length === 1 && BACKWARDS.test(word);
-    at += count;
+    at += count || 1;
   }
   const [first, second, third] = apps;
   const [stray, more] = unknown;

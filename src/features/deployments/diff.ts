@@ -1,9 +1,11 @@
+import { onlyApp } from '../../conversation/command-app.js';
 import type { Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { deskPanel } from '../../conversation/feature.js';
 import { servedBy } from '../../google/deployments.js';
 import { DRAFT } from '../../google/studio.js';
 import { answering, type Answer, type Cause } from '../../runtime/action.js';
+import type { LaneContext } from '../../runtime/context.js';
 import { reach, type App } from '../../studio/app.js';
 import { compare } from '../../studio/compare/compare.js';
 import { compareStates, readState } from '../../studio/compare/states.js';
@@ -15,10 +17,11 @@ import { actions, markup, plural, section, type Message } from '../../ui/blocks.
 import type { Buttons } from '../../ui/buttons.js';
 import type { Pager } from '../../ui/markdown/pager.js';
 import { pack } from '../../ui/pack.js';
+import { accessToRead } from '../apps/index.js';
 import { accessToCompare, compareApps, readPair, type Pair } from '../carry-over/index.js';
 import { sendPrivateFile } from '../files/index.js';
 import { deploymentsMeant } from './choice.js';
-import { accessFor, namedInThread, namesTarget, quotedTitle, readNamed } from './naming.js';
+import { namesExactly, namesTarget, quotedTitle, readNamed, type Named } from './naming.js';
 import { DEPLOYMENTS, type DraftDiff, type Live } from './spec.js';
 
 const UNREADABLE = 'The draft could not be compared.';
@@ -38,34 +41,38 @@ async function show(app: App, { by, channel }: Cause, live: Live, others: Live[]
   return lane.part(DEPLOYMENTS).privately(panel, { user: by.id, channel });
 }
 
+type Parts = Named & { pair?: Pair };
+
 /** Two different apps outrank a deployment. What would be a slip as two apps may be the very name of one. */
-async function pairIn(desk: Desk, call: Call): Promise<Pair | undefined> {
-  const pair = await readPair(desk, call);
-  return pair?.kind === 'slip' && (await namedInThread(desk, call.typed, call.visitor)) ? undefined : pair;
+async function parse(lane: LaneContext, call: Call): Promise<Parts> {
+  const pair = await readPair(lane, call);
+  if (pair && pair.kind !== 'slip') return { pair, deployment: '' };
+  const parts = await readNamed(lane, call);
+  return pair && !(await namesExactly(lane, { ...call, parts })) ? { ...parts, pair } : parts;
 }
 
-export const diffCommand: Command = {
+export const diffCommand: Command<Parts> = {
   word: 'diff',
   usage: '[app] [other app]',
   about: 'what the draft has that callers do not, or that another app’s draft does not',
   may: 'use',
   ifRefused: UNREADABLE,
-  async fits(desk, call) {
-    const pair = await pairIn(desk, call);
-    return pair ? pair.kind !== 'sentence' : namesTarget(1)(desk, call);
-  },
-  async access(desk, call) {
-    const pair = await pairIn(desk, call);
-    if (!pair) return accessFor('use')(desk, call);
+  parse,
+  fits: (lane, call) => (call.parts.pair ? call.parts.pair.kind !== 'sentence' : namesTarget(lane, call, 1)),
+  isMeant: (lane, call) =>
+    call.parts.pair ? call.parts.pair.kind === 'apps' : !call.parts.note && namesExactly(lane, call),
+  access(desk, call) {
+    const { pair, app } = call.parts;
+    if (!pair) return accessToRead(desk, app ?? onlyApp(desk, call), call.apps);
     return pair.kind === 'apps' ? accessToCompare(desk, pair, call.visitor) : { may: 'use', anyApp: true };
   },
   async run(desk, call) {
-    const pair = await pairIn(desk, call);
+    const { pair } = call.parts;
     if (pair?.kind === 'apps') return compareApps(desk, pair, call.visitor);
     if (pair?.kind === 'slip') return pair.answer;
     const { visitor, app: name = visitor.app.name } = call;
     const app = reach(desk, name, visitor.cause.principal);
-    const deployments = await deploymentsMeant(app, (await readNamed(desk, call)).deployment);
+    const deployments = await deploymentsMeant(app, call.parts.deployment);
     const lives = new Map<string, Live>();
     for (const deployment of deployments)
       for (const { version } of servedBy(deployment).filter((each) => each.version !== DRAFT))

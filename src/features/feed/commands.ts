@@ -1,4 +1,4 @@
-import { channelApp } from '../../conversation/channel-app.js';
+import { watchedIn } from '../../conversation/command-app.js';
 import type { Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { lastSegment } from '../../google/names.js';
@@ -10,27 +10,12 @@ import { markOf, newestOf } from '../../studio/ledger/changelog.js';
 import { INVITE, say } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { inForm } from '../../ui/fallback.js';
-import { accessToRead, namedApp, namesAnApp } from '../apps/index.js';
+import { isQuestion, named } from '../../ui/normalise.js';
+import { accessToRead, appMeant, namedApp, namesAnApp } from '../apps/index.js';
 import { readDigest } from './digest/read.js';
 import { renderDigest } from './digest/view.js';
-import { watchEntry, WATCHES, watchOf, type WatchEntry } from './mail.js';
+import { watchEntry, watchOf, type WatchEntry } from './mail.js';
 import { FEED } from './spec.js';
-
-const MOST_APPS = 100;
-
-/** The apps that the lane's channel watches. */
-export async function watchedIn(lane: LaneContext): Promise<string[]> {
-  const { store } = lane.part(FEED).services;
-  return (await lane.persist(() => WATCHES.read(store, lane.place.channel, MOST_APPS))).map(({ app }) => app);
-}
-
-/** The apps that the lane's channel is about without asking there: it watches them, or their editors decide in it. */
-export async function followedIn(lane: LaneContext): Promise<string[]> {
-  const decided = lane
-    .part(FEED)
-    .services.policy.rules.apps.filter(({ approvals }) => approvals === lane.place.channel);
-  return [...new Set([...(await watchedIn(lane)), ...decided.map(({ name }) => name)])];
-}
 
 function tellWatch(desk: Desk, app: string, entry: WatchEntry): Promise<void> {
   const { mail } = desk.part(FEED).services;
@@ -38,9 +23,9 @@ function tellWatch(desk: Desk, app: string, entry: WatchEntry): Promise<void> {
 }
 
 /** Reads once under the person's own credential, so that a watch which could never work is refused at once. */
-async function watch(desk: Desk, { visitor: { cause }, app: named }: Call): Promise<Answer> {
+async function watch(desk: Desk, { visitor, app = visitor.app.name }: Call): Promise<Answer> {
   const { directory } = desk.part(FEED).services;
-  const app = named ?? (await channelApp(desk));
+  const { cause } = visitor;
   const { appNames } = desk.google(cause.principal);
   directory.forgetChannel(cause.channel);
   if (!(await directory.channel(cause.channel)).botIsIn) return INVITE;
@@ -61,8 +46,8 @@ async function unwatch(desk: Desk, { visitor: { cause }, app }: Call): Promise<A
   return say(names ? `This channel follows several apps. Name one: ${names}.` : 'This channel follows no app.');
 }
 
-async function digest(desk: Desk, { visitor: { id: user, cause, audience }, app: named }: Call): Promise<Answer> {
-  const app = named ?? (await channelApp(desk));
+async function digest(desk: Desk, { visitor, app = visitor.app.name }: Call): Promise<Answer> {
+  const { id: user, cause, audience } = visitor;
   const messages = renderDigest((await readDigest(reach(desk, app, cause.principal), { user })).digest);
   const [[rich], [chartless]] = [messages, inForm('chartless', messages)];
   if (!rich?.blocks.some(({ type }) => type === 'data_visualization')) return rich;
@@ -74,17 +59,10 @@ async function digest(desk: Desk, { visitor: { id: user, cause, audience }, app:
 }
 
 /** An app that has left the settings can be unwatched too, but only by its name or as the only one. */
-async function watchedApp(desk: Desk, call: Call): Promise<string | undefined> {
-  const watched = await watchedIn(desk);
+async function watchedApp(lane: LaneContext, call: Call): Promise<string | undefined> {
+  const watched = await watchedIn(lane);
   if (!call.argument) return watched.length === 1 ? watched[0] : undefined;
-  return (await namedApp(desk, call)) ?? watched.find((app) => [app, lastSegment(app)].includes(call.argument));
-}
-
-/** With no app named, a feed or an approvals channel means its own. */
-async function appMeant(desk: Desk, call: Call): Promise<string> {
-  const [own, followed] = await Promise.all([channelApp(desk), followedIn(desk)]);
-  const [usual = own] = followed.includes(own) ? [] : followed;
-  return (call.argument && (await namedApp(desk, call))) || usual;
+  return (await namedApp(lane, call)) ?? named(watched, call.argument, (app) => [app, lastSegment(app)])[0];
 }
 
 export const feedCommands: Command[] = [
@@ -103,7 +81,9 @@ export const feedCommands: Command[] = [
     usage: '[app]',
     about: 'end this channel’s feed',
     may: 'edit',
-    fits: async (desk, call) => !call.argument || !!(await watchedApp(desk, call)),
+    isRareWord: true,
+    fits: async (lane, call) =>
+      (await namesAnApp(lane, call)) || (!isQuestion(call.typed) && !!(await watchedApp(lane, call))),
     async access(desk, call) {
       const app = await watchedApp(desk, call);
       return { may: app ? 'edit' : 'use', app, anyApp: true };
@@ -116,7 +96,7 @@ export const feedCommands: Command[] = [
     about: 'the app’s last seven days',
     may: 'use',
     fits: namesAnApp,
-    access: async (desk, call) => accessToRead(desk, await appMeant(desk, call), await followedIn(desk)),
+    access: async (desk, call) => accessToRead(desk, await appMeant(desk, call), call.apps),
     run: digest,
   },
 ];

@@ -9,8 +9,6 @@ import { readerLane } from './reader/lane.js';
 import { FEED } from './spec.js';
 import { watchLane } from './watch/lane.js';
 
-export { followedIn, watchedIn } from './commands.js';
-
 /** Tells the channels that watch an app, apart from those in `toldIn`. */
 export function tellFeedOfFreeze(
   lane: LaneContext,

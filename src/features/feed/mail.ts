@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { WATCH_LIFE_MS } from '../../conversation/boards.js';
 import { principalSchema } from '../../google/accounts.js';
-import { SESSION_LIFE_MS } from '../../process/timing.js';
 import { causeSchema } from '../../runtime/action.js';
-import { addressOf, type Mail } from '../../runtime/mail.js';
+import type { Mail } from '../../runtime/mail.js';
 import { BoardKind } from '../../runtime/records.js';
 import { failureSchema } from '../../ui/failure.js';
 import { itemSchema, lineSchema } from './news.js';
@@ -13,15 +13,6 @@ import { itemSchema, lineSchema } from './news.js';
 export const READER_KIND = 'feed';
 export const WATCH_KIND = 'watch';
 export const DIFFS_KIND = 'feed-diffs';
-
-/** Every Monday's digest renews what is kept of a watch. */
-export const WATCH_LIFE_MS = 2 * SESSION_LIFE_MS;
-
-/** By channel: the apps that it watches. */
-export const WATCHES = new BoardKind('watches', z.object({ app: z.string() }), WATCH_LIFE_MS, {
-  reads: (lane) => ({ app: addressOf(lane).id }),
-  news: false,
-});
 
 /** By app: its watches, so that a reader whose record is damaged can find them again. */
 export const WATCHERS = new BoardKind('watchers', z.object({}), WATCH_LIFE_MS, { reads: () => ({}), news: false });

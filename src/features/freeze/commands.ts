@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
 import { UNKNOWN_APP } from '../../access/rules.js';
-import { channelApp } from '../../conversation/channel-app.js';
 import type { Access, Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { hasOwnKey } from '../../google/git.js';
 import { within } from '../../process/wait.js';
 import type { Answer, Cause } from '../../runtime/action.js';
+import type { LaneContext } from '../../runtime/context.js';
 import { readFreeze } from '../../studio/freeze.js';
 import { editorNames, say } from '../../ui/answers.js';
 import { appTitle, type AppLabel } from '../../ui/app-label.js';
 import { oneLine } from '../../ui/blocks.js';
 import { isLocked, reasonClause } from '../../ui/freeze.js';
-import { namedApp, namesAnApp } from '../apps/index.js';
-import { followedIn } from '../feed/index.js';
+import { bareWords, isQuestion, normalise, typedWords } from '../../ui/normalise.js';
+import { appMeant, leadingApps, namesAnApp } from '../apps/index.js';
 import { readLock } from './lock.js';
 import { FREEZE, switchEntry, type Offer, type Order } from './spec.js';
 import { switchOf } from './switch.js';
@@ -73,44 +73,54 @@ export async function unfreezeApp(desk: Desk, app: string, wish: Wish, liftsAny 
   );
 }
 
-/** The channel's app, unless it is the feed or the approvals channel of other apps only: one of those may be meant. */
-async function appsMeantIn(desk: Desk): Promise<string[]> {
-  const [own, followed] = await Promise.all([channelApp(desk), followedIn(desk)]);
-  return followed.includes(own) ? [own] : [...followed, own];
+/** Words after `freeze` are a reason or a question. They may begin with the app, as in "prod bad release". */
+interface Parts {
+  /** The apps that it may be about. */
+  meant: string[];
+  reason?: string;
+  /** A colon stands before the reason. */
+  isNote: boolean;
 }
 
-/** Words after `freeze` are a reason or a question. They may begin with the app, as in "prod bad release". */
-async function offerChoice(desk: Desk, call: Call): Promise<Answer> {
+async function parse(lane: LaneContext, { typed, argument, visitor, apps }: Call): Promise<Parts> {
+  const words = argument ? typedWords(typed) : [];
+  const { apps: named, count } = await leadingApps(lane, visitor, words);
+  const isSetOff = /^[:：]$/.test(words[count] ?? '');
+  const reason = words.slice(isSetOff ? count + 1 : count).join(' ');
+  return {
+    meant: count > 0 ? named : apps,
+    reason: bareWords(reason) ? oneLine(reason, MOST_REASON_CHARS) : undefined,
+    isNote: isSetOff || /:\W*$/.test(normalise(words[count - 1] ?? '')),
+  };
+}
+
+async function offerChoice(desk: Desk, { visitor, text, parts: { meant, reason } }: Call<Parts>): Promise<Answer> {
   const { privately, services } = desk.part(FREEZE);
-  const { visitor, typed, text } = call;
-  const [, first = '', rest = ''] = /^([^\s,:]*)[\s,:]*([^]*)$/.exec(typed.trim()) ?? [];
-  const named = services.policy.rules.apps.find(({ shortName }) => shortName?.toLowerCase() === first.toLowerCase());
-  const meant = named ? [named.name] : await appsMeantIn(desk);
   const editable = (await services.policy.appsFor(visitor.id, 'decide', visitor.cause)).map(({ name }) => name);
   const apps = meant.includes(UNKNOWN_APP) ? editable : meant.filter((app) => editable.includes(app));
   const offer: Offer = {
     type: 'freeze-offer',
     id: desk.newPanelId(),
     apps: await Promise.all(apps.map((app) => labelOf(desk, app, visitor.cause))),
-    reason: oneLine(named ? rest : typed, MOST_REASON_CHARS) || undefined,
+    reason,
     earlier: apps.length === 1 && apps[0] ? await readFreeze(desk, apps[0]) : undefined,
-    question: call.argument ? text : undefined,
+    question: reason || isQuestion(text) ? text : undefined,
     editors: apps.length > 0 ? undefined : editorNames(services.policy.app(meant[0] ?? '')),
   };
   return privately(offer, { user: visitor.id, channel: visitor.cause.channel });
 }
 
-async function accessToFreeze(desk: Desk, call: Call): Promise<Access> {
-  const [own, another] = call.argument ? [await namedApp(desk, call)] : await appsMeantIn(desk);
-  return own && !another ? { may: 'decide', app: own } : { may: 'use', anyApp: true };
+function accessToFreeze(_: Desk, { text, parts: { meant, reason } }: Call<Parts>): Access {
+  const isClear = meant.length === 1 && !reason && !isQuestion(text);
+  return isClear ? { may: 'decide', app: meant[0] } : { may: 'use', anyApp: true };
 }
 
-/** With no app named, it is the one that is frozen, of those that the channel has to do with. */
+/** Of several apps that the channel serves, it can only mean one that is frozen. */
 async function accessToUnfreeze(desk: Desk, call: Call): Promise<Access> {
-  if (call.argument) return { may: 'decide', app: await namedApp(desk, call) };
-  const apps = (await appsMeantIn(desk)).toReversed();
+  const apps = call.argument || call.apps.length === 1 ? [] : call.apps;
   const freezes = await Promise.all(apps.map((app) => readFreeze(desk, app)));
-  return { may: 'decide', app: apps.find((_, index) => freezes[index]) ?? apps[0] };
+  const [frozen, another] = apps.filter((_, index) => freezes[index]);
+  return { may: 'decide', app: frozen && !another ? frozen : await appMeant(desk, call) };
 }
 
 export const freezeCommands: Command[] = [
@@ -119,20 +129,24 @@ export const freezeCommands: Command[] = [
     usage: '[app or reason]',
     about: 'lock the app against changes, and stop its running turns',
     may: 'edit',
+    parse,
     fits: () => true,
+    isMeant: (_, { text, parts: { reason, isNote } }) => !isQuestion(text) && (!reason || isNote),
+    takesNote: true,
     takesAnyWords: true,
     access: accessToFreeze,
     run: (desk, call) =>
       call.app ? freezeApp(desk, call.app, { event: desk.name, cause: call.visitor.cause }) : offerChoice(desk, call),
-  },
+  } satisfies Command<Parts>,
   {
     word: 'unfreeze',
     usage: '[app]',
     about: 'end a freeze',
     may: 'edit',
-    fits: namesAnApp,
+    isRareWord: true,
+    fits: async (lane, call) => !isQuestion(call.text) && namesAnApp(lane, call),
     access: accessToUnfreeze,
-    run: async (desk, { app, visitor }) =>
-      unfreezeApp(desk, app ?? (await channelApp(desk)), { event: desk.name, cause: visitor.cause }),
+    run: (desk, { visitor, app = visitor.app.name }) =>
+      unfreezeApp(desk, app, { event: desk.name, cause: visitor.cause }),
   },
 ];

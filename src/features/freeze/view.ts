@@ -8,7 +8,7 @@ import type { LockOffer, Offer } from './spec.js';
 function questionOf({ apps, reason, question, earlier }: Offer): string {
   const [only, another] = apps.map(appTitle);
   if (!only) return question ? 'Is this a question for Arc?' : 'Nothing was frozen.';
-  if (!question) return 'This has frozen nothing yet. The channel follows one app and uses another. Which do you mean?';
+  if (!question) return 'This has frozen nothing yet. It could be about several apps. Which do you mean?';
   if (earlier) {
     const ask = reason ? `Add the reason “${reason}”` : 'Freeze it again';
     return `${earlier.by.name} has already frozen ${only}${reasonClause(earlier)}. ${ask}, or is this a question for Arc?`;

@@ -1,11 +1,10 @@
-import { channelApp } from '../../conversation/channel-app.js';
 import type { Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { Refused, type Answer, type Cause } from '../../runtime/action.js';
 import { reach, type App } from '../../studio/app.js';
 import { diffOf } from '../../studio/compare/moves.js';
 import { appRemoved, STALE } from '../../ui/answers.js';
-import { accessToRead, namedApp, namesAnApp } from '../apps/index.js';
+import { accessToRead, appMeant, namesAnApp } from '../apps/index.js';
 import { readPage } from './page.js';
 import { HISTORY, type DiffPanel, type ExportPanel, type Page, type Position } from './panel.js';
 
@@ -44,6 +43,6 @@ export const changesCommand: Command = {
   may: 'use',
   ifRefused: UNREADABLE,
   fits: namesAnApp,
-  access: async (desk, call) => (call.argument ? accessToRead(desk, await namedApp(desk, call)) : undefined),
-  run: async (desk, { visitor, app }) => showPage(desk, app ?? (await channelApp(desk)), [], visitor.cause),
+  access: async (desk, call) => accessToRead(desk, await appMeant(desk, call), call.apps),
+  run: (desk, { visitor, app = visitor.app.name }) => showPage(desk, app, [], visitor.cause),
 };

@@ -1,6 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import { RUNNING } from '../../conversation/boards.js';
 import { channelApp } from '../../conversation/channel-app.js';
+import { appsMeant, watchedIn } from '../../conversation/command-app.js';
 import { threadRow } from '../../conversation/thread-row.js';
 import type { Thread } from '../../conversation/thread.js';
 import { lastSegment } from '../../google/names.js';
@@ -12,7 +13,6 @@ import { appLink } from '../../ui/app-label.js';
 import { context, markup, plain, section } from '../../ui/blocks.js';
 import { listBlocks, ROWS } from '../../ui/lists.js';
 import { liveBlocks } from '../deployments/index.js';
-import { followedIn, watchedIn } from '../feed/index.js';
 import { freezeBlocks } from '../freeze/index.js';
 import { HOME } from './spec.js';
 
@@ -32,8 +32,8 @@ export async function personStatus(lane: LaneContext, visitor: Visitor): Promise
     : appRemoved(app, 'channel').blocks;
   const watched = await watchedIn(lane);
   const links = watched.map((each) => appLink(lane.labelOf(each, visitor.cause.principal)));
-  const apps = [app, ...(await followedIn(lane))];
-  const states = await Promise.all([freezeBlocks(lane, apps, visitor), liveBlocks(lane, apps, visitor)]);
+  const apps = await appsMeant(lane);
+  const states = await Promise.all([freezeBlocks(lane, [...apps, app], visitor), liveBlocks(lane, apps, visitor)]);
   return sayBlocks('Your running turns', [
     ...states.flat(),
     ...(await runningBlocks(lane, visitor)),

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { appsMeant, onlyApp } from '../../conversation/command-app.js';
 import type { Command, Word } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { threadLane } from '../../conversation/entries.js';
@@ -22,15 +23,14 @@ import { actions, localTime, markup, oneLine, section, type Message } from '../.
 import type { Buttons } from '../../ui/buttons.js';
 import { pack } from '../../ui/pack.js';
 import {
-  accessFor,
   accessTo,
   choiceAmong,
   choiceKind,
   deploymentsMeant,
   namedInThread,
-  namesTarget,
   quotedTitle,
-  readNamed,
+  targeting,
+  type Named,
 } from '../deployments/index.js';
 import { ensureSavable } from './saving.js';
 import { obstacleSentence } from './sentences.js';
@@ -182,33 +182,28 @@ function questionKinds<Lane extends LaneContext>(begin: Begin<Lane>): PanelKinds
 export const questionsInThread = questionKinds(inThread);
 export const questionsAtDesk = questionKinds(inNewThread);
 
-export const releaseCommand: Command = {
+export const releaseCommand: Command<Named> = {
   word: 'release',
   usage: '[app] [deployment]',
   about: 'ask for the draft to go live; a note can follow a colon',
-  may: 'ask',
+  ...targeting('ask', 2),
   ifRefused: UNREADABLE,
-  takesNote: true,
-  fits: namesTarget(2),
-  access: accessFor('ask'),
-  async run(desk, call) {
-    const { visitor, app = visitor.app.name } = call;
-    const { deployment, note } = await readNamed(desk, call);
-    return wishing(desk, { app, deployment, note }, visitor, inNewThread).run();
-  },
+  run: (desk, { visitor, app = visitor.app.name, parts }) =>
+    wishing(desk, { ...parts, app }, visitor, inNewThread).run(),
 };
+
+async function askingByWord(thread: Thread, wish: Wish, visitor: Visitor): Promise<Action> {
+  const access = await accessTo(thread, 'ask', wish.app, [visitor.app.name]);
+  return { ...wishing(thread, wish, visitor, inThread), ...access };
+}
 
 export const releaseWord: Word = {
   word: 'release',
   action: askingForRelease,
-  withoutSession: (thread, visitor) => wishing(thread, { app: visitor.app.name }, visitor, inThread),
+  withoutSession: async (thread, visitor) =>
+    askingByWord(thread, { app: onlyApp(thread, { word: 'release', apps: await appsMeant(thread) }) }, visitor),
   async withRest(thread, visitor, rest) {
-    const wish = await namedInThread(thread, rest, visitor);
-    return (
-      wish && {
-        ...wishing(thread, wish, visitor, inThread),
-        ...(await accessTo(thread, 'ask', wish.app, [visitor.app.name])),
-      }
-    );
+    const wish = await namedInThread(thread, 'release', rest, visitor);
+    return wish && askingByWord(thread, wish, visitor);
   },
 };

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { appsMeant, onlyApp } from '../../conversation/command-app.js';
 import type { Command, Word } from '../../conversation/command.js';
 import { showPreview } from '../../conversation/confirmed/preview.js';
 import { unfinished } from '../../conversation/confirmed/write.js';
@@ -13,13 +14,12 @@ import { say, sayBlocks, STALE } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { link, markup, section } from '../../ui/blocks.js';
 import {
-  accessFor,
   choiceAmong,
   choiceKind,
   deploymentsMeant,
   namedInThread,
-  namesTarget,
-  readNamed,
+  targeting,
+  type Named,
 } from '../deployments/index.js';
 import { sendStashed } from '../files/index.js';
 import { planRollback } from './plan.js';
@@ -139,29 +139,26 @@ function choosing<Lane extends LaneContext>(show: Show<Lane>): PanelKind<Lane, C
 export const choiceInThread = choosing(inThread);
 export const choiceAtDesk = choosing(inNewThread);
 
-export const rollbackCommand: Command = {
+export const rollbackCommand: Command<Named> = {
   word: 'rollback',
   usage: '[app] [deployment]',
   about: 'go back to what a deployment served before (editors)',
-  may: 'decide',
+  ...targeting('decide', 3),
   ifRefused: UNREADABLE,
-  takesNote: true,
-  fits: namesTarget(3),
-  access: accessFor('decide'),
-  async run(desk, call) {
-    const { visitor, app = visitor.app.name } = call;
-    const { deployment } = await readNamed(desk, call);
-    return wishing(desk, { app, deployment }, visitor, inNewThread).run();
-  },
+  run: (desk, { visitor, app = visitor.app.name, parts: { deployment } }) =>
+    wishing(desk, { app, deployment }, visitor, inNewThread).run(),
 };
 
 export const rollbackWord: Word = {
   word: 'rollback',
   verb: 'roll back',
   action: (thread, visitor) => rollingBack(thread, visitor, thread.part(ROLLBACKS).state.moved ?? {}),
-  withoutSession: (thread, visitor) => wishing(thread, { app: visitor.app.name }, visitor, inThread),
+  async withoutSession(thread, visitor) {
+    const app = onlyApp(thread, { word: 'rollback', apps: await appsMeant(thread) });
+    return wishing(thread, { app }, visitor, inThread);
+  },
   async withRest(thread, visitor, rest) {
-    const named = await namedInThread(thread, rest, visitor);
+    const named = await namedInThread(thread, 'rollback', rest, visitor);
     const moved = named?.app === visitor.app.name && !named.deployment ? thread.part(ROLLBACKS).state.moved : undefined;
     return named && wishing(thread, { ...named, ...moved }, visitor, inThread);
   },

@@ -4,7 +4,7 @@ import { askToForget, forgetKind, forgetRequest } from './forget.js';
 import { listSessions } from './list.js';
 import { logTurn } from './log.js';
 import { adoptSession } from './recap.js';
-import { accessToResume, namesSession, resumeSession } from './resume.js';
+import { accessToResume, isListed, namesSession, resumeSession } from './resume.js';
 import { SESSIONS } from './spec.js';
 
 /** Listing, resuming, exporting and forgetting Arc's sessions. */
@@ -37,6 +37,7 @@ export const sessions = defineFeature(SESSIONS, {
       about: 'continue one in a new thread',
       may: 'ask',
       fits: namesSession,
+      isMeant: isListed,
       access: accessToResume,
       run: resumeSession,
     },

@@ -1,11 +1,10 @@
 import { THREADS, type ThreadCard } from '../../conversation/boards.js';
-import { channelApp } from '../../conversation/channel-app.js';
-import type { Desk } from '../../conversation/desk.js';
 import { SESSION_PREFIX } from '../../conversation/thread-lane.js';
 import { threadRow } from '../../conversation/thread-row.js';
 import { lastSegment } from '../../google/names.js';
 import { titleOf, type Outline } from '../../google/session.js';
 import type { Visitor } from '../../runtime/action.js';
+import type { LaneContext } from '../../runtime/context.js';
 import { say, sayBlocks } from '../../ui/answers.js';
 import { context, plain, type Message } from '../../ui/blocks.js';
 import { explainError } from '../../ui/failure.js';
@@ -22,12 +21,12 @@ export function isBegunBy({ requestor }: Outline, email: string | undefined): bo
   return !!email && requestor?.toLowerCase().split(/[:/]/).at(-1) === email;
 }
 
-async function consoleRows(desk: Desk, app: string, own: ThreadCard[], visitor: Visitor): Promise<Listed[]> {
+async function consoleRows(lane: LaneContext, app: string, own: ThreadCard[], visitor: Visitor): Promise<Listed[]> {
   const { principal } = visitor.cause;
-  const email = await desk.part(SESSIONS).services.google.people.emailOf(principal);
+  const email = await lane.part(SESSIONS).services.google.people.emailOf(principal);
   const rows: Listed[] = [];
   let read = 0;
-  for await (const session of desk.google(principal).arc.list(app, desk.signal)) {
+  for await (const session of lane.google(principal).arc.list(app, lane.signal)) {
     const id = lastSegment(session.name);
     const maySee = visitor.isEditor || isBegunBy(session, email);
     if (maySee && !id.startsWith(SESSION_PREFIX) && !own.some((card) => lastSegment(card.session) === id)) {
@@ -44,25 +43,25 @@ async function consoleRows(desk: Desk, app: string, own: ThreadCard[], visitor: 
  * People see their own threads and, where they sign in, their own sessions from the console. Editors also see the other
  * sessions that were not started from Slack, as far as Google lists them. Newest first.
  */
-export async function sessionsOf(desk: Desk, visitor: Visitor): Promise<{ rows: Listed[]; gap?: string }> {
+export async function sessionsOf(lane: LaneContext, visitor: Visitor): Promise<{ rows: Listed[]; gap?: string }> {
   const { principal } = visitor.cause;
-  const own = await THREADS.read(desk.part(SESSIONS).services.store, visitor.id, MOST_SESSIONS);
+  const own = await THREADS.read(lane.part(SESSIONS).services.store, visitor.id, MOST_SESSIONS);
   const rows: Listed[] = own.map((card) => ({
-    ...threadRow(desk, card, principal),
+    ...threadRow(lane, card, principal),
     id: lastSegment(card.session),
   }));
-  const app = await channelApp(desk);
+  const app = visitor.app.name;
   let gap: string | undefined;
   try {
-    if (visitor.isEditor || principal !== 'shared') rows.push(...(await consoleRows(desk, app, own, visitor)));
+    if (visitor.isEditor || principal !== 'shared') rows.push(...(await consoleRows(lane, app, own, visitor)));
   } catch (error) {
     gap = `The sessions from outside Slack could not be listed. ${explainError(error, app)}`;
   }
   return { rows: rows.toSorted((a, b) => (b.at ?? 0) - (a.at ?? 0)), gap };
 }
 
-export async function listSessions(desk: Desk, visitor: Visitor, page: number): Promise<Message> {
-  const { rows, gap } = await sessionsOf(desk, visitor);
+export async function listSessions(lane: LaneContext, visitor: Visitor, page: number): Promise<Message> {
+  const { rows, gap } = await sessionsOf(lane, visitor);
   const notes = gap ? [gap] : [];
   const pages = Math.max(1, Math.ceil(rows.length / ROWS));
   if (page < 1 || page > pages) return say(`There is no page ${page}: the list has ${pages}.`);

@@ -48,7 +48,7 @@ export type ResumeEntry = z.output<typeof resume>;
 
 export const SESSIONS = defineSpec({
   name: 'sessions',
-  uses: ['google', 'store', 'chat', 'settings', 'policy'],
+  uses: ['google', 'store', 'chat', 'settings', 'policy', 'directory'],
   state: z.object({ log: z.array(asked).default([]) }),
   panel: forgetPrompt,
   request: z.object({ kind: z.literal('forget'), promptId: z.string() }),

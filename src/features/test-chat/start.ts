@@ -1,3 +1,4 @@
+import { bindThread } from '../../conversation/channel-app.js';
 import type { Command } from '../../conversation/command.js';
 import type { Heard } from '../../conversation/entries.js';
 import type { Listener } from '../../conversation/hooks.js';
@@ -7,6 +8,8 @@ import { Refused, type Action, type Answer, type Visitor } from '../../runtime/a
 import type { Content } from '../../slack/events/content.js';
 import { say } from '../../ui/answers.js';
 import { oneLine } from '../../ui/blocks.js';
+import { inQuotes, normalise, unwrapped } from '../../ui/normalise.js';
+import { accessToRead } from '../apps/index.js';
 import { enqueueMessage, ensureFits, newSession } from './chat.js';
 import { MOST_MESSAGE_CHARS, ruleFor, TEST_CHAT, type Saying } from './spec.js';
 
@@ -17,9 +20,13 @@ export const tryCommand: Command = {
   may: 'use',
   takesAnyWords: true,
   fits: () => true,
-  async run(desk, { visitor, argument, typed }) {
+  // In a session, `try "Good morning"` is a suggestion for Arc.
+  isMeant: (_, { typed }, isInSession) => !isInSession && inQuotes(typed) !== undefined,
+  access: (desk, { visitor }) => accessToRead(desk, visitor.app.name),
+  async run(desk, { visitor, typed }) {
+    const text = unwrapped(typed);
     const { id: user, name, app } = visitor;
-    if (!argument) return say('Add what a caller would say, as in /arc try I lost my card.');
+    if (!normalise(text)) return say('Add what a caller would say, as in /arc try I lost my card.');
     // The thread would refuse them too, but its first message would be posted by then.
     if (app.production && !visitor.isEditor) {
       desk.audit({ kind: 'refusal', user, app: app.name, outcome: 'not-editor' });
@@ -27,10 +34,9 @@ export const tryCommand: Command = {
         `Only editors may test a production app, because a test chat can run its real tools. If you meant to ask Arc, write: /arc ask try ${oneLine(typed, 200)}`,
       );
     }
-    // Quotes go only if they stand around the whole.
-    const text = /^[`"'“‘<]/.test(typed) && /[`"'”’>]\s*$/.test(typed) ? argument : typed.trim();
     ensureFits(text);
     const root = await desk.postRoot(`🎧 ${name} started a test chat: ${text}`);
+    await bindThread(desk, root, app.name);
     return desk.handOver(root, TEST_CHAT.entry, {
       kind: 'test-chat',
       user,

@@ -1,6 +1,7 @@
+import { WATCH_LIFE_MS } from '../../../conversation/boards.js';
 import type { EntryKinds } from '../../../runtime/entries.js';
 import { defineLane } from '../../../runtime/lane-kind.js';
-import { READER_KIND, readerEntry, WATCH_LIFE_MS, type ReaderEntry } from '../mail.js';
+import { READER_KIND, readerEntry, type ReaderEntry } from '../mail.js';
 import { changesChore } from './changes.js';
 import { FeedReader, readerRecord } from './feed-reader.js';
 import { recoverReader } from './recover.js';

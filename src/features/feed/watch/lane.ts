@@ -1,10 +1,11 @@
+import { WATCH_LIFE_MS } from '../../../conversation/boards.js';
 import type { EntryKinds } from '../../../runtime/entries.js';
 import { defineLane } from '../../../runtime/lane-kind.js';
 import { lookUp } from '../../../runtime/look-up.js';
 import { panelMaker } from '../../../runtime/panels.js';
 import { nextMonday } from '../digest/monday.js';
 import { renderDigest } from '../digest/view.js';
-import { WATCH_KIND, WATCH_LIFE_MS, watchEntry, type WatchEntry } from '../mail.js';
+import { WATCH_KIND, watchEntry, type WatchEntry } from '../mail.js';
 import { goingBack, noteUsed } from './going-back.js';
 import { watchPanel } from './panels.js';
 import { postingChores, showTroubles, takeItem } from './posting.js';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { WATCHES } from '../../../conversation/boards.js';
 import { personOf } from '../../../google/accounts.js';
 import { causeSchema, type Cause } from '../../../runtime/action.js';
 import type { LaneRecord } from '../../../runtime/lane-record.js';
@@ -8,7 +9,7 @@ import { defineSpec } from '../../../runtime/spec.js';
 import { noteHeard, readFreeze } from '../../../studio/freeze.js';
 import { appTitle } from '../../../ui/app-label.js';
 import { failureSchema } from '../../../ui/failure.js';
-import { readerEntry, readerOf, troublesSchema, WATCHERS, WATCHES, type ReaderEntry } from '../mail.js';
+import { readerEntry, readerOf, troublesSchema, WATCHERS, type ReaderEntry } from '../mail.js';
 import { itemSchema } from '../news.js';
 import { watchPanel } from './panels.js';
 

@@ -1,0 +1,79 @@
+import type { Visitor } from '../runtime/action.js';
+import { addresseeOf } from '../slack/events/addressee.js';
+import type { Content } from '../slack/events/content.js';
+import { escape } from '../slack/message.js';
+import { appsMeant } from './command-app.js';
+import { begins, callOf, fits, isMeant, lineOf, type Typing } from './command-line.js';
+import { deskEntry, deskLane, type Heard, type Said } from './entries.js';
+import { nearMiss } from './near-miss.js';
+import type { ThreadLane } from './thread-lane.js';
+import { hasOnlyText, STOP_WORD, withoutPlease } from './words.js';
+
+// A message may be one of the commands of `/arc`, or nearly one. It is far more often a request, so it must leave no doubt.
+
+const MOST_CHARS = 2_000;
+
+function isInSession({ record }: ThreadLane): boolean {
+  return !!(record.link ?? record.lost);
+}
+
+/** Undefined if it cannot be a command. In a session, a reply with no mention is an answer to Arc, whatever it says. */
+function lineIn(
+  thread: ThreadLane,
+  { content, user }: Pick<Said, 'content' | 'user'>,
+): Pick<Typing, 'text' | 'line'> | undefined {
+  if (!hasOnlyText(content) || content.text.length > MOST_CHARS) return undefined;
+  if (isInSession(thread) && addresseeOf(content.text, user, thread.services.chat.identity) !== 'bot') return undefined;
+  const text = escape(withoutPlease(thread, content).replace(/^\/arc\s+/i, ''));
+  return { text, line: lineOf(text) };
+}
+
+/** A guess that needs no look-up, for a caller to which a wrong one does no harm. */
+export function mayBeCommand(thread: ThreadLane, content: Content): boolean {
+  const line = lineOf(withoutPlease(thread, content).slice(0, MOST_CHARS));
+  return line.rest.split(' ').length <= 2 && thread.registry.commands.some((each) => begins(line, each));
+}
+
+/** Hands a command to a desk of its own, which checks and runs it as if it had come with `/arc`. */
+export async function commanding(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Heard | undefined> {
+  const { words, commands } = thread.registry;
+  const typed = lineIn(thread, said);
+  const command = typed && commands.find((each) => begins(typed.line, each));
+  // Some are a thread's own words too, and know more there.
+  if (!typed || !command || words.some(({ word }) => word === command.word)) return undefined;
+  const [apps, { app, of }] = await Promise.all([appsMeant(thread), thread.appInUse()]);
+  const call = await callOf(thread, command, { ...typed, visitor, apps });
+  const inSession = isInSession(thread);
+  const test = call.argument || inSession ? isMeant : fits;
+  if (!(await test(thread, command, call, inSession))) return undefined;
+  const { user, channel, shared, ts } = said;
+  const { mail } = thread.services;
+  const receivedAt = visitor.cause.at;
+  const id = `${ts}-${receivedAt}`;
+  const entry = {
+    kind: 'command',
+    user,
+    channel,
+    shared,
+    receivedAt,
+    text: typed.text,
+    app: of === 'thread' ? app : undefined,
+    inThread: ts === thread.root ? undefined : thread.root,
+  } as const;
+  const run = (): Promise<void> => thread.persist(() => mail.send(deskEntry, deskLane(mail, channel, id), id, entry));
+  // This rule also admits in an approvals channel where the bot answers nothing else.
+  return { may: { owner: user }, app: apps[0], anyApp: true, run };
+}
+
+/** For a message that is a slip for a command. */
+export async function hinting(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Heard | undefined> {
+  const { words, commands } = thread.registry;
+  const typed = lineIn(thread, said);
+  const known = { commands, words: [STOP_WORD, ...words].map(({ word }) => word) };
+  const where = isInSession(thread) ? 'session' : 'message';
+  const miss = typed && (await nearMiss(thread, known, { ...typed, visitor }, where));
+  if (!miss) return undefined;
+  const { content, ts, user, channel } = said;
+  const hint = { type: 'hint', id: thread.newPanelId(), ...miss, content, ts } as const;
+  return { may: 'use', anyApp: true, run: () => thread.own.privately(hint, { user, channel }), staysOpen: true };
+}
