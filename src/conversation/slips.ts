@@ -20,8 +20,9 @@ export function isSlipFor(typed: string, name: string, longEnough = 6): boolean 
     if (at > 0) slips.push(before + after.slice(0, 1) + letter + after.slice(1));
     if (before.endsWith(letter)) slips.push(before + after);
     // Around a final "s", what is left may be a singular or another plural: "change", "stats".
-    if (at > 0 && name.length >= longEnough && !/^.?s$/.test(letter + after))
-      slips.push(before + after, ...keysBeside(letter).map((key) => before + key + after));
+    const mayBeMissed = at > 0 && name.length >= longEnough && !/^.?s$/.test(letter + after);
+    if (mayBeMissed) slips.push(before + after);
+    if (mayBeMissed && after) slips.push(...keysBeside(letter).map((key) => before + key + after));
     return slips.includes(typed);
   });
 }
