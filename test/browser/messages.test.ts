@@ -3,7 +3,22 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import type { SlackSandbox } from '../../src/sandbox/slack/index.js';
 import { buttonBlocks, visitWithoutBot } from './visit.js';
+
+/** Acknowledges each press and each form, and hands it to the test. */
+async function playApp(slack: SlackSandbox, handle: (payload: any) => unknown) {
+  const app = createServer((request, response) => {
+    void text(request).then((body) => {
+      response.end();
+      const payload = new URLSearchParams(body).get('payload');
+      return payload && handle(JSON.parse(payload));
+    });
+  });
+  await once(app.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void app.close());
+  slack.configure({ requestUrls: [`http://127.0.0.1:${(app.address() as AddressInfo).port}/`] });
+}
 
 test("people edit their own messages as they typed them, and nobody else's", async () => {
   const { slack, press, button, say, sees, seesNo, box } = await visitWithoutBot();
@@ -80,24 +95,13 @@ test('people mention each other by keyboard and by mouse, anywhere in a message'
 
 test('the buttons of a private message work, and the bot can replace or remove it', async () => {
   const { slack, press, sees, seesNo, call } = await visitWithoutBot();
-  const app = createServer((request, response) => {
-    void text(request).then(async (body) => {
-      response.end();
-      const { actions, response_url: url } = JSON.parse(new URLSearchParams(body).get('payload')!);
-      const answer =
-        actions[0].action_id === 'Send anyway'
-          ? { replace_original: true, text: 'Sent', blocks: buttonBlocks('Hide') }
-          : { delete_original: true };
-      await fetch(url, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify(answer),
-      });
-    });
+  await playApp(slack, async ({ actions, response_url: url }) => {
+    const answer =
+      actions[0].action_id === 'Send anyway'
+        ? { replace_original: true, text: 'Sent', blocks: buttonBlocks('Hide') }
+        : { delete_original: true };
+    await fetch(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(answer) });
   });
-  await once(app.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void app.close());
-  slack.configure({ requestUrls: [`http://127.0.0.1:${(app.address() as AddressInfo).port}/`] });
 
   const blocks = buttonBlocks('Send anyway');
   await call('chat.postEphemeral', { channel: 'CGENERAL', user: 'UEDITOR', text: 'Held', blocks });
@@ -111,7 +115,39 @@ test('the buttons of a private message work, and the bot can replace or remove i
 test('a group is mentioned by its handle, and a time is in the reader’s zone', async () => {
   const { slack, call, sees } = await visitWithoutBot({ timezoneId: 'Asia/Tokyo' });
   slack.setUserGroup('S123', ['UEDITOR'], 'editors');
-  const text = '<!subteam^S123> can decide until *<!date^1700000000^{date_short_pretty} {time}|2023-11-14 22:13 UTC>*';
-  await call('chat.postMessage', { channel: 'CGENERAL', text });
+  const said = '<!subteam^S123> can decide until *<!date^1700000000^{date_short_pretty} {time}|2023-11-14 22:13 UTC>*';
+  await call('chat.postMessage', { channel: 'CGENERAL', text: said });
   await sees(/@editors can decide until Nov 15\b.* 7:13\sAM/);
+});
+
+test('a button in App Home opens a blank form, which is filled where it stands and can be sent', async () => {
+  const { page, slack, call, press, sees, box, focusIsOn } = await visitWithoutBot();
+  const plain = (words: string) => ({ type: 'plain_text', text: words });
+  const blank = {
+    type: 'modal',
+    external_id: 'form',
+    title: plain('Arc'),
+    blocks: [{ type: 'section', text: plain('One moment…') }],
+  };
+  let sent: unknown;
+  await playApp(slack, ({ type, trigger_id, view }) => {
+    if (type === 'view_submission') sent = view.state.values;
+    return type === 'block_actions' && call('views.open', { trigger_id, view: blank });
+  });
+  await call('views.publish', { user_id: 'UEDITOR', view: { type: 'home', blocks: buttonBlocks('Start') } });
+  await press('App Home');
+  await press('Start');
+  await sees('One moment…');
+
+  const element = { type: 'plain_text_input', action_id: 'words', initial_value: 'Hello' };
+  const blocks = [{ type: 'input', block_id: 'question', label: plain('Question'), element }];
+  await call('views.update', {
+    external_id: 'form',
+    view: { ...blank, title: plain('Ask'), submit: plain('Go'), blocks },
+  });
+  expect(await box('Question').inputValue()).toBe('Hello');
+  expect(await page.getByRole('dialog', { name: 'Ask' }).innerText()).not.toContain('One moment');
+  await press('Go');
+  await expect.poll(() => sent).toMatchObject({ question: { words: { value: 'Hello' } } });
+  await focusIsOn('Start');
 });
