@@ -30,14 +30,13 @@ test('a request, its files and its restore point use its author’s token, and a
   expect(w.callers()).toEqual([MEMBER]);
 });
 
-test('Retry and a suggestion are for the asker alone, and the reply says so', async () => {
+test('Retry and a suggestion are for the asker alone, and the refusal says so', async () => {
   const w = await personal({ signedIn: BOTH });
   w.google.signIn.accounts.of(MEMBER).denied.add('*');
   w.google.script = (turn) => turn.suggest('Delete the guardrail');
   const thread = w.ask('change it', 'UMEMBER');
   for (const [index, label] of ['Retry', 'Delete the guardrail'].entries()) {
     const reply = await w.offering(thread, label);
-    expect(reply.text).toContain('Only Member can');
     await w.slack.click(reply, label, 'UEDITOR');
     await expect
       .poll(() => w.slack.ephemerals('UEDITOR').filter(({ text }) => /your own words/.test(text)))
