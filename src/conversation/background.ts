@@ -5,6 +5,7 @@ import type { PastMessage } from '../slack/history.js';
 import { clip, oneLine, plural } from '../ui/blocks.js';
 import { noticeCrowd } from './crowd.js';
 import type { MessageBody } from './request.js';
+import { senderOf } from './sender.js';
 import type { ThreadLane } from './thread-lane.js';
 import type { Turn } from './turn.js';
 import { namedText, quote } from './typed-text.js';
@@ -35,21 +36,8 @@ export interface Background extends Pick<Passage, 'files' | 'skipped'> {
 
 const NONE: Background = { files: [], skipped: [] };
 
-/** Undefined if the sender's words must not reach Arc. An app can give itself any name, so it is always called an app. */
-async function senderOf(
-  { services }: ThreadLane,
-  { user, bot_id: appId, bot_profile: app }: PastMessage,
-): Promise<string | undefined> {
-  if (user && SLACK_ITSELF.includes(user)) return 'Slack';
-  const standing = user && (await services.directory.person(user)).standing;
-  const appName = oneLine(app?.name ?? 'An app', 80);
-  if (!user || (appId && standing === 'bot')) return `${appName} (app)`;
-  const name = await services.policy.quotable(user);
-  return name && `${oneLine(name, 80)}${appId ? ` (through ${appName})` : ''}`;
-}
-
 async function passageOf(thread: ThreadLane, turn: Turn, message: PastMessage): Promise<Passage | undefined> {
-  const sender = await senderOf(thread, message);
+  const sender = await senderOf(thread.services, message);
   if (!sender) {
     turn.note(OUTSIDERS);
     return undefined;

@@ -3,6 +3,7 @@ import { originSchema, type Action } from '../runtime/action.js';
 import type { Mail } from '../runtime/mail.js';
 import { buttonRef } from '../runtime/panels.js';
 import { contentSchema } from '../slack/events/content.js';
+import { aboutSchema } from './request.js';
 
 const said = originSchema.extend({
   ts: z.string(),
@@ -27,6 +28,7 @@ export const threadEntry = z.discriminatedUnion('kind', [
     kind: z.literal('ask'),
     content: contentSchema,
     upTo: z.string().optional(),
+    about: aboutSchema.optional(),
     app: z.string().optional(),
     button: buttonRef.optional(),
   }),

@@ -1,7 +1,10 @@
 import type { Rule } from '../access/policy.js';
 import type { ArcRequest } from '../google/arc.js';
-import type { Content } from '../slack/events/content.js';
+import { Refused } from '../runtime/action.js';
+import { refusalOf } from '../slack/error.js';
+import { contentAbout, type Content } from '../slack/events/content.js';
 import { background } from './background.js';
+import { currentContent } from './current-words.js';
 import { excerpt, labelOf } from './quotes.js';
 import type { RequestKinds } from './request-kind.js';
 import type { MessageBody, OwnBody } from './request.js';
@@ -21,8 +24,24 @@ function quotesOf(thread: ThreadLane, content: Content): Promise<string[]> {
   );
 }
 
+/** Somebody else's message may have changed since it was picked. Undefined if it has been deleted. */
+async function contentNow(thread: ThreadLane, { content, about, upTo }: MessageBody): Promise<Content | undefined> {
+  if (!about || !upTo) return content;
+  try {
+    return contentAbout(await currentContent(thread, upTo), about.author, content.text);
+  } catch (error) {
+    if (error instanceof Refused) return undefined;
+    if (refusalOf(error)) return content;
+    throw error;
+  }
+}
+
 async function composeMessage(thread: ThreadLane, body: MessageBody, turn: Turn): Promise<ArcRequest | undefined> {
-  const { content } = body;
+  const content = await contentNow(thread, body);
+  if (!content) {
+    turn.note('The message that this is about has been deleted, so nothing was sent to Arc.');
+    return undefined;
+  }
   const [typed, heard] = await Promise.all([namedText(thread, content.text), background(thread, turn, body)]);
   const earlier = heard.text;
   const files = [...content.files, ...heard.files.filter(({ id }) => !content.files.some((own) => own.id === id))];

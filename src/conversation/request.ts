@@ -6,6 +6,9 @@ import { contentSchema } from '../slack/events/content.js';
 /** What a request asks for. Its kind says who handles it: the conversation itself, or a feature. */
 export type Body = { kind: string };
 
+/** Set if a request quotes the message `upTo`, which is then read again as it leaves. */
+export const aboutSchema = z.object({ author: z.string().optional() });
+
 export const ownBody = z.discriminatedUnion('kind', [
   /** `ts` is the person's own message, if there is one. `upTo` is the end of the discussion that it refers to. */
   z.object({
@@ -13,6 +16,7 @@ export const ownBody = z.discriminatedUnion('kind', [
     content: contentSchema,
     ts: z.string().optional(),
     upTo: z.string().optional(),
+    about: aboutSchema.optional(),
     button: buttonRef.optional(),
     /** Set if Arc has answered it without something that it names. Holds what only its background named, which is heard once. */
     again: z.array(z.string()).optional(),

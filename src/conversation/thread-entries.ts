@@ -77,11 +77,11 @@ async function routeOnce(thread: ThreadLane, said: EntryOf<'message' | 'edited'>
 
 async function routeAsk(
   thread: ThreadLane,
-  { content, upTo, app, button }: EntryOf<'ask'>,
+  { content, upTo, about, app, button }: EntryOf<'ask'>,
   visitor: Visitor,
 ): Promise<Action> {
   content.text = await withNames(thread, content.text);
-  const body: MessageBody = { kind: 'message', content, upTo, button };
+  const body: MessageBody = { kind: 'message', content, upTo, about, button };
   // A command's thread is new. The shortcut's may not be, whichever message it picked.
   const first = upTo || thread.record.lost ? await recall(thread, askedTs(body, visitor)) : undefined;
   return app ? asking(thread, body, visitor, app) : askingByLink(thread, body, visitor, first);

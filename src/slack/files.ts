@@ -4,6 +4,7 @@ import { request, type Dispatcher } from 'undici';
 import { parseFiles, type SlackFile } from './events/content.js';
 import type { SlackApi } from './api.js';
 import { asSlackError, refusalOf, SlackError } from './error.js';
+import { CANVAS } from './events/inline.js';
 import type { Place } from './place.js';
 
 /** The only hosts that are shown the token. On Enterprise Grid a download is redirected to the last. */
@@ -63,9 +64,11 @@ export class SlackFiles {
         signal,
       });
       // Without access Slack answers 200 with its login page. Only the size tells that from a real HTML file.
+      // A canvas is HTML of another size than Slack says, so its reader must look at it.
       const isHtml = String(headers['content-type']).startsWith('text/html');
       const hasOtherSize = !!headers['content-length'] && Number(headers['content-length']) !== file.size;
-      const isLogin = statusCode === 200 && isHtml && (file.mimetype !== 'text/html' || hasOtherSize);
+      const isLogin =
+        statusCode === 200 && isHtml && file.mimetype !== CANVAS && (file.mimetype !== 'text/html' || hasOtherSize);
       if (statusCode === 200 && !isLogin) return body;
       await body.dump();
       if (!headers.location)

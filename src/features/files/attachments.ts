@@ -7,7 +7,9 @@ import type { Turn } from '../../conversation/turn.js';
 import { GoogleError, hasStatus, needsSignIn } from '../../google/error.js';
 import { ownBucket } from '../../google/storage.js';
 import type { SlackFile } from '../../slack/events/content.js';
+import { CANVAS, LIST, LIST_ADVICE } from '../../slack/events/inline.js';
 import { housekeeping } from '../../studio/gate/gate.js';
+import { canvasAsSeen } from './canvas.js';
 import { needsRole, refusalClause } from './deliveries.js';
 import { fileName } from './names.js';
 import { FILES } from './spec.js';
@@ -43,6 +45,7 @@ class Skipped extends Error {}
 /** Text in a format that Arc does not list goes as .txt, with its own extension left in the name. */
 function storedAs({ id, name: given = id, mimetype }: SlackFile): { name: string; contentType: string } {
   const name = fileName(given);
+  if (mimetype === CANVAS) return { name: `${name}.html`, contentType: 'text/html' };
   const extension = extname(name).toLowerCase();
   const listed = LISTED[extension];
   if (listed) return { name: name.slice(0, -extension.length) + extension, contentType: listed };
@@ -50,8 +53,9 @@ function storedAs({ id, name: given = id, mimetype }: SlackFile): { name: string
   return { name: name + added, contentType };
 }
 
-async function readText(file: SlackFile, source: AsyncIterable<Buffer>): Promise<Readable> {
+async function readText(thread: Thread, file: SlackFile, source: AsyncIterable<Buffer>): Promise<Readable> {
   const bytes = await buffer(source);
+  if (file.mimetype === CANVAS) return Readable.from(await canvasAsSeen(thread, bytes));
   const isCalledText = !!LISTED[extname(file.name ?? '').toLowerCase()] || file.mimetype?.startsWith('text/');
   // A log that is full of control characters has no encoding to tell, and is still worth reading.
   const text = (await asUtf8(bytes)) ?? (isCalledText && bytes);
@@ -73,7 +77,7 @@ async function copy(thread: Thread, turn: Turn, file: SlackFile, bucket: string)
     }
   }
   try {
-    const bytes = TEXT.test(stored.contentType) ? await readText(file, capped()) : Readable.from(capped());
+    const bytes = TEXT.test(stored.contentType) ? await readText(thread, file, capped()) : Readable.from(capped());
     return await storage.upload(thread.link.app, bucket, { ...stored, bytes }, housekeeping(thread), turn.signal);
   } catch (error) {
     throw sizeBytes > MOST_BYTES ? new Skipped(TOO_LARGE) : error;
@@ -87,6 +91,7 @@ async function attach(thread: Thread, turn: Turn, given: SlackFile): Promise<str
   const { storage } = thread.google(turn.principal);
   const file = await files.complete(given, turn.signal);
   given.name ??= file.name;
+  if (file.mimetype === LIST) throw new Skipped(LIST_ADVICE);
   if (!file.url) throw new Skipped('Slack does not give the bot its content');
   if ((file.size ?? 0) > MOST_BYTES) throw new Skipped(TOO_LARGE);
   const buckets = storage.bucketsFor(thread.link.app);

@@ -4,12 +4,13 @@ import { threadApp } from '../../conversation/channel-app.js';
 import type { Desk } from '../../conversation/desk.js';
 import { deskLane, threadEntry } from '../../conversation/entries.js';
 import { defineFeature } from '../../conversation/feature.js';
-import { typedText } from '../../conversation/typed-text.js';
+import { asApp } from '../../conversation/sender.js';
+import { namedText } from '../../conversation/typed-text.js';
 import { HOUR_MS } from '../../process/timing.js';
 import { originSchema, type Answer } from '../../runtime/action.js';
 import { RecordKind } from '../../runtime/records.js';
 import { defineSpec } from '../../runtime/spec.js';
-import { contentSchema } from '../../slack/events/content.js';
+import { contentAbout, contentSchema } from '../../slack/events/content.js';
 import { INVITE, say, withTyped } from '../../ui/answers.js';
 import { context, escape, oneLine, plain, section } from '../../ui/blocks.js';
 import { modal, wordsInput } from '../../ui/forms.js';
@@ -22,6 +23,7 @@ const picked = originSchema.extend({
   root: z.string(),
   ts: z.string(),
   author: z.string().optional(),
+  appName: z.string().optional(),
   content: contentSchema,
 });
 const asked = originSchema.extend({ kind: z.literal('question'), draft: z.string(), text: z.string() });
@@ -50,7 +52,7 @@ async function openForm(desk: Desk, entry: z.output<typeof picked>): Promise<Ans
   }
   const reference = crypto.randomUUID();
   await DRAFTS.set(store.records, reference, entry, HOUR_MS);
-  const excerpt = typedText(desk, content.text) || content.files[0]?.name || 'This message';
+  const excerpt = (await namedText(desk, content.text)) || content.files[0]?.name || 'This message';
   const form = modal({ name: FORM, channel, reference }, 'Ask Arc about this', [
     section(plain(`“${oneLine(excerpt, 300)}”`)),
     wordsInput(0, 'Your question', false),
@@ -64,11 +66,17 @@ async function ask(desk: Desk, { user, channel, text, draft: id }: z.output<type
   const draft = await desk.persist(() => DRAFTS.get(desk.part(SHORTCUT).services.store.records, id));
   if (draft?.user !== user || draft.channel !== channel)
     return say(`That form was open for over an hour, so nothing was sent. Choose the shortcut again.`);
-  const { content: about, author } = draft;
-  const quotes = [...(about.text ? [{ author: author && `<@${author}>`, text: about.text }] : []), ...about.quotes];
+  const author = draft.author ? `<@${draft.author}>` : draft.appName && escape(asApp(draft.appName));
   // A form holds the text as typed, while requests hold it in Slack's encoding.
-  const content = { ...about, quotes, text: escape(text) };
-  return desk.handOver(draft.root, threadEntry, { kind: 'ask', user, channel, content, upTo: draft.ts });
+  const content = contentAbout(draft.content, author, escape(text));
+  return desk.handOver(draft.root, threadEntry, {
+    kind: 'ask',
+    user,
+    channel,
+    content,
+    upTo: draft.ts,
+    about: { author },
+  });
 }
 
 /** The message shortcut "Ask Arc about this". */

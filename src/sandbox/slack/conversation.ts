@@ -1,4 +1,5 @@
 import type { Delivery } from './delivery.js';
+import { withFileIds } from './documents.js';
 import { addFile } from './methods/files.js';
 import { endStream } from './methods/streams.js';
 import { fromTyped } from './mrkdwn.js';
@@ -27,17 +28,18 @@ export class Conversation {
     if (!place?.members.has(user) || place.archived) throw new Error(`${user} cannot write in ${channel}`);
     const parent = thread && mustFind(workspace, thread);
     const written = saying.mrkdwn ?? fromTyped(saying.text ?? '', workspace);
-    const text = saying.mentionByBotId ? written.replaceAll(`<@${BOT_USER}>`, `<@${BOT_ID}>`) : written;
+    const spelled = saying.mentionByBotId ? written.replaceAll(`<@${BOT_USER}>`, `<@${BOT_ID}>`) : written;
     const files = saying.files?.map(({ name, content, ...fields }) =>
       addFile(workspace, name, { ...fields, user, bytes: Buffer.from(content) }),
     );
+    const text = withFileIds(spelled, files);
     const withFiles = files?.length ? 'file_share' : undefined;
     const message = workspace.add({
       channel,
       threadTs: parent && (parent.threadTs ?? parent.ts),
       user,
       text,
-      blocks: saying.blocks ?? richTextOf(text),
+      blocks: saying.blocks ?? richTextOf(text, files),
       subtype: parent && saying.broadcast ? 'thread_broadcast' : withFiles,
       files: withFiles ? files : undefined,
       attachments: saying.attachments,
@@ -52,8 +54,8 @@ export class Conversation {
   edit(ref: MessageRef, typed: string): Promise<Ack[]> {
     const message = mustFind(this.workspace, ref);
     const before = { ...message };
-    const text = fromTyped(typed, this.workspace);
-    Object.assign(message, { text, blocks: richTextOf(text), editedTs: this.workspace.nextTs() });
+    const text = withFileIds(fromTyped(typed, this.workspace), message.files);
+    Object.assign(message, { text, blocks: richTextOf(text, message.files), editedTs: this.workspace.nextTs() });
     this.workspace.changed(message);
     return this.#send(this.#wrap([revisionEvent(this.workspace, before, message), ...this.#mention(message)]));
   }
@@ -76,6 +78,14 @@ export class Conversation {
     workspace.changed(message);
     message.envelopes = this.#wrap([...this.#mention(message), messageEvent(workspace, message)]);
     return { channel, ts: message.ts, acked: this.#send(message.envelopes) };
+  }
+
+  webhook(username: string, { text = '', channel = 'CGENERAL', attachments }: Saying): Said {
+    const { workspace } = this;
+    const post = { channel, user: 'BWEBHOOK', username, subtype: 'bot_message', text, blocks: [], attachments };
+    const message = workspace.add(post);
+    workspace.changed(message);
+    return { channel, ts: message.ts, acked: this.#send(this.#wrap([messageEvent(workspace, message)])) };
   }
 
   removeBot(id: string, by: string, withhold: boolean): Promise<Ack[]> {

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { optional } from './arguments.js';
+import { CANVAS } from './documents.js';
 import { RateLimits } from './rate-limits.js';
 import { Refusal } from './refusal.js';
 import { useResponseUrl } from './response-url.js';
@@ -117,7 +118,8 @@ export class FrontDoor {
     if (location) return { ...httpError(302), headers: { location } };
     const file = files.get(id);
     if (file?.stage !== 'complete') return httpError(404);
-    return { outcome: 'ok', status: 200, body: file.bytes, headers: { 'content-type': file.mimetype } };
+    const type = file.mimetype === CANVAS ? 'text/html' : file.mimetype;
+    return { outcome: 'ok', status: 200, body: file.bytes, headers: { 'content-type': type } };
   }
 }
 

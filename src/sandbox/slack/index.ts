@@ -13,6 +13,7 @@ import type * as T from './types.js';
 import { APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET, TEAM, Workspace } from './workspace.js';
 
 export { PASSING_ERRORS, PASSING_UPDATE_ERRORS } from './defaults.js';
+export { canvas, list } from './documents.js';
 export type * from './types.js';
 
 async function listen(server: Server): Promise<string> {
@@ -171,6 +172,11 @@ export class SlackSandbox {
   /** A notice from Slack itself, in a channel or a thread. */
   notice(text: string, place: string | T.MessageRef, from: 'USLACK' | 'USLACKBOT' = 'USLACK'): T.Said {
     return this.#conversation.notice(text, place, from);
+  }
+
+  /** An incoming webhook's post: a `bot_message` with a `username`, and no user or `bot_profile`. */
+  webhook(username: string, post: Pick<T.Saying, 'text' | 'channel' | 'attachments'>): T.Said {
+    return this.#conversation.webhook(username, post);
   }
 
   /** Sends `channel_left` or `group_left`, unless Slack is to `withhold` it. */

@@ -4,9 +4,13 @@ import type { Workspace } from './workspace.js';
 export const decode = (text: string): string =>
   text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 
+/** The few that the sandbox knows by name. Any other name is a workspace's own. */
+export const EMOJI: Record<string, string> = { tada: '🎉', thinking_face: '🤔', credit_card: '💳' };
+
 /** What Slack's composer makes of typed text. */
 export function fromTyped(typed: string, { people, userGroups }: Workspace): string {
-  const escaped = typed.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  const named = Object.entries(EMOJI).reduce((text, [name, face]) => text.replaceAll(face, `:${name}:`), typed);
+  const escaped = named.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
   const pieces = /```[^]*?```|`[^`\n]+`|(https?:\/\/(?:(?!&[lg]t;)\S)*[\w/=#])|(?<!\w)@(\w+(?:-\w+)*)/g;
   return escaped.replace(pieces, (whole, url?: string, name?: string) => {
     if (url) return `<${url}>`;

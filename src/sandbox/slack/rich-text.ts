@@ -1,5 +1,6 @@
-import { decode, tokenOf } from './mrkdwn.js';
-import type { Block } from './types.js';
+import { elementFor } from './documents.js';
+import { decode, EMOJI, tokenOf } from './mrkdwn.js';
+import type { Block, SlackFile } from './types.js';
 
 const STYLES: Record<string, string> = { '*': 'bold', _: 'italic', '~': 'strike' };
 const INLINE = /`([^`\n]+)`|<([^<>]+)>|(?<!\w)([*_~])(?=\S)([^\n]*?\S)\3(?!\w)|(?<!\w):([a-z+][\w+-]*):(?!\w)/g;
@@ -17,7 +18,7 @@ function leavesOf(source: string, style?: Record<string, boolean>): Block[] {
     if (code) leaves.push({ type: 'text', text: decode(code), style: { ...style, code: true } });
     else if (token) leaves.push({ ...tokenOf(token), style });
     else if (inner) leaves.push(...leavesOf(inner, { ...style, [STYLES[mark] ?? '']: true }));
-    else leaves.push({ type: 'emoji', name: emoji });
+    else leaves.push({ type: 'emoji', name: emoji, unicode: EMOJI[emoji ?? '']?.codePointAt(0)?.toString(16) });
   }
   plain(source.slice(from));
   return leaves;
@@ -57,12 +58,21 @@ function proseOf(source: string): Block[] {
   });
 }
 
+function withDocuments(node: Block, files: SlackFile[]): Block[] {
+  if (node.elements) return [{ ...node, elements: node.elements.flatMap((each) => withDocuments(each, files)) }];
+  if (node.type !== 'text' || typeof node.text !== 'string') return [node];
+  const pieces = node.text.split(new RegExp(`(${files.map(({ id }) => id).join('|')})`)).filter(Boolean);
+  return pieces.map((text) => elementFor(text, files) ?? { ...node, text });
+}
+
 /** The `rich_text` block that comes with a typed message. */
-export function richTextOf(source: string): Block[] {
+export function richTextOf(source: string, files: SlackFile[] = []): Block[] {
   const elements = source.split(/```\n?([^]*?)\n?```/).flatMap((piece, index): Block[] => {
     if (!piece) return [];
     if (index % 2 === 0) return proseOf(piece).filter((node) => node.elements?.length);
     return [{ type: 'rich_text_preformatted', elements: [{ type: 'text', text: decode(piece) }] }];
   });
-  return elements.length > 0 ? [{ type: 'rich_text', block_id: 'typed', elements }] : [];
+  const block = { type: 'rich_text', block_id: 'typed', elements };
+  if (elements.length === 0) return [];
+  return files.length > 0 ? withDocuments(block, files) : [block];
 }

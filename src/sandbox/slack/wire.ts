@@ -61,6 +61,7 @@ export function wireMessage(workspace: Workspace, message: Message, how: { metad
     streaming_state: streaming ? 'in_progress' : undefined,
     ...(replies.length > 0 && { reply_count: replies.length, latest_reply: replies.at(-1)?.ts }),
     ...(message.tool && { bot_id: message.tool, app_id: 'ATOOL' }),
+    ...(message.username && { user: undefined, username: message.username, bot_id: 'BWEBHOOK' }),
     ...(message.subtype === 'tombstone' && { hidden: true }),
     ...(fromBot && (message.user === BOT_USER ? { bot_id: BOT_ID, app_id: APP } : { bot_id: `B${message.user}` })),
   };

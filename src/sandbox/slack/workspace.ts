@@ -33,6 +33,8 @@ export interface Message extends T.MessageRef {
   onlyFor?: string;
   /** The `bot_id` of a tool that posted with the person's token. */
   tool?: string;
+  /** The name that a webhook gave its post. Slack then names no user. */
+  username?: string;
   files?: StoredFile[];
   attachments?: unknown;
   metadata?: T.Json;

@@ -13,6 +13,8 @@ const nodeSchema = z.looseObject({
   url: optionalText,
   alt_text: optionalText,
   name: optionalText,
+  file_id: optionalText,
+  skin_tone: z.int().optional().catch(undefined),
   range: optionalText,
   fallback: optionalText,
   user_id: optionalText,
@@ -95,7 +97,11 @@ function leafText(node: BlockNode, skipped: string[]): string | undefined {
     case 'broadcast':
       return node.range && `<!${node.range}>`;
     case 'emoji':
-      return node.name && `:${node.name}:`;
+      return node.name && `:${node.name}:${node.skin_tone ? `:skin-tone-${node.skin_tone}:` : ''}`;
+    case 'canvas':
+    case 'list_record':
+    case 'file':
+      return node.file_id && escape(node.file_id);
     case 'date':
       return `<!date^${Number(node.timestamp)}^{date}|${escape(node.fallback ?? '')}>`;
     case 'image':

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { optionalText } from './block-text.js';
+import { CANVAS, inlineOf, LIST } from './inline.js';
 import { quotedContent } from './quoted-content.js';
 
 const slackFile = z.object({
@@ -30,6 +31,7 @@ export function textContent(text: string): Content {
 const file = z.object({
   id: z.string(),
   name: optionalText,
+  title: optionalText,
   mimetype: optionalText,
   size: z.number().optional().catch(undefined),
   url_private: optionalText,
@@ -39,8 +41,10 @@ const file = z.object({
 export function parseFiles(files: unknown[]): SlackFile[] {
   const parsed = files.flatMap((each) => file.safeParse(each).data ?? []);
   const unique = new Map(parsed.map((each) => [each.id, each]));
-  return [...unique.values()].map(({ url_private, url_private_download, ...rest }) => ({
+  return [...unique.values()].map(({ url_private, url_private_download, title, ...rest }) => ({
     ...rest,
+    // Slack shows these two under their titles.
+    name: ([CANVAS, LIST].includes(rest.mimetype ?? '') && title) || rest.name,
     url: url_private_download ?? url_private,
   }));
 }
@@ -52,6 +56,16 @@ export function contentOf(message: {
   attachments?: unknown;
   blocks?: unknown;
 }): Content {
-  const { quotes, files, skipped } = quotedContent(message);
-  return { text: message.text ?? '', files: parseFiles([...(message.files ?? []), ...files]), quotes, skipped };
+  const quoted = quotedContent(message);
+  const files = parseFiles([...(message.files ?? []), ...quoted.files]);
+  const { asSeen, skipped } = inlineOf([message.blocks, message.attachments], files);
+  const quotes = quoted.quotes.map((quote) => ({ ...quote, text: asSeen(quote.text) }));
+  return { text: asSeen(message.text ?? ''), files, quotes, skipped: [...quoted.skipped, ...skipped] };
+}
+
+/** A question about a message that is not its asker's. Both `question` and `author` are in Slack's encoding. */
+export function contentAbout(about: Content, author: string | undefined, question: string): Content {
+  // An app often says everything in its blocks or attachments.
+  const quotes: Content['quotes'] = [...(about.text ? [{ text: about.text }] : []), ...about.quotes];
+  return { ...about, quotes: quotes.map((quote) => ({ ...quote, author: quote.author ?? author })), text: question };
 }

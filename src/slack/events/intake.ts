@@ -53,6 +53,7 @@ export type Incoming =
       root: string;
       ts: string;
       author?: string;
+      appName?: string;
       content: Content;
     })
   | (ByPerson & { kind: 'tab'; tab: string })

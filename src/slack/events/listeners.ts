@@ -1,6 +1,7 @@
 import type { App, BlockAction, EnvelopedEvent, MessageShortcut, ViewOutput } from '@slack/bolt';
 import type { SlackEvent } from '@slack/types';
 import { z } from 'zod';
+import { appNameOf } from './app-name.js';
 import { contentOf } from './content.js';
 import type { FormAnswer, Incoming, IncomingMessage, Intake } from './intake.js';
 
@@ -113,6 +114,7 @@ export function listen(app: App, intake: Intake): void {
         root: typeof message.thread_ts === 'string' ? message.thread_ts : ts,
         ts,
         author: message.bot_id ? undefined : message.user,
+        appName: message.bot_id ? appNameOf(message) : undefined,
         content: contentOf(message),
       }),
   );

@@ -21,6 +21,7 @@ const attachmentSchema = z.object({
   author_id: optionalText,
   author_name: optionalText,
   author_subname: optionalText,
+  username: optionalText,
   service_name: optionalText,
   pretext: optionalText,
   title: optionalText,
@@ -120,6 +121,6 @@ function attachmentText(attachment: Attachment, isMessage: boolean, skipped: str
 }
 
 function authorOf(attachment: Attachment): string | undefined {
-  const name = attachment.author_name || attachment.author_subname || attachment.service_name;
+  const name = attachment.author_name || attachment.author_subname || attachment.username || attachment.service_name;
   return name ? escape(name) : attachment.author_id && `<@${attachment.author_id}>`;
 }
