@@ -46,7 +46,7 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   const { content, ts } = said;
   const isAtTop = ts === thread.root;
   const word = wordIn(thread, content);
-  if (word === STOP_WORD) thread.record.talk.stoppedTs[visitor.id] = ts;
+  if (word === STOP_WORD) thread.record.talk.stoppedTs[visitor.id] = said.editedTs ?? ts;
   // A stop that has something to stop does not wait for Slack.
   const isPressing = word === STOP_WORD && (isAnythingAfoot(thread) || thread.arrivals.beforeUrgent().length > 0);
   const first = isPressing ? undefined : await recall(thread, ts, { mayGoOn: word !== STOP_WORD });

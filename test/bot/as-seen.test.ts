@@ -41,6 +41,8 @@ describe('people, groups, channels and dates have their names', () => {
   test('in the note of a command', async () => {
     const w = await team();
     await w.slack.command('/arc freeze until @Member is back');
+    const offer = await w.told('UEDITOR', 'until @Member is back');
+    await w.slack.click(offer, offer.buttons[0].label);
     await expect.poll(() => w.slack.history().at(0)?.text).toContain('until @Member is back');
     expect(w.slack.pings).toEqual([]);
   });
@@ -61,8 +63,8 @@ describe('a canvas', () => {
     await w.finished(w.slack.say({ text: '@Arc follow Refund rules please', files }));
     expect(w.sent()).toEqual(['follow “Refund rules” please']);
     const [uri] = w.callsTo('streamChatAiAssistant')[0].body.attachedGcsUris;
-    expect(uri).toMatch(/\/Refund rules\.html$/);
-    expect(String(w.google.storage.read(uri)?.bytes)).toContain('Ask <a>@Member</a> first');
+    expect(uri).toMatch(/Refund rules\.html$/);
+    expect(String(w.google.storage.get(uri)?.bytes)).toContain('Ask <a>@Member</a> first');
   });
 
   test('is not mistaken for Slack’s login page, nor that for it', async () => {

@@ -138,6 +138,20 @@ describe('a waiting message', () => {
     expect(await allSent(w, thread)).toEqual(['slow']);
   });
 
+  test('that an edit brings back is covered by a Stop which overtakes that edit', async () => {
+    const { w, thread, waiting } = await busy();
+    const message = await waiting('is this safe?');
+    await w.slack.edit(message, 'cc @Member');
+    await w.told('UEDITOR', 'withdrawn');
+    const lookUp = gate();
+    w.slack.onCall((call) => (call.args.user === 'UOTHER' ? lookUp.opened.then(() => undefined) : undefined));
+    await w.slack.edit(message, '@Arc is this safe, @Colleague?');
+    await w.slack.click(await w.offering(thread, 'Stop'), 'Stop');
+    await w.shown(thread, 'Dropped 1 waiting request');
+    lookUp.open();
+    expect(await allSent(w, thread)).toEqual(['slow']);
+  });
+
   test('keeps its latest form when Slack delivers its edits late or twice', async () => {
     const { w, thread, end, waiting } = await busy();
     const message = await waiting('one');

@@ -141,6 +141,29 @@ test('a waiting message follows its edits and its deletion', async () => {
   expect(said(w)).toEqual(['hello', 'help']);
 });
 
+test('a message that was too long is heard once it is shortened', async () => {
+  const w = await team();
+  const { thread } = await chat(w, 'hello');
+  await w.offering(thread, 'Restart');
+  const message = w.slack.say({ text: 'long '.repeat(700), thread });
+  await w.told('UEDITOR', 'takes 3000 characters');
+  await w.slack.edit(message, 'short');
+  await expect.poll(() => said(w)).toEqual(['hello', 'short']);
+});
+
+test('Hand to Arc passes on the caller’s messages as they read now', async () => {
+  const w = await team();
+  const { thread, press } = await chat(w, 'hello');
+  const [edited, deleted] = ['card 4711', 'PIN 4711'].map((text) => w.slack.say({ text, thread }));
+  await expect.poll(() => w.audit('test-chat')).toHaveLength(3);
+  await w.slack.edit(edited, 'my card');
+  await w.slack.delete(deleted);
+  await expect.poll(() => w.slack.replies(thread).at(-1)?.buttons.length).toBeGreaterThan(0);
+  await press('Hand to Arc');
+  await expect.poll(() => w.sent()[0]).toMatch(/after the agent heard it\) my card.*has been deleted/s);
+  expect(w.sent()[0]).not.toMatch(/Caller:.*4711/);
+});
+
 test('a chat stops at 50 turns', async () => {
   const w = await team();
   const { thread } = await chat(w, 'hello');

@@ -34,6 +34,22 @@ test('a waiting request holds up nobody else, and is not passed to Arc as their 
   expect(w.google.turns.map(({ request }) => request.caller)).toEqual([EDITOR, MEMBER]);
 });
 
+test('it follows its edits, and the word on its end forgets it once it is deleted', async () => {
+  const w = await personal();
+  const thread = w.ask('frist');
+  await w.told('UEDITOR', 'Your request waits');
+  await w.slack.edit(thread, '@Arc first');
+  await w.signIn();
+  await w.finished(thread);
+  expect(w.sent()).toEqual(['first']);
+
+  const late = await personal({ timing: { signInWaitMs: 200 } });
+  const secret = late.ask('secret');
+  await late.shown(secret, '“secret” from Editor');
+  await late.slack.delete(secret);
+  await late.shown(secret, 'a deleted message from Editor');
+});
+
 test('it is dropped with a word when its time is up, and by Stop', async () => {
   const late = await personal({ timing: { signInWaitMs: 200 } });
   await late.shown(late.ask('too late'), /did not come within an hour: “too late” from Editor/);

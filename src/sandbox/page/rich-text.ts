@@ -4,12 +4,6 @@ import type { Block } from '../slack/types.js';
 const STYLES: Record<string, string> = { '*': 'bold', _: 'italic', '~': 'strike' };
 const MARKED = /`([^`\n]+)`|<([^<>]+)>|(?<!\w):([a-z][\w+-]*|\+1|-1):|(?<!\w)([*_~])(?=\S)([^\n]*?\S)\4(?!\w)/;
 
-/** A time is drawn in the reader's zone, where the sandbox, which has no reader, gives its fallback. */
-function leafOf(token: string): Block {
-  const [, seconds, format] = /^!date\^(\d+)\^([^^|]+)/.exec(token) ?? [];
-  return format ? { type: 'date', timestamp: Number(seconds), format: decode(format) } : tokenOf(token);
-}
-
 function leavesOf(source: string, style: Record<string, boolean> = {}): Block[] {
   const leaves: Block[] = [];
   let rest = source;
@@ -20,7 +14,7 @@ function leavesOf(source: string, style: Record<string, boolean> = {}): Block[] 
     if (!match) break;
     const [whole, code, token, emoji, mark = '', inner = ''] = match;
     if (code) leaves.push({ type: 'text', text: decode(code), style: { ...style, code: true } });
-    else if (token) leaves.push({ ...leafOf(token), style });
+    else if (token) leaves.push({ ...tokenOf(token), style });
     else if (emoji) leaves.push({ type: 'emoji', name: emoji });
     else leaves.push(...leavesOf(inner, { ...style, [STYLES[mark] ?? '']: true }));
     rest = rest.slice(before.length + whole.length);

@@ -40,7 +40,9 @@ export function tokenOf(token: string): Block {
   if (target.startsWith('@')) return { type: 'user', user_id: target.slice(1) };
   if (target.startsWith('#')) return { type: 'channel', channel_id: target.slice(1) };
   if (target.startsWith('!subteam^')) return { type: 'usergroup', usergroup_id: target.split('^')[1] };
-  if (target.startsWith('!date^')) return { type: 'text', text: decode(label ?? '') };
+  const [, seconds, format] = /^!date\^(\d+)\^([^^]+)/.exec(target) ?? [];
+  if (format)
+    return { type: 'date', timestamp: Number(seconds), format: decode(format), fallback: decode(label ?? '') };
   if (target.startsWith('!')) return { type: 'broadcast', range: target.slice(1) };
   return { type: 'link', url: decode(target), text: label && decode(label) };
 }
