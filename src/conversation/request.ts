@@ -61,7 +61,7 @@ export type Request = z.output<typeof causeSchema> & {
   marked?: boolean;
   id?: string;
   takenFrom?: TakenFrom;
-  /** What has happened to its message while its turn ran. If `edited`, its body has words that Arc has not had. */
+  /** What has happened to its message while it ran. If `edited`, its body has other words than those that left. */
   revised?: 'edited' | 'withdrawn';
 };
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Refused, type Action, type Answer } from '../runtime/action.js';
 import type { AnyEntry } from '../runtime/entries.js';
 import type { Content } from '../slack/events/content.js';
@@ -68,11 +69,10 @@ function withdraw(thread: ThreadLane, isMeant: (request: Holder) => boolean): vo
   const { turn } = thread;
   withdrawUnsent(thread, isMeant);
   dropHeld(thread, (body) => isMeant({ body }));
-  if (turn && isMeant(turn.request)) {
-    // One that is already closing cannot be stopped, and must not offer these words again.
-    turn.request.revised = 'withdrawn';
-    turn.stop({ cause: { kind: 'withdrawn' }, dropped: [] });
-  }
+  // It may be too late to stop it, and then it must not keep or offer these words.
+  const { request } = thread.record.current ?? {};
+  if (request && isMeant(request)) request.revised = 'withdrawn';
+  if (turn && isMeant(turn.request)) turn.stop({ cause: { kind: 'withdrawn' }, dropped: [] });
   if (!turn) for (const job of leaving(thread).filter(isMeant)) thread.dropped(job);
 }
 
@@ -105,13 +105,14 @@ function reword(thread: ThreadLane, ts: string, content: Content): boolean {
   return true;
 }
 
-/** Arc has the earlier words. What the turn leaves behind, such as a Retry or a card, gets the new ones. */
-function rewordRunning({ turn }: ThreadLane, ts: string, content: Content): void {
-  const message = turn && turn.delivery !== 'unsent' ? messageOf(turn.request) : undefined;
-  if (!turn || message?.ts !== ts) return;
-  if (message.content.text !== content.text) turn.request.revised ??= 'edited';
-  const body = { ...message, content };
-  turn.request.body = body;
+/** The earlier words have left. What their request leaves behind, such as a Retry or a card, gets the new ones. */
+function rewordRunning(thread: ThreadLane, ts: string, content: Content): void {
+  const { request } = thread.record.current ?? {};
+  if (!request || thread.typedAt(request) !== ts || leaving(thread).includes(request)) return;
+  const body = thread.kindOf(request.body).typed?.edited(thread, request.body, content);
+  if (isDeepStrictEqual(body, request.body)) return;
+  request.revised ??= body ? 'edited' : 'withdrawn';
+  request.body = body ?? request.body;
 }
 
 /** Returns whether another edit can bring it back. */

@@ -154,11 +154,18 @@ test('a message that was too long is heard once it is shortened', async () => {
 test('Hand to Arc passes on the caller’s messages as they read now', async () => {
   const w = await team();
   const { thread, press } = await chat(w, 'hello');
+  const held = gate();
+  await w.offering(thread, 'Restart');
+  w.google.fault = ({ method }) =>
+    method === 'runSession' && said(w).length === 3 ? held.opened.then(() => undefined) : undefined;
   const [edited, deleted] = ['card 4711', 'PIN 4711'].map((text) => w.slack.say({ text, thread }));
-  await expect.poll(() => w.audit('test-chat')).toHaveLength(3);
+  await expect.poll(() => said(w)).toHaveLength(3);
   await w.slack.edit(edited, 'my card');
   await w.slack.delete(deleted);
-  await expect.poll(() => w.slack.replies(thread).at(-1)?.buttons.length).toBeGreaterThan(0);
+  held.open();
+  await expect
+    .poll(() => w.slack.replies(thread).map(({ buttons }) => buttons.length > 0))
+    .toEqual([false, false, true]);
   await press('Hand to Arc');
   await expect.poll(() => w.sent()[0]).toMatch(/after the agent heard it\) my card.*has been deleted/s);
   expect(w.sent()[0]).not.toMatch(/Caller:.*4711/);

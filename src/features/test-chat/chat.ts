@@ -5,6 +5,7 @@ import { revisionOf } from '../../conversation/revisions.js';
 import type { Thread } from '../../conversation/thread.js';
 import { authorOf, Refused, type Cause } from '../../runtime/action.js';
 import { say } from '../../ui/answers.js';
+import { revisedLine } from './revised.js';
 import { newSessionId, speak, stopperOf } from './speak.js';
 import {
   isUnderWay,
@@ -56,7 +57,9 @@ function expiryIn({ turns }: Session, attempt: Attempt): Exchange['expiry'] {
   return status === 'NOT_FOUND' || status === 'FAILED_PRECONDITION' ? 'refused' : undefined;
 }
 
-function conclude(thread: Thread, chat: Chat, panel: Exchange, { text, ts }: Saying, attempt: Attempt): void {
+function conclude(thread: Thread, chat: Chat, panel: Exchange, { body, revised }: Request, attempt: Attempt): void {
+  const { text, ts } = body as Saying;
+  const caller = revised ? revisedLine(revised === 'edited' ? text : undefined) : text;
   const expiry = expiryIn(chat.session, attempt);
   if (expiry === 'refused') chat.session = newSession();
   // Google began afresh under the same id, and so has lost the variables.
@@ -69,7 +72,7 @@ function conclude(thread: Thread, chat: Chat, panel: Exchange, { text, ts }: Say
     if (attempt.state === 'answered') {
       attempt.closing ??= session.turns >= MOST_TURNS ? { kind: 'full' } : undefined;
       session.closing = attempt.closing;
-      session.lines.push({ caller: text, ts, answer: attempt });
+      session.lines.push({ caller, ts, answer: attempt });
       chat.hasNewVariables = !!expiry;
     }
   }
@@ -106,7 +109,7 @@ export async function runMessage(thread: Thread, message: Saying, request: Reque
   if (!chat || (known && !isUnderWay(known.attempt))) return;
   if (known?.attempt.state === 'sent') {
     thread.audit({ kind: 'test-chat', user: request.by.id, outcome: 'doubtful' });
-    return conclude(thread, chat, known, message, { state: 'doubtful' });
+    return conclude(thread, chat, known, request, { state: 'doubtful' });
   }
   const closing = chat.session.closing ?? (chat.session.turns >= MOST_TURNS ? { kind: 'full' } : undefined);
   if (closing)
@@ -135,7 +138,7 @@ export async function runMessage(thread: Thread, message: Saying, request: Reque
   });
   if (isEdited() && panel.attempt.state === 'waiting') return runMessage(thread, request.body as Saying, request);
   if (mayBeOutdated(attempt)) panel.again = { text: message.text, ts: message.ts, author: authorOf(request) };
-  return conclude(thread, chat, panel, message, attempt);
+  return conclude(thread, chat, panel, request, attempt);
 }
 
 export function awaitedAnswers(thread: Thread): Stoppable[] {
