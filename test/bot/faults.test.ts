@@ -209,7 +209,7 @@ test.each([
   await w.shown(thread, 'One.');
   breakIt(w);
   open();
-  await expect.poll(() => w.logs.some((line) => line.message === 'cannot write here')).toBe(true);
+  await expect.poll(() => w.logs.some((line) => line.message === 'a write to Slack failed')).toBe(true);
   expect((await w.get('/readyz')).status).toBe(ready);
   mend(w);
   w.slack.say({ text: 'next', thread });

@@ -52,6 +52,6 @@ test('doctor checks that the bot is in each home', async () => {
   const lines: string[] = [];
   await runDoctor(w.env, undefined, (line) => lines.push(line));
   expect(lines.join('\n')).toMatch(
-    /home channel of dev, CGENERAL, has the bot in it.*CNOBOT, .*correct home in arc\.yml/s,
+    /home channel of dev, #general, has the bot in it.*#nobot, .*correct home in arc\.yml/s,
   );
 });

@@ -41,7 +41,7 @@ test('a reply that a revoked token cut short is finished with the next token', a
   w.slack.revokeToken();
   open();
   await expect.poll(() => w.audit('request').length).toBe(1);
-  await expect.poll(() => w.logs.some((line) => line.message === 'cannot write here')).toBe(true);
+  await expect.poll(() => w.logs.some((line) => line.message === 'a write to Slack failed')).toBe(true);
   await w.stop();
   w.slack.restoreToken();
   await w.start();

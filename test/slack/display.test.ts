@@ -23,7 +23,6 @@ async function stage(timing = {}) {
   const api = new SlackApi(client, budget, { ...TIMING, retryMs: 1, recheckMs: 1, ...timing }, new Metrics(), log);
   const chat = new Chat(api, await identify(client), dispatcher, false);
   const thread = slack.say({ text: 'question' });
-  const unreachable: string[] = [];
   const archive = new Map<string, Posting>();
   const open = (postings: Record<string, Posting> = {}) => ({
     postings,
@@ -42,18 +41,18 @@ async function stage(timing = {}) {
         }),
         askRepair: async () => {},
         spawn: (_, task) => void task().catch(() => {}),
-        unreachable: (code) => unreachable.push(code),
+        unshowable: () => undefined,
       },
       { save: async () => {}, saveProgress: async () => {} },
     ),
   });
   const note = (text: string) => ({ type: 'note', id: `${thread.ts}/${text}`, text });
   const shown = () => slack.replies(thread).map(({ text }) => text);
-  return { slack, api, chat, thread, unreachable, open, note, shown, signal: life.signal };
+  return { slack, api, chat, thread, open, note, shown, signal: life.signal };
 }
 
 test('a thread that the bot is shut out of keeps its panels at no cost, and a later process mends it', async () => {
-  const { slack, unreachable, open, note, shown } = await stage();
+  const { slack, open, note, shown } = await stage();
   const { display, postings } = open();
   const [first, second] = [note('first'), note('second')];
   display.show(first);
@@ -66,7 +65,6 @@ test('a thread that the bot is shut out of keeps its panels at no cost, and a la
   display.show(second);
   await display.written(second);
   expect([display.shutOut, display.refusal(first)]).toEqual(['not_in_channel', 'not_in_channel']);
-  expect(unreachable).toHaveLength(2);
 
   const later = open(structuredClone(postings)).display;
   later.resume();
@@ -101,7 +99,7 @@ test('a panel that fails for longer than the longest outage waits, and is not dr
 });
 
 test('nothing more is posted to a deleted thread', async () => {
-  const { slack, thread, unreachable, open, note } = await stage();
+  const { slack, thread, open, note } = await stage();
   const { display } = open();
   void slack.delete(thread);
   const [first, second] = [note('first'), note('second')];
@@ -110,7 +108,7 @@ test('nothing more is posted to a deleted thread', async () => {
   display.mend();
   display.show(second);
   await display.written(second);
-  expect([unreachable, display.refusal(second)]).toEqual([['thread_not_found'], 'thread_not_found']);
+  expect(display.refusal(second)).toBe('thread_not_found');
   expect([slack.history(), slack.callsTo('chat.postMessage').length]).toEqual([[], 1]);
 });
 

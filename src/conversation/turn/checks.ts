@@ -12,7 +12,7 @@ import type { RunningTurn } from './running-turn.js';
 export function ensureVisible({ thread, request, reply }: RunningTurn): void {
   const refusal = thread.panels.display.refusal(reply);
   if (!refusal) return;
-  const why = cannotPost('Your request was not sent.', thread.place.channel, refusal);
+  const why = cannotPost('Your request was not sent to Arc.', thread.place.channel, refusal);
   // Outside the thread, which may be the very thing that is locked. Whoever deleted their question needs no telling.
   if (refusal !== THREAD_GONE) thread.whisperSoon({ ...thread.audienceOf(request), isInThread: false }, why);
   throw new OwnFailure('CANNOT_POST');
