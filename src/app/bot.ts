@@ -5,7 +5,7 @@ import { Policy } from '../access/policy.js';
 import { register } from '../conversation/registry.js';
 import { startJournals } from '../features/history/index.js';
 import { FEATURES } from '../features/index.js';
-import { askToSignIn, callbackRoute, checkStillHere } from '../features/sign-in/index.js';
+import { callbackRoute, checkStillHere, signInHelp } from '../features/sign-in/index.js';
 import { GoogleAccounts } from '../google/accounts.js';
 import { connectGoogle, sharedCredentials } from '../google/connect.js';
 import { CredentialCheck, verdictOf, type Verdict } from '../google/credential-check.js';
@@ -120,7 +120,7 @@ async function start(
     files: new SlackFiles(api, config.SLACK_BOT_TOKEN, config.SLACK_API_URL, network.pooled),
     directory,
     google,
-    askToSignIn: (user, grant) => askToSignIn(services, user, grant),
+    signIn: signInHelp(() => services),
     audit: createAudit(log),
     metrics,
     log,

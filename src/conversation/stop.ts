@@ -1,6 +1,7 @@
 import type { Actor } from '../access/policy.js';
 import { answering, handsIn, type Action, type Answer, type Visitor } from '../runtime/action.js';
 import type { Arrival } from '../runtime/arrivals.js';
+import { takeAwaited } from '../runtime/awaited.js';
 import { addresseeOf } from '../slack/events/addressee.js';
 import type { Content } from '../slack/events/content.js';
 import { isDm } from '../slack/place.js';
@@ -28,8 +29,19 @@ interface Scope {
   ownOnly?: boolean;
 }
 
+function awaitedWork(thread: ThreadLane): Stoppable[] {
+  return (thread.record.awaited ?? []).map(({ id, by: owner }) => ({
+    panelId: id,
+    owner,
+    stop(by) {
+      if (takeAwaited(thread, (each) => each.by.id === owner.id))
+        thread.notice(`⏹ ${by.name} withdrew what waited for ${owner.name}’s sign-in.`);
+    },
+  }));
+}
+
 function workIn(thread: ThreadLane): Stoppable[] {
-  return [...thread.ongoing.flatMap(({ work = [] }) => work), ...heldWork(thread)];
+  return [...thread.ongoing.flatMap(({ work = [] }) => work), ...heldWork(thread), ...awaitedWork(thread)];
 }
 
 function outlasting(thread: ThreadLane): NonNullable<Ongoing['outlastsStop']>[] {

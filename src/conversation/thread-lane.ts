@@ -143,6 +143,10 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return isSpokenIn || memory.seen > 0 || kept.length > 0 || super.hasReplies;
   }
 
+  protected override isSeenBy(user: string): boolean {
+    return this.record.askers.includes(user);
+  }
+
   override doubtSlack(): void {
     this.record.published.doubt = true;
   }

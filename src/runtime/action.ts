@@ -13,6 +13,8 @@ export const originSchema = z.object({
   responseUrl: z.string().optional(),
   /** When the bot first had it. `Mail` fills this in. */
   receivedAt: z.number().optional(),
+  /** Set if it comes again after its person's sign-in: see awaited.ts. */
+  resumes: z.string().optional(),
 });
 export type Origin = z.output<typeof originSchema>;
 
@@ -68,6 +70,12 @@ export interface Action {
   anyApp?: boolean;
   /** It sends stored words of this person's. They must be allowed too, and become the `author` of the visitor's cause. */
   author?: Actor;
+  /**
+   * Any action that meets a missing sign-in gets its person the link, and is taken again once they are back. `needed` has
+   * that checked first, for one that calls Google only later or would make do without. `confirms` does too, for the press
+   * that confirms a write: that one is never taken again.
+   */
+  account?: 'needed' | 'confirms';
   /** A last check, which may wait and may throw. A Stop that comes meanwhile still covers the action. */
   check?(): Promise<unknown>;
   /** If Google refuses a call, the router explains why. This sentence stands before that. */

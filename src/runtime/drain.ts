@@ -30,7 +30,7 @@ async function withForm<L extends Lane>(
 ): Promise<Answer> {
   const { forms } = lane.services.chat;
   const { triggerId, receivedAt = Date.now() } = entry;
-  if (!triggerId || kind.from === 'bot' || !(await kind.opensForm?.(lane, entry))) return handle();
+  if (!triggerId || entry.resumes || kind.from === 'bot' || !(await kind.opensForm?.(lane, entry))) return handle();
   forms.expect(triggerId, receivedAt, lane.signal);
   const answer = await handle().catch((error: unknown) => {
     forms.forget(triggerId);

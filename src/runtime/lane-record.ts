@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { postedSchema, type Posting } from '../slack/writers/posting.js';
 import type { Panel } from '../slack/writers/view.js';
+import { awaitedSchema, type Awaited } from './awaited.js';
 import { copiesSchema } from './copies.js';
 import { letterSchema, type Letter } from './outbox.js';
 import { RecordKind } from './records.js';
@@ -16,6 +17,8 @@ export interface LaneRecord {
   postings: Record<string, Posting>;
   copies: z.output<typeof copiesSchema>;
   outbox: Letter[];
+  /** Commands and presses that wait for their person's sign-in. */
+  awaited?: Awaited[];
   /** The latest writes to Google that may have left, by their ids. Only the gate reads and changes this. */
   sent: string[];
   /** Each feature's state, by the feature's name. */
@@ -52,6 +55,7 @@ export function laneStorage<Own extends object>(
     postings: z.record(z.string(), posting).default({}),
     copies: copiesSchema.default({}),
     outbox: z.array(letterSchema).default([]),
+    awaited: z.array(awaitedSchema).optional(),
     sent: z.array(z.string()).default([]),
     parts: z.object(Object.fromEntries(states)).default({}),
     replacedAt: z.number().optional(),

@@ -4,6 +4,7 @@ import type { AuditRecord } from '../access/audit.js';
 import type { Actor } from '../access/policy.js';
 import type { GoogleClients, Principal, Urgency } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
+import { DAY_MS } from '../process/timing.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import type { Audience } from '../slack/audience.js';
 import type { Message } from '../slack/message.js';
@@ -13,6 +14,7 @@ import type { Panel } from '../slack/writers/view.js';
 import type { Lease } from '../store/store.js';
 import type { AppLabel } from '../ui/app-label.js';
 import { Arrivals } from './arrivals.js';
+import { awaitedChores } from './awaited.js';
 import type { AppInUse, Chore, Copies, Envelope, LaneContext } from './context.js';
 import { plainName } from './damage.js';
 import { LanePanels } from './lane-panels.js';
@@ -95,12 +97,17 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
     this.panels = new LanePanels(this, opening.storage.archive, opening.panelKinds);
   }
 
+  /** Once something has awaited a sign-in here, the record is kept, or its end would not be stored. */
+  get #lifeMs(): number {
+    return Math.max(this.#habits.lifeMs(this), this.record.awaited ? this.services.timing.signInWaitMs + DAY_MS : 0);
+  }
+
   appInUse(): Promise<AppInUse> {
     return this.#habits.appInUse?.(this) ?? Promise.resolve({ app: this.id, of: 'channel' });
   }
 
   chores(): Chore[] {
-    return [...(this.#habits.chores?.(this) ?? []), ...outboxChores(this)];
+    return [...(this.#habits.chores?.(this) ?? []), ...awaitedChores(this), ...outboxChores(this)];
   }
 
   keeps(panelId: string): boolean {
@@ -111,7 +118,7 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
     await this.#habits.recover?.(this, loss);
     if (loss !== 'record') return;
     this.record.owesRecovery = undefined;
-    if (this.#habits.lifeMs(this) > 0) await this.save();
+    if (this.#lifeMs > 0) await this.save();
     else await this.persist(() => this.#storage.records.delete(this.lease.records, this.name));
   }
 
@@ -123,7 +130,7 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
 
   /** For whatever must outlast a crash. On a lane that stores nothing, it would be lost or done twice. */
   ensureStored(what: string): void {
-    if (this.#habits.lifeMs(this) === 0) throw new Error(`${what} needs a stored record, and ${this.name} has none`);
+    if (this.#lifeMs === 0) throw new Error(`${what} needs a stored record, and ${this.name} has none`);
   }
 
   /** The person, if the work that runs here is theirs. They need no look-up to stop it. */
@@ -246,7 +253,7 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
     this.#nextSave ??= this.#saving.then(async () => {
       await setImmediate();
       this.#nextSave = undefined;
-      const lifeMs = this.#habits.lifeMs(this);
+      const lifeMs = this.#lifeMs;
       if (lifeMs > 0)
         await this.persist(() => this.#storage.records.set(this.lease.records, this.name, this.record, lifeMs));
     });
@@ -268,7 +275,12 @@ export class Lane<R extends LaneRecord = LaneRecord> implements LaneContext {
 
   /** Has the lane woken when this person signs in. Resolves to false if they already have. */
   park(user: string): Promise<boolean> {
-    return this.persist(() => park(this.services, this.name, user));
+    return this.persist(() => park(this.services, this.name, user, this.isSeenBy(user) ? this.place : undefined));
+  }
+
+  /** Whether the person has asked in this lane's own place, so that a DM may link to it. */
+  protected isSeenBy(_user: string): boolean {
+    return false;
   }
 
   pause(attempt: number, signal = this.signal): Promise<void> {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SESSION_LIFE_MS } from '../process/timing.js';
+import type { Place } from '../slack/place.js';
 import { commonEntry } from './entries.js';
 import { BoardKind, putListing } from './records.js';
 import type { Services } from './services.js';
@@ -13,10 +14,10 @@ const MOST_LANES = 10_000;
 const PARKED = new BoardKind('parked', z.object({}), SESSION_LIFE_MS, { reads: () => ({}), news: false });
 
 /** Resolves to false if the person has signed in meanwhile, in which case nothing would wake the lane. */
-export async function park(services: Services, lane: string, user: string): Promise<boolean> {
+export async function park(services: Services, lane: string, user: string, about?: Place): Promise<boolean> {
   await putListing(services.store, lane, PARKED.listing(user, {}));
   const standing = await services.google.grants?.standing(user);
-  if (standing?.state === 'ended') await services.askToSignIn(user, standing.grant);
+  if (standing?.state === 'ended') await services.signIn.ask(user, standing.grant, about);
   return standing?.state !== 'active';
 }
 

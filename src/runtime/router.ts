@@ -1,6 +1,6 @@
 import type { Actor, Admitted, Rule } from '../access/policy.js';
 import { UNKNOWN_APP } from '../access/rules.js';
-import { GoogleError } from '../google/error.js';
+import { GoogleError, needsSignIn } from '../google/error.js';
 import { within } from '../process/wait.js';
 import type { Audience } from '../slack/audience.js';
 import { appRemoved, BOT_ERROR, say } from '../ui/answers.js';
@@ -8,9 +8,11 @@ import { explainError, OwnFailure } from '../ui/failure.js';
 import { Refused, type Action, type Answer, type Origin, type Visitor } from './action.js';
 import { senderOf } from './answer.js';
 import { Discarded, type Arrival } from './arrivals.js';
+import { awaitSignIn, takeAwaited } from './awaited.js';
 import type { AnyEntry, AnyEntryKind } from './entries.js';
 import type { Lane } from './lane.js';
 import { denialMessage, standingOf, type Denial } from './look-up.js';
+import { ensureSignedIn } from './signed-in.js';
 
 // The one place that decides whether a person's action runs. It checks the person, the place and the app. Whatever
 // the action then sends to Google passes the gate as well.
@@ -97,10 +99,23 @@ async function explaining<T>(
     return await work();
   } catch (error) {
     lane.signal.throwIfAborted();
-    if (!(error instanceof GoogleError || error instanceof OwnFailure)) throw error;
+    if (needsSignIn(error) || !(error instanceof GoogleError || error instanceof OwnFailure)) throw error;
     if (error instanceof GoogleError) lane.log.warn({ err: error, app }, 'Google refused a call for an action');
     throw new Refused(say([error instanceof GoogleError && lead, explainError(error, app)].filter(Boolean).join(' ')));
   }
+}
+
+async function askToSignIn(
+  lane: Lane,
+  { entry, signal }: Arrival,
+  person: Actor,
+  why: 'waits' | 'confirms',
+): Promise<Answer> {
+  const offer = await lane.services.signIn.offer(person.id, why, lane.name);
+  await lane.arrivals.calm();
+  signal.throwIfAborted();
+  if (why === 'waits') awaitSignIn(lane, person, entry);
+  return offer;
 }
 
 type FromPerson<L> = Extract<AnyEntryKind<L>, { from: 'person' }>;
@@ -114,20 +129,28 @@ async function carryOut<L extends Lane>(lane: L, kind: FromPerson<L>, arrival: A
   const { app: own, of } = await (kind.appInUse?.(lane, entry) ?? lane.appInUse());
   const owner = isUrgent ? lane.ownerNamed(entry.user) : undefined;
   const visitor = await (owner ? admitOwner(lane, entry, own, owner) : admit(lane, entry, own, isNowhere, signal));
-  const action = await explaining(lane, own, undefined, () => kind.route(lane, entry, visitor));
-  const { app = own, may, anyApp, author, ifRefused } = action;
-  // An unknown app has no rules to be refused by.
-  if (!anyApp && app === UNKNOWN_APP) throw new Refused(appRemoved(app, of));
-  permit(lane, entry, app === own ? visitor : await admit(lane, entry, app, isNowhere, signal), may, anyApp);
-  if (!anyApp) ensureApp(lane, entry, app, app === own ? of : 'thread');
-  if (author && author.id !== visitor.id) await admitAuthor(lane, visitor, author, action, app, signal);
-  if (action.check) await explaining(lane, app, ifRefused, () => action.check?.());
-  if (!isUrgent) {
-    await lane.arrivals.calm();
-    signal.throwIfAborted();
-    lane.arrivals.remove(arrival);
+  let action: Action | undefined;
+  try {
+    action = await explaining(lane, own, undefined, () => kind.route(lane, entry, visitor));
+    const { app = own, may, anyApp, author, account, ifRefused } = action;
+    // An unknown app has no rules to be refused by.
+    if (!anyApp && app === UNKNOWN_APP) throw new Refused(appRemoved(app, of));
+    permit(lane, entry, app === own ? visitor : await admit(lane, entry, app, isNowhere, signal), may, anyApp);
+    if (!anyApp) ensureApp(lane, entry, app, app === own ? of : 'thread');
+    if (author && author.id !== visitor.id) await admitAuthor(lane, visitor, author, action, app, signal);
+    if (account) await ensureSignedIn(lane, visitor.cause);
+    if (action.check) await explaining(lane, app, ifRefused, () => action?.check?.());
+    if (!isUrgent) {
+      await lane.arrivals.calm();
+      signal.throwIfAborted();
+      lane.arrivals.remove(arrival);
+    }
+    return await explaining(lane, app, ifRefused, () => action?.run());
+  } catch (error) {
+    if (!needsSignIn(error)) throw error;
+    if (error.user !== visitor.id) return say(explainError(error, own));
+    return askToSignIn(lane, arrival, visitor, action?.account === 'confirms' ? 'confirms' : 'waits');
   }
-  return explaining(lane, app, ifRefused, () => action.run());
 }
 
 /** Turns whatever ends an entry's handling into what its sender is told. */
@@ -148,8 +171,14 @@ export function route<L extends Lane>(lane: L, kind: AnyEntryKind<L>, arrival: A
   const entry: AnyEntry = arrival.entry;
   return answerOf(lane, arrival, async () => {
     if (kind.from === 'bot') return kind.apply(lane, entry);
-    if (kind.hears && !(await kind.hears(lane, entry))) return undefined;
+    const isHeard = entry.resumes
+      ? lane.record.awaited?.some(({ id }) => id === entry.resumes)
+      : !kind.hears || (await kind.hears(lane, entry));
+    if (!isHeard) return undefined;
     const handle = (): Promise<Answer> => answerOf(lane, arrival, () => carryOut(lane, kind, arrival));
-    return kind.during ? kind.during(lane, entry, handle) : handle();
+    const answer = await (kind.during ? kind.during(lane, entry, handle) : handle());
+    // Only now, so that a crash before this has it handled afresh.
+    takeAwaited(lane, ({ id }) => id === entry.resumes);
+    return answer;
   });
 }

@@ -1,5 +1,5 @@
 import type { Audit } from '../access/audit.js';
-import type { Policy } from '../access/policy.js';
+import type { Actor, Policy } from '../access/policy.js';
 import type { GoogleAccounts } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
 import type { Metrics } from '../process/metrics.js';
@@ -7,6 +7,8 @@ import type { Timing } from '../process/timing.js';
 import type { Chat } from '../slack/chat.js';
 import type { SlackDirectory } from '../slack/directory.js';
 import type { SlackFiles } from '../slack/files.js';
+import type { Message } from '../slack/message.js';
+import type { Place } from '../slack/place.js';
 import type { Store } from '../store/store.js';
 import type { Admission } from './admission.js';
 import type { Mail } from './mail.js';
@@ -23,6 +25,16 @@ export interface Settings {
   readsPerMinute: number;
 }
 
+/** For work that meets somebody who is not signed in to Google. */
+export interface SignInHelp {
+  /** Has a person told, once, that work of theirs is parked because this grant has ended. `about` is its thread. */
+  ask(user: string, grant: string, about?: Place): Promise<void>;
+  /** The answer with their link. `asker` is the lane that gives it. */
+  offer(user: string, why: 'waits' | 'confirms', asker: string): Promise<Message>;
+  /** Throws `SignInNeeded` until they are back. False if they have said stop since, or the same wish has gone on already. */
+  mayGoOn(awaited: { id: string; by: Actor; since: number; wish: string }): Promise<boolean>;
+}
+
 /** What a process has one of. A feature gets only those that it names. */
 export interface Services {
   settings: Settings;
@@ -35,8 +47,7 @@ export interface Services {
   files: SlackFiles;
   directory: SlackDirectory;
   google: GoogleAccounts;
-  /** Has a person told, once, that work of theirs is parked because this grant has ended. */
-  askToSignIn(user: string, grant: string): Promise<void>;
+  signIn: SignInHelp;
   audit: Audit;
   metrics: Metrics;
   log: Log;

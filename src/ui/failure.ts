@@ -32,6 +32,7 @@ const ownReason = z.enum([
   'ASKER_SIGNED_OUT',
   'DECIDER_SIGNED_OUT',
   'OTHERS_SESSION',
+  'MOVED',
   'UNDO_IN_THE_WAY',
   'FROZEN',
   'NOT_SECOND_PERSON',
@@ -185,6 +186,8 @@ function ownAdvice(reason: OwnReason, app: string): string {
       return 'This decision was not sent, because the Google sign-in of the person who made it has ended. Another editor can decide, or they can after signing in.';
     case 'OTHERS_SESSION':
       return 'Not sent: Google does not let this person go on in a session that somebody else began. They can ask in a new thread, which gets a session of its own.';
+    case 'MOVED':
+      return 'A colleague began this thread’s session first, and Google keeps it to them. So the request that waited is answered in a new thread in this channel.';
     case 'FROZEN':
       return 'The app is frozen.';
     case 'NOT_ALLOWED':

@@ -1,22 +1,13 @@
 import type { Rule } from '../../access/policy.js';
 import type { Principal } from '../../google/principal.js';
-import { Refused, type Action, type Answer, type Cause, type Visitor } from '../../runtime/action.js';
+import type { Action, Answer, Visitor } from '../../runtime/action.js';
 import type { ButtonRef } from '../../runtime/panels.js';
-import { reach, servicesOf, type App } from '../../studio/app.js';
+import { reach, type App } from '../../studio/app.js';
 import type { Terms } from '../../studio/gate/check.js';
 import { ensureAllowed } from '../../studio/gate/gate.js';
 import { say } from '../../ui/answers.js';
 import type { Thread } from '../thread.js';
 import { unfinished, WRITES, type ConfirmedWrite, type WritePanel } from './write.js';
-
-/** A write goes under the account of whoever presses, so they hear of a missing sign-in before others hear of a failure. */
-export async function ensureSignedIn(thread: Thread, { principal }: Cause): Promise<void> {
-  if (principal === 'shared' || (await thread.persist(() => servicesOf(thread).google.people.emailOf(principal))))
-    return;
-  throw new Refused(
-    say('This goes under your own Google account, and you are not signed in. Type /arc login, and then press again.'),
-  );
-}
 
 /** Who may take a step towards a write. The gate is asked at once, so that nobody confirms what could not leave. */
 export function towards(
@@ -31,9 +22,8 @@ export function towards(
 }
 
 /** The same for the press that confirms it. */
-export function confirming(thread: Thread, may: Rule, visitor: Visitor, terms?: Terms): Pick<Action, 'may' | 'check'> {
-  const { check } = towards(thread, { may }, visitor, terms);
-  return { may, check: () => ensureSignedIn(thread, visitor.cause).then(check) };
+export function confirming(thread: Thread, may: Rule, visitor: Visitor, terms?: Terms): Omit<Action, 'run'> {
+  return { ...towards(thread, { may }, visitor, terms), account: 'confirms' };
 }
 
 export function showPreview<Plan>(

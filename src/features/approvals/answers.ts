@@ -1,6 +1,6 @@
 import type { Rule } from '../../access/policy.js';
 import { bars } from '../../access/two-editors.js';
-import { towards } from '../../conversation/confirmed/preview.js';
+import { confirming } from '../../conversation/confirmed/preview.js';
 import { threadPanel } from '../../conversation/feature.js';
 import { showForm } from '../../conversation/form.js';
 import { askForApproval, onlyAsker } from '../../conversation/sharing/ask.js';
@@ -116,7 +116,7 @@ function deciding(verb: 'approved' | 'declined'): Handler {
     ...(isYes &&
       guardsAction(panel) &&
       panel.status.state === 'open' &&
-      towards(thread, { may: 'decide' }, visitor, { effect: offersRelease(panel) ? 'deploy' : 'change' })),
+      confirming(thread, 'decide', visitor, { effect: offersRelease(panel) ? 'deploy' : 'change' })),
   });
 }
 

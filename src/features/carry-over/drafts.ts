@@ -1,5 +1,5 @@
 import type { Principal } from '../../google/accounts.js';
-import { GoogleError } from '../../google/error.js';
+import { GoogleError, needsSignIn } from '../../google/error.js';
 import { DRAFT } from '../../google/studio.js';
 import { Refused } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
@@ -41,7 +41,7 @@ export async function readOrRefuse(lane: LaneContext, app: string, principal: Pr
   try {
     return await readStage(lane, app, principal);
   } catch (error) {
-    if (lane.signal.aborted || !(error instanceof GoogleError)) throw error;
+    if (lane.signal.aborted || needsSignIn(error) || !(error instanceof GoogleError)) throw error;
     lane.log.warn({ err: error, app }, 'a draft could not be read for a comparison');
     const { label } = lane.labelOf(app, principal);
     throw new Refused(say(`The draft of ${label} could not be read. ${explainError(error, app)}`));

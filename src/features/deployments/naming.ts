@@ -5,6 +5,7 @@ import { lastSegment } from '../../google/names.js';
 import type { Deployment } from '../../google/studio.js';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
+import { ensureSignedIn } from '../../runtime/signed-in.js';
 import { optional, reach } from '../../studio/app.js';
 import { readDeployments } from '../../studio/deployments/seen.js';
 import { oneLine } from '../../ui/blocks.js';
@@ -69,6 +70,7 @@ async function isDeploymentOf(
 ): Promise<boolean | undefined> {
   const app = reach(lane, name, cause.principal);
   if (bars.appPerson || !app.settings.apps.includes(name)) return false;
+  await ensureSignedIn(lane, cause);
   const all = await optional(app, 'the deployments', readDeployments(app));
   return all && matchingDeployments(all, wanted).length > 0;
 }

@@ -1,5 +1,4 @@
 import type { Rule } from '../../access/policy.js';
-import { ensureSignedIn } from '../../conversation/confirmed/preview.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Action, Answer, Cause, Visitor } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
@@ -30,7 +29,7 @@ export function evaluating(thread: Thread, request: Request, { cause }: Visitor)
     plan.evaluating = { id: crypto.randomUUID(), cause };
     return show(thread, request);
   }
-  return { may: ruleFor(cause), check: () => ensureSignedIn(thread, cause), run };
+  return { may: ruleFor(cause), account: 'needed', run };
 }
 
 async function start(thread: Thread, request: Request, { id, cause }: NonNullable<Plan['evaluating']>): Promise<void> {

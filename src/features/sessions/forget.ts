@@ -80,11 +80,13 @@ export const forgetKind = threadPanel({
   render,
   isOpen: ({ status }) => ['open', 'waiting', 'running'].includes(status.kind),
   buttons: {
-    confirm: (thread, prompt, { visitor }) =>
-      whileOpen(thread, prompt, () => {
+    confirm: (thread, prompt, { visitor }) => ({
+      account: 'confirms',
+      ...whileOpen(thread, prompt, () => {
         setStatus(thread, prompt.id, { kind: thread.isBusy ? 'waiting' : 'running' });
         thread.part(SESSIONS).enqueue({ kind: 'forget', promptId: prompt.id }, visitor.cause);
       }),
+    }),
     cancel: (thread, prompt, { visitor }) =>
       whileOpen(thread, prompt, () => setStatus(thread, prompt.id, { kind: 'kept', by: visitor.cause.by })),
   },

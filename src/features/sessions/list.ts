@@ -1,6 +1,7 @@
 import { THREADS, type ThreadCard } from '../../conversation/boards.js';
 import { SESSION_PREFIX } from '../../conversation/thread-lane.js';
 import { threadRow } from '../../conversation/thread-row.js';
+import { needsSignIn } from '../../google/error.js';
 import { lastSegment } from '../../google/names.js';
 import { titleOf, type Outline } from '../../google/session.js';
 import type { Visitor } from '../../runtime/action.js';
@@ -55,6 +56,7 @@ export async function sessionsOf(lane: LaneContext, visitor: Visitor): Promise<{
   try {
     if (visitor.isEditor || principal !== 'shared') rows.push(...(await consoleRows(lane, app, own, visitor)));
   } catch (error) {
+    if (needsSignIn(error)) throw error;
     gap = `The sessions from outside Slack could not be listed. ${explainError(error, app)}`;
   }
   return { rows: rows.toSorted((a, b) => (b.at ?? 0) - (a.at ?? 0)), gap };

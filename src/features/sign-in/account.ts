@@ -2,11 +2,12 @@ import type { KnownBlock } from '@slack/types';
 import { refreshOpenHome } from '../../conversation/home-entry.js';
 import type { Grants } from '../../google/sign-in/grants.js';
 import type { LaneContext } from '../../runtime/context.js';
+import type { Place } from '../../slack/place.js';
 import { say, sayBlocks } from '../../ui/answers.js';
 import { markup, plain, section, type Message } from '../../ui/blocks.js';
 import { finishSignIn, queryIn } from './finish.js';
 import { isFirstToAsk, offerLink } from './link.js';
-import { sendToDesk, SIGN_IN, type SignInServices } from './spec.js';
+import { SIGN_IN, type SignInServices } from './spec.js';
 import {
   NOT_AN_ADDRESS,
   offerBlocks,
@@ -19,13 +20,16 @@ import {
 
 // What a person sees of their own sign-in, and does about it.
 
-/** Where they stand and, unless they are signed in, a link. `why` says what waits for it. */
-export async function invitation(lane: LaneContext, grants: Grants, person: string, why = ''): Promise<Message> {
-  const { services } = lane.part(SIGN_IN);
+/** Where they stand and, unless they are signed in, a link. `asker` is the lane that asks, and `why` what waits for it. */
+export async function invitation(
+  services: SignInServices,
+  grants: Grants,
+  { person, asker, why = '' }: { person: string; asker: string; why?: string },
+): Promise<Message> {
   await services.google.recheck(person);
   const standing = await grants.standing(person);
   if (standing.state === 'active') return sayBlocks(standingSentence(standing), signedInBlocks(standing));
-  if (standing.state === 'ended') await isFirstToAsk(services, standing.grant, lane.name);
+  if (standing.state === 'ended') await isFirstToAsk(services, standing.grant, asker);
   return offerMessage(`${standingSentence(standing)} ${why}`.trim(), await offerLink(services, grants, person));
 }
 
@@ -66,18 +70,17 @@ export async function checkStillHere(services: SignInServices, person: string): 
   if (profile?.isDeactivated) await signOutDeactivated(services, person);
 }
 
-/** It waits a moment, because a request that met the same end asks in its own thread, which is the better place. */
-export function askToSignIn({ mail, timing }: SignInServices, person: string, grant: string): Promise<void> {
-  return sendToDesk(mail, `ended-${grant}`, { kind: 'grantEnded', person, grant }, timing.recheckMs);
-}
-
 /** However much work is parked, its person gets one message. */
-export async function tellOfEnding(lane: LaneContext, person: string, grant: string): Promise<void> {
+export async function tellOfEnding(
+  lane: LaneContext,
+  { person, grant, about }: { person: string; grant: string; about?: Place },
+): Promise<void> {
   const { services } = lane.part(SIGN_IN);
   const { grants } = services.google;
   const standing = await grants?.standing(person);
   if (!grants || standing?.state !== 'ended' || standing.grant !== grant) return;
   if (!(await isFirstToAsk(services, grant, lane.name))) return;
   const why = 'What the bot was following for you waits, and goes on when you sign in again.';
-  await services.chat.dm(person, await invitation(lane, grants, person, why), lane.signal);
+  const link = await invitation(services, grants, { person, asker: lane.name, why });
+  await lane.whisper({ channel: '', ...about, user: person, actedAt: undefined }, link);
 }

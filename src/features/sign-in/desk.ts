@@ -22,6 +22,10 @@ function withGrants(desk: Desk, run: (grants: Grants) => Promise<Answer>): Answe
   return grants ? run(grants) : NO_SIGN_IN;
 }
 
+function linkFor(desk: Desk, grants: Grants, person: string): Promise<Answer> {
+  return invitation(desk.part(SIGN_IN).services, grants, { person, asker: desk.name });
+}
+
 function ownAction(desk: Desk, run: (grants: Grants) => Promise<Answer>): Action {
   return { may: 'use', anyApp: true, run: () => withGrants(desk, run) };
 }
@@ -46,7 +50,7 @@ export const deskEntries: EntryKinds<Desk, Declared<typeof SIGN_IN, 'deskEntry'>
         const { services } = desk.part(SIGN_IN);
         const { verb, user, channel, triggerId } = entry;
         if (verb === 'logout') return logOut(services, grants, user);
-        if (verb === 'relink') return channel ? invitation(desk, grants, user) : refreshHome(services.mail, user);
+        if (verb === 'relink') return channel ? linkFor(desk, grants, user) : refreshHome(services.mail, user);
         if (await services.chat.forms.open(triggerId, pasteForm(channel), desk.signal)) return undefined;
         return say('The form could not be opened in time. Press the button again, or type /arc login and the address.');
       }),
@@ -72,7 +76,7 @@ export const deskEntries: EntryKinds<Desk, Declared<typeof SIGN_IN, 'deskEntry'>
     from: 'bot',
     apply: (desk, { person }) => desk.persist(() => signOutDeactivated(desk.part(SIGN_IN).services, person)),
   },
-  grantEnded: { from: 'bot', apply: (desk, { person, grant }) => tellOfEnding(desk, person, grant) },
+  grantEnded: { from: 'bot', apply: tellOfEnding },
 };
 
 export const commands: Command[] = [
@@ -84,7 +88,7 @@ export const commands: Command[] = [
     isPersonal: true,
     fits: (_, { argument }) => !argument || !!queryIn(argument),
     run: (desk, { visitor: { id }, argument }) =>
-      withGrants(desk, (grants) => (argument ? takePasted(desk, grants, id, argument) : invitation(desk, grants, id))),
+      withGrants(desk, (grants) => (argument ? takePasted(desk, grants, id, argument) : linkFor(desk, grants, id))),
   },
   {
     word: 'logout',

@@ -3,12 +3,13 @@ import { hasActed } from '../../conversation/fold/state.js';
 import { commands, deskEntries, receive } from './desk.js';
 import { noteHolder, noteLending, sessionRefused } from './holder.js';
 import { cancelLater, lateCancel } from './late-cancel.js';
-import { offerOwnSession, ownSessionKind } from './own-session.js';
+import { movingChores, offerOwnSession, ownSessionKind } from './own-session.js';
 import { SIGN_IN } from './spec.js';
 import { giveUpAnswers, screen, waitAfter, waitingChores, waitingStatus } from './waiting.js';
 
-export { accountParts, askToSignIn, checkStillHere } from './account.js';
+export { accountParts, checkStillHere } from './account.js';
 export { callbackRoute } from './callback.js';
+export { signInHelp } from './help.js';
 export { signInStore } from './records.js';
 
 /** ARC_IDENTITY=personal: everybody signs in to Google, and works under their own account. */
@@ -32,7 +33,7 @@ export const signIn = defineFeature(SIGN_IN, {
       cancelLater(thread, turn, end);
     },
     takesOver: (thread, turn, failure) => waitAfter(thread, turn, failure) ?? offerOwnSession(thread, turn, failure),
-    chores: waitingChores,
+    chores: (thread) => [...waitingChores(thread), ...movingChores(thread)],
     ongoing: (thread) => [{ status: waitingStatus(thread) }],
   },
 });

@@ -29,16 +29,33 @@ const ownSession = z.object({
 });
 export type OwnSession = z.output<typeof ownSession>;
 
+const ownThread = originSchema.extend({
+  kind: z.literal('ownSession'),
+  app: z.string(),
+  /** The address of the thread that it leaves. */
+  from: z.string(),
+  content: contentSchema,
+  /** Further requests, which follow the first. */
+  rest: z.array(contentSchema).optional(),
+  /** The bot has moved them, and not their author. */
+  isUnasked: z.boolean().optional(),
+});
+export type OwnThread = z.output<typeof ownThread>;
+
 const deskEntry = z.discriminatedUnion('kind', [
   /** A button of this feature. None belongs to a panel: each is about whoever presses it. */
   originSchema.extend({ kind: z.literal('signInButton'), verb: z.string(), triggerId: z.string() }),
   originSchema.extend({ kind: z.literal('pastedAddress'), address: z.string() }),
-  /** `from` is the address of the thread that it leaves. */
-  originSchema.extend({ kind: z.literal('ownSession'), app: z.string(), from: z.string(), content: contentSchema }),
+  ownThread,
   z.object({ kind: z.literal('signedIn'), person: z.string() }),
   z.object({ kind: z.literal('deactivated'), person: z.string() }),
   /** Some work is parked, because Google has ended this grant. */
-  z.object({ kind: z.literal('grantEnded'), person: z.string(), grant: z.string() }),
+  z.object({
+    kind: z.literal('grantEnded'),
+    person: z.string(),
+    grant: z.string(),
+    about: z.object({ channel: z.string(), root: z.string().optional() }).optional(),
+  }),
 ]);
 type DeskEntry = z.output<typeof deskEntry>;
 
@@ -48,6 +65,8 @@ export const SIGN_IN = defineSpec({
   state: z.object({
     waiting: z.array(waiting).default([]),
     prompts: z.array(prompt).default([]),
+    /** The ids of requests that are aside, on their way to a thread of their own. */
+    moving: z.array(z.string()).default([]),
     /** Whose credential began the thread's session. */
     holder: principalSchema.optional(),
   }),

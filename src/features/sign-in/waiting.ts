@@ -112,7 +112,7 @@ async function givePrompt(thread: Thread, due: Prompt): Promise<void> {
   const { grants } = services.google;
   const { person, why, channel, at } = due;
   if (grants && (await grants.standing(person)).state !== 'active') {
-    const message = await invitation(thread, grants, person, WHY[why]);
+    const message = await invitation(services, grants, { person, asker: thread.name, why: WHY[why] });
     await thread.whisper(thread.audienceOf({ by: { id: person }, channel, at }), message).catch((error: unknown) => {
       if (!refusalOf(error)) throw error;
       thread.log.warn({ err: error, user: person }, 'a sign-in link could not be given');

@@ -59,7 +59,7 @@ function trying(thread: Thread, from: ButtonRef, sentence: string, visitor: Visi
       others: [],
     });
   }
-  return { may: ruleFor(visitor.app), run };
+  return { may: ruleFor(visitor.app), account: 'needed', run };
 }
 
 export function tryIt(thread: Thread, from: string, answers: FormAnswer[], visitor: Visitor): Action {
@@ -81,7 +81,7 @@ export function tryAgain(thread: Thread, trial: Trial, { visitor }: Press): Acti
     if (!canAskAgain(trial)) return STALE;
     return update(trial, { cause: visitor.cause, draft: { state: 'waiting' }, repeats: (trial.repeats ?? 0) + 1 });
   }
-  return { may: ruleFor(visitor.app), author: authorOf(trial.cause), run };
+  return { may: ruleFor(visitor.app), author: authorOf(trial.cause), account: 'needed', run };
 }
 
 export function markCompared(thread: Thread, trial: Trial, { index }: Use): void {

@@ -17,7 +17,10 @@ export function noteStop({ records }: Store, user: string): Promise<void> {
   return LAST_STOPS.set(records, user, Date.now(), 26 * HOUR_MS);
 }
 
-export async function whoStoppedSince({ records }: Store, cause: Cause): Promise<Actor | undefined> {
+export async function whoStoppedSince(
+  { records }: Store,
+  cause: Pick<Cause, 'by' | 'author' | 'at'>,
+): Promise<Actor | undefined> {
   const people = handsIn(cause);
   const times = await Promise.all(people.map(({ id }) => LAST_STOPS.get(records, id)));
   // One in the future is from before the clock was set back.
