@@ -74,7 +74,7 @@ describe('where Google lets people share a session', () => {
     const w = await personal({ signedIn: ['UMEMBER'], google: { script: changing } });
     const thread = w.ask('be brief', 'UMEMBER');
     await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
-    await w.signIn('UEDITOR', linkIn(await w.told('UEDITOR', 'The card is still open')));
+    await w.signIn('UEDITOR', linkIn(await w.told('UEDITOR', 'Sign in, then press again')));
     await w.slack.click(await w.offering(thread, 'Approve'), 'Approve');
     await w.shown(thread, 'Done.');
     expect(senders(w)).toEqual([MEMBER, EDITOR]);
@@ -137,7 +137,7 @@ test.each([
       await w.slack.click(copy(), 'Approve');
     }
     await approveCopy();
-    const prompt = await w.told('UEDITOR', 'The card is still open');
+    const prompt = await w.told('UEDITOR', 'Sign in, then press again');
     expect(prompt.channel).toBe('CAPPROVALS');
     await w.signIn('UEDITOR', linkIn(prompt));
     await approveCopy();

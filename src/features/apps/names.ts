@@ -6,7 +6,6 @@ import type { Principal } from '../../google/accounts.js';
 import { lastSegment, parseApp } from '../../google/names.js';
 import { Refused } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
-import { ensureSignedIn } from '../../runtime/signed-in.js';
 import { say } from '../../ui/answers.js';
 import { bareName, isQuestion, named } from '../../ui/normalise.js';
 import { APPS } from './spec.js';
@@ -39,8 +38,6 @@ export async function namesAnApp(lane: LaneContext, call: Call): Promise<boolean
   if (!call.argument) return true;
   const { length } = isQuestion(call.typed) ? [] : await matchingApps(lane, call);
   if (length > 1) throw new Refused(SHARED_NAME);
-  // Only Google knows an app's display name.
-  if (length === 0) await ensureSignedIn(lane, call.visitor.cause);
   return length === 1;
 }
 

@@ -29,7 +29,8 @@ function wasOvertaken(thread: Thread, request: Request): boolean {
 export function offerOwnSession(thread: Thread, { request }: Turn, failure: Failure): Failure | undefined {
   if (!hasReason(failure, 'OTHERS_SESSION')) return undefined;
   if (wasOvertaken(thread, request)) {
-    const rest = thread.withdraw((each) => thread.queue.includes(each) && wasOvertaken(thread, each));
+    const rest = thread.queue.filter((each) => wasOvertaken(thread, each));
+    thread.withdraw((each) => rest.includes(each));
     const { moving } = thread.part(SIGN_IN).state;
     for (const each of [request, ...rest]) moving.push(thread.stepAside({ ...each, id: undefined }));
     return { source: 'bot', reason: 'MOVED' };
@@ -75,7 +76,8 @@ async function leave(thread: Thread, offer: OwnSession, { id: user, cause }: Vis
 async function move(thread: Thread): Promise<void> {
   const { state, services } = thread.part(SIGN_IN);
   const entryFor = await departure(thread);
-  const requests = thread.withdraw(({ id }) => !!id && state.moving.includes(id));
+  const requests = thread.aside.filter(({ id }) => !!id && state.moving.includes(id));
+  thread.withdraw((each) => requests.includes(each));
   const [first, ...rest] = requests.flatMap((request) => messageOf(request)?.content ?? []);
   const desk = deskLane(services.mail, thread.place.channel, crypto.randomUUID());
   if (first)
