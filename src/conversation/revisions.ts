@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refused, type Action, type Answer } from '../runtime/action.js';
+import { takeAwaited } from '../runtime/awaited.js';
 import type { AnyEntry } from '../runtime/entries.js';
 import type { Content } from '../slack/events/content.js';
 import { say } from '../ui/answers.js';
@@ -81,6 +82,7 @@ export function applyDeletion(thread: ThreadLane, { ts, isGone }: EntryOf<'delet
   const isThreadGone = isGone && ts === thread.root;
   supersede(thread, ts);
   noteRevised(thread, ts);
+  takeAwaited(thread, ({ entry }) => isThreadGone || entry.ts === ts);
   // A question from `/arc` has the thread's first message for its own.
   withdraw(thread, (request) => {
     const message = messageOf(request);
@@ -146,6 +148,8 @@ export async function hearsEdit(thread: ThreadLane, edit: EntryOf<'edited'>): Pr
   const { talk } = thread.record;
   const { ts, content, editedTs = ts } = edit;
   if (isOutdated(thread, edit)) return false;
+  // A command that waits for a sign-in gives way to whatever it has become.
+  if (takeAwaited(thread, ({ entry }) => entry.ts === ts)) noteFate(thread, ts, 'open');
   if (talk.addressed.includes(ts)) content.text = await withNames(thread, content.text);
   const copies = unsentCopies(thread, ts);
   const isSent = copies.length > 0 ? copies.some((copy) => isRepeat(thread, copy)) : talk.fates[ts] !== 'open';
@@ -172,13 +176,17 @@ export async function hearsMessage(thread: ThreadLane, said: Said): Promise<bool
  * Has a message take effect once. One that waits keeps its place if it is still a request, and otherwise gives way to
  * whatever it has become. One that is refused for what it says can be corrected.
  */
-export function once(thread: ThreadLane, { kind, ts, content }: EntryOf<'message' | 'edited'>, action: Heard): Action {
+export function once(
+  thread: ThreadLane,
+  { kind, ts, content, resumes }: EntryOf<'message' | 'edited'>,
+  action: Heard,
+): Action {
   async function run(): Promise<Answer> {
     const { talk } = thread.record;
     if (unsentCopies(thread, ts).length > 0) {
       if (action.passesOn) return void reword(thread, ts, content);
       if (!takeBack(thread, ts) && action.staysOpen) return undefined;
-    } else if (kind === 'edited' && talk.addressed.includes(ts) && talk.fates[ts] !== 'open') {
+    } else if (kind === 'edited' && !resumes && talk.addressed.includes(ts) && talk.fates[ts] !== 'open') {
       // It waited when the edit came, and Stop has dropped it since.
       return undefined;
     }

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { answersTo } from './answers.js';
 import { turnsOf, type Violation } from './check.js';
 import { APPROVALS } from './copies.js';
 import { FEED_CHANNELS } from './feed.js';
@@ -64,7 +65,7 @@ export function keepEvidence(stage: Stage, arc: ScriptedArc, violations: Violati
     ...releases.offers.flatMap((offer) =>
       stepsOf(stage, offer).map(({ ts, text }) => [Number(ts) * 1000, offer.root, 'step', JSON.stringify(text)]),
     ),
-    ...TEAM.flatMap((user) => slack.ephemerals(user)).map(({ ts, onlyFor, text }) => [
+    ...TEAM.flatMap((user) => answersTo(slack, user)).map(({ ts, onlyFor, text }) => [
       Number(ts) * 1000,
       'to',
       onlyFor,

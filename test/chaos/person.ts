@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SeenMessage } from '../../src/sandbox/slack/index.js';
+import { answersTo } from './answers.js';
 import { copiesOf } from './copies.js';
 import { offers, trimmings } from './reading.js';
 import { removeBot, retract, revise } from './second-thoughts.js';
@@ -93,7 +94,7 @@ async function decide(visit: Visit, tag: string, asked: string, restoredBefore: 
 
 /** Whether the bot says, on the receipt or in answer to the press, that another Undo came first. */
 function saysOvertaken(visit: Visit, receipt: SeenMessage): boolean {
-  const answers = visit.stage.slack.ephemerals(visit.seat.user).filter(({ ts }) => ts > receipt.ts);
+  const answers = answersTo(visit.stage.slack, visit.seat.user).filter(({ ts }) => ts > receipt.ts);
   const shown = visit.messages().filter(({ ts }) => ts === receipt.ts);
   return [...answers.map(({ text }) => text), ...shown.map(trimmings)].some((text) => OVERTAKEN.test(text));
 }

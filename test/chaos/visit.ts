@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageRef, SeenMessage } from '../../src/sandbox/slack/index.js';
+import { answersTo } from './answers.js';
 import { APPROVALS } from './copies.js';
 import { isProduction } from './production/team.js';
 import type { Random } from './random.js';
@@ -178,7 +179,7 @@ export class Visit {
     const { slack, work } = this.stage;
     // The last click may have been a colleague's.
     const hint = [...new Set([this.seat.user, this.#lastClick?.[2] ?? this.seat.user])]
-      .flatMap((user) => slack.ephemerals(user))
+      .flatMap((user) => answersTo(slack, user))
       .toSorted((a, b) => a.ts.localeCompare(b.ts))
       .find(({ ts }) => ts > this.#hintsReadTo);
     if (!hint) return;

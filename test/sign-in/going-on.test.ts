@@ -62,7 +62,7 @@ describe('a signed-out person gets the link, and it goes on by itself', () => {
     ['sessions', /My draft/],
     ['resume mine', /Hello there/],
     ['resume my draft', /Hello there/],
-    ['watch', /follows/],
+    ['watch', /to follow/],
     ['release', /asks to release/],
     ['rollback', /Release 1/],
   ])('/arc %s', async (words, result) => {
@@ -97,10 +97,9 @@ describe('a signed-out person gets the link, and it goes on by itself', () => {
 
   test('Try it, long afterwards too', async () => {
     const { w, thread, receipt } = await changed();
+    later(-40 * MINUTE_MS);
     await tryIt(w, receipt);
     expect((await w.told('UEDITOR', GOES_ON)).threadTs).toBe(thread.ts);
-    await w.stop();
-    await w.start({}, { staleMs: 24 * 60 * MINUTE_MS });
     later(40 * MINUTE_MS);
     await w.signIn();
     await w.shown(thread, /I lost my card.*The draft/s);
@@ -148,7 +147,7 @@ describe('a signed-out person gets the link, and it goes on by itself', () => {
   test('Ask Arc why, in a feed', async () => {
     const w = releasingIn(await personal({ signedIn: ['UEDITOR'], timing: { feedMs: 100, burstMs: 1 } }));
     await w.slack.command('/arc watch');
-    await expect.poll(() => everything(w)).toContain('follows');
+    await expect.poll(() => everything(w)).toContain('to follow');
     await w.edit('New.');
     const item = () => w.slack.history().find(({ buttons }) => buttons.some(({ label }) => label === 'Ask Arc why'));
     await expect.poll(item).toBeDefined();
@@ -196,6 +195,7 @@ describe('what waits for a sign-in', () => {
 
   test.each(['Stop in its thread', '/arc stop', 'an hour', 'the loss of the right'])('ends with %s', async (end) => {
     const { w, thread, receipt } = await changed();
+    if (end === 'an hour') later(-61 * MINUTE_MS);
     await tryIt(w, receipt);
     await w.told('UEDITOR', GOES_ON);
     if (end === 'Stop in its thread') {
@@ -219,12 +219,21 @@ describe('what waits for a sign-in', () => {
     const w = await deployed();
     const thread = w.ask('release');
     await w.told('UEDITOR', GOES_ON);
+    w.slack.say({ text: 'a reply, so that the thread outlasts it', thread, user: 'UMEMBER' });
     if (how === 'edited') await w.slack.edit(thread, '@Arc roll back');
     else await w.slack.delete(thread);
     await w.signIn();
     if (how === 'edited') await w.offering(thread, 'Cancel');
     await settled(w);
-    expect(everything(w)).not.toContain('asks to release');
+    expect(
+      [
+        everything(w),
+        w.slack
+          .ephemerals()
+          .map(({ text }) => text)
+          .join(),
+      ].join(),
+    ).not.toMatch(/asks to release|Saving/);
   });
 });
 

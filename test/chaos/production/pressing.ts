@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { answersTo } from '../answers.js';
 import type { Stage } from '../stage.js';
 import type { Visit } from '../visit.js';
 import { TEAM_APPROVALS } from './team.js';
@@ -14,9 +15,9 @@ export async function press(
 ): Promise<void> {
   const { stage, conversation } = visit;
   const answers = () =>
-    stage.slack
-      .ephemerals(user)
-      .filter(({ threadTs, channel }) => threadTs === conversation.root.ts || channel === TEAM_APPROVALS).length;
+    answersTo(stage.slack, user).filter(
+      ({ threadTs, channel }) => threadTs === conversation.root.ts || channel === TEAM_APPROVALS,
+    ).length;
   const before = answers();
   await act();
   await stage.eventually(() => shows() || answers() > before, REACTION_MS);

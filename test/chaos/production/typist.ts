@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ack, SeenMessage } from '../../../src/sandbox/slack/index.js';
+import { answersTo } from '../answers.js';
 import { offers } from '../reading.js';
 import type { Stage } from '../stage.js';
 import { TEAM_CHANNEL, type Command } from './team.js';
@@ -43,7 +44,7 @@ export class Typist {
   async confirm(isLockRight: () => boolean): Promise<string | undefined> {
     const { slack, production } = this.stage;
     const { user } = this.command;
-    const statuses = () => slack.ephemerals(user).filter(({ fallback }) => fallback === 'Your running turns');
+    const statuses = () => answersTo(slack, user).filter(({ fallback }) => fallback === 'Your running turns');
     const before = statuses().length;
     const isFrozen = () => statuses().slice(before).at(-1)?.text.includes('🧊');
     let askedAt = 0;
@@ -97,7 +98,7 @@ export class Typist {
 
   #answers(): SeenMessage[] {
     const { user, channel } = this.command;
-    return this.stage.slack.ephemerals(user).filter((each) => each.channel === channel && !each.threadTs);
+    return answersTo(this.stage.slack, user).filter((each) => each.channel === channel && !each.threadTs);
   }
 
   #unread(): SeenMessage[] {

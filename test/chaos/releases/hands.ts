@@ -1,4 +1,5 @@
 import type { Ack, SeenMessage } from '../../../src/sandbox/slack/index.js';
+import { answersTo } from '../answers.js';
 import type { Random } from '../random.js';
 import { whileSignedIn } from '../sign-ins.js';
 import type { Stage } from '../stage.js';
@@ -37,8 +38,8 @@ export class Hands {
   /** What the bot tells a person in private from now on. */
   listen(user: string): (wanted: RegExp) => SeenMessage | undefined {
     const { slack } = this.stage;
-    const since = slack.ephemerals(user).at(-1)?.ts ?? '';
-    return (wanted) => slack.ephemerals(user).findLast(({ ts, text }) => ts > since && wanted.test(text));
+    const since = answersTo(slack, user).at(-1)?.ts ?? '';
+    return (wanted) => answersTo(slack, user).findLast(({ ts, text }) => ts > since && wanted.test(text));
   }
 
   /** Resolves to whether it was acknowledged. One that was not may be carried out all the same. */
@@ -82,7 +83,7 @@ export class Hands {
 
   /** Answers "Which deployment?" in a thread. */
   async choose(user: string, root: string): Promise<boolean> {
-    const answer = () => this.stage.slack.ephemerals(user).findLast(({ threadTs }) => threadTs === root);
+    const answer = () => answersTo(this.stage.slack, user).findLast(({ threadTs }) => threadTs === root);
     const question = await this.see(answer);
     return !!question?.text.startsWith('Which deployment') && this.press(user, question, this.name);
   }

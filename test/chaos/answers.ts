@@ -1,0 +1,12 @@
+import type { SeenMessage, SlackSandbox } from '../../src/sandbox/slack/index.js';
+
+/** All that a person was told alone, oldest first. An answer that came late, by DM, is put where it says it belongs. */
+export function answersTo(slack: SlackSandbox, user: string): SeenMessage[] {
+  const late = slack.history(slack.dm(user)).flatMap((message) => {
+    const about = /"About [^"]*"/.exec(JSON.stringify(message.blocks.at(-1) ?? ''))?.[0] ?? '';
+    const [, inChannel, seconds, micros] = /archives\/(\w+)\/p(\d+)(\d{6})\|/.exec(about) ?? [];
+    const channel = inChannel ?? /<#(\w+)>/.exec(about)?.[1];
+    return channel ? [{ ...message, channel, threadTs: seconds && `${seconds}.${micros}`, onlyFor: user }] : [];
+  });
+  return [...slack.ephemerals(user), ...late].toSorted((a, b) => a.ts.localeCompare(b.ts));
+}
