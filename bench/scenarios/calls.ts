@@ -23,7 +23,8 @@ async function list(rig: Rig, user: string): Promise<{ firstS: number; wholeS: n
   google.on('call', (call: Call) => calls.push(call));
   const startedAt = performance.now();
   async function secondsUntil(isShown: (text: string) => boolean): Promise<number> {
-    const isThere = (): boolean => [...slack.ephemerals(user), ...slack.history(slack.dm(user))].some(({ text }) => isShown(text));
+    const isThere = (): boolean =>
+      [...slack.ephemerals(user), ...slack.history(slack.dm(user))].some(({ text }) => isShown(text));
     if (!(await rig.until(isThere, LONGEST_MS, 10))) throw new Error(`no rows: ${slack.ephemerals(user).at(-1)?.text}`);
     return (performance.now() - startedAt) / 1000;
   }

@@ -1,6 +1,7 @@
 import type { Visitor } from '../runtime/action.js';
 import type { LaneContext } from '../runtime/context.js';
-import { bareName, bareWords, normalise, unformatted } from '../ui/normalise.js';
+import { ensureSignedIn } from '../runtime/signed-in.js';
+import { bareName, bareWords, isQuestion, normalise, unformatted } from '../ui/normalise.js';
 import type { Apps } from './command-app.js';
 import type { Call, Command } from './command.js';
 import { namedText } from './typed-text.js';
@@ -15,6 +16,7 @@ export interface Line {
   mark?: ':' | ',';
 }
 
+const MOST_NAME_WORDS = 6;
 const FIRST = /^(\P{White_Space}*?)(?:([:：])(?<=：|:(?![\p{L}\p{N}/]))[*_~`]*|(?=\p{White_Space}|$))([^]*)$/u;
 
 function firstOf(text: string): Line {
@@ -70,4 +72,10 @@ export async function fits(lane: LaneContext, command: Command, call: Call): Pro
 /** The stricter test, for a message and for a word that only resembles the command's. */
 export async function isMeant(lane: LaneContext, command: Command, call: Call, isInSession = false): Promise<boolean> {
   return command.isMeant?.(lane, call, isInSession) ?? fits(lane, command, call);
+}
+
+/** Words that fit no command may be a name that only Google knows, so a person who is not signed in does that first. */
+export async function ensureNamesKnown(lane: LaneContext, command: Command, call: Call): Promise<void> {
+  const mayBeName = !isQuestion(call.typed) && call.argument.split(' ').length <= MOST_NAME_WORDS;
+  if (command.needsAccount && mayBeName) await ensureSignedIn(lane, call.visitor.cause);
 }

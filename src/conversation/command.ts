@@ -36,6 +36,8 @@ export interface Command<Parts = unknown> {
   anyApp?: boolean;
   /** If Google refuses a call, the router explains why. This sentence stands before that. */
   ifRefused?: string;
+  /** It reads from Google under the person's own account, where everybody signs in. */
+  needsAccount?: boolean;
   /** The help lists it only where everybody signs in. */
   isPersonal?: boolean;
   /** Reads what follows the word, once for all the functions below. */

@@ -3,7 +3,7 @@ import { addresseeOf } from '../slack/events/addressee.js';
 import type { Content } from '../slack/events/content.js';
 import { escape } from '../slack/message.js';
 import { appsMeant } from './command-app.js';
-import { begins, callOf, fits, isMeant, lineOf, type Typing } from './command-line.js';
+import { begins, callOf, ensureNamesKnown, fits, isMeant, lineOf, type Typing } from './command-line.js';
 import { deskEntry, deskLane, type Heard, type Said } from './entries.js';
 import { nearMiss } from './near-miss.js';
 import type { ThreadLane } from './thread-lane.js';
@@ -45,7 +45,7 @@ export async function commanding(thread: ThreadLane, said: Said, visitor: Visito
   const call = await callOf(thread, command, { ...typed, visitor, apps });
   const inSession = isInSession(thread);
   const test = call.argument || inSession ? isMeant : fits;
-  if (!(await test(thread, command, call, inSession))) return undefined;
+  if (!(await test(thread, command, call, inSession))) return void (await ensureNamesKnown(thread, command, call));
   const { user, channel, shared, ts } = said;
   const { mail } = thread.services;
   const receivedAt = visitor.cause.at;
@@ -61,8 +61,10 @@ export async function commanding(thread: ThreadLane, said: Said, visitor: Visito
     inThread: ts === thread.root ? undefined : thread.root,
   } as const;
   const run = (): Promise<void> => thread.persist(() => mail.send(deskEntry, deskLane(mail, channel, id), id, entry));
+  // It waits for a sign-in here, where Stop, an edit and a deletion reach it.
+  const account = command.needsAccount ? 'needed' : undefined;
   // This rule also admits in an approvals channel where the bot answers nothing else.
-  return { may: { owner: user }, app: apps[0], anyApp: true, run };
+  return { may: { owner: user }, app: apps[0], anyApp: true, account, run };
 }
 
 /** For a message that is a slip for a command. */

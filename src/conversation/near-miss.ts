@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { needsSignIn } from '../google/error.js';
 import type { LaneContext } from '../runtime/context.js';
 import { contentSchema } from '../slack/events/content.js';
 import { actions, oneLine, plain, section, type Message } from '../ui/blocks.js';
@@ -67,7 +68,10 @@ export async function nearMiss(
 
   const call = await callOf(lane, command ?? { word }, { ...typing, apps: await appsMeant(lane) });
   const test = isSlash && !mark && !command?.takesAnyWords ? fits : isMeant;
-  if (command && call.argument && (await test(lane, command, call))) return { ...miss, usage: oneLine(call.typed, 80) };
+  // A request that only resembles a command does not wait for a sign-in to be told from one.
+  const unlessSignedOut = (error: unknown): false | Promise<never> => !needsSignIn(error) && Promise.reject(error);
+  if (command && call.argument && (await test(lane, command, call).catch(unlessSignedOut)))
+    return { ...miss, usage: oneLine(call.typed, 80) };
   if (!isExact || mark) return undefined;
   const isOneWord = !/\s/.test(call.argument);
   const unknownApp = isOneWord && command?.usage?.includes('[app]') ? oneLine(call.argument, 80) : undefined;

@@ -10,7 +10,7 @@ import { say } from '../ui/answers.js';
 import { bareWords } from '../ui/normalise.js';
 import { channelApp } from './channel-app.js';
 import { appsMeant, type Apps } from './command-app.js';
-import { begins, callOf, fits, lineOf, type Typing } from './command-line.js';
+import { begins, callOf, ensureNamesKnown, fits, lineOf, type Typing } from './command-line.js';
 import type { Command } from './command.js';
 import type { Desk, DeskLane } from './desk.js';
 import { threadEntry, type CommandEntry } from './entries.js';
@@ -72,7 +72,8 @@ export function commandKinds(commands: Command[], words: string[], help: Message
   async function commanding(desk: DeskLane, typing: Typing): Promise<Action | undefined> {
     const command = commands.find((each) => begins(typing.line, each));
     const call = command && (await callOf(desk, command, typing));
-    if (!call || !(await fits(desk, command, call))) return undefined;
+    if (!call) return undefined;
+    if (!(await fits(desk, command, call))) return void (await ensureNamesKnown(desk, command, call));
     const access = (await command.access?.(desk, call)) ?? { may: command.may, anyApp: command.anyApp };
     return { ifRefused: command.ifRefused, ...access, run: () => command.run(desk, { ...call, app: access.app }) };
   }

@@ -113,7 +113,7 @@ test('the tour leads from a bad call to a release, and on to the Roll back of a 
 
 test('with --personal, and after the Roll back, the tour ends in the same release', async () => {
   const visitor = await visit('--personal');
-  const { page, press, say, sees } = visitor;
+  const { page, press, sees } = visitor;
   await sees('In #feed, a bad release');
   await press('Lead');
   await previewRollBack(visitor);
@@ -122,8 +122,7 @@ test('with --personal, and after the Roll back, the tour ends in the same releas
   await press('Editor');
   await press('general');
   await press(TOUR);
-  await sees('Sign in with /arc login');
-  await say('/arc login');
+  await sees('this goes on by itself');
   await consent(page, 'editor@example.com');
   await press(TOUR);
   await askWhy(visitor);

@@ -88,6 +88,28 @@ describe('a signed-out person gets the link, and it goes on by itself', () => {
     expect([w.patches(), w.sent()]).toEqual([[], []]);
   });
 
+  test('a command as a mention, unless that is deleted meanwhile', async () => {
+    const w = await deployed();
+    w.ask('diff');
+    const deleted = w.ask('changes');
+    await expect.poll(() => w.links('UEDITOR')).toHaveLength(2);
+    await w.slack.delete(deleted);
+    await followLink(w);
+    await w.mailed('UEDITOR', 'differs in');
+    await settled(w);
+    expect(dms(w)).toHaveLength(1);
+  });
+
+  test.each(['change the greeting', 'releases are slow', 'resumes fail often'])(
+    '“%s” waits as a request',
+    async (words) => {
+      const w = await personal();
+      const thread = w.ask(words);
+      await followLink(w, 'UEDITOR', 'Your request waits');
+      await w.shown(thread, `You said: ${words}`);
+    },
+  );
+
   test('@Arc export', async () => {
     const { w, thread } = await changed();
     w.slack.say({ text: '@Arc export', thread });

@@ -71,6 +71,7 @@ export const callsCommand: Command<Parts> = {
   usage: '[app] [words]',
   about: 'the calls that went wrong, or those in which the words were said',
   may: 'survey',
+  needsAccount: true,
   ifRefused: UNREADABLE,
   parse,
   takesAnyWords: true,

@@ -56,6 +56,7 @@ export const diffCommand: Command<Parts> = {
   usage: '[app] [other app]',
   about: 'what the draft has that callers do not, or that another app’s draft does not',
   may: 'use',
+  needsAccount: true,
   ifRefused: UNREADABLE,
   parse,
   fits: (lane, call) => (call.parts.pair ? call.parts.pair.kind !== 'sentence' : namesTarget(lane, call, 1)),

@@ -41,6 +41,7 @@ export const changesCommand: Command = {
   usage: '[app]',
   about: 'who changed what in the app, with diffs',
   may: 'use',
+  needsAccount: true,
   ifRefused: UNREADABLE,
   fits: namesAnApp,
   access: async (desk, call) => accessToRead(desk, await appMeant(desk, call), call.apps),
