@@ -46,7 +46,7 @@ export async function commanding(thread: ThreadLane, said: Said, visitor: Visito
   const inSession = isInSession(thread);
   const test = call.argument || inSession ? isMeant : fits;
   if (!(await test(thread, command, call, inSession))) return void (await ensureNamesKnown(thread, command, call));
-  const { user, channel, shared, ts } = said;
+  const { user, channel, shared, ts, isAway } = said;
   const { mail } = thread.services;
   const receivedAt = visitor.cause.at;
   const id = `${ts}-${receivedAt}`;
@@ -56,6 +56,7 @@ export async function commanding(thread: ThreadLane, said: Said, visitor: Visito
     channel,
     shared,
     receivedAt,
+    isAway,
     text: typed.text,
     app: of === 'thread' ? app : undefined,
     inThread: ts === thread.root ? undefined : thread.root,

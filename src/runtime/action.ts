@@ -15,6 +15,8 @@ export const originSchema = z.object({
   receivedAt: z.number().optional(),
   /** Set if it comes again after its person's sign-in: see awaited.ts. */
   resumes: z.string().optional(),
+  /** They are not in Slack, as when they have just signed in with their browser. */
+  isAway: z.boolean().optional(),
 });
 export type Origin = z.output<typeof originSchema>;
 

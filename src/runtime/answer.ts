@@ -5,9 +5,8 @@ import type { Lane } from './lane.js';
 
 /** Where the sender of an entry is looking. */
 export function senderOf(lane: Lane, entry: AnyEntry): Audience {
-  const { kind, user, channel, ts, inThread, responseUrl, receivedAt, resumes } = entry;
-  // Somebody who has just signed in is in their browser.
-  const audience = lane.audienceOf({ by: { id: user }, channel, at: resumes ? undefined : (receivedAt ?? Date.now()) });
+  const { kind, user, channel, ts, inThread, responseUrl, receivedAt, isAway } = entry;
+  const audience = lane.audienceOf({ by: { id: user }, channel, at: isAway ? undefined : (receivedAt ?? Date.now()) });
   if (inThread) return { ...audience, root: inThread, isInThread: true };
   // Their own message, or the one whose button they pressed, may be the reply that the lane does not know of.
   const isInThread = ts ? ts !== audience.root : audience.isInThread || (kind === 'click' && !responseUrl);

@@ -53,7 +53,7 @@ async function goOn(lane: Holder, awaited: Awaited): Promise<void> {
   return lane.post(
     anyEntry,
     lane.name,
-    { ...entry, responseUrl: undefined, receivedAt: Date.now(), resumes: id },
+    { ...entry, responseUrl: undefined, receivedAt: Date.now(), resumes: id, isAway: true },
     { id },
   );
 }
