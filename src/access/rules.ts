@@ -36,3 +36,8 @@ export interface Rules {
   /** The default app comes first. */
   apps: AppRules[];
 }
+
+/** An app of ARC_APPS has no rules of its own: all that keeps people from it is that only editors can choose it. */
+export function isOpenToAll({ apps }: Rules, app: AppRules): boolean {
+  return !!app.shortName || app.name === apps[0]?.name;
+}

@@ -3,6 +3,7 @@ import type { Action, Answer, Visitor } from '../runtime/action.js';
 import type { LaneContext } from '../runtime/context.js';
 import type { Apps } from './command-app.js';
 import type { Desk } from './desk.js';
+import type { Task } from './task.js';
 import type { Thread } from './thread.js';
 
 export interface Call<Parts = unknown> {
@@ -31,6 +32,7 @@ export interface Command<Parts = unknown> {
   /** For the help: what follows the word, and what it does. */
   usage?: string;
   about: string;
+  task?: Task;
   may: Rule;
   /** It works even where the channel's app is no longer one of the bot's. */
   anyApp?: boolean;

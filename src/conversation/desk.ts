@@ -6,9 +6,11 @@ import { Lane } from '../runtime/lane.js';
 import type { Notice } from '../runtime/panels.js';
 import { cannotPost, INVITE } from '../ui/answers.js';
 import { threadLane } from './entries.js';
+import type { TaskCommand } from './task.js';
 
 /** The lane of one thing that has no thread yet: a command, the shortcut, a visit to App Home. */
 export interface Desk extends LaneContext {
+  readonly taskCommands: TaskCommand[];
   /** It has begun to post a thread's first message, perhaps before a crash. */
   readonly hasRoot: boolean;
   /** A command has no message of its own, so one is posted for its thread. Resolves to that message's `ts`. */
@@ -33,7 +35,9 @@ export class Unposted extends Refused {
 /** `rootId` is the panel of the message that a new thread hangs from. */
 export const deskRecord = z.object({ rootId: z.string().optional(), hasPosted: z.boolean().default(false) });
 
-export class DeskLane extends Lane<z.output<typeof deskRecord> & LaneRecord> implements Desk {
+export abstract class DeskLane extends Lane<z.output<typeof deskRecord> & LaneRecord> implements Desk {
+  abstract readonly taskCommands: TaskCommand[];
+
   get hasRoot(): boolean {
     return !!this.record.rootId;
   }

@@ -47,8 +47,9 @@ export type Heard = Action & { passesOn?: boolean; staysOpen?: boolean };
 export const deskEntry = originSchema.extend({
   kind: z.literal('command'),
   text: z.string(),
-  /** For one that came as a mention: the thread that it is a reply in, and that thread's own app. */
+  /** For one that came as a mention: the thread that it is a reply in. */
   inThread: z.string().optional(),
+  /** That thread's own app, or that of a task from App Home. */
   app: z.string().optional(),
 });
 export type CommandEntry = z.output<typeof deskEntry>;

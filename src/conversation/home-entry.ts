@@ -6,11 +6,21 @@ import { BoardKind } from '../runtime/records.js';
 import type { Services } from '../runtime/services.js';
 import { deskLane } from './entries.js';
 
+/** A task that was started on App Home, and where it goes on. With `isOutside` it does not: the person is not in that channel. */
+export const startedSchema = z.object({
+  word: z.string(),
+  app: z.string(),
+  channel: z.string(),
+  isOutside: z.boolean().optional(),
+});
+export type Started = z.output<typeof startedSchema>;
+
 /** Somebody opened one of the app's tabs. */
 export const homeEntry = originSchema.extend({
   kind: z.literal('home'),
   tab: z.string(),
   isRefresh: z.boolean().optional(),
+  started: startedSchema.optional(),
 });
 
 /** Who has opened App Home lately, each under their own id. Slack does not say when it is closed, so a working day counts. */
@@ -18,9 +28,9 @@ export const VIEWERS = new BoardKind('viewers', z.object({ channel: z.string() }
 export const MOST_VIEWERS = 1_000;
 
 /** Has a person's App Home drawn again, after something on it has changed. */
-export function refreshHome(mail: Mail, user: string): Promise<void> {
+export function refreshHome(mail: Mail, user: string, started?: Started): Promise<void> {
   const id = crypto.randomUUID();
-  const entry = { kind: 'home', tab: 'home', user, channel: '', isRefresh: true } as const;
+  const entry = { kind: 'home', tab: 'home', user, channel: '', isRefresh: true, started } as const;
   return mail.send(homeEntry, deskLane(mail, '', id), id, entry);
 }
 

@@ -11,7 +11,6 @@ import type { Services } from '../runtime/services.js';
 import { anyOf, kindsOf } from '../runtime/stored.js';
 import { tidingsLane } from '../runtime/tidings-lane.js';
 import type { Intake } from '../slack/events/intake.js';
-import type { Message } from '../slack/message.js';
 import type { Lease } from '../store/store.js';
 import { lostWrite, writeNews, type WriteNews } from '../studio/news.js';
 import { ownerLane } from '../studio/owner/lane.js';
@@ -25,9 +24,9 @@ import { ongoingWrites, showWriteState, writePanelKind } from './confirmed/decis
 import { awaitedWrites, showLost } from './confirmed/lost.js';
 import { writePanelSchema, type ConfirmedWrite } from './confirmed/write.js';
 import { DeskLane, deskRecord } from './desk.js';
-import { deskEntry, threadEntry } from './entries.js';
+import { deskEntry, threadEntry, type CommandEntry } from './entries.js';
 import type { Feature } from './feature.js';
-import { helpFor } from './help.js';
+import { helpFor, OWN_COMMANDS, type Helping } from './help.js';
 import { CHANGES } from './ledger/spec.js';
 import { trackingChores } from './ledger/tracking.js';
 import { listingChores } from './listings.js';
@@ -44,6 +43,8 @@ import { ownBody, type Body } from './request.js';
 import { shutOutChores } from './shut-out.js';
 import { commandKinds, deskHintKind } from './slash-command.js';
 import { stopping } from './stop.js';
+import { taskEntry, taskKinds } from './task-entry.js';
+import { tasksAmong, type TaskCommand } from './task.js';
 import { threadEntryKinds } from './thread-entries.js';
 import { CONVERSATION, ThreadLane, type Registry } from './thread-lane.js';
 import { threadLifeMs, threadRecord } from './thread-record.js';
@@ -51,7 +52,12 @@ import { whichAppKind } from './which-app-buttons.js';
 import { WHICH_APP } from './which-app.js';
 import { HELP_WORD, STOP_WORD } from './words.js';
 
-function threadKind(features: Feature[], listed: Command[], help: Message, writes: ConfirmedWrite[]): LaneKind {
+function threadKind(
+  features: Feature[],
+  listed: Command[],
+  { help, panel }: Helping,
+  writes: ConfirmedWrite[],
+): LaneKind {
   const requests: Handled[] = [
     [ownBody, ownRequestKinds],
     ...features.map((each): Handled => [each.spec.request, each.requests]),
@@ -110,6 +116,7 @@ function threadKind(features: Feature[], listed: Command[], help: Message, write
     ],
     panels: [
       [CONVERSATION.panel, { reply: replyKind, hint: threadHintKind }],
+      panel,
       [WHICH_APP.panel, { 'which-app': whichAppKind }],
       ...writes.map((write): Handled => [writePanelSchema(write), { [write.name]: writePanelKind(write) }]),
       ...features.map((each): Handled => [each.spec.panel, each.panels]),
@@ -118,17 +125,29 @@ function threadKind(features: Feature[], listed: Command[], help: Message, write
   });
 }
 
-function deskKind(features: Feature[], commands: Handled): LaneKind {
+function deskKind(
+  features: Feature[],
+  commands: EntryKinds<DeskLane, CommandEntry>,
+  tasks: TaskCommand[],
+  { panel }: Helping,
+): LaneKind {
   return defineLane({
     name: 'desk',
-    class: DeskLane,
+    class: class extends DeskLane {
+      readonly taskCommands = tasks;
+    },
     record: deskRecord,
     lifeMs: ({ record }) => (record.hasPosted ? HOUR_MS : 0),
     appInUse: async (desk) => ({ app: await channelApp(desk), of: 'channel' }),
     recover: recoverDesk,
-    entries: [commands, ...features.map((each): Handled => [each.spec.deskEntry, each.deskEntries])],
+    entries: [
+      [deskEntry, commands],
+      [taskEntry, taskKinds(tasks, commands)],
+      ...features.map((each): Handled => [each.spec.deskEntry, each.deskEntries]),
+    ],
     panels: [
       [hintSchema, { hint: deskHintKind }],
+      panel,
       ...features.map((each): Handled => [each.spec.deskPanel, each.deskPanels]),
     ],
     specs: features.map((each) => each.spec),
@@ -143,14 +162,15 @@ export function register(
   const commands = features.flatMap((each) => each.commands ?? []);
   const words = [STOP_WORD, ...features.flatMap((each) => each.words ?? [])].map(({ word }) => word);
   const listed = commands.filter(({ isPersonal }) => !isPersonal || services.google.grants);
-  const help = helpFor(listed, words);
+  const described = [...OWN_COMMANDS, ...listed];
+  const helping = helpFor(described, words);
   const writes = features.flatMap((each) => each.writes ?? []);
   const lanes = [
-    threadKind(features, listed, help, writes),
+    threadKind(features, listed, helping, writes),
     ownerLane(writes, isBeingCalledOff),
     copyLane,
     tidingsLane,
-    deskKind(features, [deskEntry, commandKinds(commands, words, help)]),
+    deskKind(features, commandKinds(commands, words, helping.help), tasksAmong(described), helping),
     ...features.flatMap((each) => each.lanes ?? []),
   ];
   onDamage(services.store.records, (damage) => setAside(services, damage));

@@ -1,19 +1,19 @@
 import { UNKNOWN_APP } from '../access/rules.js';
-import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
+import { type Action, type Answer, type Visitor } from '../runtime/action.js';
 import type { AppInUse } from '../runtime/context.js';
 import type { EntryKinds } from '../runtime/entries.js';
 import { panelMaker } from '../runtime/panels.js';
 import { defineSpec } from '../runtime/spec.js';
 import { textContent } from '../slack/events/content.js';
-import type { Message } from '../slack/message.js';
 import { say } from '../ui/answers.js';
 import { bareWords } from '../ui/normalise.js';
-import { channelApp } from './channel-app.js';
+import { bindThread, channelApp } from './channel-app.js';
 import { appsMeant, type Apps } from './command-app.js';
 import { begins, callOf, ensureNamesKnown, fits, lineOf, type Typing } from './command-line.js';
 import type { Command } from './command.js';
 import type { Desk, DeskLane } from './desk.js';
 import { threadEntry, type CommandEntry } from './entries.js';
+import type { Help } from './help.js';
 import { linkedApp } from './linked-app.js';
 import { hintSchema, nearMiss, renderHint } from './near-miss.js';
 import { hasAnythingToStop, stoppingEverywhere } from './stop-everywhere.js';
@@ -23,11 +23,18 @@ import { withRestUnsent } from './words.js';
 
 const HINTS = defineSpec({ name: 'hints', uses: [], deskPanel: hintSchema });
 
-/** Starts a thread with a question. `text` is in Slack's encoding. */
-export function askingInNewThread(desk: Desk, text: string, visitor: Visitor, app = visitor.app.name): Action {
+/** Starts a thread with a question. `text` is in Slack's encoding. The thread finds its app itself, unless that `isChosen`. */
+export function askingInNewThread(
+  desk: Desk,
+  text: string,
+  visitor: Visitor,
+  app = visitor.app.name,
+  isChosen = false,
+): Action {
   const { id: user, name, cause } = visitor;
   async function run(): Promise<void> {
     const root = await desk.postRoot(`${name} asked: ${await namedText(desk, text)}`);
+    if (isChosen) await bindThread(desk, root, app);
     await desk.handOver(root, threadEntry, {
       kind: 'ask',
       user,
@@ -41,8 +48,14 @@ export function askingInNewThread(desk: Desk, text: string, visitor: Visitor, ap
 }
 
 /** To follow an app sends no request to it, so a question is for the app of the channel's new threads. */
-async function askingByLink(desk: Desk, text: string, visitor: Visitor): Promise<Action> {
-  return askingInNewThread(desk, text, visitor, await linkedApp(desk, textContent(text), await channelApp(desk)));
+async function askingByLink(desk: Desk, text: string, visitor: Visitor, app?: string): Promise<Action> {
+  return askingInNewThread(
+    desk,
+    text,
+    visitor,
+    await linkedApp(desk, textContent(text), app ?? (await channelApp(desk))),
+    !!app,
+  );
 }
 
 async function appsOf(desk: Desk, { app }: CommandEntry): Promise<Apps> {
@@ -66,7 +79,7 @@ export const deskHintKind = panelMaker<DeskLane>()({
 });
 
 /** `words` are the commands that work in a thread. */
-export function commandKinds(commands: Command[], words: string[], help: Message): EntryKinds<DeskLane, CommandEntry> {
+export function commandKinds(commands: Command[], words: string[], help: Help): EntryKinds<DeskLane, CommandEntry> {
   const known = { commands, words: [...words, 'help'] };
 
   async function commanding(desk: DeskLane, typing: Typing): Promise<Action | undefined> {
@@ -81,7 +94,7 @@ export function commandKinds(commands: Command[], words: string[], help: Message
   async function route(desk: DeskLane, entry: CommandEntry, visitor: Visitor): Promise<Action> {
     const { text, user, channel } = entry;
     const line = lineOf(text);
-    if (begins(line, { word: 'ask' }) && line.rest) return askingByLink(desk, line.rest, visitor);
+    if (begins(line, { word: 'ask' }) && line.rest) return askingByLink(desk, line.rest, visitor, entry.app);
     const typing = { text, line, visitor, apps: await appsOf(desk, entry) };
     const action = await commanding(desk, typing);
     if (action) return action;
@@ -89,7 +102,7 @@ export function commandKinds(commands: Command[], words: string[], help: Message
     const stop = stopIn(typed);
     if (stop && (!stop.hasMore || (await hasAnythingToStop(desk, user))))
       return withRestUnsent(stoppingEverywhere(desk, user), stop);
-    if (['', 'help', 'ask'].includes(bareWords(typed))) return answering(help);
+    if (['', 'help', 'ask'].includes(bareWords(typed))) return help(desk, visitor);
     const miss = await nearMiss(desk, known, typing, 'slash');
     if (!miss) return askingByLink(desk, text, visitor);
     const hint = { type: 'hint', id: desk.newPanelId(), ...miss, content: textContent(text) } as const;

@@ -56,7 +56,8 @@ async function routeMessage(thread: ThreadLane, said: Said, visitor: Visitor): P
   if (action) return withRestUnsent(action, stop);
   if (isAtTop && stop && (stop.hasMore || hasOnlyText(content)) && (await hasAnythingToStop(thread, visitor.id)))
     return withRestUnsent(stoppingEverywhere(thread, visitor.id), stop);
-  if (isAtTop && hasOnlyText(content) && !text.trim()) return { ...answering(thread.registry.help), staysOpen: true };
+  if (isAtTop && hasOnlyText(content) && !text.trim())
+    return { ...(await thread.registry.help(thread, visitor)), staysOpen: true };
   return (
     choosingByName(thread, bareMessage(thread, content), visitor) ??
     (await phraseIn(thread, content, visitor)) ??

@@ -11,12 +11,12 @@ import type { ButtonRef, Use } from '../runtime/panels.js';
 import { defineSpec, type Spec } from '../runtime/spec.js';
 import { noteInterrupted } from '../runtime/store-life.js';
 import type { Kinds } from '../runtime/stored.js';
-import type { Message } from '../slack/message.js';
 import { say } from '../ui/answers.js';
 import { oneLine, plural } from '../ui/blocks.js';
 import type { Backlog } from './backlog.js';
 import type { Command, Word } from './command.js';
 import type { ConfirmedWrite } from './confirmed/write.js';
+import type { Help } from './help.js';
 import type { Hooks, Listener, Ongoing, Steps } from './hooks.js';
 import { KeptPanels } from './kept-panels.js';
 import { hintSchema } from './near-miss.js';
@@ -52,7 +52,7 @@ export interface Registry {
   words: Word<ThreadLane>[];
   commands: Command[];
   writes: ConfirmedWrite[];
-  help: Message;
+  help: Help;
   backlog: Backlog;
   stopping(thread: ThreadLane, visitor: Visitor, scope: { panelId: string }): Action;
 }

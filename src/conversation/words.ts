@@ -1,4 +1,4 @@
-import { answering, type Action, type Answer, type Visitor } from '../runtime/action.js';
+import { type Action, type Answer, type Visitor } from '../runtime/action.js';
 import type { Content } from '../slack/events/content.js';
 import { mentionedIds } from '../slack/events/message-text.js';
 import { say } from '../ui/answers.js';
@@ -34,8 +34,8 @@ export function withRestUnsent(stop: Action, said: StopSaid | undefined): Action
 
 export const HELP_WORD: Word<ThreadLane> = {
   word: 'help',
-  action: (thread) => answering(thread.registry.help),
-  withoutSession: (thread) => answering(thread.registry.help),
+  action: (thread, visitor) => thread.registry.help(thread, visitor),
+  withoutSession: (thread, visitor) => thread.registry.help(thread, visitor),
 };
 
 export function hasOnlyText({ files, quotes, skipped }: Content): boolean {

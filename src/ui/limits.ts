@@ -12,6 +12,7 @@ export const LIMITS = {
   notificationChars: 200,
   messageChars: 12_900,
   blocks: 50,
+  viewBlocks: 100,
   buttons: 25,
   buttonChars: 75,
   fields: 10,

@@ -34,12 +34,17 @@ export function listBlocks(heading: string, rows: Row[], empty: string): KnownBl
   return [section(markup(`*${heading}*`)), ...(rows.length > 0 ? rows.map(rowBlock) : [context(plain(empty))])];
 }
 
-export function appBlocks(apps: AppLabel[], noteOn: (app: AppLabel) => string | undefined): KnownBlock[] {
+/** `under` gives what follows an app's line. */
+export function appBlocks(
+  apps: AppLabel[],
+  noteOn: (app: AppLabel) => string | undefined,
+  under: (app: AppLabel) => KnownBlock[] = () => [],
+): KnownBlock[] {
   // Copies of an app in several projects share their name and their id.
   const spansProjects = new Set(apps.map(({ name }) => partsOf(name).project)).size > 1;
-  const lines = apps.slice(0, 40).map((app) => {
+  const lines = apps.slice(0, 40).flatMap((app) => {
     const id = `\`${lastSegment(app.name)}\`${spansProjects ? ` in \`${partsOf(app.name).project}\`` : ''}`;
-    return section(markup([appLink(app), id, noteOn(app)].filter(Boolean).join(' · ')));
+    return [section(markup([appLink(app), id, noteOn(app)].filter(Boolean).join(' · '))), ...under(app)];
   });
   const none = context(plain('None is open to you. Ask whoever runs the bot.'));
   return [section(markup('*Apps*')), ...(lines.length > 0 ? lines : [none])];

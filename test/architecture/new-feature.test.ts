@@ -18,6 +18,7 @@ test('a feature with state, a button and a command takes one folder and one line
   w.slack.say({ text: '@Arc status', thread });
   await w.told('UEDITOR', 'Liked: 1.');
   await w.slack.command('/arc help');
+  await w.slack.click(await w.told('UEDITOR', 'What you can do here'), 'All commands');
   await w.told('UEDITOR', '/arc rating how to rate an answer');
   await w.slack.command('/arc rating');
   await w.told('UEDITOR', 'Press Helpful');

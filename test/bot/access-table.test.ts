@@ -99,7 +99,11 @@ const ACTIONS: [string, Circle, Stage][] = [
   ["reply in somebody's thread", 'users', replying],
   ['shortcut', 'users', shortcut],
   ['suggestion', 'users', pressing('suggest', 'More', /chose/)],
-  ['/arc help', 'users of the bot', commanding('/arc help', /\/arc resume/)],
+  [
+    '/arc help',
+    'users of the bot',
+    commanding('/arc help', /All commands|What you can do here|Only its editors and listed/),
+  ],
   ['/arc apps', 'users of the bot', commanding('/arc apps', /^Apps/)],
   ['/arc status', 'users of the bot', commanding('/arc status', /Your running turns/)],
   ['App Home', 'users of the bot', home],

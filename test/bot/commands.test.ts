@@ -6,7 +6,7 @@ const BILLING = 'projects/demo-project/locations/us/apps/billing';
 test.each(['', 'help', ' HELP ', 'Help?'])('/arc %j shows the help', async (text) => {
   const w = await world();
   await w.slack.command(`/arc ${text}`);
-  await w.told('UEDITOR', '/arc resume');
+  await w.told('UEDITOR', 'What you can do here');
   expect(w.slack.history()).toEqual([]);
 });
 
@@ -233,7 +233,7 @@ describe('the agent surface', () => {
     await expect
       .poll(() => home('UEDITOR'))
       .toMatch(
-        /approval\nArc wants to update an agent.*running turns\nslow job.*recent threads\nslow job.*Apps\nCard Support/s,
+        /approval\nArc wants to update an agent.*Apps\nCard Support.*running turns\nslow job.*recent threads\nslow job/s,
       );
     expect(await home('UEDITOR')).not.toContain('delete');
     await expect.poll(() => home('UMEMBER')).toMatch(/Nothing waits for you.*Nothing is running.*delete_tool/s);

@@ -237,6 +237,7 @@ test('one shared identity has no sign-in, no callback and no further scope', asy
   await w.slack.command('/arc login');
   await w.told('UEDITOR', 'one Google identity');
   await w.slack.command('/arc help');
+  await w.slack.click(await w.told('UEDITOR', 'What you can do here'), 'All commands');
   expect((await w.told('UEDITOR', '/arc status')).text).not.toContain('login');
   expect((await w.get('/google/callback?state=x')).status).toBe(404);
   expect(JSON.stringify(buildManifest())).not.toMatch(/users:read.email|user_change/);

@@ -7,7 +7,7 @@ import { accessToUse, useApp } from './use.js';
 
 export { leadingApp, leadingApps } from './leading.js';
 export { usableApps } from './list.js';
-export { accessToRead, appMeant, namedApp, namesAnApp } from './names.js';
+export { accessToRead, appMeant, loadNames, namedApp, namesAnApp } from './names.js';
 
 /** Lists the bot's apps, and binds a channel or a DM to one. */
 export const apps = defineFeature(APPS, {

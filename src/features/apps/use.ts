@@ -1,4 +1,4 @@
-import type { AppRules } from '../../access/rules.js';
+import { isOpenToAll, type AppRules } from '../../access/rules.js';
 import { appAtHome, bindChannel } from '../../conversation/channel-app.js';
 import type { Access, Call } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
@@ -19,14 +19,11 @@ async function meantApps(desk: Desk, call: Call): Promise<AppRules[]> {
   return matches.filter((app) => usable.includes(app));
 }
 
-/**
- * In a channel the choice is for the editors of the chosen app, and in a DM for anybody who may use it. An app of
- * ARC_APPS has no rules of its own: all that keeps people from it is that only editors can choose it.
- */
+/** In a channel the choice is for the editors of the chosen app, and in a DM for anybody to whom it is open. */
 export async function accessToUse(desk: Desk, call: Call): Promise<Access | undefined> {
   const [app, another] = await meantApps(desk, call);
   if (!app || another) return undefined;
-  const isOpen = !!app.shortName || app === desk.part(APPS).services.policy.rules.apps[0];
+  const isOpen = isOpenToAll(desk.part(APPS).services.policy.rules, app);
   return { app: app.name, may: isDm(desk.place.channel) && isOpen ? 'use' : 'edit' };
 }
 

@@ -70,6 +70,7 @@ export const callsCommand: Command<Parts> = {
   word: 'calls',
   usage: '[app] [words]',
   about: 'the calls that went wrong, or those in which the words were said',
+  task: { label: 'Find bad calls', stage: 'check', takes: 'app' },
   may: 'survey',
   needsAccount: true,
   ifRefused: UNREADABLE,

@@ -69,7 +69,7 @@ export async function showCalls(
       if (isReplaceable && !(await within(SECOND_WAIT * app.timing.firstRowsMs, done))) await tell(await soFar());
       await done;
       // A late list goes to the DM, where no first rows stand above it.
-      const isLate = Date.now() - cause.at >= app.timing.presentMs;
+      const isLate = Date.now() - (audience.actedAt ?? 0) >= app.timing.presentMs;
       const last = isReplaceable || isLate ? current() : following(first, current());
       await tell(await soFar(last), !last.above);
     } catch (error) {

@@ -55,6 +55,7 @@ export const diffCommand: Command<Parts> = {
   word: 'diff',
   usage: '[app] [other app]',
   about: 'what the draft has that callers do not, or that another app’s draft does not',
+  task: { label: 'Compare with live', stage: 'check', takes: 'app' },
   may: 'use',
   needsAccount: true,
   ifRefused: UNREADABLE,

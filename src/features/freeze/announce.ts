@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Unposted, type Desk } from '../../conversation/desk.js';
 import { deskLane } from '../../conversation/entries.js';
+import { refreshOpenHome } from '../../conversation/home-entry.js';
 import { cannotPost, say } from '../../ui/answers.js';
 import { freezeNewsText, type FreezeNews } from '../../ui/freeze-news.js';
 import { tellFeedOfFreeze } from '../feed/index.js';
@@ -49,6 +50,8 @@ export async function announce(
   { id, app, news, isAskers }: z.output<typeof FREEZE.deskEntry>,
 ): Promise<void> {
   const text = freezeNewsText(news, app);
+  // They may have pressed its button there.
+  if (isAskers) await desk.persist(() => refreshOpenHome(desk.part(FREEZE).services, news.by.id));
   try {
     await desk.announce(id, text, [news.at]);
   } catch (error) {

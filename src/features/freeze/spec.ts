@@ -31,7 +31,7 @@ export type LockOffer = z.output<typeof lockOffer>;
 
 export const FREEZE = defineSpec({
   name: 'freeze',
-  uses: ['mail', 'chat', 'timing', 'policy'],
+  uses: ['store', 'mail', 'chat', 'timing', 'policy'],
   /** The latest freeze that the thread has been told of. */
   state: z.object({ heard: z.string().optional() }),
   entry: z.discriminatedUnion('kind', [

@@ -40,6 +40,7 @@ export const changesCommand: Command = {
   word: 'changes',
   usage: '[app]',
   about: 'who changed what in the app, with diffs',
+  task: { label: 'See what changed', stage: 'check', takes: 'app' },
   may: 'use',
   needsAccount: true,
   ifRefused: UNREADABLE,

@@ -1,33 +1,36 @@
 import type { KnownBlock } from '@slack/types';
 import { THREADS, type ThreadCard } from '../../conversation/boards.js';
+import type { Desk } from '../../conversation/desk.js';
 import { threadRow } from '../../conversation/thread-row.js';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
-import { context, markup, plain } from '../../ui/blocks.js';
-import { appBlocks, listBlocks, ROWS, type Row } from '../../ui/lists.js';
+import { context, markup } from '../../ui/blocks.js';
+import { LIMITS } from '../../ui/limits.js';
+import { listBlocks, ROWS, type Row } from '../../ui/lists.js';
 import { waitingFor } from '../approvals/index.js';
-import { usableApps } from '../apps/index.js';
 import { liveBlocks } from '../deployments/index.js';
 import { freezeBlocks } from '../freeze/index.js';
 import { releasesWaitingFor } from '../releases/index.js';
 import { accountParts } from '../sign-in/index.js';
 import { HOME } from './spec.js';
 import { runningBlocks } from './status.js';
+import { taskBlocks } from './task-blocks.js';
 
 export function publishPage(lane: LaneContext, user: string, parts: KnownBlock[][]): Promise<void> {
   const blocks: KnownBlock[] = [
-    { type: 'header', text: plain('Arc') },
-    context(markup('Question, change and evaluate your agents. Mention Arc, send it a DM, or try `/arc help`.')),
+    context(markup('Question, change and evaluate your agents. Start here, mention Arc, or send it a DM.')),
     ...parts.flatMap((part): KnownBlock[] => [{ type: 'divider' }, ...part]),
   ];
-  return lane.part(HOME).services.chat.publishHome(user, { type: 'home', blocks }, lane.signal);
+  return lane
+    .part(HOME)
+    .services.chat.publishHome(user, { type: 'home', blocks: blocks.slice(0, LIMITS.viewBlocks) }, lane.signal);
 }
 
-export async function publishHome(lane: LaneContext, visitor: Visitor, isRefresh?: boolean): Promise<void> {
+export async function publishHome(lane: Desk, visitor: Visitor, isRefresh?: boolean): Promise<void> {
   const { store, settings } = lane.part(HOME).services;
   const { principal } = visitor.cause;
-  const [apps, frozen, live] = await Promise.all([
-    usableApps(lane, visitor),
+  const [tasks, frozen, live] = await Promise.all([
+    taskBlocks(lane, visitor),
     freezeBlocks(lane, settings.apps, visitor, { isRefresh }),
     liveBlocks(lane, settings.apps, visitor, { isRefresh }),
   ]);
@@ -40,9 +43,12 @@ export async function publishHome(lane: LaneContext, visitor: Visitor, isRefresh
       (await Promise.all([releasesWaitingFor(lane, visitor), waitingFor(lane, visitor)])).flat().slice(0, ROWS),
       'Nothing waits for you.',
     ),
+    tasks.apps,
     ...(live.length > 0 ? [live] : []),
     await runningBlocks(lane, visitor),
-    listBlocks('Your recent threads', rows(await THREADS.read(store, visitor.id, ROWS)), 'You have none yet.'),
-    appBlocks(apps, ({ name }) => (name === settings.apps[0] ? 'the default' : undefined)),
+    [
+      ...listBlocks('Your recent threads', rows(await THREADS.read(store, visitor.id, ROWS)), 'You have none yet.'),
+      ...tasks.own,
+    ],
   ]);
 }

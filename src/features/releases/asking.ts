@@ -186,6 +186,7 @@ export const releaseCommand: Command<Named> = {
   word: 'release',
   usage: '[app] [deployment]',
   about: 'ask for the draft to go live; a note can follow a colon',
+  task: { label: 'Ask for a release', stage: 'ship', takes: 'app' },
   ...targeting('ask', 2),
   ifRefused: UNREADABLE,
   run: (desk, { visitor, app = visitor.app.name, parts }) =>

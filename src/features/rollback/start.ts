@@ -142,7 +142,8 @@ export const choiceAtDesk = choosing(inNewThread);
 export const rollbackCommand: Command<Named> = {
   word: 'rollback',
   usage: '[app] [deployment]',
-  about: 'go back to what a deployment served before (editors)',
+  about: 'go back to what a deployment served before',
+  task: { label: 'Roll back', stage: 'ship', takes: 'app' },
   ...targeting('decide', 3),
   ifRefused: UNREADABLE,
   run: (desk, { visitor, app = visitor.app.name, parts: { deployment } }) =>

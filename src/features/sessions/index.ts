@@ -27,6 +27,7 @@ export const sessions = defineFeature(SESSIONS, {
       word: 'sessions',
       usage: '[page]',
       about: 'your sessions',
+      task: { label: 'List your sessions', stage: 'own' },
       may: 'use',
       needsAccount: true,
       fits: (_, { argument }) => /^\d{0,4}$/.test(argument),

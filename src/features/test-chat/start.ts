@@ -17,6 +17,7 @@ export const tryCommand: Command = {
   word: 'try',
   usage: '<words>',
   about: 'talk to the app’s draft as a caller',
+  task: { label: 'Try the agent', stage: 'build', takes: { words: 'What a caller would say' }, may: ruleFor },
   may: 'use',
   takesAnyWords: true,
   fits: () => true,
