@@ -82,10 +82,48 @@ function refusalOfCalls(person: Admitted, rule: 'survey' | 'listen'): Refusal | 
 
 /** Who may do what. Every entry is first admitted, and then permitted its action. */
 export class Policy {
+  /** The settings, with each channel under the id that the bot knows it by. */
+  rules: Rules;
+  /** The channels where the bot answers even if they are shared. */
+  #named: string[];
+
   constructor(
-    readonly rules: Rules,
+    private readonly settings: Rules,
     private readonly directory: Directory,
-  ) {}
+  ) {
+    this.rules = settings;
+    this.#named = settings.channels;
+  }
+
+  /** A rule follows a channel to its new id. Leave to be shared does not: sharing is why Slack changes an id. */
+  follow(ids: { first(id: string): string; current(id: string): string }): void {
+    const { channels, apps } = this.settings;
+    const known = (list: string[]): string[] => list.map((id) => ids.first(id));
+    this.#named = known(channels.filter((id) => ids.current(id) === id));
+    this.rules = {
+      ...this.settings,
+      channels: known(channels),
+      apps: apps.map((app) => ({
+        ...app,
+        channels: app.channels && known(app.channels),
+        home: app.home && known(app.home),
+        approvals: app.approvals && ids.first(app.approvals),
+      })),
+    };
+  }
+
+  /** Whether the settings hold this very id. */
+  names(id: string): boolean {
+    return (
+      this.mayBeShared(id) ||
+      this.settings.apps.some(({ channels = [], home = [] }) => [...channels, ...home].includes(id))
+    );
+  }
+
+  /** Whether the settings have the bot write under this very id, whoever reads there. */
+  mayBeShared(id: string): boolean {
+    return this.settings.channels.includes(id) || this.settings.apps.some(({ approvals }) => approvals === id);
+  }
 
   /** An app that has left the settings has the bot's own rules, so that its threads can still be stopped. */
   app(name: string): AppRules {
@@ -181,7 +219,7 @@ export class Policy {
 
   async #judgePlace({ channel, shared }: Where): Promise<Refusal | undefined> {
     const { channels } = this.rules;
-    if (channels.includes(channel)) return undefined;
+    if (this.#named.includes(channel)) return undefined;
     if (!holds(channels, channel)) return 'channel';
     if (isDm(channel)) return undefined;
     return (shared ?? (await this.directory.channel(channel)).shared) ? 'shared' : undefined;

@@ -16,6 +16,7 @@ import { Network } from '../process/network.js';
 import { TIMING, type Timing } from '../process/timing.js';
 import { abortable, within } from '../process/wait.js';
 import { Admission } from '../runtime/admission.js';
+import { storedChannelIds } from '../runtime/channel-moves.js';
 import { Mail } from '../runtime/mail.js';
 import type { Services } from '../runtime/services.js';
 import { watchStore } from '../runtime/store-life.js';
@@ -82,12 +83,15 @@ async function start(
   const server = await serve(config.PORT, options.host, () => routes);
   onStop(() => server.close().closeIdleConnections());
   const identity = await identifying;
+  const channelIds = storedChannelIds(store, () => services);
+  const audit = createAudit(log);
   const api = new SlackApi(
     client,
     new Budget(store.ledger, identity.team, config.SLACK_RATE_FACTOR),
     timing,
     metrics,
     log,
+    channelIds,
   );
   const directory = new SlackDirectory(api, identity, life.signal);
   const grants = grantsOf(config, store, network);
@@ -119,9 +123,10 @@ async function start(
     chat: new Chat(api, identity, network.pooled, config.ARC_STREAMING === 'auto'),
     files: new SlackFiles(api, config.SLACK_BOT_TOKEN, config.SLACK_API_URL, network.pooled),
     directory,
+    channelIds,
     google,
     signIn: signInHelp(() => services),
-    audit: createAudit(log),
+    audit: (record) => audit({ ...record, channel: record.channel && channelIds.current(record.channel) }),
     metrics,
     log,
   };
@@ -151,6 +156,7 @@ async function start(
   };
   stopping.throwIfAborted();
   await watchStore(services, config.ARC_DATA_DIR, life.signal);
+  await channelIds.refresh();
   await store.work(work);
   await startJournals(services);
   routes = {

@@ -3,15 +3,11 @@ import { UNKNOWN_APP, type AppRules, type Rules } from '../access/rules.js';
 import { SESSION_LIFE_MS } from '../process/timing.js';
 import type { LaneContext } from '../runtime/context.js';
 import { RecordKind } from '../runtime/records.js';
-import type { Services } from '../runtime/services.js';
 import { defineSpec } from '../runtime/spec.js';
 import { readLife } from '../runtime/store-life.js';
-import type { Store } from '../store/store.js';
 import { threadLane } from './entries.js';
 
 const BINDINGS = new RecordKind('binding', z.string()).whenDamaged({ reads: () => UNKNOWN_APP });
-/** The ids that a channel had before, latest first. Slack gives a private channel a new one when it is shared. */
-const FORMER_IDS = new RecordKind('channel-was', z.array(z.string()));
 const LINKS = new RecordKind('lane', z.object({ link: z.object({ app: z.string() }).optional() }), 'thread');
 const SPEC = defineSpec({ name: 'channel-app', uses: ['store', 'settings', 'mail', 'policy', 'metrics', 'log'] });
 
@@ -67,15 +63,4 @@ export async function firstApp(lane: LaneContext, root: string): Promise<{ app: 
 /** A binding is a setting, so it has no expiry. */
 export function bindChannel(lane: LaneContext, app: string): Promise<void> {
   return lane.persist(() => BINDINGS.set(lane.part(SPEC).services.store.records, lane.place.channel, app));
-}
-
-export async function formerIds({ records }: Store, channel: string): Promise<string[]> {
-  return (await FORMER_IDS.get(records, channel)) ?? [];
-}
-
-/** The channel keeps its app, and its threads can find their sessions. */
-export async function noteNewId({ store, policy }: Services, from: string, to: string): Promise<void> {
-  const app = appAtHome(policy.rules, from)?.name ?? (await BINDINGS.get(store.records, from));
-  if (app && !(await BINDINGS.has(store.records, to))) await BINDINGS.set(store.records, to, app);
-  await FORMER_IDS.set(store.records, to, [from, ...(await formerIds(store, from))]);
 }

@@ -4,8 +4,8 @@ import { addresseeOf } from '../slack/events/addressee.js';
 import { contentOf } from '../slack/events/content.js';
 import { SLACK_ITSELF, type IncomingMessage } from '../slack/events/intake.js';
 import { isDm } from '../slack/place.js';
-import { formerIds } from './channel-app.js';
 import { threadEntry, threadLane, type Said } from './entries.js';
+import { otherIds } from './moved-thread.js';
 import { isOlderThanStore } from './recall.js';
 import { noteStopEverywhere } from './stop-everywhere.js';
 
@@ -13,14 +13,12 @@ import { noteStopEverywhere } from './stop-everywhere.js';
 const FROM_PEOPLE = new Set([undefined, 'file_share', 'thread_broadcast', 'me_message']);
 
 /** Whether the bot has had anything to do with the thread. */
-async function isKnown(
-  { mail, store }: Services,
-  { channel, ts, thread_ts: root = ts }: IncomingMessage,
-): Promise<boolean> {
+async function isKnown(services: Services, { channel, ts, thread_ts: root = ts }: IncomingMessage): Promise<boolean> {
+  const { mail, store } = services;
   const lane = threadLane(mail, channel, root);
   // The inbox is read first: an entry leaves it only after the record is written.
   if ((await mail.hasEntries(lane)) || (await LANE_RECORDS.has(store.records, lane))) return true;
-  for (const former of await formerIds(store, channel))
+  for (const former of await otherIds(services, channel))
     if (await LANE_RECORDS.has(store.records, threadLane(mail, former, root))) return true;
   return false;
 }

@@ -175,8 +175,9 @@ export function register(
   ];
   onDamage(services.store.records, (damage) => setAside(services, damage));
   return {
-    async intake(event) {
-      const { mail } = services;
+    async intake(sent) {
+      const { mail, channelIds } = services;
+      const event = await channelIds.incoming(sent);
       const own = [receive(services, event), receiveForPanel(event, mail)];
       await Promise.all([...own, ...features.flatMap((each) => each.receive?.(event, mail) ?? [])]);
     },

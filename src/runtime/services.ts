@@ -4,6 +4,7 @@ import type { GoogleAccounts } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
 import type { Metrics } from '../process/metrics.js';
 import type { Timing } from '../process/timing.js';
+import type { ChannelIds } from '../slack/channel-ids.js';
 import type { Chat } from '../slack/chat.js';
 import type { SlackDirectory } from '../slack/directory.js';
 import type { SlackFiles } from '../slack/files.js';
@@ -46,6 +47,7 @@ export interface Services {
   chat: Chat;
   files: SlackFiles;
   directory: SlackDirectory;
+  channelIds: ChannelIds;
   google: GoogleAccounts;
   signIn: SignInHelp;
   audit: Audit;

@@ -4,7 +4,8 @@ import type { Metrics } from '../process/metrics.js';
 import type { Timing } from '../process/timing.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import type { Budget, Method, Priority } from './budget.js';
-import { asSlackError, SlackError } from './error.js';
+import { ChannelIds } from './channel-ids.js';
+import { asSlackError, refusalOf, SlackError } from './error.js';
 import { Outage } from './outage.js';
 import { UnlistedCodes } from './unlisted.js';
 
@@ -19,6 +20,9 @@ interface Patience {
   /** Whose share of the budget it spends. */
   person?: string;
 }
+
+/** What shows something to everybody in a channel. */
+const PUBLISHING = /^chat\.(postMessage|update|\w+Stream)$|^files\.completeUploadExternal$/;
 
 function channelIn(args: object): string | undefined {
   const { channel, channel_id: id }: { channel?: string; channel_id?: string } = args;
@@ -39,6 +43,7 @@ export class SlackApi {
     readonly timing: Timing,
     private readonly metrics: Metrics,
     readonly log: Log,
+    readonly ids = new ChannelIds(),
   ) {
     this.#unlisted = new UnlistedCodes(timing.unlistedMs);
   }
@@ -55,8 +60,32 @@ export class SlackApi {
 
   /** One try, with budget that the caller has already taken. */
   async send(method: Method, args: object): Promise<WebAPICallResult> {
+    const { ids } = this;
+    const channel = channelIn(args) ?? '';
+    const id = ids.current(channel);
     try {
-      const result = await this.client.apiCall(method, { ...args });
+      if (id !== channel && PUBLISHING.test(method)) await this.#ensureUnexposed(method, channel);
+      return await this.#send(method, args);
+    } catch (error) {
+      if (refusalOf(error) !== 'channel_not_found') throw error;
+      // Another replica may have heard of its new id.
+      await ids.refresh().catch(() => undefined);
+      if (ids.current(channel) === id) throw error;
+      return this.send(method, args);
+    }
+  }
+
+  async #ensureUnexposed(method: Method, channel: string): Promise<void> {
+    const isExposed = await this.ids.isExposed(channel).catch((error: unknown) => {
+      const code = refusalOf(error);
+      throw code ? new SlackError(method, 'refused', code) : new SlackError(method, 'unsent', 'look_up_failed');
+    });
+    if (isExposed) throw new SlackError(method, 'refused', 'now_shared');
+  }
+
+  async #send(method: Method, args: object): Promise<WebAPICallResult> {
+    try {
+      const result = await this.client.apiCall(method, { ...this.ids.outgoing(args) });
       this.tokenRefusal = undefined;
       this.#unlisted.noteSuccess(method, args);
       this.metrics.slackCalls.inc({ method, outcome: 'ok' });

@@ -62,7 +62,7 @@ export class Chat {
   }
 
   permalink(channel: string, ts: string): string {
-    return `${this.identity.url}archives/${channel}/p${ts.replace('.', '')}`;
+    return `${this.identity.url}archives/${this.api.ids.current(channel)}/p${ts.replace('.', '')}`;
   }
 
   history(place: Place, range: { oldest?: string; latest?: string }, signal: AbortSignal): Promise<PastMessage[]> {
@@ -212,7 +212,7 @@ export class Chat {
       const { statusCode, body } = await request(url, {
         method: 'POST',
         headers: { 'content-type': 'application/json' },
-        body: JSON.stringify({ response_type: 'ephemeral', ...message }),
+        body: JSON.stringify({ response_type: 'ephemeral', ...this.api.ids.outgoing(message) }),
         dispatcher: this.dispatcher,
         headersTimeout: 15_000,
         signal,

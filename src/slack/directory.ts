@@ -64,7 +64,9 @@ export class SlackDirectory {
   }
 
   async channel(id: string): Promise<Channel> {
-    const { channel } = await this.#lookUp<ConversationsInfoResponse>('conversations.info', { channel: id }, [
+    // What was known under an earlier id no longer holds.
+    const args = { channel: this.api.ids.current(id) };
+    const { channel } = await this.#lookUp<ConversationsInfoResponse>('conversations.info', args, [
       'channel_not_found',
     ]);
     return {
@@ -99,7 +101,7 @@ export class SlackDirectory {
 
   /** For when the answer is about to change, as after telling somebody to invite the bot. */
   forgetChannel(id: string): void {
-    this.#cache.delete(`conversations.info ${id}`);
+    this.#cache.delete(`conversations.info ${this.api.ids.current(id)}`);
   }
 
   #user(id: string): Promise<Partial<UsersInfoResponse>> {

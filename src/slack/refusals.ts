@@ -200,7 +200,12 @@ export const LASTING: Record<Reason, Row[]> = {
 };
 
 /** What the bot finds itself, and treats as a refusal. */
-const OWN: Record<string, [cause: string, remedy: string]> = {
+const OWN: Record<string, [cause: string, remedy: string, reason?: Reason]> = {
+  now_shared: [
+    'The channel has a new id, and is shared with another organisation',
+    'To go on there, whoever runs the bot can put its new id into ARC_CHANNELS, or under approvals in arc.yml.',
+    'place',
+  ],
   no_answer: ['Slack did not answer for a day', 'Whoever runs the bot can check its network.'],
   login_page: [
     'Slack sent a login page in place of the file',
@@ -217,7 +222,7 @@ const BY_CODE = new Map<string, { reason?: Reason; cause: string; remedy: string
       codes.split(' ').map((code) => [code, { reason, cause, remedy }] as const),
     ),
   ),
-  ...Object.entries(OWN).map(([code, [cause, remedy]]) => [code, { cause, remedy }] as const),
+  ...Object.entries(OWN).map(([code, [cause, remedy, reason]]) => [code, { reason, cause, remedy }] as const),
 ]);
 
 export function reasonOf(code: string): Reason | undefined {

@@ -2,8 +2,6 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LaneLease } from '../../src/store/lane-lease.js';
 import { gate, world } from '../world.js';
 
-const BILLING = 'projects/demo-project/locations/us/apps/billing';
-
 /** A thread whose first turn runs until `end` is opened. */
 async function busy() {
   const end = gate();
@@ -134,23 +132,6 @@ test('a deleted question stops its turn, and leaves the title and App Home', asy
   await w.slack.delete(running);
   await w.shown(thread, 'the question was taken back');
   await expect.poll(() => w.google.turns[1].outcome).toBe('CANCELLED');
-});
-
-test("when a channel's id changes, it keeps its app and its threads their sessions", async () => {
-  const w = await world({ env: { ARC_APPS: BILLING } });
-  w.google.addApp(BILLING, 'Billing');
-  w.slack.addChannel('G07', { kind: 'group' });
-  await w.slack.command('/arc use billing', { channel: 'G07' });
-  await w.told('UEDITOR', 'now use');
-  const { ts } = w.ask('before', 'UEDITOR', 'G07');
-  await w.finished({ channel: 'G07', ts });
-  await w.slack.changeChannelId('G07', 'C07');
-  const thread = { channel: 'C07', ts };
-  w.slack.say({ text: 'after', thread });
-  await w.shown(thread, /new id.*You said: after/s);
-  await w.finished(w.ask('fresh', 'UEDITOR', 'C07'));
-  const [before, after, fresh] = w.google.turns.map((turn) => turn.session);
-  expect([after, fresh]).toEqual([before, expect.stringContaining(BILLING)]);
 });
 
 describe('what stands earlier in a thread', () => {

@@ -6,7 +6,6 @@ import type { Cause } from '../../../runtime/action.js';
 import type { Chore } from '../../../runtime/context.js';
 import { DELETED } from '../../../slack/writers/posting.js';
 import { reach } from '../../../studio/app.js';
-import { cannotPost } from '../../../ui/answers.js';
 import { failureOf } from '../../../ui/failure.js';
 import { sendDiffs } from '../diffs.js';
 import type { Source } from '../mail.js';
@@ -78,16 +77,15 @@ async function deliver(watch: Watch, setter: Cause, items: Item[]): Promise<void
   for (const item of items) if (watch.record.setter) await show(watch, setter, item);
 }
 
-/** Nobody in the channel can be told, so the setter is. What is unposted goes out once any post gets through. */
+/** What is unposted goes out once any post gets through. */
 async function noteShutOut(watch: Watch, setter: Cause, code: string): Promise<void> {
-  const { record, services, place } = watch;
+  const { record } = watch;
   const ends = Object.keys(record.postings).length > MOST_UNPOSTED;
   if (record.isWarned && !ends) return;
   record.isWarned = true;
   if (ends) await watch.end(setter.by.id, 'cannot post');
   const lead = `The feed of ${watch.titleFor(setter)} ${ends ? 'has ended' : 'is held up, and keeps its items'}.`;
-  const answer = cannotPost(lead, place.channel, code, 'Then type /arc watch there.');
-  watch.spawn('warning', () => services.chat.dm(setter.by.id, answer, watch.signal));
+  watch.spawn('warning', () => watch.tellUnposted(setter, lead, code));
 }
 
 /** A mention under an item is about the watched app, whichever the channel's own is. */

@@ -7,6 +7,7 @@ import { Lane } from '../../../runtime/lane.js';
 import { putListing, type Listing } from '../../../runtime/records.js';
 import { defineSpec } from '../../../runtime/spec.js';
 import { noteHeard, readFreeze } from '../../../studio/freeze.js';
+import { cannotPost } from '../../../ui/answers.js';
 import { appTitle } from '../../../ui/app-label.js';
 import { failureSchema } from '../../../ui/failure.js';
 import { readerEntry, readerOf, troublesSchema, WATCHERS, type ReaderEntry } from '../mail.js';
@@ -71,6 +72,12 @@ export class Watch extends Lane<WatchRecord> {
     this.audit({ kind: 'watch', user, app, outcome });
   }
 
+  /** Nobody in the channel can be told, so the setter is. */
+  tellUnposted({ by }: Cause, lead: string, code: string): Promise<void> {
+    const answer = cannotPost(lead, this.place.channel, code, 'Then type /arc watch there.');
+    return this.services.chat.dm(by.id, answer, this.signal);
+  }
+
   /** A watch rests on its setter's rights here, so it ends with them. It rejects if Slack cannot say. */
   async isStillAllowed(setter: Cause): Promise<boolean> {
     const { by, channel } = setter;
@@ -78,9 +85,16 @@ export class Watch extends Lane<WatchRecord> {
     if (this.record.setter !== setter) return false;
     if (isAllowed) return true;
     await this.end(by.id, 'not allowed');
-    this.notice(
-      `This channel no longer follows ${this.titleFor(setter)}: ${by.name}, who set that up, may no longer do so here. An editor can start again with /arc watch.`,
-    );
+    const title = this.titleFor(setter);
+    const text = `This channel no longer follows ${title}: ${by.name}, who set that up, may no longer do so here. An editor can start again with /arc watch.`;
+    const notice = { type: 'notice', id: this.newPanelId(), text };
+    const { display } = this.panels;
+    display.show(notice);
+    this.spawn('warning', async () => {
+      await display.written(notice);
+      const code = display.refusal(notice);
+      if (code) await this.tellUnposted(setter, `The feed of ${title} has ended.`, code);
+    });
     return false;
   }
 }
