@@ -8,12 +8,12 @@ import { withNames } from './typed-text.js';
 
 const SPEC = defineSpec({ name: 'current-words', uses: ['chat'] });
 
-/** A message of the lane's thread as it reads now, for a button that kept its words. Throws `Refused` if it is gone. */
+/** A message of the lane's thread or channel as it reads now, for a button that kept its words. Throws `Refused` if it is gone. */
 export async function currentContent(lane: LaneContext, ts: string): Promise<Content> {
   const around = { oldest: (Number(ts) - 1).toFixed(6), latest: (Number(ts) + 1).toFixed(6) };
   const near = await lane
     .part(SPEC)
-    .services.chat.history(lane.place, around, lane.signal)
+    .services.chat.history({ ...lane.place, root: lane.place.root ?? ts }, around, lane.signal)
     .catch((error: unknown) => {
       // A first message that had no reply takes its thread with it.
       if (refusalOf(error) === 'thread_not_found') return [];

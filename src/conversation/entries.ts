@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { originSchema, type Action } from '../runtime/action.js';
-import type { Mail } from '../runtime/mail.js';
+import { addressOf, type Mail } from '../runtime/mail.js';
 import { buttonRef } from '../runtime/panels.js';
 import { contentSchema } from '../slack/events/content.js';
 import { aboutSchema } from './request.js';
@@ -56,6 +56,16 @@ export type CommandEntry = z.output<typeof deskEntry>;
 
 export function threadLane(mail: Mail, channel: string, root: string): string {
   return mail.lane({ kind: 'thread', channel, id: root });
+}
+
+/** For the desk of a command that came as a mention. An edit may make another of the same message. */
+export function mentionDeskId(ts: string, receivedAt: number): string {
+  return `${ts}-${receivedAt}`;
+}
+
+/** The `ts` of the message that a desk's command came in, if it came in one. */
+export function mentionOf(lane: string): string | undefined {
+  return /^(\d+\.\d+)-\d{13}$/.exec(addressOf(lane).id)?.[1];
 }
 
 /** `id` is that of the event, so each gets a lane of its own. */

@@ -4,7 +4,7 @@ import type { Content } from '../slack/events/content.js';
 import { escape } from '../slack/message.js';
 import { appsMeant } from './command-app.js';
 import { begins, callOf, ensureNamesKnown, fits, isMeant, lineOf, type Typing } from './command-line.js';
-import { deskEntry, deskLane, type Heard, type Said } from './entries.js';
+import { deskEntry, deskLane, mentionDeskId, type Heard, type Said } from './entries.js';
 import { nearMiss } from './near-miss.js';
 import type { ThreadLane } from './thread-lane.js';
 import { hasOnlyText, STOP_WORD, withoutPlease } from './words.js';
@@ -49,7 +49,7 @@ export async function commanding(thread: ThreadLane, said: Said, visitor: Visito
   const { user, channel, shared, ts, isAway } = said;
   const { mail } = thread.services;
   const receivedAt = visitor.cause.at;
-  const id = `${ts}-${receivedAt}`;
+  const id = mentionDeskId(ts, receivedAt);
   const entry = {
     kind: 'command',
     user,

@@ -11,8 +11,9 @@ import { bindThread, channelApp } from './channel-app.js';
 import { appsMeant, type Apps } from './command-app.js';
 import { begins, callOf, ensureNamesKnown, fits, lineOf, type Typing } from './command-line.js';
 import type { Command } from './command.js';
+import { currentContent } from './current-words.js';
 import type { Desk, DeskLane } from './desk.js';
-import { threadEntry, type CommandEntry } from './entries.js';
+import { mentionOf, threadEntry, type CommandEntry } from './entries.js';
 import type { Help } from './help.js';
 import { linkedApp } from './linked-app.js';
 import { hintSchema, nearMiss, renderHint } from './near-miss.js';
@@ -23,16 +24,21 @@ import { withRestUnsent } from './words.js';
 
 const HINTS = defineSpec({ name: 'hints', uses: [], deskPanel: hintSchema });
 
-/** Starts a thread with a question. `text` is in Slack's encoding. The thread finds its app itself, unless that `isChosen`. */
+/**
+ * Starts a thread with a question. `typed` is in Slack's encoding; if it came in a message, that goes as it reads now.
+ * The thread finds its app itself, unless that `isChosen`.
+ */
 export function askingInNewThread(
   desk: Desk,
-  text: string,
+  typed: string,
   visitor: Visitor,
   app = visitor.app.name,
   isChosen = false,
 ): Action {
   const { id: user, name, cause } = visitor;
   async function run(): Promise<void> {
+    const ts = mentionOf(desk.name);
+    const text = ts ? (await currentContent(desk, ts)).text : typed;
     const root = await desk.postRoot(`${name} asked: ${await namedText(desk, text)}`);
     if (isChosen) await bindThread(desk, root, app);
     await desk.handOver(root, threadEntry, {

@@ -31,8 +31,8 @@ describe('people, groups, channels and dates have their names', () => {
 
   test('for the agent in a test chat, and so do emoji', async () => {
     const w = await team();
-    await w.slack.command('/arc try is @Member there?');
-    await expect.poll(() => heardByAgent(w)).toContain('is @Member there?');
+    await w.slack.command('/arc try is @Member there? :+1::skin-tone-2: 10:100:20 :constructor:');
+    await expect.poll(() => heardByAgent(w)).toContain('is @Member there? 👍🏻 10:100:20 :constructor:');
     const [thread] = w.slack.history();
     w.slack.say({ mrkdwn: `<@UARC> ${CODES} :tada: \`:tada:\` :our_logo:`, thread });
     await expect.poll(() => heardByAgent(w)).toContain(`${SEEN} 🎉 \`:tada:\` :our_logo:`);
@@ -70,7 +70,7 @@ describe('a canvas', () => {
   test('is not mistaken for Slack’s login page, nor that for it', async () => {
     const scopes = buildManifest().oauth_config.scopes.bot.filter((scope) => scope !== 'files:read');
     const w = await world({ slack: { scopes } });
-    await w.shown(w.slack.say({ text: '@Arc read it', files }), 'Refund rules: Slack sent a login page');
+    await w.shown(w.slack.say({ text: '@Arc read it', files }), /Skipped Refund rules: .*sent a login page/);
   });
 
   test('that is only linked is not fetched', async () => {

@@ -94,6 +94,19 @@ describe('a message that got a hint', () => {
   });
 });
 
+test.each([
+  ['edited', '@Arc freeze the wording of the greeting', ['freeze the wording of the greeting']],
+  ['deleted', undefined, []],
+])('a command that came as a mention and was %s goes to Arc instead as it reads now', async (_, text, sent) => {
+  const w = await world();
+  const message = w.ask('freeze: the greeting');
+  const offer = await w.told('UEDITOR', 'the greeting');
+  await (text ? w.slack.edit(message, text) : w.slack.delete(message));
+  await w.slack.click(offer, offer.buttons.find(({ label }) => /ask/i.test(label))!.label);
+  await w.told('UEDITOR', text ? 'Sent to Arc' : 'has been deleted');
+  await expect.poll(w.sent).toEqual(sent);
+});
+
 test('a mention that was sent too early is asked once its question is added', async () => {
   const w = await world();
   const thread = w.ask('');

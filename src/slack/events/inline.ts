@@ -1,3 +1,4 @@
+import { nameToEmoji } from 'gemoji';
 import { z } from 'zod';
 import { escape } from '../message.js';
 import { optionalText } from './block-text.js';
@@ -26,6 +27,20 @@ const NOT_SHARED = 'it is only linked; share it in this conversation';
 const MOST_DEPTH = 16;
 /** Code and tokens are matched so that they are passed over. */
 const SPELLED = /```[^]*?```|`[^`\n]+`|<[^<>]*>|:[\w+'-]+:(?::skin-tone-\d:)?|\bF[A-Z\d]+\b/g;
+
+const EMOJI_RUN = /```[^]*?```|`[^`\n]+`|<[^<>]*>|(?<![\w:])((?::[\w+-]{1,60}:){1,50})(?!\w)/g;
+const LIGHTEST_TONE = 0x1f3fb;
+
+function emojiNamed(code: string, name: string): string {
+  const tone = /^skin-tone-([2-6])$/.exec(name)?.[1];
+  if (tone) return String.fromCodePoint(LIGHTEST_TONE + Number(tone) - 2);
+  return (Object.hasOwn(nameToEmoji, name) && nameToEmoji[name]) || code;
+}
+
+/** For a slash command or a form, which come with no rich text. A name that is not known stays as it is. */
+export function withEmoji(text: string): string {
+  return text.replace(EMOJI_RUN, (whole, run?: string) => run?.replace(/:([^:]+):/g, emojiNamed) ?? whole);
+}
 
 function nodesIn(value: unknown, depth = 0): { type?: unknown }[] {
   if (!value || typeof value !== 'object' || depth > MOST_DEPTH) return [];

@@ -3,6 +3,7 @@ import type { SlackEvent } from '@slack/types';
 import { z } from 'zod';
 import { appNameOf } from './app-name.js';
 import { contentOf } from './content.js';
+import { withEmoji } from './inline.js';
 import type { FormAnswer, Incoming, IncomingMessage, Intake } from './intake.js';
 
 const sessionEvent = z.object({
@@ -15,10 +16,11 @@ const sessionEvent = z.object({
 function formAnswers({ state: { values } }: ViewOutput): FormAnswer[] {
   const answers = Object.keys(values).map((_, index) => {
     const chosen = values[`choice_${index}`]?.value?.selected_option?.value;
+    const words = values[`words_${index}`]?.value?.value;
     return {
       option: chosen === undefined ? undefined : Number(chosen),
       ticked: values[`boxes_${index}`]?.value?.selected_options?.map(({ value }) => Number(value)),
-      words: values[`words_${index}`]?.value?.value ?? undefined,
+      words: typeof words === 'string' ? withEmoji(words) : undefined,
       person: values[`person_${index}`]?.value?.selected_user ?? undefined,
     };
   });
@@ -83,7 +85,7 @@ export function listen(app: App, intake: Intake): void {
   });
 
   app.command('/arc', ({ command: { user_id: user, channel_id: channel, text, trigger_id, response_url } }) =>
-    intake({ kind: 'command', id: trigger_id, user, channel, text, responseUrl: response_url }),
+    intake({ kind: 'command', id: trigger_id, user, channel, text: withEmoji(text), responseUrl: response_url }),
   );
 
   app.action<BlockAction>(/^arc_/, ({ action, body }) => {
