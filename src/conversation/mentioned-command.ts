@@ -45,7 +45,10 @@ export async function commanding(thread: ThreadLane, said: Said, visitor: Visito
   const call = await callOf(thread, command, { ...typed, visitor, apps });
   const inSession = isInSession(thread);
   const test = call.argument || inSession ? isMeant : fits;
-  if (!(await test(thread, command, call, inSession))) return void (await ensureNamesKnown(thread, command, call));
+  if (!(await test(thread, command, call, inSession))) {
+    await ensureNamesKnown(thread, command, call);
+    return undefined;
+  }
   const { user, channel, shared, ts, isAway } = said;
   const { mail } = thread.services;
   const receivedAt = visitor.cause.at;

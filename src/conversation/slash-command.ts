@@ -92,7 +92,10 @@ export function commandKinds(commands: Command[], words: string[], help: Help): 
     const command = commands.find((each) => begins(typing.line, each));
     const call = command && (await callOf(desk, command, typing));
     if (!call) return undefined;
-    if (!(await fits(desk, command, call))) return void (await ensureNamesKnown(desk, command, call));
+    if (!(await fits(desk, command, call))) {
+      await ensureNamesKnown(desk, command, call);
+      return undefined;
+    }
     const access = (await command.access?.(desk, call)) ?? { may: command.may, anyApp: command.anyApp };
     return { ifRefused: command.ifRefused, ...access, run: () => command.run(desk, { ...call, app: access.app }) };
   }

@@ -42,11 +42,11 @@ describe('an answer to what a person has just done', () => {
   test('shows in the channel while its thread has no reply', async () => {
     const w = await world({ timing: { lookupCacheMs: 1 } });
     // The command is let in, and its thread then turns the question away.
-    w.slack.onCall(
-      ({ method }) =>
-        void (method === 'chat.postMessage' && Object.assign(w.slack.people.get('UMEMBER')!, { guest: true })),
-    );
-    w.slack.failNext('chat.postMessage', { delayMs: 20 });
+    w.slack.onCall(({ method }) => {
+      if (method !== 'chat.postMessage') return undefined;
+      w.slack.people.get('UMEMBER')!.guest = true;
+      return { delayMs: 20 };
+    });
     await w.slack.command('/arc what is this', { user: 'UMEMBER' });
     expect((await w.told('UMEMBER', 'not open to guests')).threadTs).toBeUndefined();
   });
