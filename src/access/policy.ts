@@ -1,7 +1,12 @@
 import { z } from 'zod';
+import { within } from '../process/wait.js';
 import type { Channel, Person } from '../slack/directory.js';
 import { isDm } from '../slack/place.js';
 import type { AppRules, Rules } from './rules.js';
+
+/** Of an app's editors, a refusal names so many, and waits so long to learn who has left. */
+const MOST_LISTED = 30;
+const LISTING_MS = 1_500;
 
 /** A person, as the bot names them. */
 export const actorSchema = z.object({ id: z.string(), name: z.string() });
@@ -190,6 +195,25 @@ export class Policy {
     return apps.filter((_, index) => verdicts[index]);
   }
 
+  /** The app's list of editors, without people who have left and groups that are empty. In doubt an entry stays. */
+  async presentEditors(app: string): Promise<string[]> {
+    const editors = this.app(app).editors.slice(0, MOST_LISTED);
+    const isPresent = async (id: string): Promise<boolean> =>
+      id === '*' ||
+      (id.startsWith('S')
+        ? (await this.directory.groupMembers(id)).length > 0
+        : !(await this.directory.person(id)).hasLeft);
+    const verdicts = await Promise.all(
+      editors.map((id) =>
+        within(
+          LISTING_MS,
+          isPresent(id).catch(() => true),
+        ),
+      ),
+    );
+    return editors.filter((_, index) => verdicts[index] !== false);
+  }
+
   /** The name to quote a person under, or undefined if their words must not reach Arc. */
   async quotable(user: string): Promise<string | undefined> {
     const person = await this.directory.person(user);
@@ -202,9 +226,9 @@ export class Policy {
     return [...users, ...editors, ...apps.flatMap((app) => [...app.editors, ...(app.listeners ?? [])])];
   }
 
-  /** Guests and outsiders get in only under their own id, never through `*` or a group. */
+  /** Guests and outsiders get in only under their own id, never through `*` or a group. Who has left does not at all. */
   #isNamed(person: Person): boolean {
-    return this.#everybody().includes(person.id);
+    return !person.hasLeft && this.#everybody().includes(person.id);
   }
 
   async #isListed(person: Person, list: string[]): Promise<boolean> {

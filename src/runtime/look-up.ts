@@ -1,4 +1,4 @@
-import type { Admitted, Refusal, Where } from '../access/policy.js';
+import type { Admitted, Policy, Refusal, Where } from '../access/policy.js';
 import { abortable } from '../process/wait.js';
 import { refusalOf } from '../slack/error.js';
 import type { Message } from '../slack/message.js';
@@ -6,6 +6,8 @@ import { LOOKUP_FAILED, refusalMessage } from '../ui/answers.js';
 import type { Lane } from './lane.js';
 
 const REFUSED_LOOKUP_ATTEMPTS = 3;
+/** These name no editor, so they cost no look-up. */
+const OF_STRANGERS: Refusal[] = ['guest', 'outsider', 'bot', 'channel', 'shared'];
 
 /** Asks Slack about somebody, through an outage. Undefined if Slack refuses, or does not answer for a day. */
 export async function lookUp<T>(lane: Lane, ask: () => Promise<T>, signal = lane.signal): Promise<T | undefined> {
@@ -35,6 +37,8 @@ export async function standingOf(
 
 export type Denial = Refusal | 'lookup-failed';
 
-export function denialMessage({ services: { policy } }: Lane, denial: Denial, app: string, channel: string): Message {
-  return denial === 'lookup-failed' ? LOOKUP_FAILED : refusalMessage(denial, policy.rules, policy.app(app), channel);
+export async function denialMessage(policy: Policy, denial: Denial, app: string, channel: string): Promise<Message> {
+  if (denial === 'lookup-failed') return LOOKUP_FAILED;
+  const present = OF_STRANGERS.includes(denial) ? [] : await policy.presentEditors(app);
+  return refusalMessage(denial, policy.rules, policy.app(app), present, channel);
 }

@@ -1,4 +1,4 @@
-import type { Actor, Admitted, Rule } from '../access/policy.js';
+import type { Actor, Admitted } from '../access/policy.js';
 import { UNKNOWN_APP } from '../access/rules.js';
 import { GoogleError, needsSignIn } from '../google/error.js';
 import { within } from '../process/wait.js';
@@ -20,9 +20,9 @@ import { ensureSignedIn } from './signed-in.js';
 /** How long a Stop waits to learn whether the person whose turn it is may stop more than that. */
 const OWNER_LOOKUP_MS = 50;
 
-function refuse(lane: Lane, { user, channel }: Origin, app: string, denial: Denial): never {
+async function refuse(lane: Lane, { user, channel }: Origin, app: string, denial: Denial): Promise<never> {
   lane.audit({ kind: 'refusal', user, channel, app, outcome: denial });
-  throw new Refused(denialMessage(lane, denial, app, channel));
+  throw new Refused(await denialMessage(lane.services.policy, denial, app, channel));
 }
 
 /** An entry as it counts now, and where its sender is looking. */
@@ -51,11 +51,6 @@ async function admitOwner(lane: Lane, origin: Sent, app: string, owner: Actor): 
   );
   const known: Admitted = { ...owner, app: policy.app(app), isEditor: false, bars: {}, decidesHere: false };
   return visitorOf(lane, origin, typeof verdict === 'object' && !verdict.bars.place ? verdict : known);
-}
-
-function permit(lane: Lane, origin: Origin, visitor: Visitor, rule: Rule, anyApp?: boolean): void {
-  const refusal = lane.services.policy.refusal(visitor, rule, anyApp);
-  if (refusal) refuse(lane, origin, visitor.app.name, refusal);
 }
 
 function ensureApp(lane: Lane, { user, channel }: Origin, app: string, of: 'thread' | 'channel'): void {
@@ -135,7 +130,9 @@ async function carryOut<L extends Lane>(lane: L, kind: FromPerson<L>, arrival: A
     const { app = own, may, anyApp, author, account, ifRefused } = action;
     // An unknown app has no rules to be refused by.
     if (!anyApp && app === UNKNOWN_APP) throw new Refused(appRemoved(app, of));
-    permit(lane, entry, app === own ? visitor : await admit(lane, entry, app, isNowhere, signal), may, anyApp);
+    const standing = app === own ? visitor : await admit(lane, entry, app, isNowhere, signal);
+    const refusal = lane.services.policy.refusal(standing, may, anyApp);
+    if (refusal) await refuse(lane, entry, app, refusal);
     if (!anyApp) ensureApp(lane, entry, app, app === own ? of : 'thread');
     if (author && author.id !== visitor.id) await admitAuthor(lane, visitor, author, action, app, signal);
     if (account) await ensureSignedIn(lane, visitor.cause);

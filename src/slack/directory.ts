@@ -14,6 +14,8 @@ export interface Person {
   id: string;
   name: string;
   standing: 'member' | 'guest' | 'outsider' | 'bot';
+  /** Their account is deactivated, or Slack knows of none. They stand as an outsider. */
+  hasLeft?: boolean;
 }
 
 export interface Channel {
@@ -36,11 +38,12 @@ export class SlackDirectory {
   ) {}
 
   async person(id: string): Promise<Person> {
-    const { user } = await this.#user(id);
+    const { user, error } = await this.#user(id);
     const name = user?.profile?.display_name || user?.real_name || user?.profile?.real_name || user?.name || id;
     const { team, enterprise } = this.identity;
     const isOurs = user?.team_id === team || (!!enterprise && user?.enterprise_user?.enterprise_id === enterprise);
-    if (!user || user.is_stranger || user.deleted || !isOurs) return { id, name, standing: 'outsider' };
+    if (user?.deleted || error === 'user_not_found') return { id, name, standing: 'outsider', hasLeft: true };
+    if (!user || user.is_stranger || !isOurs) return { id, name, standing: 'outsider' };
     if (user.is_bot) return { id, name, standing: 'bot' };
     return { id, name, standing: user.is_restricted || user.is_ultra_restricted ? 'guest' : 'member' };
   }
@@ -108,13 +111,13 @@ export class SlackDirectory {
     return this.#lookUp<UsersInfoResponse>('users.info', { user: id }, ['user_not_found', 'user_not_visible']);
   }
 
-  /** `absent` are the refusals that are themselves an answer. */
+  /** `absent` are the refusals that are themselves an answer, which then holds only that `error`. */
   #lookUp<T>(method: Method, args: Record<string, string>, absent: string[]): Promise<Partial<T>> {
     const key = `${method} ${Object.values(args).join()}`;
     let answer = this.#cache.get(key);
     if (!answer) {
       answer = this.api.call(method, args, { signal: this.signal, attempts: 1 }).catch((error: unknown) => {
-        if (absent.includes(refusalOf(error) ?? '')) return {};
+        if (absent.includes(refusalOf(error) ?? '')) return { error: refusalOf(error) };
         throw error;
       });
       const forget = (): void => {

@@ -22,18 +22,34 @@ export function sayBlocks(summary: string, blocks: KnownBlock[]): Message {
   return { text: notification(summary), blocks };
 }
 
-const MOST_PINGED = 10;
+export const MOST_PINGED = 10;
+
+/** Mentions a person or a user group. */
+function mention(id: string): string {
+  return id.startsWith('S') ? `<!subteam^${id}>` : `<@${id}>`;
+}
+
+/**
+ * Has the first message, which must begin with our own markup, mention these people and groups. Which of its text and
+ * its blocks Slack goes by depends on the blocks, so both get them. Only a new post is sure to notify.
+ */
+export function mentioning(ids: string[] | undefined, messages: Message[]): Message[] {
+  const [first, ...rest] = messages;
+  if (!first || !ids?.length) return messages;
+  const mentions = `${ids.slice(0, MOST_PINGED).map(mention).join(' ')} `;
+  const blocks = first.blocks.map((block, index) =>
+    index === 0 && block.type === 'section' && block.text?.type === 'mrkdwn'
+      ? section(markup(mentions + block.text.text))
+      : block,
+  );
+  return [{ ...first, text: mentions + first.text, blocks }, ...rest];
+}
 
 /** The one kind here that is posted for all to see, since an edit notifies nobody. */
 export function pinging(people: Pick<Actor, 'id'>[], sentence: string): Message {
-  const mentions = people
-    .slice(0, MOST_PINGED)
-    .map(({ id }) => `<@${id}> `)
-    .join('');
-  return {
-    text: mentions + notification(sentence),
-    blocks: [section(markup(mentions + escape(oneLine(sentence, 1_000))))],
-  };
+  const message = sayBlocks(sentence, [section(markup(escape(oneLine(sentence, 1_000))))]);
+  const ids = people.map(({ id }) => id);
+  return mentioning(ids, [message])[0] ?? message;
 }
 
 export const INVITE = say(
@@ -82,17 +98,15 @@ export function appRemoved(app: string, of: 'thread' | 'channel'): Message {
 }
 
 /** An app's editors, as mentions. */
-export function editorNames({ editors }: Pick<AppRules, 'editors'>): string {
-  const names = editors.map((id) =>
-    id === '*' ? 'any full member' : id.startsWith('S') ? `<!subteam^${id}>` : `<@${id}>`,
-  );
-  return names.slice(0, 30).join(', ');
+export function editorNames(editors: string[]): string {
+  return editors.map((id) => (id === '*' ? 'any full member' : mention(id))).join(', ');
 }
 
-function askAnEditor(app: AppRules): string {
-  if (app.editors.length > 0) return `Ask an editor: ${editorNames(app)}.`;
+function askAnEditor(app: AppRules, present: string[]): string {
+  if (present.length > 0) return `Ask an editor: ${editorNames(present)}.`;
   const setting = app.shortName ? 'editors in arc.yml' : 'ARC_EDITORS';
-  return `Nobody is an editor yet: ask whoever runs the bot to set ${setting}.`;
+  const why = app.editors.length > 0 ? 'All its editors have left' : 'Nobody is an editor yet';
+  return `${why}: ask whoever runs the bot to set ${setting}.`;
 }
 
 export function placesOf(channels: string[]): string {
@@ -100,7 +114,15 @@ export function placesOf(channels: string[]): string {
   return names.slice(0, 30).join(', ');
 }
 
-export function refusalMessage(refusal: Refusal, rules: Rules, app: AppRules, channel = ''): Message {
+/** `present` are the app's editors who can still be asked. */
+export function refusalMessage(
+  refusal: Refusal,
+  rules: Rules,
+  app: AppRules,
+  present: string[],
+  channel = '',
+): Message {
+  const ask = askAnEditor(app, present);
   const alone = isDm(channel)
     ? ' Editors cannot see this DM: on a card, press Ask for approval, or else ask in a channel.'
     : '';
@@ -109,7 +131,7 @@ export function refusalMessage(refusal: Refusal, rules: Rules, app: AppRules, ch
   const others = rules.apps.length > 1 ? ' `/arc apps` lists the apps that you may use.' : '';
   // Setting ARC_USERS for one person would shut out all whom only arc.yml lists.
   const list = app.shortName && !rules.users ? `the users of ${name} in arc.yml` : 'ARC_USERS';
-  const editors = app.editors.length > 0 ? ` ${askAnEditor(app)}` : '';
+  const editors = present.length > 0 ? ` ${ask}` : '';
   const homes = rules.apps.flatMap(({ home = [] }) => home);
   const text = {
     guest: `Arc is not open to guests. Ask a full member to ask for you, or whoever runs the bot to add your id to ${list}.`,
@@ -118,13 +140,13 @@ export function refusalMessage(refusal: Refusal, rules: Rules, app: AppRules, ch
     unlisted: `You are not on the list of people who may use Arc.${editors} Whoever runs the bot can add you to ${list}.`,
     channel: `Arc does not answer here. Ask in ${placesOf(rules.channels)}.`,
     shared: 'Arc does not answer in channels that are shared with another organisation. Ask in an internal channel.',
-    'app-unlisted': `Only its editors and listed users may use ${name}${app.production ? ', a production app' : ''}. ${askAnEditor(app)}${others}`,
+    'app-unlisted': `Only its editors and listed users may use ${name}${app.production ? ', a production app' : ''}. ${ask}${others}`,
     'app-channel': `Arc does not work on ${name} here. Ask in ${placesOf(app.channels ?? [])}.${others}`,
-    'not-editor': `Only editors${ofApp} may do this. ${askAnEditor(app)}${alone}`,
-    'not-owner': `Only the person who asked, or an editor${ofApp}, may do this. ${askAnEditor(app)}`,
+    'not-editor': `Only editors${ofApp} may do this. ${ask}${alone}`,
+    'not-owner': `Only the person who asked, or an editor${ofApp}, may do this. ${ask}`,
     'not-listener': `Only editors and listeners${ofApp} may search its calls or bring one in, because they hold what real callers said.${editors} Whoever runs the bot can add you to its listeners in arc.yml.`,
     'calls-channel': `The calls of ${name} are not read here. Ask in ${placesOf([...new Set([...(app.channels ?? []), ...homes])])}.`,
-    'no-cards': `Only editors may ask here, because Arc cannot ask for approval with ARC_TRANSPORT=poll. ${askAnEditor(app)}`,
+    'no-cards': `Only editors may ask here, because Arc cannot ask for approval with ARC_TRANSPORT=poll. ${ask}`,
   }[refusal];
   return { text, blocks: [section(markup(text))] };
 }

@@ -56,7 +56,7 @@ async function run(desk: Desk, call: Call<Parts>): Promise<Answer> {
   const isUnnamed = !named && !!search;
   const mayBeQuestion = isUnnamed && (await mayAskHere(desk, visitor));
   const instead = mayBeQuestion ? `If you meant to ask Arc, write: /arc ask calls ${oneLine(typed, 200)}` : '';
-  if (isUnnamed) ensureMay(desk, visitor, 'listen', instead ? [context(plain(instead))] : []);
+  if (isUnnamed) await ensureMay(desk, visitor, 'listen', instead ? [context(plain(instead))] : []);
   if (period === 'other') return say(`${PERIOD_ADVICE} ${instead}`.trim());
   if (search && search.length > MOST_SEARCH_CHARS)
     return say(`A search takes ${MOST_SEARCH_CHARS} characters at most. ${instead}`.trim());

@@ -6,8 +6,8 @@ import { refuse } from '../../runtime/refuse.js';
 import { BAD_CALLS } from './spec.js';
 
 /** A second rule, on the channel's app. */
-export function ensureMay(desk: Desk, visitor: Visitor, rule: Rule, advice: KnownBlock[] = []): void {
+export async function ensureMay(desk: Desk, visitor: Visitor, rule: Rule, advice: KnownBlock[] = []): Promise<void> {
   const { policy } = desk.part(BAD_CALLS).services;
   const refusal = policy.refusal(visitor, rule);
-  if (refusal) refuse(desk, policy, visitor, { app: visitor.app.name, refusal, advice });
+  if (refusal) await refuse(desk, policy, visitor, { app: visitor.app.name, refusal, advice });
 }

@@ -25,7 +25,7 @@ export async function askWhy(desk: Desk, list: List, index: number, visitor: Vis
   if (!findings || !row) return STALE;
   const { id: user, name, cause, app } = visitor;
   if (!settings.apps.includes(app.name)) return appRemoved(app.name, 'channel');
-  ensureMay(desk, visitor, 'ask');
+  await ensureMay(desk, visitor, 'ask');
 
   const calls = `${callCount(row.calls.length)} of ${appTitle(list.app)}`;
   const [worst] = row.troubles;

@@ -38,7 +38,7 @@ export function accessToCompare(lane: LaneContext, { from, to }: Apps, visitor: 
     for (const app of [from, to]) {
       const { may } = await accessToRead(lane, app, [visitor.app.name]);
       const refusal = await refusalOf(lane, visitor.id, app, may);
-      if (refusal) refuse(lane, policy, visitor, { app, refusal });
+      if (refusal) await refuse(lane, policy, visitor, { app, refusal });
     }
   }
   return {

@@ -105,7 +105,7 @@ async function offerChoice(desk: Desk, { visitor, text, parts: { meant, reason }
     reason,
     earlier: apps.length === 1 && apps[0] ? await readFreeze(desk, apps[0]) : undefined,
     question: reason || isQuestion(text) ? text : undefined,
-    editors: apps.length > 0 ? undefined : editorNames(services.policy.app(meant[0] ?? '')),
+    editors: apps.length > 0 ? undefined : editorNames(await services.policy.presentEditors(meant[0] ?? '')),
   };
   return privately(offer, { user: visitor.id, channel: visitor.cause.channel });
 }

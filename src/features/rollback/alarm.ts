@@ -31,7 +31,7 @@ function alarmSentence({ isSure, action, name, move, asker, app }: Alarm): strin
 
 function render(alarm: Alarm, button: Buttons<'rollback'>, isCopy = false): Message[] {
   const { app, action, rolledBackBy } = alarm;
-  const mentions = `${editorNames(alarm)} `;
+  const mentions = `${editorNames(alarm.editors)} `;
   const where = alarm.link ? link(alarm.link, 'The thread') : 'In a private conversation';
   const mayGoBack = action === 'Update' && rolledBackBy === undefined;
   const blocks = [
@@ -64,9 +64,9 @@ export const alarmKind = threadPanel({
 export async function raiseAlarm(thread: Thread, { principal, ...news }: z.output<typeof alarmNews>): Promise<void> {
   if (!thread.isOpened) return;
   const { show, services } = thread.part(ROLLBACKS);
-  const { name: app, shortName = '', editors, approvals } = services.policy.app(thread.link.app);
+  const { name: app, shortName = '', approvals } = services.policy.app(thread.link.app);
   const { channel } = thread.place;
-  const isOpenToAll = await isPublic(thread);
+  const [isOpenToAll, editors] = await Promise.all([isPublic(thread), services.policy.presentEditors(app)]);
   const alarm: Alarm = {
     ...news,
     type: 'alarm',

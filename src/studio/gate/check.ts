@@ -183,7 +183,7 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
   throw new Barred(reason, {
     freeze: reason === 'FROZEN' ? freeze : undefined,
     exposure: reason === 'DRAFT_IS_LIVE' ? exposure : undefined,
-    whisper: why && denialMessage(lane, why, app, cause.channel),
+    whisper: why && (await denialMessage(services.policy, why, app, cause.channel)),
     stoppedBy,
   });
 }
