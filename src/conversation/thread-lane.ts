@@ -267,6 +267,11 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     return this.#onTheirWay.some((request) => textBodyOf(request)?.button?.panelId === panelId);
   }
 
+  async lend(replyId: string, lent: Reply['lent']): Promise<void> {
+    const reply = await this.own.find('reply', replyId);
+    if (reply) this.own.update(reply, { lent });
+  }
+
   async use(button: ButtonRef, use: Omit<Use, 'verb' | 'index'>): Promise<void> {
     if (button.lane) this.post(commonEntry, button.lane, { kind: 'used', button, ...use }, { id: use.resultId });
     else await this.panels.use(button, use);

@@ -3,6 +3,7 @@ import type { LaneContext } from '../runtime/context.js';
 import type { ButtonRef, Use } from '../runtime/panels.js';
 import type { Declared, Part, Spec } from '../runtime/spec.js';
 import type { KeptPanels } from './kept-panels.js';
+import type { Reply } from './reply/panel.js';
 import type { Request } from './request.js';
 import type { Turn } from './turn.js';
 
@@ -75,6 +76,8 @@ export interface Thread extends LaneContext {
   isAsking(panelId: string): boolean;
   /** What a button led to has been sent, so its panel may use the button up. */
   use(button: ButtonRef, use: Omit<Use, 'verb' | 'index'>): Promise<void>;
+  /** Shows the buttons of one of the thread's panels under a reply, in place of any that it was lent before. */
+  lend(replyId: string, lent: NonNullable<Reply['lent']>): Promise<void>;
   /** Makes this the thread of an existing session, of whose messages it need not show the first `seen`. */
   adopt(link: Link, known: { title?: string; seen: number }): void;
   /** Shows the session's latest turn, running or finished, without sending anything. */

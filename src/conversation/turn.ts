@@ -23,6 +23,7 @@ export interface Turn {
   readonly app: AppLabel;
   /** Finds its log lines and audit records. People see it when it fails. */
   readonly reference: string;
+  readonly replyId: string;
   readonly startedAt: number;
   /** How many messages the session held before it. */
   readonly baseline: number;

@@ -11,6 +11,8 @@ export interface Message {
   isFleeting?: boolean;
   /** It is the last of a finished reply. Its stamp says so, to whoever reads the thread without the store. */
   endsReply?: boolean;
+  /** On a panel's first message: it has news that must notify. The panel is posted anew once, and its old messages go. */
+  isNews?: boolean;
 }
 
 export function asEndOfReply(messages: Message[]): Message[] {

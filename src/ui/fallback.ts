@@ -59,5 +59,6 @@ export function inForm(form: Form, messages: Message[]): Message[] {
     const sections = pieces(source, fittingSection).map((piece) => section({ ...plain(''), text: piece }));
     return [{ text, blocks: blocks.flatMap((block) => (block.type === 'markdown' ? sections : [block])) }];
   });
+  if (simpler[0]) simpler[0].isNews = messages[0]?.isNews;
   return messages.at(-1)?.endsReply ? asEndOfReply(simpler) : simpler;
 }

@@ -43,6 +43,10 @@ export const replySchema = z.object({
   noUndo: noUndoSchema.optional(),
   /** The bot was shut out of the thread before it was shown, and has drawn the consequences. */
   wasShutOut: z.boolean().optional(),
+  /** The buttons of another panel, whose message it stands in for. */
+  lent: z
+    .object({ panelId: z.string(), buttons: z.array(z.object({ verb: z.string(), label: z.string() })) })
+    .optional(),
   suggestions: z.array(z.string()),
   dismissable: z.boolean().optional(),
   /** Who pressed which of its buttons. */

@@ -1,4 +1,4 @@
-import type { KnownBlock } from '@slack/types';
+import type { Button, KnownBlock } from '@slack/types';
 import { asEndOfReply } from '../../slack/message.js';
 import { referenceOf } from '../../slack/writers/view.js';
 import { whyNoPoint } from '../../studio/wording.js';
@@ -15,7 +15,7 @@ import {
   withTimes,
   type Message,
 } from '../../ui/blocks.js';
-import type { Buttons } from '../../ui/buttons.js';
+import { buttonsFor, type Buttons } from '../../ui/buttons.js';
 import { chartBlocks } from '../../ui/chart.js';
 import { explain, hasReason } from '../../ui/failure.js';
 import { LIMITS } from '../../ui/limits.js';
@@ -162,6 +162,10 @@ export function offersFreshSession({ status, choice }: Reply): boolean {
   return !choice && ending?.kind === 'failed' && hasReason(ending.failure, 'SESSION_TOO_LARGE');
 }
 
+function lentButtons({ lent }: Reply): Button[] {
+  return lent?.buttons.map(({ verb, label }) => buttonsFor(lent.panelId)(verb, label)) ?? [];
+}
+
 function offers(reply: Reply, button: ReplyButtons): KnownBlock[] {
   // A button clips its label, and people should see what they are about to send.
   const long = reply.suggestions.filter((text) => text.length > LIMITS.buttonChars);
@@ -170,6 +174,7 @@ function offers(reply: Reply, button: ReplyButtons): KnownBlock[] {
     ...long.map((text) => context(plain(`↳ ${text}`, 500))),
     ...(reply.setAside.length > 0 ? [section(plain(setAsideSentence(reply)))] : []),
     ...actions(
+      ...lentButtons(reply),
       ...reply.suggestions.map((text, index) => button('suggest', text, { index })),
       ...(isStuck ? [button('afresh', 'Start a fresh session', { style: 'primary' })] : []),
       ...(reply.retry && !isStuck ? [button('retry', 'Retry')] : []),

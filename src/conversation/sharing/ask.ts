@@ -11,7 +11,7 @@ import { pack } from '../../ui/pack.js';
 import { showForm } from '../form.js';
 import type { Thread } from '../thread.js';
 import { candidatesFor, reroute, routeFor, sendTo } from './route.js';
-import { editorsBut, MOST_NAMED, SHARING, type Shared } from './shared.js';
+import { MOST_NAMED, SHARING, type Shared } from './shared.js';
 
 // The button Ask for approval.
 
@@ -67,7 +67,11 @@ export function askForApproval(
 ): Action {
   const { facts } = shared;
   return byAsker(thread, shared, visitor, async (channel) => {
-    if (!channel) facts.deciders ??= await editorsBut(thread, shared.barred());
+    // Somebody may have left since it was raised. Only the choice of an editor cannot do without a list.
+    const found = await (channel || facts.deciders ? shared.lookUp().catch(() => undefined) : shared.lookUp());
+    if (!offerOf(shared)) return NOT_WAITING;
+    facts.deciders = found?.deciders ?? facts.deciders;
+    if (channel && found) facts.mentions = found.mentions;
     const route = routeFor(thread, facts);
     // It named the place that it would go to, and the settings may have changed since.
     if (!route || route.channel !== channel) {
@@ -101,8 +105,8 @@ function pick(thread: Thread, shared: Shared, editor: Actor): Answer {
   return say(`Asking ${editor.name}. You will hear when it is decided.`);
 }
 
-/** Slack's menu lists everybody, guests and bots too. It goes only to somebody who can approve it. */
-async function pickFromMenu(thread: Thread, shared: Shared, user: string): Promise<Answer> {
+/** Slack's menu lists everybody, guests and bots too, and a button may name somebody who has left since. It goes only to somebody who can approve it. */
+async function pickIfAble(thread: Thread, shared: Shared, user: string): Promise<Answer> {
   const { policy } = thread.part(SHARING).services;
   const unsent = `so the ${shared.noun} was not sent`;
   const person = await policy.admit(user, thread.link.app).catch(() => undefined);
@@ -132,7 +136,7 @@ export function pickerKind<P extends Picker>(
     buttons: {
       pick(thread, picker, { visitor, index = -1 }) {
         const editor = picker.editors[index];
-        return on(thread, picker, visitor, (shared) => (editor ? pick(thread, shared, editor) : NOT_WAITING));
+        return on(thread, picker, visitor, (shared) => (editor ? pickIfAble(thread, shared, editor.id) : NOT_WAITING));
       },
       find(thread, picker, { visitor, form, triggerId }) {
         const view = modal(form, 'Ask for approval', [personInput(0, 'Who should decide?')]);
@@ -141,6 +145,6 @@ export function pickerKind<P extends Picker>(
     },
     opensForm: (_, verb) => verb === 'find',
     form: (thread, picker, [answer], visitor) =>
-      on(thread, picker, visitor, (shared) => pickFromMenu(thread, shared, answer?.person ?? '')),
+      on(thread, picker, visitor, (shared) => pickIfAble(thread, shared, answer?.person ?? '')),
   });
 }

@@ -3,7 +3,7 @@ import { bars } from '../../access/two-editors.js';
 import type { Chore } from '../../runtime/context.js';
 import { refusalOf } from '../../slack/error.js';
 import { explainRefusal } from '../../slack/refusals.js';
-import { pinging, say } from '../../ui/answers.js';
+import { mentioning, pinging, say } from '../../ui/answers.js';
 import { escape } from '../../ui/blocks.js';
 import type { Thread } from '../thread.js';
 import { SHARING, type Route, type Shared } from './shared.js';
@@ -29,6 +29,8 @@ export function reroute(shared: Shared, route: Route | undefined): void {
 }
 
 export function sendTo(thread: Thread, shared: Shared, channel: string, editor?: Actor): void {
+  // A DM notifies its reader, and is nobody else's to see.
+  if (editor) shared.facts.mentions = undefined;
   thread.copies.start(shared.id, channel);
   reroute(shared, { state: 'sent', channel, editor, at: Date.now(), isReminded: false });
 }
@@ -53,17 +55,23 @@ async function knock(thread: Thread, shared: Shared, editor: Actor): Promise<voi
   }
 }
 
-function remind(thread: Thread, shared: Shared, route: Extract<Route, { state: 'sent' }>): void {
+/** An hour on, somebody may have left, or have approved already. */
+async function remind(thread: Thread, shared: Shared, route: Extract<Route, { state: 'sent' }>): Promise<void> {
   const { id, noun, facts, title } = shared;
   const key = `${id}-reminder`;
-  const readers = (route.editor ? [route.editor] : candidatesFor(facts)).filter(
-    (each) => !bars(shared.barred(), each.id),
-  );
+  const { deciders, mentions } = await shared.lookUp().catch(() => facts);
   route.isReminded = true;
+  if (!shared.isOpen()) return;
+  // The first post's mentions stay as they were, since an edit might notify again.
+  facts.deciders = deciders;
+  shared.show();
+  const reminder = pinging(
+    [],
+    `A ${noun} from ${facts.asker.name} has waited for an hour or more, further up. ${title}.`,
+  );
+  const editor = route.editor && !bars(shared.barred(), route.editor.id) ? [route.editor.id] : [];
   thread.copies.follow(key, id);
-  thread.copies.post(key, [
-    pinging(readers, `A ${noun} from ${facts.asker.name} has waited for an hour or more, further up. ${title}.`),
-  ]);
+  thread.copies.post(key, mentioning(route.editor ? editor : mentions, [reminder]));
 }
 
 /** For a panel that is open. */

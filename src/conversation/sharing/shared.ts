@@ -1,20 +1,22 @@
 import { z } from 'zod';
 import { actorSchema, type Actor } from '../../access/policy.js';
-import { ANYBODY } from '../../access/two-editors.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { defineSpec } from '../../runtime/spec.js';
 import { refusalOf } from '../../slack/error.js';
 import { Outage } from '../../slack/outage.js';
 import { isDm } from '../../slack/place.js';
-import type { Thread } from '../thread.js';
 
 export const MOST_NAMED = 20;
 
 export const SHARING = defineSpec({ name: 'sharing', uses: ['chat', 'directory', 'policy', 'timing'] });
 
 /** The editors who can approve. `everybody`: every full member is one. */
-export const decidersSchema = z.union([z.array(actorSchema), z.literal('everybody')]);
+const decidersSchema = z.union([z.array(actorSchema), z.literal('everybody')]);
 export type Deciders = z.output<typeof decidersSchema>;
+
+/** Who can approve a panel. `mentions` are the ids of the people and groups whom its first post notifies. */
+export const reachSchema = z.object({ deciders: decidersSchema.optional(), mentions: z.array(z.string()).optional() });
+export type Reach = z.output<typeof reachSchema>;
 
 /** How a panel gets to its approvers. */
 export const routeSchema = z.discriminatedUnion('state', [
@@ -43,7 +45,7 @@ export interface Shared {
   id: string;
   noun: 'card' | 'request';
   /** The panel's own fields, so they are always current. */
-  facts: { asker: Actor; route?: Route; deciders?: Deciders };
+  facts: Reach & { asker: Actor; route?: Route };
   /** What it is about, for a reminder. */
   title: string;
   /** For the audit record. */
@@ -51,23 +53,10 @@ export interface Shared {
   isOpen(): boolean;
   /** Those whom there is no point in asking. */
   barred(): string[];
+  /** Who can approve it now. It rejects if Slack does not say. */
+  lookUp(): Promise<Reach>;
   /** Has Slack show the changed facts. */
   show(): void;
-}
-
-export async function editorsBut(thread: Thread, barred: string[]): Promise<Deciders> {
-  const { policy, directory } = thread.part(SHARING).services;
-  const { app } = thread.link;
-  const { editors } = policy.app(app);
-  if (barred.includes(ANYBODY)) return [];
-  if (editors.includes('*')) return 'everybody';
-  const lists = await Promise.all(editors.map(async (id) => (id.startsWith('S') ? directory.groupMembers(id) : [id])));
-  const ids = [...new Set(lists.flat())].filter((id) => !barred.includes(id)).slice(0, MOST_NAMED);
-  // A group may hold guests, and a list people who have left.
-  const people = await Promise.all(ids.map((id) => policy.admit(id, app)));
-  return people.flatMap((each): Actor[] =>
-    typeof each === 'object' && each.isEditor ? [{ id: each.id, name: each.name }] : [],
-  );
 }
 
 /** An outage is waited out, since nothing can be shown during it. A channel that stays unknown counts as private. */

@@ -2,6 +2,7 @@ import { lastSegment } from '../../google/names.js';
 import { answerEvents, hasPayloads, titleOf, type Outline } from '../../google/session.js';
 import { within } from '../../process/wait.js';
 import { authorOf, type Cause } from '../../runtime/action.js';
+import { lettersOf } from '../../ui/blocks.js';
 import { hasReason, isInDoubt, type Failure } from '../../ui/failure.js';
 import { LIMITS } from '../../ui/limits.js';
 import { foldAll } from '../fold/fold.js';
@@ -35,7 +36,10 @@ function offerSuggestions(turn: RunningTurn, session: Outline | undefined): bool
   if (!isAnswered(turn) || asks || thread.queue.length > 0) return false;
   const given = turn.suggested?.length ? turn.suggested : (session?.userResponseSuggestions.suggestions ?? []);
   const before = [reply.suggestions.length, !!reply.dismissable].join();
-  if (!reply.choice) reply.suggestions = [...new Set([...turn.offers, ...given])].slice(0, LIMITS.buttons - 1);
+  // "Release the draft" beside the button Release… would be a longer way to the same place.
+  const labels = reply.lent?.buttons.map(({ label }) => lettersOf(label)) ?? [];
+  const fresh = given.filter((text) => !labels.includes(lettersOf(text.trim().split(/\s/)[0] ?? '')));
+  if (!reply.choice) reply.suggestions = [...new Set([...turn.offers, ...fresh])].slice(0, LIMITS.buttons - 1);
   reply.dismissable ||= session?.state === 'PENDING_REVIEW';
   return before !== [reply.suggestions.length, reply.dismissable].join();
 }

@@ -117,6 +117,10 @@ export class RunningTurn implements Turn {
     this.progress.principal = principal;
   }
 
+  get replyId(): string {
+    return this.reply.id;
+  }
+
   handOver(): ReturnType<Turn['handOver']> {
     const { reply } = this;
     if (!isBare(reply)) return undefined;

@@ -1,5 +1,6 @@
 import { ANYBODY, barredApprovers, type Hands } from '../../access/two-editors.js';
-import { editorsBut, type Deciders } from '../../conversation/sharing/shared.js';
+import { editorsBut, mentionsBut } from '../../conversation/sharing/deciders.js';
+import type { Reach } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Turn, TurnEnd } from '../../conversation/turn.js';
 import { within } from '../../process/wait.js';
@@ -56,11 +57,16 @@ export function barredFrom(thread: Thread, { speaker, involved }: CardPanel): st
   return barredBy(thread, { asker: speaker, speakers: [...involved, ...thread.part(APPROVALS).state.involved] });
 }
 
+export async function decidersBut(thread: Thread, barred: string[], asker: string): Promise<Reach> {
+  const [deciders, mentions] = await Promise.all([editorsBut(thread, barred), mentionsBut(thread, [asker, ...barred])]);
+  return { deciders, mentions };
+}
+
 /** Who can approve the cards that a turn raises. Undefined if Slack does not say in time. */
-export function findDeciders(thread: Thread, turn: Turn): Promise<Deciders | undefined> {
+export function findDeciders(thread: Thread, turn: Turn): Promise<Reach | undefined> {
   const barred = barredBy(thread, handsAfter(thread, turn));
   return within(
     LOOKUP_MS,
-    editorsBut(thread, barred).catch(() => undefined),
+    decidersBut(thread, barred, turn.asker.id).catch(() => undefined),
   );
 }

@@ -57,7 +57,7 @@ export async function gatherFacts(thread: Thread, turn: Turn): Promise<void> {
   state.facts = {
     rival,
     audience,
-    deciders,
+    ...deciders,
     freeze: state.facts.freeze,
     words: guards && mayQuote && state.words?.text ? typedText(thread, state.words.text) : undefined,
     reply: isOpenToAll ? state.reply : undefined,

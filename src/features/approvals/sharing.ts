@@ -6,7 +6,7 @@ import type { Chore } from '../../runtime/context.js';
 import { appLink, appTitle } from '../../ui/app-label.js';
 import { escape } from '../../ui/blocks.js';
 import { openCards } from './cards.js';
-import { barredFrom } from './deciders.js';
+import { barredFrom, decidersBut } from './deciders.js';
 import { APPROVALS, type CardPanel } from './spec.js';
 import { cardTitle } from './view.js';
 
@@ -19,6 +19,7 @@ export function asShared(thread: Thread, panel: CardPanel): Shared {
     tool: panel.card?.tool,
     isOpen: () => panel.status.state === 'open',
     barred: () => barredFrom(thread, panel),
+    lookUp: () => decidersBut(thread, barredFrom(thread, panel), panel.asker.id),
     show: () => thread.part(APPROVALS).show(panel),
   };
 }

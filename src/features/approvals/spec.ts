@@ -4,7 +4,7 @@ import { threadCard } from '../../conversation/boards.js';
 import { mayChange, onlyAsks } from '../../conversation/fold/state.js';
 import { rivalSchema } from '../../conversation/ledger/rivals.js';
 import { pickerFields } from '../../conversation/sharing/ask.js';
-import { decidersSchema, routeSchema } from '../../conversation/sharing/shared.js';
+import { reachSchema, routeSchema } from '../../conversation/sharing/shared.js';
 import { cardSchema, questionSchema, type Card } from '../../google/events.js';
 import { SESSION_LIFE_MS } from '../../process/timing.js';
 import { authorSchema } from '../../runtime/action.js';
@@ -38,7 +38,7 @@ export type CardStatus = z.output<typeof status>;
 const facts = z.object({
   rival: rivalSchema.optional(),
   audience: audienceSchema.optional(),
-  deciders: decidersSchema.optional(),
+  ...reachSchema.shape,
   /** It keeps the card from being approved. */
   freeze: freezeSchema.optional(),
   words: z.string().optional(),

@@ -6,6 +6,7 @@ import { routeSentence } from '../../conversation/sharing/route.js';
 import type { Card, Question } from '../../google/events.js';
 import { asEndOfReply } from '../../slack/message.js';
 import { liveSentence } from '../../studio/deployments/live.js';
+import { mentioning } from '../../ui/answers.js';
 import { appLink } from '../../ui/app-label.js';
 import {
   actions,
@@ -22,7 +23,15 @@ import {
 import type { Buttons } from '../../ui/buttons.js';
 import { frozenSentence } from '../../ui/freeze.js';
 import { pack } from '../../ui/pack.js';
-import { guardsAction, needsRelease, offersRelease, ownerOf, type CardPanel, type CardStatus } from './spec.js';
+import {
+  guardsAction,
+  isWaiting,
+  needsRelease,
+  offersRelease,
+  ownerOf,
+  type CardPanel,
+  type CardStatus,
+} from './spec.js';
 
 type CardButtons = Buttons<
   'approve' | 'decline' | 'form' | 'choose' | 'skip' | 'defaults' | 'share' | 'withdraw' | 'release'
@@ -192,6 +201,11 @@ function mayApproveOwn({ app, deciders, asker }: CardPanel): boolean {
   return Array.isArray(deciders) ? deciders.some(({ id }) => id === asker.id) : !app.production;
 }
 
+/** They stay for as long as the card could open again, so that no edit brings a mention back. */
+function mentionsOn(panel: CardPanel): string[] | undefined {
+  return guardsAction(panel) && !needsRelease(panel) && isWaiting(panel) ? panel.mentions : undefined;
+}
+
 export function renderCard(panel: CardPanel, button: CardButtons): Message[] {
   const sentence = routeSentence(
     panel,
@@ -210,7 +224,9 @@ export function renderCard(panel: CardPanel, button: CardButtons): Message[] {
   const blocks = cardBlocks(panel, button, { lines: sentence ? [context(markup(sentence)), ...quoted] : [], buttons });
   // A card that guards an action names its app already.
   const app = !guardsAction(panel) && (panel.namesApp || panel.app.production) ? panel.app : undefined;
-  const messages = pack(cardTitle(panel), [], [...blocks, ...replyFoot(panel.worked, app)]);
+  // With editors to mention and no route to them, its thread is in the approvals channel.
+  const mentions = panel.route ? undefined : mentionsOn(panel);
+  const messages = mentioning(mentions, pack(cardTitle(panel), [], [...blocks, ...replyFoot(panel.worked, app)]));
   return panel.namesApp === undefined ? messages : asEndOfReply(messages);
 }
 
@@ -234,5 +250,6 @@ export function renderCopy(panel: CardPanel, button: CardButtons): Message[] {
     lines: [context(plain('Only these buttons answer it. A message to Arc here starts a session of its own.'))],
     buttons: buttonsOf(panel, button, true),
   });
-  return pack(`${owner.name} asks for approval: ${cardTitle(panel)}`, [], [...head, ...blocks]);
+  const summary = `${owner.name} asks for approval: ${cardTitle(panel)}`;
+  return mentioning(mentionsOn(panel), pack(summary, [], [...head, ...blocks]));
 }

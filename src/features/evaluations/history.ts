@@ -37,12 +37,12 @@ function labelsOf(runs: Run[]): string[] {
   return new Set(days).size === days.length ? days : labelled({ hour: '2-digit', minute: '2-digit' });
 }
 
-/** The share of judged results that passed, in the latest runs. Undefined with fewer than two. */
+/** The share of judged results that passed, in the latest runs. Undefined unless it has changed. */
 export function passRateChart(runs: Run[]): Chart | undefined {
   const dated = runs.filter((run) => !Number.isNaN(Date.parse(run.createTime)));
   const charted = fullRuns(dated).slice(0, CHARTED_RUNS).toReversed();
-  if (charted.length < 2) return undefined;
   const values = charted.map((run) => Math.round((100 * scoreOf(run).passed) / judgedIn(run)));
+  if (new Set(values).size < 2) return undefined;
   return {
     kind: 'line',
     title: 'Pass rate of the latest runs (UTC)',

@@ -1,6 +1,7 @@
 import { defineFeature, threadPanel } from '../../conversation/feature.js';
 import { plural } from '../../ui/blocks.js';
 import { askingForRelease } from '../releases/index.js';
+import { commentChores, isBehind, joinComment } from './comment.js';
 import { followUp, markPressed } from './follow-up.js';
 import { EVALUATIONS, offer } from './spec.js';
 import { outcomeSentence, renderProgress } from './view.js';
@@ -17,9 +18,13 @@ export const evaluations = defineFeature(EVALUATIONS, {
   panels: {
     progress: threadPanel({
       render: renderProgress,
-      isOpen: (panel) => !panel.ending,
+      isOpen: (panel) => !panel.ending || isBehind(panel),
       keepsButton: (panel) => !!panel.report,
-      used: (thread, panel, { verb, by }) => markPressed(thread, panel, offer.parse(verb), by),
+      used(thread, panel, { verb, by }) {
+        if (verb !== 'release') markPressed(thread, panel, offer.parse(verb), by);
+        else if (panel.report)
+          thread.part(EVALUATIONS).update(panel, { report: { ...panel.report, mayRelease: false } }, 'tidy');
+      },
       buttons: {
         stop: (thread, panel, { visitor }) => thread.stopping(visitor, panel.id),
         fix: (thread, panel, press) => followUp(thread, panel, 'fix', press),
@@ -35,10 +40,10 @@ export const evaluations = defineFeature(EVALUATIONS, {
       may: () => 'ask',
       describe: () => 'the result of a background run',
       compose: (_, { result }) => ({ message: '', operationCompletedEvent: result }),
-      announce: ({ news, result: { status } }) => ({
-        heading: `${outcomeSentence(news.label, status)} The result is above, and this is Arc’s comment.`,
-        alert: outcomeSentence(news.label, status, news.score),
-      }),
+      announce({ news, result: { status } }) {
+        const alert = outcomeSentence(news.label, status, news.score);
+        return { heading: news.joins ? alert : 'Arc’s comment on the result above:', alert };
+      },
       carriesNotes: false,
       mayRetry: () => true,
       review: (_, __, { said }) =>
@@ -47,6 +52,7 @@ export const evaluations = defineFeature(EVALUATIONS, {
           : undefined,
     },
   },
+  steps: { beforeEnd: joinComment },
   hooks: {
     turnEnded(thread, turn, { ending }) {
       if (ending.kind !== 'stopped') {
@@ -60,7 +66,7 @@ export const evaluations = defineFeature(EVALUATIONS, {
       for (const watch of state.watches) endWatch(thread, watch, { kind: 'forgotten' });
       thread.withdraw((request) => !!own(request));
     },
-    chores: watchChores,
+    chores: (thread) => [...watchChores(thread), ...commentChores(thread)],
     ongoing(thread) {
       const work = workOf(thread);
       return work.length > 0 ? [{ work, status: `Following ${plural(work.length, 'background run')}.` }] : [];

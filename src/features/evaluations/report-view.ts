@@ -1,6 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { actions, clip, context, utcTime, withTimes } from '../../ui/blocks.js';
-import type { Buttons } from '../../ui/buttons.js';
+import { clip, context, utcTime, withTimes } from '../../ui/blocks.js';
 import { chartBlocks } from '../../ui/chart.js';
 import { explain } from '../../ui/failure.js';
 import { failuresIn, MOST_SHOWN, type Group, type Offer, type Report } from './spec.js';
@@ -35,13 +34,20 @@ function groupBlocks({ group, total, items }: Report['groups'][number], report: 
   return starts.map((at) => withTimes(all.slice(at, at + LINES_PER_BLOCK).join('\n'), times));
 }
 
-function notesOf({ earlier, unmatched, groups, noNames, noReasons, app, pressed }: Report): string[] {
+function isUnchanged({ earlier, unmatched, groups }: Report): boolean {
   const hasNews = groups.some(({ group }) => group !== 'stillFailing' && group !== 'errors');
+  return earlier === 'compared' && !unmatched && !hasNews;
+}
+
+function notesOf(report: Report): string[] {
+  const { earlier, unmatched, groups, noNames, noReasons, app, pressed } = report;
+  // Where all passed and none newly, the score says it all.
+  const hasList = groups.length > 0;
   return [
     earlier === 'unreadable' && 'The earlier runs could not be read, so there is no comparison.',
     earlier === 'onlyTotals' && 'Google gave only the totals of this run, so there is no comparison.',
-    earlier === 'none' && !unmatched && 'None of these evaluations has an earlier result to compare with.',
-    earlier === 'compared' && !unmatched && !hasNews && 'Nothing newly fails or newly passes.',
+    earlier === 'none' && !unmatched && hasList && 'None of these evaluations has an earlier result to compare with.',
+    isUnchanged(report) && hasList && 'Nothing newly fails or newly passes.',
     unmatched &&
       `The run of ${utcTime(unmatched.at)} had ${unmatched.passed} of ${unmatched.total}, under other ids that the bot cannot match by name. What has changed since is unknown.`,
     noNames && `The names could not be read. ${explain(noNames, app)}`,
@@ -51,19 +57,25 @@ function notesOf({ earlier, unmatched, groups, noNames, noReasons, app, pressed 
   ].filter((note) => typeof note === 'string');
 }
 
-/** All that stands under a run's score. */
-export function reportBlocks(report: Report, button: Buttons<Offer | 'release'>): KnownBlock[] {
-  const { groups, chart, pressed, earlier } = report;
-  const buttons = [
-    !pressed.fix && failuresIn(report, false).length > 0 && button('fix', 'Have Arc fix them'),
-    !pressed.rerun && failuresIn(report, true).length > 0 && button('rerun', 'Run the failures again'),
-    !pressed.results && earlier !== 'onlyTotals' && button('results', 'All results (CSV)'),
-    !!report.mayRelease && button('release', 'Release…'),
+export function offersOf(report: Report): { verb: Offer | 'release'; label: string }[] {
+  const { pressed, earlier, mayRelease } = report;
+  const offers = [
+    !pressed.fix && failuresIn(report, false).length > 0 && ({ verb: 'fix', label: 'Have Arc fix them' } as const),
+    !pressed.rerun &&
+      failuresIn(report, true).length > 0 &&
+      ({ verb: 'rerun', label: 'Run the failures again' } as const),
+    !pressed.results && earlier !== 'onlyTotals' && ({ verb: 'results', label: 'All results (CSV)' } as const),
+    !!mayRelease && ({ verb: 'release', label: 'Release…' } as const),
   ];
+  return offers.filter((each) => each !== false);
+}
+
+/** All that stands between a run's score and its buttons. */
+export function detailBlocks(report: Report): KnownBlock[] {
+  const { groups, chart } = report;
   return [
     ...groups.flatMap((group) => groupBlocks(group, report)),
-    ...(chart ? chartBlocks(chart) : []),
+    ...(chart && !isUnchanged(report) ? chartBlocks(chart) : []),
     ...notesOf(report).map((note) => withTimes(note, [report.unmatched?.at], context)),
-    ...actions(...buttons.filter((each) => each !== false)),
   ];
 }

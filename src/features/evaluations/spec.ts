@@ -94,6 +94,8 @@ const progress = z.object({
   total: z.number().optional(),
   ending: ending.optional(),
   report: report.optional(),
+  /** Arc's comment, once that stands in for it, and which of its buttons are shown there. */
+  host: z.object({ replyId: z.string(), verbs: z.array(z.string()) }).optional(),
 });
 export type Progress = z.output<typeof progress>;
 
@@ -110,8 +112,8 @@ export const EVALUATIONS = defineSpec({
   request: z.object({
     kind: z.literal('result'),
     round: z.number(),
-    /** For the asker's notification. */
-    news: z.object({ label: z.string(), score: score.optional() }),
+    /** For the asker's notification. `joins` is the result's panel, if that has no more to say. */
+    news: z.object({ label: z.string(), score: score.optional(), joins: z.string().optional() }),
     result: z.object({
       operationName: z.string(),
       operationType: z.string(),

@@ -3,7 +3,7 @@ import { actions, context, plain, section, type Message } from '../../ui/blocks.
 import type { Buttons } from '../../ui/buttons.js';
 import { explain } from '../../ui/failure.js';
 import { pack } from '../../ui/pack.js';
-import { reportBlocks } from './report-view.js';
+import { detailBlocks, offersOf } from './report-view.js';
 import type { Offer, Progress, Report, WatchEnding } from './spec.js';
 
 const BAR_CELLS = 10;
@@ -26,14 +26,21 @@ export function outcomeSentence(label: string, outcome: keyof typeof VERBS, scor
   return `${label} ${VERBS[outcome]}${score ? `: ${score.passed} of ${score.total} passed` : ''}.`;
 }
 
+/** The result has nothing to say beyond its `outcomeSentence`. */
+export function isOneLine(error: string | undefined, report: Report | undefined): boolean {
+  return !error && (!report || (report.unjudged === 0 && detailBlocks(report).length === 0));
+}
+
 export function renderProgress(panel: Progress, button: Buttons<'stop' | 'release' | Offer>): Message[] {
   const { id, label, done = 0, total, ending, report } = panel;
+  if (panel.host) return [];
   if (ending?.kind === 'over') {
     const unjudged = report?.unjudged ? `${report.unjudged} could not run.` : undefined;
     const line = [outcomeSentence(label, ending.outcome, report?.score), unjudged, ending.error]
       .filter(Boolean)
       .join(' ');
-    return pack(line, [], [section(plain(line)), ...(report ? reportBlocks(report, button) : [])]);
+    const buttons = report ? offersOf(report).map((offer) => button(offer.verb, offer.label)) : [];
+    return pack(line, [], [section(plain(line)), ...(report ? detailBlocks(report) : []), ...actions(...buttons)]);
   }
   const filled = total ? Math.min(BAR_CELLS, Math.floor((done / total) * BAR_CELLS)) : 0;
   const bar = total ? `  ${'▰'.repeat(filled)}${'▱'.repeat(BAR_CELLS - filled)}  ${done} of ${total}` : '';

@@ -12,11 +12,13 @@ import { referenceOf } from '../../slack/writers/view.js';
 import { reach, type App } from '../../studio/app.js';
 import { oneLine } from '../../ui/blocks.js';
 import { failureOf } from '../../ui/failure.js';
+import { noteReleaseOffer } from '../releases/index.js';
 import { checkWork, pollableName, type Standing } from './check.js';
 import { tried } from './findings.js';
 import { EvaluationNames } from '../../studio/evaluation-names.js';
 import { reportOn } from './report.js';
 import { EVALUATIONS, type Progress, type Report, type Watch, type WatchEnding } from './spec.js';
+import { isOneLine } from './view.js';
 
 /** Results in a row that each start more work, with nobody asking. */
 const MOST_ROUNDS = 10;
@@ -71,7 +73,9 @@ async function finish(thread: Thread, watch: Watch, { run, outcome }: Standing):
   if (!isFollowed(thread, watch)) return;
   endWatch(thread, watch, { kind: 'over', outcome: outcome.status, error: outcome.error?.message }, report);
   const names = { operationName: work.name, operationType: work.type, deduplicationToken: crypto.randomUUID() };
-  const news = { label: labelOf(work), score: report?.score };
+  const joins = isOneLine(outcome.error?.message, report) ? watch.panelId : undefined;
+  const news = { label: labelOf(work), score: report?.score, joins };
+  if (report?.mayRelease) noteReleaseOffer(thread, watch.panelId);
   thread.part(EVALUATIONS).enqueue({ kind: 'result', result: { ...outcome, ...names }, round, news }, cause);
 }
 

@@ -9,6 +9,7 @@ import { isDiscarded, mayUndo, type Discard, type Item, type Receipt } from '../
 import { dependentsSentence, titleOf } from '../../studio/wording.js';
 import { utcTime } from '../../ui/blocks.js';
 import { sendFile } from '../files/index.js';
+import { noteReleaseOffer } from '../releases/index.js';
 import { noteMoved } from '../rollback/index.js';
 import { RECEIPTS } from './spec.js';
 
@@ -82,6 +83,7 @@ export async function showReceipt(
   thread.copies.follow(receipt.id, `turn/${reference}`);
   show(receipt);
   thread.kept.add(receipt);
+  if (receipt.mayRelease) noteReleaseOffer(thread, receipt.id);
   const [move, another] = receipt.moves;
   const button = { panelId: receipt.id, verb: 'rollback', index: move?.sequence };
   if (move) noteMoved(thread, another ? undefined : lastSegment(move.path), button);

@@ -59,7 +59,8 @@ export function takingChangeBack(thread: Thread, receipt: Receipt, index: number
 export function noteTakenBack(thread: Thread, receipt: Receipt, { verb, index, by, resultId }: Use): void {
   const { update } = thread.part(RECEIPTS);
   const { moves, discards, inDraft } = receipt;
-  if (verb === 'rollback')
+  if (verb === 'release') update(receipt, { mayRelease: false }, 'tidy');
+  else if (verb === 'rollback')
     update(receipt, {
       moves: moves.map((move) => (move.sequence === index ? { ...move, rolledBackBy: by.name } : move)),
     });

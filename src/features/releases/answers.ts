@@ -87,7 +87,7 @@ function ensureCounts(
   const why = isOwn
     ? `You ${id === plan.asker.id ? 'asked for this' : 'have had a hand in this'}, and on a production app a second person must approve.`
     : 'Your approval counts once.';
-  refuse(`${why} ${neededSentence(request, false)}`);
+  refuse(`${why} ${neededSentence(request)}`);
 }
 
 function approve(
@@ -106,9 +106,7 @@ function approve(
   const wasPicked = plan.route?.state === 'sent' && plan.route.editor?.id === cause.by.id;
   if (wasPicked) plan.route = { state: 'offered' };
   show(thread, request);
-  return sayBlocks('Your approval is noted.', [
-    section(markup(`Nothing is released yet. ${neededSentence(request, false)}`)),
-  ]);
+  return sayBlocks('Your approval is noted.', [section(markup(`Nothing is released yet. ${neededSentence(request)}`))]);
 }
 
 /** A press that could not leave is refused at once, as in a freeze. */

@@ -17,7 +17,7 @@ import { readBook } from '../../studio/deployments/book.js';
 import { openAmong } from '../../studio/deployments/requests.js';
 import { personFor } from '../../studio/ledger/credit.js';
 import { MRKDWN, personIn } from '../../studio/wording.js';
-import { fleeting, say, withTyped } from '../../ui/answers.js';
+import { say, withTyped } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { actions, localTime, markup, oneLine, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -32,6 +32,7 @@ import {
   targeting,
   type Named,
 } from '../deployments/index.js';
+import { PREPARING } from './prepare.js';
 import { ensureSavable } from './saving.js';
 import { obstacleSentence } from './sentences.js';
 import { MOST_NOTE_CHARS, RELEASES, wishEntry, type Choice, type Chosen, type Rival, type Wish } from './spec.js';
@@ -39,22 +40,21 @@ import { MOST_NOTE_CHARS, RELEASES, wishEntry, type Choice, type Chosen, type Ri
 // The ways to ask for a release. Whatever stands in its way is said in private, before anything is saved or posted.
 
 const UNREADABLE = 'A release has to read the app first.';
-const PREPARING = fleeting(
-  say('Saving the draft as a version, and comparing it with what is live. The request follows.'),
-);
 
 type Begin<Lane> = (lane: Lane, wish: Chosen, visitor: Visitor) => Answer | Promise<Answer>;
 
-function enter(thread: Thread, wish: Chosen, { id, cause }: Visitor): Answer {
+function enter(thread: Thread, wish: Chosen, { id, cause }: Visitor, isUnannounced?: boolean): Answer {
   const { drafts } = thread.part(RELEASES).state;
   thread.open(id, wish.app, `Release to ${wish.name}`, 'forTalk');
   if (thread.link.app !== wish.app) return say('This thread is about another app. Use /arc release.');
   const earlier = drafts.find(({ deployment }) => deployment === wish.deployment);
   if (earlier) return say(`${earlier.cause.by.name} has just asked for this release. The request follows.`);
-  return void drafts.push({ ...wish, id: thread.newPanelId(), cause });
+  return void drafts.push({ ...wish, id: thread.newPanelId(), cause, isUnannounced });
 }
 
-const inThread: Begin<Thread> = (thread, wish, visitor) => enter(thread, wish, visitor) ?? PREPARING;
+const inThread: Begin<Thread> = (thread, wish, visitor) => enter(thread, wish, visitor, true);
+/** The answer takes the place of the private question. */
+const afterQuestion: Begin<Thread> = (thread, wish, visitor) => enter(thread, wish, visitor) ?? PREPARING;
 
 const inNewThread: Begin<Desk> = async (desk, wish, { id: user, name: asker, cause }) => {
   const { mail } = desk.part(RELEASES).services;
@@ -179,7 +179,7 @@ function questionKinds<Lane extends LaneContext>(begin: Begin<Lane>): PanelKinds
   };
 }
 
-export const questionsInThread = questionKinds(inThread);
+export const questionsInThread = questionKinds(afterQuestion);
 export const questionsAtDesk = questionKinds(inNewThread);
 
 export const releaseCommand: Command<Named> = {

@@ -4,9 +4,10 @@ import type { Principal } from '../../google/accounts.js';
 import { appOwnerOf, servicesOf } from '../../studio/app.js';
 import { claimEntry } from '../../studio/deployments/requests.js';
 import { noteMoved } from '../rollback/index.js';
+import { spendOffers } from './offers.js';
 import { journal, noteDecision } from './record.js';
 import { beginRollout } from './rollout/state.js';
-import { mayBeLive, RELEASES, show, startingPercent, type Outcome, type Plan, type Request } from './spec.js';
+import { mayBeLive, show, startingPercent, type Outcome, type Plan, type Request } from './spec.js';
 
 // How a request ends.
 
@@ -22,28 +23,23 @@ export function reasonsIn({ approvals }: Plan): string | undefined {
   );
 }
 
-export function ping(thread: Thread, { id }: Actor, text: string): void {
-  thread.part(RELEASES).show({ type: 'release-ping', id: thread.newPanelId(), user: id, text });
-}
-
 export function unclaim(thread: Thread, id: string, version: string, principal: Principal): void {
   thread.post(claimEntry, appOwnerOf(thread, thread.link.app), { kind: 'unclaim', id, version, principal });
+}
+
+function showEnd(thread: Thread, request: Request, by: Actor | undefined): void {
+  const { plan } = request;
+  Object.assign(plan, { mentions: undefined, tellsAsker: by?.id !== plan.asker.id });
+  show(thread, request);
 }
 
 /** Ends a request that waits. */
 export function end(thread: Thread, request: Request, outcome: Outcome, by?: Actor): void {
   const { id, plan } = request;
   request.state = { stage: 'closed', by, outcome };
-  show(thread, request);
+  showEnd(thread, request, by);
   unclaim(thread, id, plan.version.id, plan.principal);
   noteDecision(thread, request, outcome.kind, by);
-  if (by?.id === plan.asker.id) return;
-  const what = `your request for a release to “${plan.deployment.name}”`;
-  ping(
-    thread,
-    plan.asker,
-    by ? `${by.name} ${outcome.kind} ${what}.` : `Nothing came of ${what}. Its message says why.`,
-  );
 }
 
 /** The deployment has moved, so what was approved is no longer what would change. */
@@ -69,12 +65,8 @@ export function afterApproval(thread: Thread, request: Request, principal: Princ
     }
     unclaim(thread, id, plan.version.id, principal);
     noteMoved(thread, plan.deployment.id, { panelId: id, verb: 'rollback' });
-    const result =
-      outcome.kind === 'released'
-        ? `It is live ${percent ? `for ${percent}% of callers ` : ''}on`
-        : 'It may not be live: check';
-    if (by && by.id !== plan.asker.id)
-      ping(thread, plan.asker, `${by.name} approved your release. ${result} “${plan.deployment.name}”.`);
+    if (outcome.kind === 'released') spendOffers(thread, request, plan.asker);
+    showEnd(thread, request, by ?? plan.asker);
     return;
   }
   if (plan.replacedBy) return end(thread, request, { kind: 'replaced', by: plan.replacedBy.name }, plan.replacedBy);

@@ -4,7 +4,8 @@ import { pinging } from '../../ui/answers.js';
 import { questionsAtDesk, questionsInThread, releaseCommand, releaseWord, takeHandedOver } from './asking.js';
 import { evaluateChores } from './evaluate.js';
 import { followChores } from './follow.js';
-import { draftChores, ongoingDrafts, takeAnswer, takeReplacement } from './prepare.js';
+import { offerChores } from './offers.js';
+import { draftChores, noticeChores, ongoingDrafts, takeAnswer, takeReplacement } from './prepare.js';
 import { newsKind } from './rollout/news.js';
 import { STEP } from './rollout/step.js';
 import { rolloutChores } from './rollout/watch.js';
@@ -14,6 +15,7 @@ import { ongoingRequests } from './waiting.js';
 import { RELEASE } from './write.js';
 
 export { askingForRelease } from './asking.js';
+export { noteReleaseOffer } from './offers.js';
 export { releasesWaitingFor } from './waiting.js';
 
 /** Saves the draft as a version, shows what it would change, and has a deployment serve it once that is approved. */
@@ -36,6 +38,8 @@ export const releases = defineFeature(RELEASES, {
   hooks: {
     chores: (thread) => [
       ...draftChores(thread),
+      ...noticeChores(thread),
+      ...offerChores(thread),
       ...rolloutChores(thread),
       ...requestsIn(thread)
         .filter(({ state }) => state.stage === 'open')

@@ -5,13 +5,13 @@ import { barredIn, type Request } from './spec.js';
 
 const MOST_NAMED = 10;
 
-/** Who is still needed, in Slack's markup. With `pings`, they are mentioned. The asker never is. */
-export function neededSentence({ plan, app }: Request, pings: boolean): string {
-  const { asker, approvals, deciders } = plan;
+/** Who is still needed, in Slack's markup. */
+export function neededSentence({ plan, app }: Request): string {
+  const { approvals, deciders } = plan;
   const barred = barredIn(plan, app);
   const named = (people: Actor[], type?: 'disjunction'): string =>
     listOf(
-      people.map(({ id, name }) => (pings && id !== asker.id ? `<@${id}>` : MRKDWN.text(name))),
+      people.map(({ name }) => MRKDWN.text(name)),
       type,
       MOST_NAMED,
     );

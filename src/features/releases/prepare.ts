@@ -1,6 +1,6 @@
 import type { Ongoing } from '../../conversation/hooks.js';
 import { showAndRoute } from '../../conversation/sharing/route.js';
-import { editorsBut, isPublic } from '../../conversation/sharing/shared.js';
+import { isPublic } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import { whereIs } from '../../conversation/where.js';
 import { releaseLabels } from '../../google/own-versions.js';
@@ -9,8 +9,10 @@ import { Refused } from '../../runtime/action.js';
 import type { Chore } from '../../runtime/context.js';
 import { appOwnerOf, reach } from '../../studio/app.js';
 import { claimEntry, type ClaimNews } from '../../studio/deployments/requests.js';
+import { fleeting, say } from '../../ui/answers.js';
 import { explainError } from '../../ui/failure.js';
-import { end, ping, unclaim } from './ending.js';
+import { decidersOf } from './deciders.js';
+import { end, unclaim } from './ending.js';
 import { noteDecision } from './record.js';
 import { review } from './review.js';
 import { saveDraft } from './saving.js';
@@ -20,6 +22,10 @@ import { expiryOf, NAMED, RELEASES, requestsIn, type Draft, type Plan, type Requ
 
 // From a wish to a request: the draft is saved and compared, and the app's owner is asked for the deployment. The
 // request is posted only then, because a mention that is edited in notifies nobody.
+
+export const PREPARING = fleeting(
+  say('Saving the draft as a version, and comparing it with what is live. The request follows.'),
+);
 
 function isWanted(thread: Thread, draft: Draft): boolean {
   return thread.part(RELEASES).state.drafts.includes(draft);
@@ -32,7 +38,14 @@ function remove(thread: Thread, draft: Draft): void {
 
 /** A version that was saved for it is left to be tidied. */
 function drop(thread: Thread, draft: Draft, why?: string): void {
-  if (why && isWanted(thread, draft)) ping(thread, draft.cause.by, `No release was asked for. ${why}`);
+  const { show } = thread.part(RELEASES);
+  if (why && isWanted(thread, draft))
+    show({
+      type: 'release-ping',
+      id: thread.newPanelId(),
+      user: draft.cause.by.id,
+      text: `No release was asked for. ${why}`,
+    });
   remove(thread, draft);
   if (draft.version) unclaim(thread, draft.id, draft.version.id, draft.cause.principal);
 }
@@ -48,16 +61,13 @@ async function prepare(thread: Thread, draft: Draft): Promise<void> {
     await thread.save();
   }
   const { version } = draft;
-  const [found, isOpenToAll, deciders] = await Promise.all([
-    review(app, draft.deployment, version),
-    isPublic(thread),
-    within(
-      timing.optionalReadMs,
-      editorsBut(thread, []).catch(() => undefined),
-    ),
-  ]);
-  if (!isWanted(thread, draft)) return drop(thread, draft);
+  const [found, isOpenToAll] = await Promise.all([review(app, draft.deployment, version), isPublic(thread)]);
   if (typeof found === 'string') return drop(thread, draft, obstacleSentence(found, `“${draft.name}”`));
+  const deciders = await within(
+    timing.optionalReadMs,
+    decidersOf(thread, { asker, authors: found.authors, approvals: [] }).catch(() => undefined),
+  );
+  if (!isWanted(thread, draft)) return drop(thread, draft);
   const plan: Plan = {
     ...found,
     asker,
@@ -68,7 +78,7 @@ async function prepare(thread: Thread, draft: Draft): Promise<void> {
     round: 0,
     approvals: [],
     forms: {},
-    deciders,
+    ...deciders,
     link: isOpenToAll ? url : undefined,
     filed: [],
     principal,
@@ -101,6 +111,23 @@ export function draftChores(thread: Thread): Chore[] {
         return drop(thread, draft, explainError(error, draft.app));
       }),
   }));
+}
+
+/** A request that comes at once needs no word before it. */
+export function noticeChores(thread: Thread): Chore[] {
+  const { state, services } = thread.part(RELEASES);
+  return state.drafts
+    .filter(({ isUnannounced }) => isUnannounced)
+    .map((draft) => ({
+      key: `announce ${draft.id}`,
+      dueAt: draft.cause.at + services.timing.saveNoticeMs,
+      run() {
+        draft.isUnannounced = false;
+        const { by, at } = draft.cause;
+        const audience = { ...thread.place, user: by.id, actedAt: at, isInThread: thread.isUsed };
+        thread.spawn('announce', () => thread.whisper(audience, PREPARING));
+      },
+    }));
 }
 
 function textOf({ answer }: Refused): string {

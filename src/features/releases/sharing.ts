@@ -4,6 +4,7 @@ import type { Thread } from '../../conversation/thread.js';
 import type { Chore } from '../../runtime/context.js';
 import { appTitle } from '../../ui/app-label.js';
 import { sendStashed } from '../files/index.js';
+import { decidersOf } from './deciders.js';
 import { requestsIn, show, type Request } from './spec.js';
 
 export function asShared(thread: Thread, request: Request): Shared {
@@ -15,6 +16,7 @@ export function asShared(thread: Thread, request: Request): Shared {
     title: `It is for a release to “${plan.deployment.name}” of ${appTitle(app)}`,
     isOpen: () => request.state.stage === 'open',
     barred: () => [plan.asker.id, ...plan.approvals.map(({ by }) => by.id)],
+    lookUp: () => decidersOf(thread, plan),
     show: () => show(thread, request),
   };
 }

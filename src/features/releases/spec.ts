@@ -3,7 +3,7 @@ import { actorSchema } from '../../access/policy.js';
 import { barredAlone } from '../../access/two-editors.js';
 import { unfinished, WRITES, type WritePanel } from '../../conversation/confirmed/write.js';
 import { pickerFields } from '../../conversation/sharing/ask.js';
-import { decidersSchema, routeSchema } from '../../conversation/sharing/shared.js';
+import { reachSchema, routeSchema } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import { principalSchema } from '../../google/accounts.js';
 import { DRAFT, type Share } from '../../google/studio.js';
@@ -100,8 +100,8 @@ export const planSchema = z.object({
     z.string(),
     z.union([z.literal('note'), z.object({ round: z.number(), doubt: doubtSchema, percent: z.number().optional() })]),
   ),
-  /** All the app's editors. */
-  deciders: decidersSchema.optional(),
+  /** Its `deciders` are all the app's editors. */
+  ...reachSchema.shape,
   route: routeSchema.optional(),
   /** To its thread, if that is public. */
   link: z.string().optional(),
@@ -124,6 +124,8 @@ export const planSchema = z.object({
   replacedBy: actorSchema.optional(),
   rollout: rolloutSchema.optional(),
   rolledBackBy: z.string().optional(),
+  /** Its asker did not end it, so its end is news to them. */
+  tellsAsker: z.boolean().optional(),
 });
 export type Plan = z.output<typeof planSchema>;
 
@@ -148,6 +150,8 @@ const draft = chosen.extend({
   id: z.string(),
   cause: causeSchema,
   version: saved.optional(),
+  /** Its asker has yet to hear that it is being prepared. */
+  isUnannounced: z.boolean().optional(),
   /** Set once the app's owner has been asked for the deployment. */
   plan: planSchema.optional(),
 });
@@ -169,9 +173,16 @@ const rival = z.object({
 });
 export type Rival = z.output<typeof rival>;
 
-/** Mentions the asker. */
+/** Tells the asker why no request follows. */
 const ping = z.object({ type: z.literal('release-ping'), id: z.string(), user: z.string(), text: z.string() });
 export type Ping = z.output<typeof ping>;
+
+/** A panel with a Release… button. `use` is set once that has served. */
+const offer = z.object({
+  panelId: z.string(),
+  at: z.number(),
+  use: z.object({ by: actorSchema, resultId: z.string() }).optional(),
+});
 
 /** A wish that was made outside the thread that is to show its request. */
 export const wishEntry = originSchema.extend({
@@ -182,7 +193,7 @@ export const wishEntry = originSchema.extend({
 export const RELEASES = defineSpec({
   name: 'releases',
   uses: ['chat', 'mail', 'policy', 'settings', 'timing'],
-  state: z.object({ drafts: z.array(draft).default([]) }),
+  state: z.object({ drafts: z.array(draft).default([]), offers: z.array(offer).optional() }),
   panel: z.discriminatedUnion('type', [
     choice,
     rival,
@@ -240,7 +251,7 @@ export function maySplit({ live }: Plan): boolean {
   return live.id !== DRAFT;
 }
 
-export function mayBeLive({ state }: Request): boolean {
+export function mayBeLive({ state }: Pick<Request, 'state'>): boolean {
   return state.stage === 'closed' && ['released', 'unchecked', 'in_doubt'].includes(state.outcome.kind);
 }
 
@@ -258,7 +269,10 @@ export function expiryOf({ askedAt }: Pick<Plan, 'askedAt'>): number {
 }
 
 /** Those whose approval alone does not release it. */
-export function barredIn({ asker, authors }: Plan, { production = false }: { production?: boolean }): string[] {
+export function barredIn(
+  { asker, authors }: Pick<Plan, 'asker' | 'authors'>,
+  { production = false }: { production?: boolean },
+): string[] {
   return barredAlone({ production }, asker.id, authors);
 }
 

@@ -4,6 +4,7 @@ import { routeSentence } from '../../conversation/sharing/route.js';
 import { DRAFT } from '../../google/studio.js';
 import { summaryMarkdown } from '../../studio/compare/summary.js';
 import { listOf, MARKDOWN, MRKDWN } from '../../studio/wording.js';
+import { mentioning } from '../../ui/answers.js';
 import { appLink, appTitle } from '../../ui/app-label.js';
 import {
   actions,
@@ -113,7 +114,7 @@ function closedText(request: Request): string {
   return `✅ Approved by ${approvers}, and put live on “${MRKDWN.text(plan.deployment.name)}”${share}, ${localTime(state.outcome.at)}.${undone}`;
 }
 
-function openText(request: Request, pings: boolean): string {
+function openText(request: Request): string {
   const { plan, app } = request;
   const { stale, setback } = plan;
   if (stale) {
@@ -123,15 +124,15 @@ function openText(request: Request, pings: boolean): string {
   const doubt = doubtIn(plan);
   return [
     setback && outcomeText(MRKDWN, WORDING, { ...request, state: { stage: 'closed', ...setback } }),
-    neededSentence(request, pings) + (doubt ? ` Approving asks for a reason: ${DOUBTS[doubt]}.` : ''),
+    neededSentence(request) + (doubt ? ` Approving asks for a reason: ${DOUBTS[doubt]}.` : ''),
   ]
     .filter(Boolean)
     .join('\n');
 }
 
-function statusText(request: Request, pings: boolean): string {
+function statusText(request: Request): string {
   const { state } = request;
-  if (state.stage === 'open') return openText(request, pings);
+  if (state.stage === 'open') return openText(request);
   if (state.stage === 'closed') return [closedText(request), servesLine(request.plan)].filter(Boolean).join('\n');
   return `⏳ Approved by ${MRKDWN.text(state.by.name)}. ${state.stage === 'sent' ? 'Releasing…' : 'Checking the deployment…'}`;
 }
@@ -185,25 +186,49 @@ function foot({ plan, state }: Request, isCopy: boolean): KnownBlock[] {
   ];
 }
 
+/** What a notification says. */
+function summaryOf({ plan: { asker, deployment }, app, state }: Request): string {
+  const what = `${appTitle(app)} to “${deployment.name}”`;
+  if (state.stage !== 'closed') return `${asker.name} asks to release ${what}`;
+  const { by, outcome } = state;
+  const [request, name] = [`${asker.name}’s release of ${what}`, by?.name ?? 'An editor'];
+  if (outcome.kind === 'released') return `${name} approved ${request}. It is live.`;
+  if (['declined', 'withdrawn', 'replaced'].includes(outcome.kind)) return `${request} was ${outcome.kind} by ${name}.`;
+  return `${request} ${mayBeLive({ state }) ? 'may not be live' : 'did not go live'}. Its message says why.`;
+}
+
+/** The editors are mentioned in one place only, and never in one that they may not see. */
+function mentionsIn({ mentions, route, link: url }: Plan, isCopy: boolean): string[] | undefined {
+  const isOnlyPlace = !route || (!!url && route.state === 'offered' && !route.channel);
+  return isCopy || isOnlyPlace ? mentions : undefined;
+}
+
+/** An ended request needs its diffs only as a record, and one in the approvals channel is that. */
+function shownChanges({ plan, state }: Request, isCopy: boolean): string {
+  const isOnRecord = state.stage === 'closed' && !isCopy && plan.route?.state === 'sent' && !plan.route.editor;
+  if (!isOnRecord) return changesMarkdown(plan);
+  const items = plan.changes.items.map((item) => ({ ...item, diff: item.diff && '' }));
+  return changesMarkdown({ ...plan, changes: { ...plan.changes, items } });
+}
+
 export function renderRequest(request: Request, button: Buttons<Verb>, pager: Pager, isCopy = false): Message[] {
-  const { plan, app, state } = request;
-  const { asker, note, route, deployment } = plan;
-  // Nobody is mentioned twice, or in a place that they may not see.
-  const pings = isCopy || (route?.state !== 'sent' && (!!plan.link || !route));
+  const { plan } = request;
   const head = [
     section(markup(heading(request))),
-    ...(note ? [section(plain(`Note: ${note}`))] : []),
+    ...(plan.note ? [section(plain(`Note: ${plan.note}`))] : []),
     evidenceBlock(request),
   ];
   const reasons = reasonLines(plan);
   const tail = [
-    section(markup(statusText(request, pings))),
+    section(markup(statusText(request))),
     ...(reasons.length > 0 ? [section(plain(reasons.join('\n')))] : []),
     ...comparisonBlocks(request),
     ...foot(request, isCopy),
     ...actions(...buttonsOf(request, button, isCopy)),
   ];
-  const summary = `${asker.name} ${state.stage === 'closed' ? 'asked' : 'asks'} to release ${appTitle(app)} to “${deployment.name}”`;
-  const messages = pack(summary, pager.pages(changesMarkdown(plan)), tail, head);
-  return messages.map((message) => ({ ...message, text: notification(summary) }));
+  const summary = summaryOf(request);
+  const pages = pack(summary, pager.pages(shownChanges(request, isCopy)), tail, head);
+  const messages = pages.map((message) => ({ ...message, text: notification(summary) }));
+  if (isCopy || !plan.tellsAsker) return mentioning(mentionsIn(plan, isCopy), messages);
+  return mentioning([plan.asker.id], messages).map((message, index) => ({ ...message, isNews: index === 0 }));
 }

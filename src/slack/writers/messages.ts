@@ -109,7 +109,7 @@ export class Messages {
       const { blocks, metadata } = this.stamp(slot, hash, message);
       return { text: message.text, metadata, ...quiet, ...(blocks.length > 0 && { blocks }) };
     };
-    await this.create('chat.postMessage', argsFor, { hash });
+    await this.create('chat.postMessage', argsFor, { hash, isNews: message.isNews });
   }
 
   async update(slot: Slot, message: Message): Promise<void> {

@@ -18,6 +18,8 @@ const slot = z.object({
   /** Of what it shows, where that is known. */
   hash: z.string().optional(),
   streaming: z.boolean().optional(),
+  /** It was posted as news. */
+  isNews: z.boolean().optional(),
 });
 
 /** What Slack shows of a panel. Stored, so that any process can go on from here. */

@@ -15,7 +15,7 @@ export type WriterState =
   | { name: 'growing' }
   /** What Slack shows as finished must also be what a restart finds. */
   | { name: 'storing' }
-  /** The panel needs fewer messages than it has. */
+  /** The panel needs fewer messages than it has, or new ones because it has news. */
   | { name: 'trimming'; keep: number }
   /** A message is missing. `stale` is the first that shows something old, if any does. */
   | { name: 'posting'; stale?: number }
@@ -60,6 +60,7 @@ export function stateOf(posting: Posting, situation: Situation): WriterState {
 
   const wanted = situation.wanted();
   if (slots.length > wanted.length) return { name: 'trimming', keep: wanted.length };
+  if (wanted[0]?.isNews && slots[0] && !slots[0].isNews) return { name: 'trimming', keep: 0 };
   const stale = slots.findIndex((slot, at) => slot.ts !== DELETED && wanted[at] && slot.hash !== hashOf(wanted[at]));
   const slot = slots[stale];
   // Posts come before edits, so that a 429 on edits holds up nothing else.

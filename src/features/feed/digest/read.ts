@@ -99,12 +99,12 @@ async function readDeployments(app: App): Promise<DigestDeployments> {
   return { shown, total: all.length };
 }
 
-async function readRuns({ name, lane, principal, urgency }: App): Promise<DigestRuns> {
+async function readRuns({ name, lane, principal, urgency }: App, since: number): Promise<DigestRuns> {
   const runs = await lane.google(principal, urgency).evaluations.runs.recent(name, lane.signal);
   const [latest] = fullRuns(runs);
   return {
     latest: latest && { ...scoreOf(latest), at: Date.parse(latest.createTime) || 0 },
-    chart: passRateChart(runs),
+    chart: latest && Date.parse(latest.createTime) >= since ? passRateChart(runs) : undefined,
   };
 }
 
@@ -132,7 +132,7 @@ export async function readDigest(app: App, onlooker: Onlooker): Promise<{ digest
   const [changes, deployments, runs, calls, waiting, freeze] = await Promise.all([
     readChanges(app, onlooker, since).catch(unread),
     readDeployments(app).catch(unread),
-    readRuns(app).catch(unread),
+    readRuns(app, since).catch(unread),
     readCalls(app).catch(unread),
     readWaiting(app),
     readFreeze(lane, name),

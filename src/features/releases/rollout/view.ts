@@ -97,7 +97,7 @@ export function comparisonBlocks(request: Request): KnownBlock[] {
     notes.push(
       `In the split: ${VERDICTS[split.verdict]}, on ${figure(split.total.fresh.read)} and ${callCount(split.total.old.read)}.`,
     );
-  const isMoot = countedCalls(rollout) === 0 && (rollout.lookAt === undefined || rollout.trouble === 'unlogged');
+  const isMoot = countedCalls(rollout) === 0;
   return [
     ...(isMoot ? [] : [section(markup(texts.join('\n')))]),
     ...(notes.length > 0 ? [context(markup(notes.join(' ')))] : []),
