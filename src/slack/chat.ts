@@ -76,6 +76,10 @@ export class Chat {
    */
   async whisper(audience: Audience, message: Message, signal: AbortSignal): Promise<void> {
     const { user, channel, root, responseUrl, replaces } = audience;
+    if (!message.text) {
+      if (responseUrl && replaces) await this.#respond(responseUrl, { delete_original: true }, signal);
+      return;
+    }
     if ((await this.#answerInPlace(audience, message, signal)) || message.isFleeting) return;
     try {
       await this.dm(user, withWayBack(message, audience, root && this.permalink(channel, root)), signal);

@@ -18,6 +18,9 @@ export function fleeting(message: Message): Message {
   return { ...message, isFleeting: true };
 }
 
+/** For a press on a private question that has served: it is removed, and nothing is said. */
+export const DISMISSED: Message = fleeting({ text: '', blocks: [] });
+
 export function sayBlocks(summary: string, blocks: KnownBlock[]): Message {
   return { text: notification(summary), blocks };
 }

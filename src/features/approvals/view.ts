@@ -221,7 +221,12 @@ export function renderCard(panel: CardPanel, button: CardButtons): Message[] {
     ...(guardsAction(panel) ? [button('withdraw', 'Withdraw')] : []),
   ];
   const quoted = isOffered && panel.words ? [context(plain(`The words: “${panel.words}”`))] : [];
-  const blocks = cardBlocks(panel, button, { lines: sentence ? [context(markup(sentence)), ...quoted] : [], buttons });
+  // Arc's answer, right below, says what it did.
+  const isApproved = panel.status.state === 'answered' && panel.status.decision.verb === 'approved';
+  const blocks = cardBlocks(isApproved ? { ...panel, thought: undefined } : panel, button, {
+    lines: sentence ? [context(markup(sentence)), ...quoted] : [],
+    buttons,
+  });
   // A card that guards an action names its app already.
   const app = !guardsAction(panel) && (panel.namesApp || panel.app.production) ? panel.app : undefined;
   // With editors to mention and no route to them, its thread is in the approvals channel.

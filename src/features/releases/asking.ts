@@ -17,7 +17,7 @@ import { readBook } from '../../studio/deployments/book.js';
 import { openAmong } from '../../studio/deployments/requests.js';
 import { personFor } from '../../studio/ledger/credit.js';
 import { MRKDWN, personIn } from '../../studio/wording.js';
-import { say, withTyped } from '../../ui/answers.js';
+import { DISMISSED, say, withTyped } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { actions, localTime, markup, oneLine, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -32,7 +32,6 @@ import {
   targeting,
   type Named,
 } from '../deployments/index.js';
-import { PREPARING } from './prepare.js';
 import { ensureSavable } from './saving.js';
 import { obstacleSentence } from './sentences.js';
 import { MOST_NOTE_CHARS, RELEASES, wishEntry, type Choice, type Chosen, type Rival, type Wish } from './spec.js';
@@ -53,8 +52,7 @@ function enter(thread: Thread, wish: Chosen, { id, cause }: Visitor, isUnannounc
 }
 
 const inThread: Begin<Thread> = (thread, wish, visitor) => enter(thread, wish, visitor, true);
-/** The answer takes the place of the private question. */
-const afterQuestion: Begin<Thread> = (thread, wish, visitor) => enter(thread, wish, visitor) ?? PREPARING;
+const afterQuestion: Begin<Thread> = (thread, wish, visitor) => inThread(thread, wish, visitor) ?? DISMISSED;
 
 const inNewThread: Begin<Desk> = async (desk, wish, { id: user, name: asker, cause }) => {
   const { mail } = desk.part(RELEASES).services;

@@ -23,7 +23,7 @@ import { expiryOf, NAMED, RELEASES, requestsIn, type Draft, type Plan, type Requ
 // From a wish to a request: the draft is saved and compared, and the app's owner is asked for the deployment. The
 // request is posted only then, because a mention that is edited in notifies nobody.
 
-export const PREPARING = fleeting(
+const PREPARING = fleeting(
   say('Saving the draft as a version, and comparing it with what is live. The request follows.'),
 );
 
