@@ -138,7 +138,7 @@ const ACTIONS: [string, Circle, Stage][] = [
   ['/arc diff', 'users', commanding('/arc diff', /The draft of/)],
   ['/arc release', 'users', commanding('/arc release', /nothing to release/)],
   ['/arc rollback', 'editors', commanding('/arc rollback', /no way back/)],
-  ['Release…', 'users', pressing('change', 'Release…', /Saving the draft|has just asked|already has an open/)],
+  ['Release…', 'users', pressing('change', 'Release…', /asks to release|has just asked|already has an open/)],
   ['Stop button', 'owners', pressing('slow', 'Stop', /Stopped by/)],
   ['typed stop', 'owners', typing('slow', '@Arc stop', /Stopped by/)],
   ['native Stop', 'owners', nativeStop],

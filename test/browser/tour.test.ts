@@ -51,7 +51,7 @@ async function askForRelease({ thread, press, sees }: Visit) {
   await sees(/Editor asks to release.*\+ Send cards that a cash machine.*Tour, 8 of 10/s);
   await sees(/asks to release.*Disputes.*outside Slack.*\+ Say that a case/s);
   await press('Evaluate');
-  await sees(/asks to release.*5 of 5 evaluations passed on this version.*Lead can approve.*Tour, 9 of 10/s);
+  await sees(/asks to release.*5 of 5 evaluations passed on this version.*Sent to.*Tour, 9 of 10/s);
   expect(await thread.innerText()).not.toMatch(/visit a branch|- Offer a replacement/);
 }
 
@@ -96,7 +96,7 @@ test('the tour leads from a bad call to a release, and on to the Roll back of a 
   await expect.poll(() => thread.getByRole('button', { name: 'Approve' }).evaluate(isInView)).toBe(true);
 
   const lead = await openPage(`${url}?as=lead&in=approvals`);
-  await lead.sees(/Editor asks to release.*5 of 5.*@Lead can approve/s);
+  await lead.sees(/@Lead.*Editor asks to release.*5 of 5/s);
   await lead.closeUp('release', 'asks to release', 'asks to release', 860);
   await lead.closeUp('release-phone', 'asks to release', 'asks to release', 390);
   await approve(visitor);

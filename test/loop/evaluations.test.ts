@@ -13,11 +13,34 @@ test('a run is one message that becomes the result, and one post that notifies t
   expect(more).toEqual([]);
   expect(w.text(thread).match(/5 of 5/g)).toHaveLength(1);
   expect(chartsIn(result)[0].chart.series[0].data.map((point: any) => point.value)).toEqual([60, 100]);
-  expect(comment.text).toMatch(/Evaluation run finished.*My comment/s);
+  expect(comment.text).toMatch(/Arc’s comment.*My comment/s);
   expect(w.slack.pings).toMatchObject([{ target: 'UMEMBER', ts: comment.ts }]);
   expect(w.slack.callsTo('chat.postMessage').at(-1)?.args.text).toBe(
     '<@UMEMBER> Evaluation run finished: 5 of 5 passed.',
   );
+});
+
+test('a result with no news is the heading of Arc’s comment, which takes its buttons', async () => {
+  const w = await world();
+  w.google.addRun({ outcomes: {} }).finish();
+  const { thread } = await run(w, {}, 'UMEMBER');
+  await expect.poll(() => w.slack.replies(thread).length).toBe(2);
+  const [, comment] = w.slack.replies(thread);
+  expect(comment.text).toMatch(/^@UMEMBER Evaluation run finished: 5 of 5 passed\.\nMy comment/);
+  expect(chartsIn(comment)).toEqual([]);
+  await w.restart();
+  await w.slack.click(comment, 'All results (CSV)');
+  await expect.poll(() => w.slack.files(thread)).toHaveLength(1);
+  await expect.poll(() => w.labels(thread)).not.toContain('All results (CSV)');
+  expect(w.slack.pings).toMatchObject([{ target: 'UMEMBER', ts: comment.ts }]);
+});
+
+test('the same failures as last time draw no chart', async () => {
+  const w = await world();
+  const outcomes = { 'dispute-charge': 'fail' } as const;
+  w.google.addRun({ outcomes }).finish();
+  const { thread } = await run(w, { outcomes });
+  expect(chartsIn(await w.shown(thread, /Still failing.*Nothing newly fails/s))).toEqual([]);
 });
 
 test.each([

@@ -93,7 +93,7 @@ test('while a deployment serves the draft, requests, approvals and Undo are refu
   await expect.poll(() => w.answers()).toEqual([false]);
 
   const { thread, request } = await w.request('web-preview');
-  expect(request.text).toMatch(/Nothing changes for callers.*Editor or Lead can approve/s);
+  expect(request.text).toMatch(/Nothing changes for callers(?!.*It takes)/s);
   await w.approve(request);
   expect((await w.shown(thread, /Approved by.*live on “Web preview”/)).buttons).toEqual([]);
   await w.change();

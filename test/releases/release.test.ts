@@ -19,7 +19,7 @@ test.each([undefined, '123456'])(
     expect(request.text).toMatch(/Note: CC-12 a warmer hello.*Updated agent “Front Desk”.*⚠️ by Member.*no approval/s);
     expect(request.text).toMatch(/\+ Say hello warmly.*Later edits of the draft are not in this release/s);
     const copy = await w.copy();
-    expect(JSON.stringify(copy.blocks)).toContain('<@UEDITOR> or <@ULEAD> can approve');
+    expect(JSON.stringify(copy.blocks)).toContain('<@UEDITOR> <@ULEAD> 🚀');
     expect(JSON.stringify(request.blocks)).not.toContain('<@');
 
     await w.edit('Half-finis');
@@ -31,7 +31,7 @@ test.each([undefined, '123456'])(
     expect(served(w)).toMatch(RELEASE);
     expect(heard(w)).toMatch(/Say hello warmly\.$/);
     expect(w.patches()).toMatchObject([{ query: { updateMask: 'appVersion' }, body: { etag: expect.any(String) } }]);
-    await w.shown(thread, /approved your release/);
+    await w.shown(thread, /^@UMEMBER 🚀 Member released/m);
     expect(labelsOf(w.requestIn(thread))).toEqual(['Roll back']);
     expect(w.audit('release')).toMatchObject([
       { user: 'UMEMBER', outcome: 'released', approvers: [expect.any(String)] },
@@ -44,6 +44,43 @@ test.each([undefined, '123456'])(
   },
 );
 
+test('a request that somebody else ends is posted anew, once, so that its asker is notified', async () => {
+  const w = await releasing();
+  await w.change();
+  const { thread, request } = await w.request();
+  w.slack.failNext('chat.postMessage', { dropReply: true });
+  await w.approve(request);
+  await w.offering(thread, 'Roll back');
+  await w.restart();
+  await expect.poll(() => w.slack.replies(thread).length).toBe(1);
+  await w.slack.click(w.requestIn(thread), 'Roll back');
+  await w.offering(thread, 'Cancel');
+  const news = w.requestIn(thread);
+  expect(news.ts).not.toBe(request.ts);
+  expect(news.fallback).toMatch(/^<@UMEMBER> Lead approved Member’s release of prod .*It is live\.$/);
+  expect(w.slack.pings.filter(({ target }) => target === 'UMEMBER')).toMatchObject([{ ts: news.ts }]);
+});
+
+test('one that its asker ends stays where it is, with its diff if no approvals channel has that', async () => {
+  const w = await releasing({ approvals: undefined });
+  await w.change();
+  const { thread, request } = await w.request();
+  await w.slack.click(request, 'Withdraw', 'UMEMBER');
+  expect(await w.shown(thread, /\+ Say hello warmly.*Withdrawn/s)).toMatchObject({ ts: request.ts });
+  expect(w.slack.pings.map(({ target }) => target)).toEqual(['UEDITOR', 'ULEAD']);
+});
+
+test('Release… stays under a change that came after the request', async () => {
+  const w = await releasing();
+  const thread = await w.change();
+  await w.slack.click(await w.offering(thread, 'Release…'), 'Release…', 'UMEMBER');
+  const request = await w.offering(thread, 'Withdraw');
+  w.slack.say({ text: '@Arc tighten', user: 'UMEMBER', thread });
+  await w.shown(thread, 'Updated guardrail');
+  await w.approve(request);
+  await expect.poll(() => w.labels(thread)).toEqual(['Try it', 'Undo', 'Try it', 'Release…', 'Undo', 'Roll back']);
+});
+
 test('it is asked for from a receipt, by a word in a thread, and by a word alone', async () => {
   const w = await releasing();
   const thread = await w.change();
@@ -52,7 +89,7 @@ test('it is asked for from a receipt, by a word in a thread, and by a word alone
   await w.shown(thread, 'Withdrawn by Colleague');
   w.slack.say({ text: '@Arc Release!', thread, user: 'UMEMBER' });
   await w.slack.click(await w.offering(thread, 'Decline'), 'Decline');
-  await w.shown(thread, 'Editor declined your request');
+  await w.shown(thread, /@UMEMBER Member asked to release.*Declined by Editor/s);
   const alone = w.ask('release', 'UMEMBER');
   await w.offering(alone, 'Approve');
   // People talk under a request.
@@ -176,7 +213,7 @@ test('a deployment has one open request, which only an editor or its asker can r
 });
 
 test('of two that are asked for at once, one stands', async () => {
-  const w = await releasing();
+  const w = await releasing({}, { timing: { saveNoticeMs: 20 } });
   await w.edit('New.');
   const saving = gate();
   w.google.fault = ({ method }) => (method === 'versions.create' ? saving.opened : undefined);
@@ -188,7 +225,7 @@ test('of two that are asked for at once, one stands', async () => {
 });
 
 test('Stop ends one that is still being prepared', async () => {
-  const w = await releasing();
+  const w = await releasing({}, { timing: { saveNoticeMs: 20 } });
   await w.edit('New.');
   const saving = gate();
   w.google.fault = ({ method }) => (method === 'versions.create' ? saving.opened : undefined);

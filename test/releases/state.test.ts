@@ -107,7 +107,8 @@ test('what does not fit comes whole as a file, and the request is still one mess
     /# Updated agent “Front Desk” · ⚠️ by colleague.*Rule 5999 is.* 29”/s,
   );
   for (const user of ['ULEAD', 'UEDITOR']) await w.approve(request, user);
-  expect((await w.shown(thread, /Approved by.*live on/)).ts).toBe(request.ts);
+  await w.shown(thread, /released.*Approved by.*live on/s);
+  await expect.poll(() => w.slack.replies(thread).filter(({ files }) => files.length === 0).length).toBe(1);
 });
 
 test('/arc diff sends a long one by DM, and offers the versions of other deployments', async () => {

@@ -12,9 +12,9 @@ test('an asker cannot approve their own release', async () => {
   const w = await releasing();
   await w.change('UEDITOR');
   const { request } = await w.request('', 'UEDITOR');
-  expect(request.text).toContain('Lead can approve.');
+  expect(request.text).not.toContain('can approve');
   await w.approve(request, 'UEDITOR');
-  await w.told('UEDITOR', 'a second person must approve');
+  await w.told('UEDITOR', 'a second person must approve. Lead can approve.');
   await w.approve(request, 'UMEMBER');
   await w.told('UMEMBER', 'Only editors');
   expect(w.patches()).toEqual([]);
@@ -70,7 +70,7 @@ test('a console edit by an account that arc.yml lists is that person’s', async
   );
   await w.edit('By hand.', 'lead@example.com');
   const { request } = await w.request();
-  expect(request.text).toMatch(/\n@UEDITOR can approve\./);
+  expect(request.text).toMatch(/\nEditor can approve\./);
 });
 
 test('an edit that was undone bars nobody, and an approved one names its approver', async () => {
@@ -84,7 +84,7 @@ test('an edit that was undone bars nobody, and an approved one names its approve
   await w.offering(thread, 'Undo');
   const { request } = await w.request();
   expect(request.text).toMatch(
-    /Front Desk”\s+by Member in a thread \(approved by Editor\)\n.*Editor or Lead can approve/s,
+    /Front Desk”\s+by Member in a thread \(approved by Editor\)\n(?!.*(can approve|It takes))/s,
   );
 });
 
@@ -155,7 +155,7 @@ test('with personal sign-in the asker saves, the approver releases, and a consol
   await w.edit('By hand.', 'colleague@example.com', AGENT);
   await w.evaluate();
   const { request } = await w.request();
-  expect(request.text).toMatch(/\n@UEDITOR can approve\./);
+  expect(request.text).toMatch(/\nEditor can approve\./);
   await w.approve(request, 'UEDITOR');
   await released(w);
   expect([w.callers('versions.create'), w.callers('deployments.patch')]).toEqual([
@@ -227,5 +227,5 @@ test('with personal sign-in, a console edit just after a colleague’s Undo is n
   await w.shown(thread, 'Restored by Editor');
   await w.edit('By hand.', 'colleague@example.com', 'agents/disputes');
   await expect.poll(() => accounts(w).at(-1)).toBe('elsewhere');
-  expect((await w.request()).request.text).toMatch(/by Colleague, outside Slack.*\n@UEDITOR can approve/s);
+  expect((await w.request()).request.text).toMatch(/by Colleague, outside Slack.*\nEditor can approve/s);
 });

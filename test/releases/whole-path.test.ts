@@ -34,6 +34,7 @@ async function shipGreeting(how: 'pressing' | 'typing') {
   await w.offering(thread, 'Withdraw');
   await slack.click(await w.copy(), 'Approve', 'ULEAD');
   await expect.poll(() => w.labels(thread)).toEqual(['Try it', 'Undo', 'All results (CSV)', 'Roll back']);
+  await expect.poll(() => w.text(thread)).not.toContain('asks to release');
 
   // All that the member has before their eyes: their own messages, private ones, Arc's words and diffs too.
   const seen = [...typed.map((each) => slack.message(each)!), ...slack.replies(thread), ...slack.ephemerals('UMEMBER')];

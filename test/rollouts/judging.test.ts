@@ -9,7 +9,7 @@ const news = (messages: { text: string }[]) => messages.filter(({ text }) => /do
 test('a bad version is caught at 10%: its people are mentioned once, and the bot moves nothing', async () => {
   const w = await rolling({ line: BAD });
   await w.begin();
-  expect(w.now().text).toContain('too few calls to tell');
+  expect(w.now().text).not.toContain('On real calls');
   await w.calls();
   await w.calls();
   await w.says(

@@ -17,7 +17,7 @@ test.each([true, false])(
     expect(w.now().text).toMatch(
       /Approved by Lead, and put live on “Phone line” for 10% of callers.*Callers now get “Release 1” \(90%\) and “Release 2.*” \(10%\)/s,
     );
-    await w.shown(w.thread, 'It is live for 10% of callers');
+    expect(w.now().fallback).toContain('It is live for 10% of callers');
     await w.heard(
       /Release by Member.*approved by Lead.*hear “Release 1” \(90%\) and “Release 2.*” \(10%\)/s,
       'CGENERAL',

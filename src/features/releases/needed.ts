@@ -5,6 +5,16 @@ import { barredIn, type Request } from './spec.js';
 
 const MOST_NAMED = 10;
 
+/** The press of any editor but the asker will do, which goes without saying. */
+export function isUsual({ plan, app }: Request): boolean {
+  const { asker, approvals, deciders } = plan;
+  const barred = barredIn(plan, app);
+  if (approvals.length > 0 || barred.includes(ANYBODY)) return false;
+  if (!Array.isArray(deciders)) return true;
+  const able = deciders.filter(({ id }) => !barred.includes(id));
+  return able.length > 0 && deciders.every((each) => able.includes(each) || each.id === asker.id);
+}
+
 /** Who is still needed, in Slack's markup. */
 export function neededSentence({ plan, app }: Request): string {
   const { approvals, deciders } = plan;

@@ -26,7 +26,7 @@ import { pack } from '../../ui/pack.js';
 import { isEvaluating } from './evaluate.js';
 import { DOUBTS, evidenceBlock } from './evidence-view.js';
 import { makersIn } from './makers.js';
-import { neededSentence } from './needed.js';
+import { isUsual, neededSentence } from './needed.js';
 import { FIRST_PERCENT } from './rollout-spec.js';
 import { comparisonBlocks, hasBadCalls, servesLine, stepButtons } from './rollout/view.js';
 import { sentence } from './sentences.js';
@@ -104,14 +104,17 @@ function reasonLines({ approvals }: Plan): string[] {
   return approvals.flatMap(({ by, reason }) => (reason ? `${by.name}’s reason: “${reason}”` : []));
 }
 
+function shareOf(plan: Plan): string {
+  const percent = startingPercent(plan);
+  return percent ? ` for ${percent}% of callers` : '';
+}
+
 function closedText(request: Request): string {
   const { state, plan } = request;
   if (state.stage !== 'closed' || state.outcome.kind !== 'released') return outcomeText(MRKDWN, WORDING, request);
   const approvers = listOf(plan.approvals.map(({ by }) => MRKDWN.text(by.name)));
   const undone = plan.rolledBackBy === undefined ? '' : `\n↩️ Rolled back by ${MRKDWN.text(plan.rolledBackBy)}.`;
-  const percent = startingPercent(plan);
-  const share = percent ? ` for ${percent}% of callers` : '';
-  return `✅ Approved by ${approvers}, and put live on “${MRKDWN.text(plan.deployment.name)}”${share}, ${localTime(state.outcome.at)}.${undone}`;
+  return `✅ Approved by ${approvers}, and put live on “${MRKDWN.text(plan.deployment.name)}”${shareOf(plan)}, ${localTime(state.outcome.at)}.${undone}`;
 }
 
 function openText(request: Request): string {
@@ -124,7 +127,8 @@ function openText(request: Request): string {
   const doubt = doubtIn(plan);
   return [
     setback && outcomeText(MRKDWN, WORDING, { ...request, state: { stage: 'closed', ...setback } }),
-    neededSentence(request) + (doubt ? ` Approving asks for a reason: ${DOUBTS[doubt]}.` : ''),
+    !isUsual(request) && neededSentence(request),
+    doubt && `Approving asks for a reason: ${DOUBTS[doubt]}.`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -187,12 +191,13 @@ function foot({ plan, state }: Request, isCopy: boolean): KnownBlock[] {
 }
 
 /** What a notification says. */
-function summaryOf({ plan: { asker, deployment }, app, state }: Request): string {
+function summaryOf({ plan, app, state }: Request): string {
+  const { asker, deployment } = plan;
   const what = `${appTitle(app)} to “${deployment.name}”`;
   if (state.stage !== 'closed') return `${asker.name} asks to release ${what}`;
   const { by, outcome } = state;
   const [request, name] = [`${asker.name}’s release of ${what}`, by?.name ?? 'An editor'];
-  if (outcome.kind === 'released') return `${name} approved ${request}. It is live.`;
+  if (outcome.kind === 'released') return `${name} approved ${request}. It is live${shareOf(plan)}.`;
   if (['declined', 'withdrawn', 'replaced'].includes(outcome.kind)) return `${request} was ${outcome.kind} by ${name}.`;
   return `${request} ${mayBeLive({ state }) ? 'may not be live' : 'did not go live'}. Its message says why.`;
 }
@@ -219,8 +224,9 @@ export function renderRequest(request: Request, button: Buttons<Verb>, pager: Pa
     evidenceBlock(request),
   ];
   const reasons = reasonLines(plan);
+  const status = statusText(request);
   const tail = [
-    section(markup(statusText(request))),
+    ...(status ? [section(markup(status))] : []),
     ...(reasons.length > 0 ? [section(plain(reasons.join('\n')))] : []),
     ...comparisonBlocks(request),
     ...foot(request, isCopy),

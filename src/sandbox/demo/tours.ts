@@ -76,7 +76,7 @@ const FIXING: Tour = {
     {
       after: /and put live on/,
       seenIn: 1,
-      text: 'The fix is live, and the message now compares real calls with the day before. The second tour catches a bad version.',
+      text: 'The fix is live, and as calls come in the message compares them with the day before. The second tour catches a bad version.',
     },
   ],
 };
