@@ -5,10 +5,11 @@ import { UNKNOWN_APP } from '../access/rules.js';
 import type { Action, Cause, Visitor } from '../runtime/action.js';
 import type { LaneContext } from '../runtime/context.js';
 import type { Handled } from '../runtime/lane-kind.js';
+import { denialMessage } from '../runtime/look-up.js';
 import { panelMaker } from '../runtime/panels.js';
 import { defineSpec } from '../runtime/spec.js';
 import type { Message } from '../slack/message.js';
-import { appRemoved, editorNames, refusalMessage, sayBlocks } from '../ui/answers.js';
+import { appRemoved, editorNames, sayBlocks } from '../ui/answers.js';
 import { appLink } from '../ui/app-label.js';
 import { actions, context, escape, markup, section } from '../ui/blocks.js';
 import type { Buttons } from '../ui/buttons.js';
@@ -68,9 +69,9 @@ function refusalOf(lane: LaneContext, { commanding, asking }: Reader, command: L
 }
 
 /** Why this person cannot ask Arc here, and what to do about it. Undefined if they can. */
-function whyNoAsking(lane: LaneContext, reader: Reader): KnownBlock[] | undefined {
+async function whyNoAsking(lane: LaneContext, reader: Reader): Promise<KnownBlock[] | undefined> {
   const refusal = refusalOf(lane, reader, ASK);
-  return refusal && refusalMessage(refusal, lane.part(HELP).services.policy.rules, reader.asking.app).blocks;
+  return refusal && (await denialMessage(lane.part(HELP).services.policy, refusal, reader.asking.app.name, '')).blocks;
 }
 
 async function byTask(
@@ -96,19 +97,22 @@ async function byTask(
   const inThread = context(markup('Each thread is one session. In it, write `@Arc stop` or `@Arc undo`.'));
   return [
     ...listBlocks(lines.length > 0 ? [`*What you can do here*${on(app)}`, ...lines] : []),
-    ...(whyNoAsking(lane, reader) ?? [inThread]),
+    ...((await whyNoAsking(lane, reader)) ?? [inThread]),
   ];
 }
 
-function everything(lane: LaneContext, reader: Reader, commands: Listed[], words: string[]): Message {
+async function everything(lane: LaneContext, reader: Reader, commands: Listed[], words: string[]): Promise<Message> {
   const open = commands.filter((each) => !refusalOf(lane, reader, each));
   const forEditors = commands.filter((each) => refusalOf(lane, reader, each) === 'not-editor');
   const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
-  const editors = editorNames(reader.commanding.app);
+  const editors =
+    forEditors.length > 0
+      ? editorNames(await lane.part(HELP).services.policy.presentEditors(reader.commanding.app.name))
+      : '';
   const closed = `Only editors may use ${either.format(forEditors.map(({ word }) => code(word)))} here${editors && `: ${editors}`}.`;
   return sayBlocks(TITLE, [
     ...listBlocks(open.map(({ word, usage, about }) => `${code(`/arc ${word}${usage ? ` ${usage}` : ''}`)} ${about}`)),
-    ...(whyNoAsking(lane, reader) ?? [
+    ...((await whyNoAsking(lane, reader)) ?? [
       section(markup(`*In a thread*, mention Arc with ${either.format(words.map(code))}.`)),
     ]),
     ...(forEditors.length > 0 ? [context(markup(closed))] : []),
