@@ -76,3 +76,17 @@ test('each person keeps a draft in each place, with its files', async () => {
   await press('Editor');
   expect([await box().inputValue(), await button('Remove a.txt').count()]).toEqual(['a draft', 1]);
 });
+
+test('a channel’s name and a link to the DM lead there, in the same tab', async () => {
+  const { page, slack, call, sees } = await visitWithoutBot();
+  slack.addChannel('CFEED');
+  await call('chat.postMessage', { channel: 'CGENERAL', text: 'It goes on in <#CFEED>.' });
+  await call('chat.postMessage', {
+    channel: 'CFEED',
+    text: `<${new URL(`/archives/${slack.dm()}`, slack.apiUrl).href}|your DM>`,
+  });
+  await page.getByRole('link', { name: '#feed' }).click();
+  await page.getByRole('link', { name: 'your DM' }).click();
+  await sees('Just you and Arc');
+  expect(page.context().pages()).toHaveLength(1);
+});

@@ -30,11 +30,14 @@ function format({ user, place, thread }: Address): string {
   return `?as=${name}&in=${place}${thread ? `&thread=${thread.channel}-${thread.ts}` : ''}`;
 }
 
+export function addressWith(change: Partial<Address>): string {
+  return format({ ...parse(location.search), ...change });
+}
+
 /** Changes part of the address, as one step that Back undoes. */
 export function go(change: Partial<Address>): void {
-  const present = parse(location.search);
-  const next = format({ ...present, ...change });
-  if (next === format(present)) return;
+  const next = addressWith(change);
+  if (next === addressWith({})) return;
   history.pushState(null, '', next);
   // The browser reports only Back and Forward by itself.
   dispatchEvent(new PopStateEvent('popstate'));

@@ -1,8 +1,8 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { Message, type Block as LibraryBlock } from 'slack-blocks-to-jsx';
-import { CHANNELS } from '../demo/channels.js';
+import { channelById, CHANNELS } from '../demo/channels.js';
 import type { Block } from '../slack/types.js';
-import { Link } from './link.js';
+import { ConversationLink, Link } from './link.js';
 import { usePage } from './page-context.js';
 import { asRichText } from './rich-text.js';
 
@@ -12,6 +12,14 @@ const HOOKS: ComponentProps<typeof Message>['hooks'] = {
   link: ({ href, children }) => <Link href={href}>{children}</Link>,
   user: mention,
   usergroup: mention,
+  channel: ({ id, name }) =>
+    channelById(id) ? (
+      <ConversationLink id={id} className="link mention">
+        #{name}
+      </ConversationLink>
+    ) : (
+      `#${name}`
+    ),
 };
 
 /** A block that needs no interaction, as slack-blocks-to-jsx draws it. */
