@@ -10,7 +10,7 @@ import { emptyTurn } from '../fold/state.js';
 import { noteEnd } from '../ledger/tracking.js';
 import { endingOf, type Ending } from '../reply/machine.js';
 import { messageOf } from '../request.js';
-import { SESSION_PREFIX, type ThreadLane } from '../thread-lane.js';
+import { SESSION_PREFIX } from '../thread-lane.js';
 import { useButton } from './deliver.js';
 import { giveBack } from '../give-back.js';
 import { offerAgain, offerRetry } from './retry.js';
