@@ -100,7 +100,15 @@ export const THREAD_CHECKS: Checks<typeof THREAD_STATES> = {
   'unread-question': { 'Arc is asked about the message': expectShortcutAnswered },
   'unread-shortcut': {
     async 'it is too late for its form, and the person is told'(w) {
-      await w.told('UEDITOR', 'Choose the shortcut again');
+      // By DM if the bot was down for long.
+      const told = () => [...w.slack.ephemerals('UEDITOR'), ...w.slack.history('DEDITOR')];
+      await expect
+        .poll(() =>
+          told()
+            .map(({ text }) => text)
+            .join(),
+        )
+        .toContain('Choose the shortcut again');
       expect(w.sent()).toEqual([]);
     },
   },
