@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { Turn } from '../../src/sandbox/google/index.js';
+import { BOT_USER } from '../../src/sandbox/slack/workspace.js';
 import { world } from '../world.js';
 
 const change = (turn: Turn) => turn.change('tools/lock-card', { description: crypto.randomUUID() });
@@ -127,7 +128,7 @@ describe('/arc resume', () => {
     ['CSECRET', 'in a private channel'],
   ])('links to a thread in %s only for those who can open it', async (place, where) => {
     const w = await world({ env: { ARC_EDITORS: 'UEDITOR,UMEMBER' } });
-    w.slack.addChannel('CSECRET', { kind: 'private', members: ['UEDITOR', w.slack.botUserId] });
+    w.slack.addChannel('CSECRET', { kind: 'group', members: ['UEDITOR', BOT_USER] });
     const channel = place === 'DEDITOR' ? w.slack.dm() : place;
     w.google.seedSession({ id: 'c1', title: 'Refund flow' });
     await w.slack.command('/arc resume c1', { channel });
