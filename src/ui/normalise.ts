@@ -67,17 +67,20 @@ export function bareName(text: string): string {
   return inner ? bareName(inner) : name.slice(0, end + 1);
 }
 
+type Likeness = (text: string) => string;
+
 /** From the strictest to the loosest, so that two names which differ only in punctuation can both be typed. */
-const LIKENESSES: ((text: string) => string)[] = [
-  (text) => text,
-  (text) => bareName(text).toLowerCase(),
-  bareWords,
-  (text) => bareWords(text).replaceAll(' ', ''),
-];
+export const AS_SPELT: Likeness[] = [(text) => text, (text) => bareName(text).toLowerCase()];
+export const LOOSELY: Likeness[] = [...AS_SPELT, bareWords, (text) => bareWords(text).replaceAll(' ', '')];
 
 /** The things that a typed name fits best. */
-export function named<T>(things: readonly T[], typed: string, namesOf: (thing: T) => (string | undefined)[]): T[] {
-  for (const likeness of LIKENESSES) {
+export function named<T>(
+  things: readonly T[],
+  typed: string,
+  namesOf: (thing: T) => (string | undefined)[],
+  likenesses = LOOSELY,
+): T[] {
+  for (const likeness of likenesses) {
     const wanted = likeness(typed);
     const found = things.filter((thing) => wanted && namesOf(thing).some((name) => name && likeness(name) === wanted));
     if (found.length > 0) return found;

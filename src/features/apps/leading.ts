@@ -1,6 +1,6 @@
 import { Refused, type Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
-import { bareWords } from '../../ui/normalise.js';
+import { AS_SPELT, bareWords, LOOSELY } from '../../ui/normalise.js';
 import { matchingApps, SHARED_NAME } from './names.js';
 
 const MOST_NAME_WORDS = 6;
@@ -16,11 +16,13 @@ export async function leadingApps(
   const most = Math.min(address < 0 ? words.length : Math.max(address, 1), MOST_NAME_WORDS);
   // A name is found whatever its punctuation, so it would swallow an arrow beside it too.
   const isWord = (index: number): boolean => !!bareWords(words[index] ?? '');
-  for (let count = isWord(0) ? most : 0; count > 0; count--) {
-    const argument = words.slice(0, count).join(' ');
-    const apps = isWord(count - 1) ? await matchingApps(lane, { visitor, argument }) : [];
-    if (apps.length > 0) return { apps: apps.map(({ name }) => name), count };
-  }
+  // The ids in "card-support live" outrank an app that is called Card Support Live.
+  for (const likenesses of [AS_SPELT, LOOSELY])
+    for (let count = isWord(0) ? most : 0; count > 0; count--) {
+      const argument = words.slice(0, count).join(' ');
+      const apps = isWord(count - 1) ? await matchingApps(lane, { visitor, argument }, likenesses) : [];
+      if (apps.length > 0) return { apps: apps.map(({ name }) => name), count };
+    }
   return { apps: [], count: 0 };
 }
 

@@ -7,7 +7,7 @@ import { lastSegment, parseApp } from '../../google/names.js';
 import { Refused } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { say } from '../../ui/answers.js';
-import { bareName, isQuestion, named } from '../../ui/normalise.js';
+import { bareName, isQuestion, LOOSELY, named } from '../../ui/normalise.js';
 import { APPS } from './spec.js';
 
 /** Waits for the display names of these apps, which are otherwise fetched in the background. */
@@ -21,16 +21,17 @@ export const SHARED_NAME = say('Several apps have that name. Use one of those th
 export async function matchingApps(
   lane: LaneContext,
   { argument, visitor }: Pick<Call, 'argument' | 'visitor'>,
+  likenesses = LOOSELY,
 ): Promise<AppRules[]> {
   const { apps } = lane.part(APPS).services.policy.rules;
   const { principal } = visitor.cause;
   const address = parseApp(bareName(argument));
   if (address) return apps.filter(({ name }) => name.toLowerCase() === address.toLowerCase());
-  const short = named(apps, argument, ({ shortName }) => [shortName]);
+  const short = named(apps, argument, ({ shortName }) => [shortName], likenesses);
   if (short.length > 0) return short;
   await loadNames(lane, apps, principal);
   const { appNames } = lane.google(principal);
-  return named(apps, argument, ({ name }) => [lastSegment(name), appNames.of(name)]);
+  return named(apps, argument, ({ name }) => [lastSegment(name), appNames.of(name)], likenesses);
 }
 
 /** Other words than an app's name make a question, as in "watch out for long pauses". */
