@@ -17,12 +17,12 @@ export interface Line {
 }
 
 const MOST_NAME_WORDS = 6;
+const BLANK = /^[\p{White_Space}\p{Default_Ignorable_Code_Point}]+/u;
 const FIRST = /^(\P{White_Space}*?)(?:([:：])(?<=：|:(?![\p{L}\p{N}/]))[*_~`]*|(?=\p{White_Space}|$))([^]*)$/u;
 
 function firstOf(text: string): Line {
-  const [, first = '', colon, after = ''] = FIRST.exec(text.trim()) ?? [];
+  const [, first = '', colon, after = ''] = FIRST.exec(text.replace(BLANK, '')) ?? [];
   const rest = after.trim();
-  if (rest && !colon && !normalise(first) && first) return firstOf(rest);
   const word = bareWords(first.slice(0, 100)).replaceAll(' ', '');
   if (!rest) return { word, rest };
   if (colon) return { word, rest: `: ${rest}`, mark: ':' };

@@ -34,10 +34,10 @@ function vocabularyOf(languages: Partial<Language>[], roles: Role[]): Vocabulary
   const phrases = roles.flatMap((role) =>
     languages.flatMap((language) => language[role]?.split(',') ?? []).map((each) => [bareWords(each), role] as const),
   );
-  const sources = phrases
-    .map(([phrase]) => phrase)
-    .toSorted((a, b) => b.length - a.length)
-    .map((phrase) => (UNSPACED.test(phrase) ? phrase.replaceAll(' ', ' ?') : `(?<!${LETTER})${phrase}(?!${LETTER})`));
+  const longestFirst = phrases.map(([phrase]) => phrase).toSorted((a, b) => b.length - a.length);
+  const spaced = longestFirst.filter((phrase) => !UNSPACED.test(phrase));
+  const unspaced = longestFirst.filter((phrase) => UNSPACED.test(phrase)).map((each) => each.replaceAll(' ', ' ?'));
+  const sources = [`(?<!${LETTER})(?:${spaced.join('|')})(?!${LETTER})`, ...unspaced];
   return {
     roles: new Map(phrases.map(([phrase, role]) => [phrase.replaceAll(' ', ''), role] as const).toReversed()),
     pattern: new RegExp(sources.join('|'), 'gu'),

@@ -60,11 +60,10 @@ export function typedWords(text: string): string[] {
 
 /** An id, an address or a number, without the quotes, formatting marks and punctuation around it. */
 export function bareName(text: string): string {
-  const name = normalise(text).replace(/^[ \n`"'<([*~,¡]+/, '');
-  const end = name.split('').findLastIndex((char) => !' \n`"\'>)]*~.,;:!'.includes(char));
+  const [, before = '', name = ''] = /^([ \n`"'<([*~_,¡]*)([^]*)$/.exec(normalise(text)) ?? [];
   // An id may end in an underscore.
-  const inner = /^_(.+)_$/.exec(name.slice(0, end + 1))?.[1];
-  return inner ? bareName(inner) : name.slice(0, end + 1);
+  const closing = ` \n\`"'>)]*~.,;:!${before.includes('_') ? '_' : ''}`;
+  return name.slice(0, name.split('').findLastIndex((char) => !closing.includes(char)) + 1);
 }
 
 type Likeness = (text: string) => string;

@@ -25,7 +25,7 @@ describe('words as people paste them', () => {
   test('every argument is read the same way, and a search or a reason stays as typed', async () => {
     const w = await team();
     for (const [line, wanted] of [
-      ['changes ~prod~', /Recent changes.*prod/s],
+      ['\u200f changes ~prod~', /Recent changes.*prod/s],
       ['sessions *٢*', /no page 2/],
       ['diff ＊dev＊ → `prod`', /drafts of dev and prod/],
       ['diff _prod_ *ｗｅｂ‑preview*', /draft/],
