@@ -28,7 +28,7 @@ function disguised(text: string) {
     .map(([parts, [open = '', close = ''], end]) => `${open}${parts.join('')}${close}${end}`);
 }
 
-function holds(text: string, check: (typed: string) => void) {
+function holds(text: string, check: (typed: string) => unknown) {
   fc.assert(
     fc.property(disguised(text), (typed) => void check(typed)),
     RUNS,
