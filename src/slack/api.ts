@@ -45,7 +45,7 @@ export class SlackApi {
     readonly log: Log,
     readonly ids = new ChannelIds(),
   ) {
-    this.#unlisted = new UnlistedCodes(timing.unlistedMs);
+    this.#unlisted = new UnlistedCodes(timing.unlistedMs, () => client.auth.test().then(() => true, () => false));
   }
 
   /** False once the workspace, or this channel, has shown that it lacks an optional method; it is then not asked. */
@@ -87,11 +87,11 @@ export class SlackApi {
     try {
       const result = await this.client.apiCall(method, { ...this.ids.outgoing(args) });
       this.tokenRefusal = undefined;
-      this.#unlisted.noteSuccess(method, args);
+      this.#unlisted.forget(method, args);
       this.metrics.slackCalls.inc({ method, outcome: 'ok' });
       return result;
     } catch (cause) {
-      const error = this.#unlisted.judge(asSlackError(method, cause), args);
+      const error = await this.#unlisted.judge(asSlackError(method, cause), args);
       this.metrics.slackCalls.inc({ method, outcome: error.outcome });
       // Nobody can be told in Slack.
       if (error.tokenIsDead && !this.tokenRefusal) this.log.error({ err: error }, 'Slack refuses SLACK_BOT_TOKEN');

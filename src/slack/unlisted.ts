@@ -12,26 +12,34 @@ function keyOf(method: string, args: Record<string, unknown>): string {
 
 /**
  * A code that no table lists may be a new kind of outage, or a new rule. It counts as the first for a few minutes, and
- * as a refusal once the same call has had no other answer for that long.
+ * as a refusal once the same call has had no other answer for that long, while Slack takes another call.
  */
 export class UnlistedCodes {
   readonly #runs = new Map<string, { code: string; since: number; expiry: NodeJS.Timeout }>();
 
-  constructor(private readonly patienceMs: number) {}
+  constructor(
+    private readonly patienceMs: number,
+    private readonly isSlackWell: () => Promise<boolean>,
+  ) {}
 
   /** The error as its caller is to take it. */
-  judge(error: SlackError, args: object): SlackError {
-    if (!error.isUnfamiliar) return error;
+  async judge(error: SlackError, args: object): Promise<SlackError> {
+    if (!error.isUnfamiliar) {
+      if (error.outcome !== 'limited') this.forget(error.method, args);
+      return error;
+    }
     const { method, code } = error;
     const key = keyOf(method, { ...args });
     const earlier = this.#runs.get(key);
     clearTimeout(earlier?.expiry);
     const since = earlier?.code === code ? earlier.since : performance.now();
     this.#runs.set(key, { code, since, expiry: setTimeout(() => this.#runs.delete(key), REMEMBERED_MS).unref() });
-    return performance.now() - since > this.patienceMs ? new SlackError(method, 'refused', code) : error;
+    const lasts = performance.now() - since > this.patienceMs && (await this.isSlackWell());
+    return lasts ? new SlackError(method, 'refused', code) : error;
   }
 
-  noteSuccess(method: string, args: object): void {
+  /** The call has had another answer. */
+  forget(method: string, args: object): void {
     if (this.#runs.size === 0) return;
     const key = keyOf(method, { ...args });
     clearTimeout(this.#runs.get(key)?.expiry);

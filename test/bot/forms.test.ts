@@ -10,7 +10,7 @@ import { approving } from './approving.js';
 interface Scene {
   w: World;
   user: string;
-  press(user?: string): Promise<unknown>;
+  press: (user?: string) => Promise<unknown>;
 }
 
 const pressing = (w: World, message: SeenMessage, label: string, user = 'UEDITOR'): Scene => ({

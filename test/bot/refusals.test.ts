@@ -58,9 +58,27 @@ describe('Slack', () => {
   });
 
   test('an outage is not taken for a refusal, however long it lasts', async () => {
-    const w = await world({ timing: { unlistedMs: 0 } });
-    w.slack.failNext('chat.postMessage', { error: 'internal_error' }, 5);
+    const w = await world({ timing: { unlistedMs: 1 } });
+    const codes = ['a_new_rule', 'internal_error', 'internal_error', 'a_new_rule'];
+    w.slack.onCall(({ method }) => (method === 'chat.postMessage' ? { error: codes.shift() } : undefined));
     await w.shown(w.ask('hello'), 'You said: hello');
+  });
+
+  test('nor is a code that is not listed, while Slack gives it to every call', async () => {
+    const w = await world({ timing: { unlistedMs: 1 } });
+    const end = w.slack.failAll({ error: 'a_new_outage' });
+    const thread = w.ask('hello');
+    await expect.poll(() => w.slack.callsTo('users.info').length).toBeGreaterThan(5);
+    end();
+    await w.shown(thread, 'You said: hello');
+  });
+
+  test('a look-up that is refused names its cause to whoever acted', async () => {
+    const w = await world({ env: { ARC_EDITORS: 'SEDITORS' } });
+    w.slack.failNext('usergroups.users.list', { error: 'plan_upgrade_required' }, Infinity);
+    w.ask('hello');
+    await w.told('UEDITOR', 'needs a paid Slack plan, as user groups do');
+    expect(w.audit('refusal')).toMatchObject([{ outcome: 'lookup-failed' }]);
   });
 
   test('the asker of a turn that is shut out is told where and why', async () => {
