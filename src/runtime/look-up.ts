@@ -2,7 +2,7 @@ import type { Admitted, Policy, Refusal, Where } from '../access/policy.js';
 import { abortable } from '../process/wait.js';
 import { refusalOf } from '../slack/error.js';
 import type { Message } from '../slack/message.js';
-import { LOOKUP_FAILED, refusalMessage } from '../ui/answers.js';
+import { lookUpFailed, refusalMessage } from '../ui/answers.js';
 import type { Lane } from './lane.js';
 
 const REFUSED_LOOKUP_ATTEMPTS = 3;
@@ -10,7 +10,12 @@ const REFUSED_LOOKUP_ATTEMPTS = 3;
 const OF_STRANGERS: Refusal[] = ['guest', 'outsider', 'bot', 'channel', 'shared'];
 
 /** Asks Slack about somebody, through an outage. Undefined if Slack refuses, or does not answer for a day. */
-export async function lookUp<T>(lane: Lane, ask: () => Promise<T>, signal = lane.signal): Promise<T | undefined> {
+export async function lookUp<T>(
+  lane: Lane,
+  ask: () => Promise<T>,
+  signal = lane.signal,
+  onRefusal?: (code: string) => void,
+): Promise<T | undefined> {
   const outage = lane.services.chat.outage();
   for (let refusals = 0; ;) {
     try {
@@ -18,7 +23,8 @@ export async function lookUp<T>(lane: Lane, ask: () => Promise<T>, signal = lane
     } catch (error) {
       signal.throwIfAborted();
       lane.log.warn({ err: error }, 'an access look-up failed');
-      if (refusalOf(error) && ++refusals === REFUSED_LOOKUP_ATTEMPTS) return undefined;
+      const code = refusalOf(error);
+      if (code && ++refusals === REFUSED_LOOKUP_ATTEMPTS) return void onRefusal?.(code);
       if (!(await outage.pause(signal))) return undefined;
     }
   }
@@ -32,13 +38,26 @@ export async function standingOf(
   where: Where | undefined,
   signal: AbortSignal,
 ): Promise<Admitted | Denial> {
-  return (await lookUp(lane, () => lane.services.policy.admit(user, app, where), signal)) ?? 'lookup-failed';
+  let failure: Denial = 'lookup-failed';
+  const admit = (): Promise<Admitted | Refusal> => lane.services.policy.admit(user, app, where);
+  return (await lookUp(lane, admit, signal, (code) => (failure = `lookup-failed ${code}`))) ?? failure;
 }
 
-export type Denial = Refusal | 'lookup-failed';
+/** Slack's code follows, where it refused. */
+type FailedLookUp = 'lookup-failed' | `lookup-failed ${string}`;
+export type Denial = Refusal | FailedLookUp;
+
+function isFailure(denial: Denial): denial is FailedLookUp {
+  return denial.startsWith('lookup-failed');
+}
+
+/** For the audit record. */
+export function outcomeOf(denial: Denial): string {
+  return isFailure(denial) ? 'lookup-failed' : denial;
+}
 
 export async function denialMessage(policy: Policy, denial: Denial, app: string, channel: string): Promise<Message> {
-  if (denial === 'lookup-failed') return LOOKUP_FAILED;
+  if (isFailure(denial)) return lookUpFailed(denial.split(' ')[1]);
   const present = OF_STRANGERS.includes(denial) ? [] : await policy.presentEditors(app);
   return refusalMessage(denial, policy.rules, policy.app(app), present, channel);
 }

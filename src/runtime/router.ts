@@ -11,7 +11,7 @@ import { Discarded, type Arrival } from './arrivals.js';
 import { awaitSignIn, takeAwaited } from './awaited.js';
 import type { AnyEntry, AnyEntryKind } from './entries.js';
 import type { Lane } from './lane.js';
-import { denialMessage, standingOf, type Denial } from './look-up.js';
+import { denialMessage, outcomeOf, standingOf, type Denial } from './look-up.js';
 import { ensureSignedIn } from './signed-in.js';
 
 // The one place that decides whether a person's action runs. It checks the person, the place and the app. Whatever
@@ -21,7 +21,7 @@ import { ensureSignedIn } from './signed-in.js';
 const OWNER_LOOKUP_MS = 50;
 
 async function refuse(lane: Lane, { user, channel }: Origin, app: string, denial: Denial): Promise<never> {
-  lane.audit({ kind: 'refusal', user, channel, app, outcome: denial });
+  lane.audit({ kind: 'refusal', user, channel, app, outcome: outcomeOf(denial) });
   throw new Refused(await denialMessage(lane.services.policy, denial, app, channel));
 }
 

@@ -45,7 +45,12 @@ export class SlackApi {
     readonly log: Log,
     readonly ids = new ChannelIds(),
   ) {
-    this.#unlisted = new UnlistedCodes(timing.unlistedMs, () => client.auth.test().then(() => true, () => false));
+    this.#unlisted = new UnlistedCodes(timing.unlistedMs, () =>
+      client.auth.test().then(
+        () => true,
+        () => false,
+      ),
+    );
   }
 
   /** False once the workspace, or this channel, has shown that it lacks an optional method; it is then not asked. */

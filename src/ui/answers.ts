@@ -79,9 +79,14 @@ export function withTyped(answer: Message | undefined | void, typed: (string | u
   return { ...answer, blocks: [...answer.blocks, section(plain('You wrote:')), ...texts] };
 }
 
-export const LOOKUP_FAILED = say(
-  'Slack would not tell the bot who you are or where this is, so nothing was done. Try again; if it goes on, ask whoever runs the bot to run arc-slack doctor.',
-);
+/** `code` is Slack's, if it refused. */
+export function lookUpFailed(code: string | undefined): Message {
+  const why = code
+    ? explainRefusal(code)
+    : 'Try again; if it goes on, ask whoever runs the bot to run arc-slack doctor.';
+  return say(`Slack would not tell the bot who you are or where this is, so nothing was done. ${why}`);
+}
+
 export const BOT_ERROR = say('The bot ran into an error and did not carry this out. Try again.');
 
 export const THREAD_UNKNOWN = say(

@@ -29,7 +29,7 @@ test('a home outranks an earlier /arc use, and turns a later one down', async ()
 
 test('a home that gets a new id keeps its app', async () => {
   const w = await site(await sqlite(), { dev: { home: 'G07' } });
-  w.slack.addChannel('G07', { kind: 'private' });
+  w.slack.addChannel('G07', { kind: 'group' });
   await w.slack.changeChannelId('G07', 'C07');
   await w.finished(w.ask('hello', 'UEDITOR', 'C07'));
   expect(w.apps()).toEqual(['dev']);

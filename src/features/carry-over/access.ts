@@ -3,8 +3,9 @@ import type { Access } from '../../conversation/command.js';
 import { Refused, type Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { refuse } from '../../runtime/refuse.js';
+import { refusalOf as slackRefusalOf } from '../../slack/error.js';
 import { isDm } from '../../slack/place.js';
-import { INVITE, LOOKUP_FAILED } from '../../ui/answers.js';
+import { INVITE, lookUpFailed } from '../../ui/answers.js';
 import { accessToRead } from '../apps/index.js';
 import { CARRY, type Apps } from './spec.js';
 
@@ -13,7 +14,7 @@ import { CARRY, type Apps } from './spec.js';
 function lookedUp<T>(lane: LaneContext, lookUp: Promise<T>): Promise<T> {
   return lookUp.catch((error: unknown) => {
     lane.log.warn({ err: error }, 'an access look-up failed');
-    throw new Refused(LOOKUP_FAILED);
+    throw new Refused(lookUpFailed(slackRefusalOf(error)));
   });
 }
 

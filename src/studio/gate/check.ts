@@ -3,7 +3,7 @@ import { suffice } from '../../access/two-editors.js';
 import { handsIn, type Cause } from '../../runtime/action.js';
 import type { AnyEntry } from '../../runtime/entries.js';
 import type { Lane } from '../../runtime/lane.js';
-import { denialMessage, standingOf, type Denial } from '../../runtime/look-up.js';
+import { denialMessage, outcomeOf, standingOf, type Denial } from '../../runtime/look-up.js';
 import type { Message } from '../../slack/message.js';
 import type { Exposure } from '../../ui/exposure.js';
 import { OwnFailure } from '../../ui/failure.js';
@@ -178,7 +178,7 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
   });
   if (!reason) return moment.go?.();
   const why = reason === 'NOT_ALLOWED' ? denial : undefined;
-  const outcome = why ?? AUDITED[reason];
+  const outcome = why ? outcomeOf(why) : AUDITED[reason];
   if (outcome) lane.audit({ kind: 'refusal', user: cause.by.id, channel: cause.channel, app, outcome });
   throw new Barred(reason, {
     freeze: reason === 'FROZEN' ? freeze : undefined,
