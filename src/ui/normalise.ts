@@ -3,7 +3,7 @@
 
 /** Zero-width and bidi marks, variation selectors, the soft hyphen, controls, and Arabic's tatweel and vowel marks. */
 const UNSEEN =
-  /[\p{Default_Ignorable_Code_Point}\p{Cf}\u0640\u0610-\u061A\u064B-\u0652\u0670\u06D6-\u06ED]|[^\P{Cc}\p{White_Space}]/gu;
+  /[\p{Default_Ignorable_Code_Point}\p{Cf}\u0640]|[\u0610-\u061A\u064B-\u0652\u0670\u06D6-\u06ED]|[^\P{Cc}\p{White_Space}]/gu;
 
 /** Punctuation that NFKC leaves alone, with its ASCII counterpart. */
 const PUNCTUATION: [RegExp, string][] = [
