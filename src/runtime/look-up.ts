@@ -24,7 +24,10 @@ export async function lookUp<T>(
       signal.throwIfAborted();
       lane.log.warn({ err: error }, 'an access look-up failed');
       const code = refusalOf(error);
-      if (code && ++refusals === REFUSED_LOOKUP_ATTEMPTS) return void onRefusal?.(code);
+      if (code && ++refusals === REFUSED_LOOKUP_ATTEMPTS) {
+        onRefusal?.(code);
+        return undefined;
+      }
       if (!(await outage.pause(signal))) return undefined;
     }
   }
