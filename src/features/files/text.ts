@@ -2,10 +2,10 @@ import iconv from 'iconv-lite';
 
 /** Unicode, and what Windows and its spreadsheets write around the world. Each rarer one makes a short text harder to tell. */
 const ENCODINGS = [
-  ...['utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be'],
-  ...['cp1250', 'cp1251', 'cp1252', 'cp1253', 'cp1254', 'cp1255', 'cp1256'],
-  ...['cp874', 'cp932', 'cp949', 'gb18030', 'big5hkscs'],
-];
+  ['utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be'],
+  ['cp1250', 'cp1251', 'cp1252', 'cp1253', 'cp1254', 'cp1255', 'cp1256'],
+  ['cp874', 'cp932', 'cp949', 'gb18030', 'big5hkscs'],
+].flat();
 /** Arc reads a text's first 262,144 characters, and each takes up to four bytes. */
 const EXAMINED_BYTES = 4 * 262_144;
 
