@@ -2,11 +2,14 @@ import type { Visitor } from '../runtime/action.js';
 import { addresseeOf } from '../slack/events/addressee.js';
 import type { Content } from '../slack/events/content.js';
 import { escape } from '../slack/message.js';
+import { isDm } from '../slack/place.js';
 import { appsMeant } from './command-app.js';
 import { begins, callOf, ensureNamesKnown, fits, isMeant, lineOf, type Typing } from './command-line.js';
 import { deskEntry, deskLane, mentionDeskId, type Heard, type Said } from './entries.js';
 import { nearMiss } from './near-miss.js';
 import type { ThreadLane } from './thread-lane.js';
+import { typedText } from './typed-text.js';
+import { isBareVerdict } from './verdicts.js';
 import { hasOnlyText, STOP_WORD, withoutPlease } from './words.js';
 
 // A message may be one of the commands of `/arc`, or nearly one. It is far more often a request, so it must leave no doubt.
@@ -71,13 +74,22 @@ export async function commanding(thread: ThreadLane, said: Said, visitor: Visito
   return { may: { owner: user }, app: apps[0], anyApp: true, account, run };
 }
 
-/** For a message that is a slip for a command. */
+/** A yes or no where copies of requests are shown. It would start a session that knows nothing of them. */
+function isForButton(thread: ThreadLane, { content, channel, ts }: Said): boolean {
+  if (isInSession(thread) || !hasOnlyText(content) || !isBareVerdict(typedText(thread, content.text))) return false;
+  if (isDm(channel)) return ts !== thread.root;
+  return thread.services.policy.rules.apps.some(({ approvals }) => approvals === channel);
+}
+
+/** For a message that is a slip for a command, or stands in for a button. */
 export async function hinting(thread: ThreadLane, said: Said, visitor: Visitor): Promise<Heard | undefined> {
   const { words, commands } = thread.registry;
   const typed = lineIn(thread, said);
   const known = { commands, words: [STOP_WORD, ...words].map(({ word }) => word) };
   const where = isInSession(thread) ? 'session' : 'message';
-  const miss = typed && (await nearMiss(thread, known, { ...typed, visitor }, where));
+  const miss = isForButton(thread, said)
+    ? ({ word: '', works: 'asButton' } as const)
+    : typed && (await nearMiss(thread, known, { ...typed, visitor }, where));
   if (!miss) return undefined;
   const { content, ts, user, channel } = said;
   const hint = { type: 'hint', id: thread.newPanelId(), ...miss, content, ts } as const;

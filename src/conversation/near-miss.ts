@@ -18,11 +18,11 @@ const OTHER_NAMES = new Map(Object.entries({ revert: 'undo', app: 'apps' }));
 export const hintSchema = z.object({
   type: z.literal('hint'),
   id: z.string(),
-  /** The command that was probably meant, and where that works. */
+  /** The command that was probably meant, and where that works. A yes or no is meant for a button. */
   word: z.string(),
   usage: z.string().optional(),
   unknownApp: z.string().optional(),
-  works: z.enum(['asCommand', 'inThread']),
+  works: z.enum(['asCommand', 'inThread', 'asButton']),
   content: contentSchema,
   ts: z.string().optional(),
 });
@@ -78,13 +78,19 @@ export async function nearMiss(
   return isOneWord || command?.isRareWord ? { ...miss, usage: command?.usage, unknownApp } : undefined;
 }
 
-export function renderHint({ word, usage, works, unknownApp, ts }: Hint, button: Buttons<'ask'>): Message[] {
+function hintSentence({ word, usage, works, unknownApp, ts }: Hint): string {
+  if (works === 'asButton')
+    return 'Words decide nothing here, so nothing was sent to Arc. Press a button on the request.';
   const isAway = works === 'inThread' && !ts;
   const line = [ts || isAway ? '@Arc' : '/arc', word, usage].filter(Boolean).join(' ');
-  const text = [
+  return [
     `That looks like a command, so nothing was sent to Arc. Did you mean “${line}”?`,
     ...(isAway ? ['Write that in the thread that it is about.'] : []),
     ...(unknownApp ? [`The bot has no app “${unknownApp}”: /arc apps lists them.`] : []),
   ].join(' ');
+}
+
+export function renderHint(hint: Hint, button: Buttons<'ask'>): Message[] {
+  const text = hintSentence(hint);
   return pack(text, [], [section(plain(text)), ...actions(button('ask', 'Ask Arc anyway'))]);
 }

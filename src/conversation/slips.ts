@@ -1,3 +1,5 @@
+import { bareWords } from '../ui/normalise.js';
+
 // One changed or added letter often makes another word: "charges", "expert", "forgot". What fingers do by accident
 // hardly ever does, in any language. So only that counts as a slip, and no list of ordinary words is needed.
 
@@ -25,4 +27,9 @@ export function isSlipFor(typed: string, name: string, longEnough = 6): boolean 
     if (mayBeMissed && after) slips.push(...keysBeside(letter).map((key) => before + key + after));
     return slips.includes(typed);
   });
+}
+
+/** An app's short name is seldom a word, so a short one counts too. */
+export function isSlipForApp(typed: string, shortName: string): boolean {
+  return isSlipFor(bareWords(typed), bareWords(shortName), 4);
 }

@@ -32,6 +32,11 @@ function mention(id: string): string {
   return id.startsWith('S') ? `<!subteam^${id}>` : `<@${id}>`;
 }
 
+/** What stands before a sentence that is meant for these people. Many begin with a name, which must not read as one of theirs. */
+export function addressing(ids: string[]): string {
+  return `${ids.map(mention).join(' ')} ·`;
+}
+
 /**
  * Has the first message, which must begin with our own markup, mention these people and groups. Which of its text and
  * its blocks Slack goes by depends on the blocks, so both get them. Only a new post is sure to notify.
@@ -39,7 +44,7 @@ function mention(id: string): string {
 export function mentioning(ids: string[] | undefined, messages: Message[]): Message[] {
   const [first, ...rest] = messages;
   if (!first || !ids?.length) return messages;
-  const mentions = `${ids.slice(0, MOST_PINGED).map(mention).join(' ')} `;
+  const mentions = `${addressing(ids.slice(0, MOST_PINGED))} `;
   const blocks = first.blocks.map((block, index) =>
     index === 0 && block.type === 'section' && block.text?.type === 'mrkdwn'
       ? section(markup(mentions + block.text.text))

@@ -33,6 +33,8 @@ describe('words as people paste them', () => {
       ['calls prod „Ｇrüße ５“', /“Ｇrüße ５” on prod/],
       ['freeze *prod*: Ｂad *release*', /Freeze prod.* reason “Ｂad \*release\*”/],
       ['freeze prod？', /Nothing is frozen yet. Freeze prod.*or is this a question/],
+      ['freeze prd', /Nothing is frozen yet. Freeze prod \(production\), or is this a question/],
+      ['freeze *Pord*: bad release', /Freeze prod.* reason “bad release”/],
       ['use 「prod」', /now use prod/],
     ] as const)
       expect(await slash(w, line), line).toMatch(wanted);

@@ -13,6 +13,31 @@ describe('a card from a public channel', () => {
     await expect.poll(() => w.slack.replies(thread)).toHaveLength(1);
   });
 
+  test('sets its mentions off from the asker’s name, and answers a typed verdict with what to do', async () => {
+    const w = await approving();
+    w.ask('ask first', 'UMEMBER');
+    const copy = await w.copy();
+    expect(copy.fallback).toMatch(/^<@UEDITOR> <@ULEAD> · Member asks/);
+    expect(JSON.stringify(copy.blocks)).toContain('<@ULEAD> · *Member*');
+    const notice = w.slack.say({ text: 'help', user: 'ULEAD', channel: w.slack.dm('ULEAD') });
+    await w.told('ULEAD', 'What you can do');
+    const hints = () =>
+      w.slack.ephemerals('ULEAD').filter(({ text }) => text.includes('Press a button on the request'));
+    for (const [index, said] of [
+      { text: '@Arc approve', thread: copy },
+      { text: '@Arc *No*, thanks', thread: copy },
+      { text: '@Arc :+1:', channel: 'CAPPROVALS' },
+      { text: 'yes', thread: notice },
+    ].entries()) {
+      w.slack.say({ ...said, user: 'ULEAD' });
+      await expect.poll(hints).toHaveLength(index + 1);
+    }
+    expect([w.sent(), w.answers()]).toEqual([['ask first'], []]);
+    await w.finished(w.ask('yes'));
+    await w.slack.click(hints()[0], 'Ask Arc anyway');
+    await expect.poll(() => w.sent().at(-1)).toMatch(/approve$/);
+  });
+
   test('is decided once by two presses at once, and both show the outcome', async () => {
     const w = await approving();
     const thread = w.ask('ask first', 'UMEMBER');
@@ -23,7 +48,7 @@ describe('a card from a public channel', () => {
     await w.heard(outcome);
     expect(w.answers()).toEqual([true]);
     expect(w.slack.history('CAPPROVALS')).toMatchObject([{ buttons: [] }]);
-    await w.shown(thread, /@(Member|UMEMBER)>? \w+ approved your request/);
+    await w.shown(thread, /@(Member|UMEMBER)>? · \w+ approved your request/);
   });
 
   test('is answered from the copy after a restart', async () => {

@@ -80,7 +80,7 @@ test('after the second editor’s reply the next card is theirs, and the first e
   expect(w.answers()).not.toContain(true);
   await w.slack.click(next, 'Approve');
   expect((await w.offering(thread, 'Undo')).text).toContain('Asked by Lead · approved by Editor');
-  expect(w.text(thread)).toContain('@ULEAD Editor approved');
+  expect(w.text(thread)).toContain('@ULEAD · Editor approved');
 });
 
 test('whoever has taken a card over can withdraw it', async () => {

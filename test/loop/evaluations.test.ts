@@ -16,7 +16,7 @@ test('a run is one message that becomes the result, and one post that notifies t
   expect(comment.text).toMatch(/Arc’s comment.*My comment/s);
   expect(w.slack.pings).toMatchObject([{ target: 'UMEMBER', ts: comment.ts }]);
   expect(w.slack.callsTo('chat.postMessage').at(-1)?.args.text).toBe(
-    '<@UMEMBER> Evaluation run finished: 5 of 5 passed.',
+    '<@UMEMBER> · Evaluation run finished: 5 of 5 passed.',
   );
 });
 
@@ -26,7 +26,7 @@ test('a result with no news is the heading of Arc’s comment, which takes its b
   const { thread } = await run(w, {}, 'UMEMBER');
   await expect.poll(() => w.slack.replies(thread).length).toBe(2);
   const [, comment] = w.slack.replies(thread);
-  expect(comment.text).toMatch(/^@UMEMBER Evaluation run finished: 5 of 5 passed\.\nMy comment/);
+  expect(comment.text).toMatch(/^@UMEMBER · Evaluation run finished: 5 of 5 passed\.\nMy comment/);
   expect(chartsIn(comment)).toEqual([]);
   await w.restart();
   await w.slack.click(comment, 'All results (CSV)');

@@ -19,7 +19,7 @@ test.each([undefined, '123456'])(
     expect(request.text).toMatch(/Note: CC-12 a warmer hello.*Updated agent “Front Desk”.*⚠️ by Member.*no approval/s);
     expect(request.text).toMatch(/\+ Say hello warmly.*Later edits of the draft are not in this release/s);
     const copy = await w.copy();
-    expect(JSON.stringify(copy.blocks)).toContain('<@UEDITOR> <@ULEAD> 🚀');
+    expect(JSON.stringify(copy.blocks)).toContain('<@UEDITOR> <@ULEAD> · 🚀');
     expect(JSON.stringify(request.blocks)).not.toContain('<@');
 
     await w.edit('Half-finis');
@@ -31,7 +31,7 @@ test.each([undefined, '123456'])(
     expect(served(w)).toMatch(RELEASE);
     expect(heard(w)).toMatch(/Say hello warmly\.$/);
     expect(w.patches()).toMatchObject([{ query: { updateMask: 'appVersion' }, body: { etag: expect.any(String) } }]);
-    await w.shown(thread, /^@UMEMBER 🚀 Member released/m);
+    await w.shown(thread, /^@UMEMBER · 🚀 Member released/m);
     expect(labelsOf(w.requestIn(thread))).toEqual(['Roll back']);
     expect(w.audit('release')).toMatchObject([
       { user: 'UMEMBER', outcome: 'released', approvers: [expect.any(String)] },
@@ -57,7 +57,7 @@ test('a request that somebody else ends is posted anew, once, so that its asker 
   await w.offering(thread, 'Cancel');
   const news = w.requestIn(thread);
   expect(news.ts).not.toBe(request.ts);
-  expect(news.fallback).toMatch(/^<@UMEMBER> Lead approved Member’s release of prod .*It is live\.$/);
+  expect(news.fallback).toMatch(/^<@UMEMBER> · Lead approved Member’s release of prod .*It is live\.$/);
   expect(w.slack.pings.filter(({ target }) => target === 'UMEMBER')).toMatchObject([{ ts: news.ts }]);
 });
 
@@ -89,7 +89,7 @@ test('it is asked for from a receipt, by a word in a thread, and by a word alone
   await w.shown(thread, 'Withdrawn by Colleague');
   w.slack.say({ text: '@Arc Release!', thread, user: 'UMEMBER' });
   await w.slack.click(await w.offering(thread, 'Decline'), 'Decline');
-  await w.shown(thread, /@UMEMBER Member asked to release.*Declined by Editor/s);
+  await w.shown(thread, /@UMEMBER · Member asked to release.*Declined by Editor/s);
   const alone = w.ask('release', 'UMEMBER');
   await w.offering(alone, 'Approve');
   // People talk under a request.

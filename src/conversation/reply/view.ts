@@ -2,6 +2,7 @@ import type { Button, KnownBlock } from '@slack/types';
 import { asEndOfReply } from '../../slack/message.js';
 import { referenceOf } from '../../slack/writers/view.js';
 import { whyNoPoint } from '../../studio/wording.js';
+import { addressing } from '../../ui/answers.js';
 import { appLink, productionMark, type AppLabel } from '../../ui/app-label.js';
 import {
   actions,
@@ -186,7 +187,7 @@ function offers(reply: Reply, button: ReplyButtons): KnownBlock[] {
 }
 
 function mentionsOf({ asker, alerted = [asker.id] }: Reply): string {
-  return alerted.map((id) => `<@${id}>`).join(' ');
+  return addressing(alerted);
 }
 
 function messagesOf(reply: Reply, button: ReplyButtons, pager: Pager): Message[] {

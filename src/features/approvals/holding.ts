@@ -1,24 +1,12 @@
 import { messageOf, type Request } from '../../conversation/request.js';
 import type { Thread } from '../../conversation/thread.js';
 import { typedText } from '../../conversation/typed-text.js';
+import { isBareYes } from '../../conversation/verdicts.js';
 import { say } from '../../ui/answers.js';
-import { normalise } from '../../ui/normalise.js';
 import { isExpired, isPlainMessage, moveCard, sendingCard } from './cards.js';
 import { APPROVALS, guardsAction, isWaiting, type CardPanel } from './spec.js';
 
 // Arc takes any plain message as the reply to every card that waits, and drops their actions. So none leaves unasked.
-
-const YES =
-  /\b(?:y|yes|yep|yeah|yup|ok|okay|sure|approved?|confirm(?:ed)?|go|do it|proceed|lgtm|(?:sounds|looks) good|ship it)\b|👍|✅|:(?:\+1|thumbsup|white_check_mark):/gu;
-const POLITE = /\b(?:i|it|that|do|for|ahead|please|pls|thing|thanks|thank you|to me)\b|:skin-tone-\d:|[^\p{L}\d]/gu;
-
-function isBareYes(text: string): boolean {
-  const words = normalise(text.slice(0, 100))
-    .toLowerCase()
-    .replaceAll(/^_+|_+$/g, '');
-  const rest = words.replace(YES, ' ');
-  return rest !== words && text.length < 100 && rest.replace(POLITE, '') === '';
-}
 
 /** The cards that the request would close although it may not be meant for them. An asker may type an answer to a question. */
 export function cardsAtStake(thread: Thread, { by, isEditor }: Request): CardPanel[] {

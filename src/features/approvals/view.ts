@@ -252,7 +252,7 @@ export function renderCopy(panel: CardPanel, button: CardButtons): Message[] {
   const shown =
     'decision' in status && !panel.link ? { ...status, decision: { ...status.decision, words: undefined } } : status;
   const blocks = cardBlocks({ ...panel, status: shown }, button, {
-    lines: [context(plain('Only these buttons answer it. A message to Arc here starts a session of its own.'))],
+    lines: [],
     buttons: buttonsOf(panel, button, true),
   });
   const summary = `${owner.name} asks for approval: ${cardTitle(panel)}`;

@@ -1,13 +1,13 @@
 import { onlyApp } from '../../conversation/command-app.js';
 import type { Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
-import { isSlipFor } from '../../conversation/slips.js';
+import { isSlipForApp } from '../../conversation/slips.js';
 import { parseApp } from '../../google/names.js';
 import type { Answer, Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { say } from '../../ui/answers.js';
 import { context, oneLine, plain } from '../../ui/blocks.js';
-import { bareWords, inQuotes, isQuestion, isQuote, normalise, typedWords, unwrapped } from '../../ui/normalise.js';
+import { inQuotes, isQuestion, isQuote, normalise, typedWords, unwrapped } from '../../ui/normalise.js';
 import { accessToRead, leadingApp } from '../apps/index.js';
 import { ensureMay } from './ensure.js';
 import { periodIn } from './period.js';
@@ -44,7 +44,7 @@ async function parse(lane: LaneContext, { typed, argument, visitor }: Call): Pro
 /** The first word, if it is an app's address, nearly an app's name, or alone and neither quoted nor a call's id. */
 function meantAsApp(words: string, shortNames: string[]): string | undefined {
   const [first = '', second] = words.split(' ');
-  const isSlip = shortNames.some((name) => isSlipFor(bareWords(first), bareWords(name), 4));
+  const isSlip = shortNames.some((name) => isSlipForApp(first, name));
   return parseApp(first) ?? ((!second && /^\p{L}[\p{L}_-]*\d?$/u.test(first)) || isSlip ? first : undefined);
 }
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { UNKNOWN_APP } from '../../access/rules.js';
 import type { Access, Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
+import { isSlipForApp } from '../../conversation/slips.js';
 import { hasOwnKey } from '../../google/git.js';
 import { within } from '../../process/wait.js';
 import type { Answer, Cause } from '../../runtime/action.js';
@@ -80,21 +81,32 @@ interface Parts {
   reason?: string;
   /** A colon stands before the reason. */
   isNote: boolean;
+  /** The app's name is mistyped. */
+  isGuess: boolean;
 }
 
 async function parse(lane: LaneContext, { typed, argument, visitor, apps }: Call): Promise<Parts> {
   const words = argument ? typedWords(typed) : [];
-  const { apps: named, count } = await leadingApps(lane, visitor, words);
+  const exact = await leadingApps(lane, visitor, words);
+  const near = lane
+    .part(FREEZE)
+    .services.policy.rules.apps.filter(({ shortName = '' }) => isSlipForApp(words[0] ?? '', shortName));
+  const isGuess = exact.count === 0 && near.length > 0;
+  const { apps: named, count } = isGuess ? { apps: near.map(({ name }) => name), count: 1 } : exact;
   const isSetOff = /^[:：]$/.test(words[count] ?? '');
   const reason = words.slice(isSetOff ? count + 1 : count).join(' ');
   return {
     meant: count > 0 ? named : apps,
     reason: bareWords(reason) ? oneLine(reason, MOST_REASON_CHARS) : undefined,
     isNote: isSetOff || /:\W*$/.test(normalise(words[count - 1] ?? '')),
+    isGuess,
   };
 }
 
-async function offerChoice(desk: Desk, { visitor, text, parts: { meant, reason } }: Call<Parts>): Promise<Answer> {
+async function offerChoice(
+  desk: Desk,
+  { visitor, text, parts: { meant, reason, isGuess } }: Call<Parts>,
+): Promise<Answer> {
   const { privately, services } = desk.part(FREEZE);
   const editable = (await services.policy.appsFor(visitor.id, 'decide', visitor.cause)).map(({ name }) => name);
   const apps = meant.includes(UNKNOWN_APP) ? editable : meant.filter((app) => editable.includes(app));
@@ -104,14 +116,14 @@ async function offerChoice(desk: Desk, { visitor, text, parts: { meant, reason }
     apps: await Promise.all(apps.map((app) => labelOf(desk, app, visitor.cause))),
     reason,
     earlier: apps.length === 1 && apps[0] ? await readFreeze(desk, apps[0]) : undefined,
-    question: reason || isQuestion(text) ? text : undefined,
+    question: reason || isGuess || isQuestion(text) ? text : undefined,
     editors: apps.length > 0 ? undefined : editorNames(await services.policy.presentEditors(meant[0] ?? '')),
   };
   return privately(offer, { user: visitor.id, channel: visitor.cause.channel });
 }
 
-function accessToFreeze(_: Desk, { text, parts: { meant, reason } }: Call<Parts>): Access {
-  const isClear = meant.length === 1 && !reason && !isQuestion(text);
+function accessToFreeze(_: Desk, { text, parts: { meant, reason, isGuess } }: Call<Parts>): Access {
+  const isClear = meant.length === 1 && !reason && !isGuess && !isQuestion(text);
   return isClear ? { may: 'decide', app: meant[0] } : { may: 'use', anyApp: true };
 }
 

@@ -1,4 +1,5 @@
 import type { KnownBlock } from '@slack/types';
+import { addressing } from '../../ui/answers.js';
 import { appLink, productionMark } from '../../ui/app-label.js';
 import { actions, context, escape, literal, markup, plain, plural, section, type Message } from '../../ui/blocks.js';
 import type { Buttons } from '../../ui/buttons.js';
@@ -161,7 +162,7 @@ export function renderReceipt(
 
 /** A new message, because an edit of the receipt would notify nobody. */
 export function renderDiscarded({ askers, by, app, titles }: Discarded): Message[] {
-  const mentions = askers.map(({ id }) => `<@${id}>`).join(' ');
+  const mentions = addressing(askers.map(({ id }) => id));
   const what = listOf(titles.map((title) => MRKDWN.text(title.charAt(0).toLowerCase() + title.slice(1))));
   const text = `${mentions} ↩️ ${undoOf(by)} restored ${appLink(app)} to an earlier version. That discarded this thread’s work: ${what}. Ask again if you still want it.`;
   return [

@@ -145,7 +145,6 @@ export function renderItem(panel: ItemPanel, button: Buttons<'why' | 'rollback'>
     ...accountNote(account),
     ...rolledBack.map(({ by }) => plain(`Rolled back by ${by}`)),
     ...(askedBy === undefined ? [] : [plain(`${askedBy} asked Arc why, in the thread`)]),
-    ...(askedBy === undefined && app.production ? [plain('Its editors and listed users can ask Arc')] : []),
   ];
   const tail = [
     context(markup(`${appLink(app)} · ${localTime(at)}`), ...notes),

@@ -1,0 +1,34 @@
+import { test } from 'vitest';
+import { appendFileSync } from 'node:fs';
+import { openPage, visit } from './visit.js';
+const log = (h, t='') => appendFileSync('/tmp/playout/b.txt', `\n### ${h}\n${t.replace(/\n+/g, ' | ').slice(-1300)}\n`);
+const P = { viewport: { width: 390, height: 844 } };
+const last = async (v, n = 1, pane = v.page.getByRole('main')) => (await pane.locator('.message').allInnerTexts()).slice(-n).join(' >> ');
+const shot = async (v, n, h = 844) => { await v.page.setViewportSize({width:390,height:h}); await v.page.waitForTimeout(400); await v.page.screenshot({ path: `/tmp/playout/${n}.png` }); await v.page.setViewportSize(P.viewport); };
+const step = async (n, f) => { try { await f(); } catch (e) { log('FAILED ' + n, String(e).slice(0, 300)); } };
+test('path', async () => {
+  const { url, page } = await visit(); await page.close();
+  const me = await openPage(`${url}?as=member&in=production`, P);
+  const lead = await openPage(`${url}?as=lead&in=approvals`, P);
+  await shot(me, 'start');
+  await step('path', async () => {
+    await me.say('@Arc Change the greeting to something warmer', 'Message #production');
+    await lead.button('Approve').waitFor(); await shot(lead, 'copy'); await shot(me, 'card');
+    await lead.press('Approve');
+    await me.press('Run the evaluations');
+    await me.sees(/5 of 5/); await me.page.waitForTimeout(2000);
+    await me.press('Release…'); await me.page.waitForTimeout(2000); log('after release', await last(me, 2, me.thread));
+    await me.press('Phone line'); await lead.sees(/asks to release/); await shot(lead, 'relcopy', 1500);
+    await lead.press('Approve'); await me.sees(/put live/); await me.page.waitForTimeout(2000);
+  });
+  await shot(me, 'whole', 2200); await shot(lead, 'approvals', 1800);
+  const cmd = async (v, line, where, ms = 2500) => step(line, async () => { await v.say(line, where); await v.page.waitForTimeout(ms); log(line, await last(v)); });
+  for (const l of ['/arc changes', '/arc digest', '/arc status', '/arc diff']) await cmd(lead, l, 'Message #approvals');
+  await step('rb', async () => { await lead.press('Roll back'); await lead.sees(/Roll back “Phone line”/); await shot(lead,'rb'); await lead.press('Roll back'); await lead.sees(/Rolled back/); await lead.page.waitForTimeout(3000); log('rb', await last(lead, 3)); log('rb thread', await last(me, 2, me.thread)); });
+  await cmd(lead, '/arc changes', 'Message #approvals');
+  await step('feed', async () => { await lead.press('feed'); await lead.page.waitForTimeout(2000); await shot(lead, 'feed', 1600); });
+  const m2 = await openPage(`${url}?as=member`, P);
+  await cmd(m2, '/arc help'); await shot(m2, 'help');
+  await step('all', async () => { await m2.press('All commands'); await m2.page.waitForTimeout(1500); await shot(m2, 'all', 1500);});
+  await step('home', async () => { await lead.press('App Home'); await lead.page.waitForTimeout(3000); await shot(lead, 'home', 1500);});
+}, 280_000);
