@@ -74,6 +74,7 @@ for (const [kind, raise] of Object.entries(KINDS)) {
   test(`a ${kind} says that nobody can approve when the other editors have left`, async () => {
     const w = await team({ editors: ['UEDITOR', 'ULEFT', 'UNOBODY'] });
     const shown = await w.shown(await raise(w, 'UEDITOR'), 'Nobody can approve this');
+    expect(shown.text).toContain('it takes a second editor, and the app has none');
     expect(shown.text).not.toMatch(/Left|UNOBODY/);
     expect(mentioned(await w.copy('Decline'))).toEqual([]);
   });

@@ -147,6 +147,9 @@ export function decidersSentence({ deciders, app, asker, speaker, involved }: Ca
   if (deciders === 'everybody') return `Any full member${others} can approve.`;
   if (deciders.length > 0)
     return `${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(deciders.map(({ name }) => name))} can approve.`;
+  // Only that one editor is barred, so there is nobody to take it over either.
+  if (app.production && speaker.isEditor && !involved.includes(ANYBODY))
+    return 'Nobody can approve this: it takes a second editor, and the app has none. Whoever runs the bot can add one.';
   const unknown = involved.includes(ANYBODY) ? ', and the bot no longer knows who has' : '';
   return app.production
     ? `Nobody can approve this: on a production app it takes an editor who has had no hand in it${unknown}. An editor can take it over with Reply…, and another then approves the next card. Or ${asker.name} can withdraw it.`
