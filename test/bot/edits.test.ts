@@ -3,15 +3,11 @@ import type { MessageRef } from '../../src/sandbox/slack/index.js';
 import { later } from '../clock.js';
 import { gate, world, type World } from '../world.js';
 import { approving } from './approving.js';
+import { busy } from './busy.js';
 
-/** A thread whose first turn runs until `end` is opened. */
-async function busy() {
-  const end = gate();
-  const w = await world();
-  w.google.script = async (turn) =>
-    turn.text(turn.message === 'slow' ? await turn.wait(end.opened.then(() => 'Done')) : 'ok');
-  const thread = w.ask('slow');
-  await expect.poll(w.sent).toEqual(['slow']);
+/** `waiting` sends a message that has to wait behind the running turn. */
+async function queueing() {
+  const { w, thread, end } = await busy();
   const waiting = async (text: string) => {
     const message = w.slack.say({ text, thread });
     await w.shown(thread, '1 more request');
@@ -118,7 +114,7 @@ test('a mention that was sent too early is asked once its question is added', as
 
 describe('a waiting message', () => {
   test('that was withdrawn by naming a colleague runs when an edit adds the mention, once', async () => {
-    const { w, thread, end, waiting } = await busy();
+    const { w, thread, end, waiting } = await queueing();
     const message = await waiting('is this safe?');
     await w.slack.edit(message, 'is this safe? cc @Member');
     await w.told('UEDITOR', /withdrawn.*Add @Arc/);
@@ -134,7 +130,7 @@ describe('a waiting message', () => {
   });
 
   test('in a shared thread is not sent once it has no mention', async () => {
-    const { w, thread, end, waiting } = await busy();
+    const { w, thread, end, waiting } = await queueing();
     const message = await waiting('@Arc remove the billing agent');
     await w.slack.say({ text: 'hm', user: 'UMEMBER', thread }).acked;
     await w.slack.edit(message, 'never mind');
@@ -144,7 +140,7 @@ describe('a waiting message', () => {
   });
 
   test('gives way to the command that it is edited to', async () => {
-    const { w, thread, end, waiting } = await busy();
+    const { w, thread, end, waiting } = await queueing();
     await w.slack.edit(await waiting('what is going on?'), '@Arc status');
     await w.told('UEDITOR', 'Running for');
     end.open();
@@ -152,7 +148,7 @@ describe('a waiting message', () => {
   });
 
   test('that an edit brings back is covered by a Stop which overtakes that edit', async () => {
-    const { w, thread, waiting } = await busy();
+    const { w, thread, waiting } = await queueing();
     const message = await waiting('is this safe?');
     await w.slack.edit(message, 'cc @Member');
     await w.told('UEDITOR', 'withdrawn');
@@ -166,7 +162,7 @@ describe('a waiting message', () => {
   });
 
   test('keeps its latest form when Slack delivers its edits late or twice', async () => {
-    const { w, thread, end, waiting } = await busy();
+    const { w, thread, end, waiting } = await queueing();
     const message = await waiting('one');
     const [second, third] = [
       change(message, thread, 1, 'one', 'two <@UMEMBER>'),
@@ -178,7 +174,7 @@ describe('a waiting message', () => {
   });
 
   test('is not brought back by an edit that Slack delivers after its deletion', async () => {
-    const { w, thread, end, waiting } = await busy();
+    const { w, thread, end, waiting } = await queueing();
     const message = await waiting('one');
     await w.slack.edit(message, 'one @Member');
     await w.slack.delete(message);
@@ -233,7 +229,7 @@ describe('the Retry of a request that Arc has had', () => {
 
 describe('what quotes a message', () => {
   test('Stop’s Dropped line follows its edit and its deletion, after a restart too', async () => {
-    const { w, thread, waiting } = await busy();
+    const { w, thread, waiting } = await queueing();
     const message = await waiting('the password is hunter2');
     w.slack.say({ text: 'stop', thread });
     await w.shown(thread, /Dropped.*hunter2/);
@@ -247,7 +243,7 @@ describe('what quotes a message', () => {
   });
 
   test('a notice forgets the one that is deleted, however long ago it was posted', async () => {
-    const { w, thread, end } = await busy();
+    const { w, thread, end } = await queueing();
     const [first] = ['secret', 'harmless'].map((text) =>
       w.slack.say({ text: `@Arc ${text}`, user: 'UMEMBER', thread }),
     );

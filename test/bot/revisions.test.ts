@@ -1,17 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LaneLease } from '../../src/store/lane-lease.js';
 import { gate, world } from '../world.js';
-
-/** A thread whose first turn runs until `end` is opened. */
-async function busy() {
-  const end = gate();
-  const w = await world();
-  w.google.script = async (turn) =>
-    turn.text(turn.message === 'slow' ? await turn.wait(end.opened.then(() => 'Done')) : 'ok');
-  const thread = w.ask('slow');
-  await expect.poll(w.sent).toEqual(['slow']);
-  return { w, thread, end };
-}
+import { busy } from './busy.js';
 
 describe('a waiting message', () => {
   test('is dropped when deleted, and goes as corrected', async () => {
