@@ -196,7 +196,7 @@ test('what one person has read is not shown to another who may not', async () =>
     await w.slack.openTab('home', user);
     await expect.poll(() => w.slack.suggestedPrompts(w.slack.dm(user)).length && w.slack.home(user)).toBeTruthy();
     await w.slack.command('/arc changes', { user });
-    await w.told(user, /Disputes|lacks/);
+    await w.told(user, /Disputes|could not be read/);
   }
   const seenBy = (user: string) =>
     JSON.stringify([w.slack.suggestedPrompts(w.slack.dm(user)), w.slack.home(user), w.slack.ephemerals(user)]);

@@ -188,7 +188,7 @@ describe('tokens', () => {
     await w.visit(await w.google.signIn.consent(await w.newLink('UMEMBER'), 'member@example.com'));
     w.google.signIn.accounts.revoke(EDITOR, 'session-control');
     await w.slack.command('/arc sessions');
-    await w.told('UEDITOR', '/arc login');
+    await w.told('UEDITOR', 'was revoked or has expired');
     await w.stop();
     const files = await readdir(w.env.ARC_DATA_DIR);
     const stored = await Promise.all(files.map((name) => readFile(join(w.env.ARC_DATA_DIR, name), 'latin1')));

@@ -211,7 +211,7 @@ test('a command that a crash left at a damaged desk does not start a second thre
     await inbox.add(desk, 'event', seal({ kind: 'command', user: 'UEDITOR', channel: 'CGENERAL', text: 'a question' }));
   });
   await w.start();
-  await w.told('UEDITOR', 'may be half done');
+  await w.mailed('UEDITOR', 'may be half done');
   await w.finished(w.ask('another'));
   expect(w.sent()).toEqual(['another']);
 });
