@@ -20,13 +20,15 @@ interface Asking {
   at: number;
   /** A form goes on with what opened it, which may have named the thread. */
   isForm: boolean;
+  /** An earlier message that has no reply yet. A press, such as on its sign-in link, does not give it up. */
+  waiting?: MessageRef;
 }
 
-/** The threads in which the bot has shown a sign of life. A refused message thus opens no empty pane. */
+/** The threads in which the bot has spoken. On a phone, an empty pane would hide a refusal or a sign-in link. */
 export function liveThreads(state: PageState | undefined): PageMessage[] {
   return Object.values(state?.channels ?? {})
     .flat()
-    .filter((message) => message.replyCount > 0 || message.session);
+    .filter((message) => message.replyCount > 0);
 }
 
 /** The bot begins such a message with the person: "Editor asked: …". */
@@ -49,12 +51,19 @@ export function useAskedThread(state: PageState | undefined): (asking: Asking) =
     if (asking.search !== location.search) return setAsking(undefined);
     const root = liveThreads(state)
       .filter(({ ts }) => !asking.known.some((known) => known.ts === ts))
-      .find((fresh) => (asking.asked ? fresh.ts === asking.asked.ts : isPostedFor(state, fresh, asking)));
+      .find((fresh) =>
+        asking.asked
+          ? fresh.ts === asking.asked.ts
+          : fresh.ts === asking.waiting?.ts || isPostedFor(state, fresh, asking),
+      );
     if (!root) return;
     setAsking(undefined);
     // The shortcut's form may still be closing, and its text is no draft.
     if (state.modal || !isWriting()) go({ thread: root });
   }, [state, asking]);
 
-  return (next) => setAsking((earlier) => (next.isForm && earlier?.asked ? earlier : next));
+  return (next) =>
+    setAsking((earlier) =>
+      next.isForm && earlier?.asked ? earlier : { ...next, waiting: earlier?.asked ?? earlier?.waiting },
+    );
 }
