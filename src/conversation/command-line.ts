@@ -66,6 +66,7 @@ export async function callOf(
 }
 
 export async function fits(lane: LaneContext, command: Command, call: Call): Promise<boolean> {
+  if (command.actsAtOnce && !command.takesAnyWords && isQuestion(call.text)) return false;
   return command.fits?.(lane, call) ?? !call.argument;
 }
 

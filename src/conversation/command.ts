@@ -48,6 +48,8 @@ export interface Command<Parts = unknown> {
   fits?(lane: LaneContext, call: Call<Parts>): boolean | Promise<boolean>;
   /** Where `fits` gives the benefit of the doubt: whether a message with these words can be nothing but the command. */
   isMeant?(lane: LaneContext, call: Call<Parts>, isInSession: boolean): boolean | Promise<boolean>;
+  /** It changes something with no preview, so a question or a caller's line that reads like it does not run it. */
+  actsAtOnce?: boolean;
   /** A colon after its word begins a note, where after another's it makes a question. */
   takesNote?: boolean;
   /** Any sentence fits it, so a sentence after a word that only resembles it is still a question. */

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../process/timing.js';
 import { addresseeOf } from '../slack/events/addressee.js';
 import { isDm } from '../slack/place.js';
 import type { EntryOf } from './entries.js';
@@ -45,6 +46,13 @@ export function writtenTs({ record: { talk } }: ThreadLane, ts: string): string 
 
 export function noteFate({ record: { talk } }: ThreadLane, ts: string, fate: 'open' | 'spent'): void {
   talk.fates = withEntry(talk.fates, ts, fate);
+}
+
+/** Whoever corrects a message a day later is tidying up, unless they add the mention. */
+export function lapseIfOld(thread: ThreadLane, { ts, editedTs = ts, gainedMention }: EntryOf<'edited'>): void {
+  const { fates } = thread.record.talk;
+  const isOld = (Number(editedTs) - Number(writtenTs(thread, ts))) * 1000 > DAY_MS;
+  if (isOld && !gainedMention && fates[ts] === 'open') delete fates[ts];
 }
 
 /** Whether an edit is to be heard as a new message. `isAlone`: its author needs no mention here. */

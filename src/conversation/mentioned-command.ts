@@ -3,6 +3,7 @@ import { addresseeOf } from '../slack/events/addressee.js';
 import type { Content } from '../slack/events/content.js';
 import { escape } from '../slack/message.js';
 import { isDm } from '../slack/place.js';
+import { normalise } from '../ui/normalise.js';
 import { appsMeant } from './command-app.js';
 import { begins, callOf, ensureNamesKnown, fits, isMeant, lineOf, type Typing } from './command-line.js';
 import { deskEntry, deskLane, mentionDeskId, type Heard, type Said } from './entries.js';
@@ -10,14 +11,22 @@ import { nearMiss } from './near-miss.js';
 import type { ThreadLane } from './thread-lane.js';
 import { typedText } from './typed-text.js';
 import { isBareVerdict } from './verdicts.js';
+import { openQuestions } from './which-app.js';
 import { hasOnlyText, STOP_WORD, withoutPlease } from './words.js';
 
 // A message may be one of the commands of `/arc`, or nearly one. It is far more often a request, so it must leave no doubt.
 
 const MOST_CHARS = 2_000;
 
-function isInSession({ record }: ThreadLane): boolean {
-  return !!(record.link ?? record.lost);
+/** Arc or the bot may have asked something here, so a reply may be the answer. */
+function isInSession(thread: ThreadLane): boolean {
+  const { link, lost } = thread.record;
+  return !!(link ?? lost) || openQuestions(thread).length > 0;
+}
+
+/** A caller may well say "freeze". And in a session, a word in quotes or code is a name for Arc. */
+function isOnlySaid(thread: ThreadLane, text: string): boolean {
+  return !!thread.listener || (isInSession(thread) && /^\S*["'`(]/.test(normalise(text)));
 }
 
 /** Undefined if it cannot be a command. In a session, a reply with no mention is an answer to Arc, whatever it says. */
@@ -44,6 +53,7 @@ export async function commanding(thread: ThreadLane, said: Said, visitor: Visito
   const command = typed && commands.find((each) => begins(typed.line, each));
   // Some are a thread's own words too, and know more there.
   if (!typed || !command || words.some(({ word }) => word === command.word)) return undefined;
+  if (command.actsAtOnce && isOnlySaid(thread, typed.text)) return undefined;
   const [apps, { app, of }] = await Promise.all([appsMeant(thread), thread.appInUse()]);
   const call = await callOf(thread, command, { ...typed, visitor, apps });
   const inSession = isInSession(thread);

@@ -6,7 +6,7 @@ import type { Content } from '../slack/events/content.js';
 import { say } from '../ui/answers.js';
 import { currentContent } from './current-words.js';
 import type { EntryOf, Heard, Said } from './entries.js';
-import { isNewMessage, isOutdated, noteFate, noteRevised, supersede } from './fates.js';
+import { isNewMessage, isOutdated, lapseIfOld, noteFate, noteRevised, supersede } from './fates.js';
 import { isAlone, isForBot, whoIsMeant } from './hearing.js';
 import { deliveryOf, endingOf } from './reply/machine.js';
 import { messageOf, type Request } from './request.js';
@@ -148,6 +148,7 @@ export async function hearsEdit(thread: ThreadLane, edit: EntryOf<'edited'>): Pr
   const { talk } = thread.record;
   const { ts, content, editedTs = ts } = edit;
   if (isOutdated(thread, edit)) return false;
+  lapseIfOld(thread, edit);
   // A command that waits for a sign-in gives way to whatever it has become.
   if (takeAwaited(thread, ({ entry }) => entry.ts === ts)) noteFate(thread, ts, 'open');
   if (talk.addressed.includes(ts)) content.text = await withNames(thread, content.text);

@@ -64,7 +64,7 @@ function choosing(
 /** People answer a question by typing, too. Kept as a request, the app's name would go to Arc. */
 export function choosingByName(thread: ThreadLane, words: string, visitor: Visitor): Action | undefined {
   const question = openQuestions(thread).find(({ asker }) => asker.id === visitor.id);
-  const [app, namesake] = named(question?.apps ?? [], words, ({ label }) => [label]);
+  const [app, namesake] = named(question?.apps ?? [], words, ({ label }) => [label, `use ${label}`]);
   if (!question || !app || namesake) return undefined;
   return choosing(thread, question, { visitor, index: question.apps.indexOf(app) });
 }

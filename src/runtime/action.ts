@@ -55,6 +55,8 @@ export interface Visitor extends Admitted {
   cause: Cause;
   /** For an action that does not simply return its answer. Slack takes five answers at a `responseUrl`. */
   audience: Audience;
+  /** When they first asked, if that has waited for their sign-in. */
+  waitedSince?: number;
 }
 
 /** What only the person who acted is told, if anything. */

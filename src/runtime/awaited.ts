@@ -7,6 +7,8 @@ import type { Services } from './services.js';
 // sent again, and so is checked and carried out by what holds at that time.
 
 const MOST_AWAITED = 20;
+/** The fields of an entry that say how it came, and not what is wanted. */
+const OF_DELIVERY = new Set(['id', 'triggerId', 'responseUrl', 'receivedAt', 'resumes', 'isAway', 'shared']);
 
 const anyEntry = z.looseObject({ kind: z.string(), ts: z.string().optional() });
 
@@ -15,6 +17,8 @@ export const awaitedSchema = z.object({
   by: actorSchema,
   since: z.number(),
   entry: anyEntry,
+  /** The app that its place had then. */
+  app: z.string().optional(),
   /** It is on its way again. Until it is taken, Stop or an edit can still take it back. */
   isSent: z.boolean().optional(),
 });
@@ -25,9 +29,14 @@ interface Holder extends Pick<LaneContext, 'post' | 'name' | 'persist'> {
   services: Pick<Services, 'timing' | 'signIn'>;
 }
 
-export function awaitSignIn({ record }: Holder, { id, name }: Actor, entry: Awaited['entry']): void {
-  const awaited = { id: crypto.randomUUID(), by: { id, name }, since: Date.now(), entry };
+export function awaitSignIn({ record }: Holder, { id, name }: Actor, entry: Awaited['entry'], app: string): void {
+  const awaited = { id: crypto.randomUUID(), by: { id, name }, since: Date.now(), entry, app };
   record.awaited = [...(record.awaited ?? []), awaited].slice(-MOST_AWAITED);
+}
+
+/** What an entry is the return of. */
+export function awaitedAs({ record }: Pick<Holder, 'record'>, { resumes }: { resumes?: string }): Awaited | undefined {
+  return record.awaited?.find(({ id }) => id === resumes);
 }
 
 /** Returns whether there was any. */
@@ -39,8 +48,7 @@ export function takeAwaited({ record }: Pick<Holder, 'record'>, isMeant: (awaite
 
 /** What makes two entries the same wish, however often it was typed or pressed. */
 function wishOf({ entry }: Awaited): string {
-  const { user, channel, kind, ts, text, panelId, verb, index, answers } = entry;
-  return JSON.stringify([user, channel, kind, ts, text, panelId, verb, index, answers]);
+  return JSON.stringify(Object.entries(entry).filter(([field]) => !OF_DELIVERY.has(field)));
 }
 
 async function goOn(lane: Holder, awaited: Awaited): Promise<void> {

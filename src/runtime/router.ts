@@ -8,7 +8,7 @@ import { explainError, OwnFailure } from '../ui/failure.js';
 import { Refused, type Action, type Answer, type Origin, type Visitor } from './action.js';
 import { senderOf } from './answer.js';
 import { Discarded, type Arrival } from './arrivals.js';
-import { awaitSignIn, takeAwaited } from './awaited.js';
+import { awaitedAs, awaitSignIn, takeAwaited } from './awaited.js';
 import type { AnyEntry, AnyEntryKind } from './entries.js';
 import type { Lane } from './lane.js';
 import { denialMessage, outcomeOf, standingOf, type Denial } from './look-up.js';
@@ -20,6 +20,8 @@ import { ensureSignedIn } from './signed-in.js';
 /** How long a Stop waits to learn whether the person whose turn it is may stop more than that. */
 const OWNER_LOOKUP_MS = 50;
 
+const APP_CHANGED = say('That conversation got another app while you signed in, so nothing was done. Ask again.');
+
 async function refuse(lane: Lane, { user, channel }: Origin, app: string, denial: Denial): Promise<never> {
   lane.audit({ kind: 'refusal', user, channel, app, outcome: outcomeOf(denial) });
   throw new Refused(await denialMessage(lane.services.policy, denial, app, channel));
@@ -28,12 +30,19 @@ async function refuse(lane: Lane, { user, channel }: Origin, app: string, denial
 /** An entry as it counts now, and where its sender is looking. */
 type Sent = AnyEntry & { audience: Audience };
 
-function visitorOf({ services }: Lane, sent: Sent, person: Admitted): Visitor {
+function visitorOf(lane: Lane, sent: Sent, person: Admitted): Visitor {
+  const { services } = lane;
   const { user, channel, shared, audience, receivedAt: at = Date.now() } = sent;
   const { id, name, isEditor } = person;
   const late = Date.now() - at > services.timing.staleMs;
   const principal = services.google.principalOf(user);
-  return { ...person, audience, cause: { by: { id, name }, principal, channel, shared, at, isEditor, late } };
+  const waitedSince = awaitedAs(lane, sent)?.since;
+  return {
+    ...person,
+    audience,
+    waitedSince,
+    cause: { by: { id, name }, principal, channel, shared, at, isEditor, late },
+  };
 }
 
 /** Checks the person and, unless they are in no channel, the place. */
@@ -103,13 +112,13 @@ async function explaining<T>(
 async function askToSignIn(
   lane: Lane,
   { entry, signal }: Arrival,
-  person: Actor,
+  person: Admitted,
   why: 'waits' | 'confirms',
 ): Promise<Answer> {
   const offer = await lane.services.signIn.offer(person.id, why, lane.name);
   await lane.arrivals.calm();
   signal.throwIfAborted();
-  if (why === 'waits') awaitSignIn(lane, person, entry);
+  if (why === 'waits') awaitSignIn(lane, person, entry, person.app.name);
   return offer;
 }
 
@@ -130,6 +139,8 @@ async function carryOut<L extends Lane>(lane: L, kind: FromPerson<L>, arrival: A
     const { app = own, may, anyApp, author, account, ifRefused } = action;
     // An unknown app has no rules to be refused by.
     if (!anyApp && app === UNKNOWN_APP) throw new Refused(appRemoved(app, of));
+    const { app: earlier = own } = awaitedAs(lane, entry) ?? {};
+    if (!anyApp && app === own && earlier !== own) throw new Refused(APP_CHANGED);
     const standing = app === own ? visitor : await admit(lane, entry, app, isNowhere, signal);
     const refusal = lane.services.policy.refusal(standing, may, anyApp);
     if (refusal) await refuse(lane, entry, app, refusal);
@@ -168,9 +179,7 @@ export function route<L extends Lane>(lane: L, kind: AnyEntryKind<L>, arrival: A
   const entry: AnyEntry = arrival.entry;
   return answerOf(lane, arrival, async () => {
     if (kind.from === 'bot') return kind.apply(lane, entry);
-    const isHeard = entry.resumes
-      ? lane.record.awaited?.some(({ id }) => id === entry.resumes)
-      : !kind.hears || (await kind.hears(lane, entry));
+    const isHeard = entry.resumes ? awaitedAs(lane, entry) : !kind.hears || (await kind.hears(lane, entry));
     if (!isHeard) return undefined;
     const handle = (): Promise<Answer> => answerOf(lane, arrival, () => carryOut(lane, kind, arrival));
     const answer = await (kind.during ? kind.during(lane, entry, handle) : handle());

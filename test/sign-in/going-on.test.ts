@@ -4,6 +4,7 @@ import { AGENT } from '../bot/changing.js';
 import { later } from '../clock.js';
 import { ALL, periods } from '../journal/exporting.js';
 import { run } from '../loop/evaluating.js';
+import { PROD } from '../loop/team.js';
 import { releasingIn } from '../releases/releasing.js';
 import { stagingIn } from '../stages/staging.js';
 import { gate } from '../world.js';
@@ -213,6 +214,40 @@ describe('what waits for a sign-in', () => {
     await w.mailed('UEDITOR', 'differs in');
     await settled(w);
     expect(dms(w)).toHaveLength(1);
+  });
+
+  test('goes on for each of two tasks of App Home', async () => {
+    const w = await deployed();
+    await w.slack.openTab('home');
+    await expect.poll(() => w.slack.home()?.text).toContain('Apps');
+    for (const label of ['Compare with live', 'See what changed']) await w.slack.click(w.slack.home(), label);
+    await expect.poll(() => dms(w).filter(({ text }) => text.includes(GOES_ON))).toHaveLength(2);
+    await w.signIn();
+    await w.mailed('UEDITOR', 'differs in');
+    await w.mailed('UEDITOR', 'Recent changes');
+  });
+
+  test('does not undo a later unwatch', async () => {
+    const w = await personal();
+    await w.slack.command('/arc watch');
+    await w.told('UEDITOR', GOES_ON);
+    await w.slack.command('/arc unwatch');
+    await w.told('UEDITOR', 'follows no app');
+    await followLink(w);
+    await w.mailed('UEDITOR', 'The watch was not set');
+    expect(w.slack.history()).toEqual([]);
+  });
+
+  test('does not move to an app that the channel has got meanwhile', async () => {
+    const w = await personal({ env: { ARC_APPS: PROD } });
+    w.google.addApp(PROD, 'Live');
+    await w.slack.command('/arc watch');
+    await w.told('UEDITOR', GOES_ON);
+    await w.slack.command(`/arc use ${PROD}`);
+    await w.told('UEDITOR', 'now use');
+    await followLink(w);
+    await w.mailed('UEDITOR', 'another app');
+    expect(everything(w)).not.toContain('to follow');
   });
 
   test.each(['Stop in its thread', '/arc stop', 'an hour', 'the loss of the right'])('ends with %s', async (end) => {

@@ -96,6 +96,15 @@ test('a channel whose choice may be lost never falls to the default app', async 
   expect(w.google.calls.filter((call) => JSON.stringify(call).includes('/unknown'))).toEqual([]);
 });
 
+test('“use dev” answers the question of which app, and chooses nothing for the channel', async () => {
+  const { w } = await lostThread();
+  const thread = w.ask('new');
+  await w.offering(thread, 'Send to dev');
+  w.slack.say({ text: 'use dev', thread });
+  await w.shown(thread, 'chose dev for this thread');
+  await w.shown(w.ask('newer'), 'which app this channel uses');
+});
+
 test('if Slack will not show an old thread, the bot asks', async () => {
   const { w, thread } = await lostThread();
   await w.answer('/arc use prod');

@@ -19,8 +19,11 @@ export const apps = defineFeature(APPS, {
       about: 'choose the app for new threads here; in a channel, its editors may',
       may: 'use',
       anyApp: true,
+      actsAtOnce: true,
       fits: async (desk, call) => !/\s/.test(call.argument) || (await matchingApps(desk, call)).length > 0,
-      isMeant: async (lane, call) => !isQuestion(call.typed) && (await matchingApps(lane, call)).length > 0,
+      // In a session, "use prod" answers Arc.
+      isMeant: async (lane, call, isInSession) =>
+        !isInSession && !isQuestion(call.typed) && (await matchingApps(lane, call)).length > 0,
       access: accessToUse,
       run: useApp,
     },

@@ -7,7 +7,7 @@ import { lastSegment, parseApp } from '../../google/names.js';
 import { Refused } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { say } from '../../ui/answers.js';
-import { bareName, isQuestion, LOOSELY, named } from '../../ui/normalise.js';
+import { AS_SPELT, bareName, isQuestion, LOOSELY, named } from '../../ui/normalise.js';
 import { APPS } from './spec.js';
 
 /** Waits for the display names of these apps, which are otherwise fetched in the background. */
@@ -27,11 +27,16 @@ export async function matchingApps(
   const { principal } = visitor.cause;
   const address = parseApp(bareName(argument));
   if (address) return apps.filter(({ name }) => name.toLowerCase() === address.toLowerCase());
-  const short = named(apps, argument, ({ shortName }) => [shortName], likenesses);
-  if (short.length > 0) return short;
-  await loadNames(lane, apps, principal);
   const { appNames } = lane.google(principal);
-  return named(apps, argument, ({ name }) => [lastSegment(name), appNames.of(name)], likenesses);
+  // Any name as it is spelt outranks a short name that only resembles it.
+  for (const alike of new Set([AS_SPELT, likenesses])) {
+    const short = named(apps, argument, ({ shortName }) => [shortName], alike);
+    if (short.length > 0) return short;
+    if (alike === AS_SPELT) await loadNames(lane, apps, principal);
+    const others = named(apps, argument, ({ name }) => [lastSegment(name), appNames.of(name)], alike);
+    if (others.length > 0) return others;
+  }
+  return [];
 }
 
 /** Other words than an app's name make a question, as in "watch out for long pauses". */

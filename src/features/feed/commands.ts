@@ -1,21 +1,33 @@
+import { z } from 'zod';
 import { watchedIn } from '../../conversation/command-app.js';
 import type { Call, Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { lastSegment } from '../../google/names.js';
 import type { Answer } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
+import { RecordKind } from '../../runtime/records.js';
 import { refusalOf } from '../../slack/error.js';
 import { reach } from '../../studio/app.js';
 import { markOf, newestOf } from '../../studio/ledger/changelog.js';
 import { INVITE, say } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { inForm } from '../../ui/fallback.js';
-import { isQuestion, named } from '../../ui/normalise.js';
+import { named } from '../../ui/normalise.js';
 import { accessToRead, appMeant, namedApp, namesAnApp } from '../apps/index.js';
 import { readDigest } from './digest/read.js';
 import { renderDigest } from './digest/view.js';
 import { watchEntry, watchOf, type WatchEntry } from './mail.js';
 import { FEED } from './spec.js';
+
+/** When `unwatch` was last typed, by channel and app, or by channel alone if it named none. */
+const UNWATCHED = new RecordKind('unwatched', z.number()).whenDamaged({ news: false });
+
+async function isUnwatchedSince(desk: Desk, app: string, since: number): Promise<boolean> {
+  const { records } = desk.part(FEED).services.store;
+  const keys = [app, ''].map((each) => `${desk.place.channel}:${each}`);
+  const times = await desk.persist(() => Promise.all(keys.map((key) => UNWATCHED.get(records, key))));
+  return times.some((at = 0) => at > since);
+}
 
 function tellWatch(desk: Desk, app: string, entry: WatchEntry): Promise<void> {
   const { mail } = desk.part(FEED).services;
@@ -25,7 +37,9 @@ function tellWatch(desk: Desk, app: string, entry: WatchEntry): Promise<void> {
 /** Reads once under the person's own credential, so that a watch which could never work is refused at once. */
 async function watch(desk: Desk, { visitor, app = visitor.app.name }: Call): Promise<Answer> {
   const { directory } = desk.part(FEED).services;
-  const { cause } = visitor;
+  const { cause, waitedSince } = visitor;
+  if (waitedSince && (await isUnwatchedSince(desk, app, waitedSince)))
+    return say('The watch was not set, because /arc unwatch came while it waited for your sign-in.');
   const { appNames } = desk.google(cause.principal);
   directory.forgetChannel(cause.channel);
   if (!(await directory.channel(cause.channel)).botIsIn) return INVITE;
@@ -33,8 +47,13 @@ async function watch(desk: Desk, { visitor, app = visitor.app.name }: Call): Pro
   return tellWatch(desk, app, { kind: 'watch', cause, mark: markOf(newest) });
 }
 
-async function unwatch(desk: Desk, { visitor: { cause }, app }: Call): Promise<Answer> {
-  const { policy, directory } = desk.part(FEED).services;
+async function unwatch(desk: Desk, { visitor: { cause, isEditor }, app }: Call): Promise<Answer> {
+  const { policy, directory, store, timing } = desk.part(FEED).services;
+  // A watch may still be waiting for its setter's sign-in.
+  if (app || isEditor)
+    await desk.persist(() =>
+      UNWATCHED.set(store.records, `${desk.place.channel}:${app ?? ''}`, cause.at, timing.signInWaitMs),
+    );
   const watched = await watchedIn(desk);
   if (app && watched.includes(app)) {
     await tellWatch(desk, app, { kind: 'unwatch', cause });
@@ -72,6 +91,7 @@ export const feedCommands: Command[] = [
     about: 'have this channel hear of unapproved changes, releases and worse evaluations',
     may: 'edit',
     needsAccount: true,
+    actsAtOnce: true,
     fits: namesAnApp,
     access: async (desk, call) => ({ may: 'edit', app: await appMeant(desk, call) }),
     ifRefused: 'The watch was not set, because the changelog could not be read.',
@@ -83,8 +103,8 @@ export const feedCommands: Command[] = [
     about: 'end this channel’s feed',
     may: 'edit',
     isRareWord: true,
-    fits: async (lane, call) =>
-      (await namesAnApp(lane, call)) || (!isQuestion(call.typed) && !!(await watchedApp(lane, call))),
+    actsAtOnce: true,
+    fits: async (lane, call) => (await namesAnApp(lane, call)) || !!(await watchedApp(lane, call)),
     async access(desk, call) {
       const app = await watchedApp(desk, call);
       return { may: app ? 'edit' : 'use', app, anyApp: true };

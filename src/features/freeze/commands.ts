@@ -148,6 +148,7 @@ export const freezeCommands: Command[] = [
       warning: 'This stops everybody’s running turns on the app, and locks it against changes.',
     },
     may: 'decide',
+    actsAtOnce: true,
     parse,
     fits: () => true,
     isMeant: (_, { text, parts: { reason, isNote } }) => !isQuestion(text) && (!reason || isNote),
@@ -170,7 +171,8 @@ export const freezeCommands: Command[] = [
     },
     may: 'decide',
     isRareWord: true,
-    fits: async (lane, call) => !isQuestion(call.text) && namesAnApp(lane, call),
+    actsAtOnce: true,
+    fits: namesAnApp,
     access: accessToUnfreeze,
     run: (desk, { visitor, app = visitor.app.name }) =>
       unfreezeApp(desk, app, { event: desk.name, cause: visitor.cause }),

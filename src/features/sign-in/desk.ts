@@ -96,6 +96,7 @@ export const commands: Command[] = [
     may: 'use',
     anyApp: true,
     isPersonal: true,
+    actsAtOnce: true,
     run: (desk, { visitor }) => withGrants(desk, (grants) => logOut(desk.part(SIGN_IN).services, grants, visitor.id)),
   },
 ];
