@@ -214,6 +214,7 @@ describe('Ask Arc why', () => {
     w.google.change(AGENT, addLine('Offer a <survey>.'), 'ann@example.com', prod);
     const post = await item(w, 'ann@example.com');
 
+    expect(post.text).not.toContain('listed users');
     await w.slack.click(post, 'Ask Arc why', 'UMEMBER');
     await w.told('UMEMBER', 'Only its editors and listed users may use prod');
     await w.slack.click(post, 'Ask Arc why');
