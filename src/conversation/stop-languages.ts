@@ -120,7 +120,7 @@ export const LANGUAGES: Record<string, Language> = {
     and: '또는, 그리고',
   },
   'Chinese, Simplified and Traditional': {
-    stop: '停止, 停下, 停下来, 停下來, 停一下, 住手, 别写了, 別寫了, 别说了, 別說了, 不要继续, 不要繼續',
+    stop: '停止, 停下, 停下来, 停下來, 停一下, 住手, 别做了, 別做了, 别写了, 別寫了, 别说了, 別說了, 不要继续, 不要繼續',
     cancel: '中止, 终止, 終止',
     everyday: '停, 取消, 暂停, 暫停, 够了, 夠了',
     polite: '请, 請, 麻烦, 麻煩, 谢谢, 謝謝, 抱歉, 对不起, 對不起, 不好意思, 等等, 等一下, 先, 快, 吧, 啊',

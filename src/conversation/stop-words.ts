@@ -66,7 +66,8 @@ interface Clause {
 }
 
 function clauseOf(text: string): Clause {
-  const words = bareWords(text);
+  // "Stooop" is a key held down.
+  const words = bareWords(text).replace(/(\p{L})\1{2,}/gu, '$1');
   const readings = [...VOCABULARIES, NO]
     .map((vocabulary) => rolesIn(words, vocabulary))
     .filter((roles) => roles !== undefined)

@@ -22,6 +22,8 @@ test.each([
   'hör bitte auf',
   'não, pare',
   'no, para ya',
+  'stoooppp',
+  '別做了',
   'ちょっと待って、止めてください。',
   'stopして',
   '멈춰 주세요',

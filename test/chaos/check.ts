@@ -1,4 +1,5 @@
 import type { SeenMessage } from '../../src/sandbox/slack/index.js';
+import { isLateAnswer } from './answers.js';
 import { FEED_CHANNELS } from './feed.js';
 import type { Conversation } from './visit.js';
 import { APPROVALS, checkCopies } from './copies.js';
@@ -102,7 +103,7 @@ function* findWithdrawn({ withdrawn }: Conversation, turns: Played[]): Generator
   }
 }
 
-/** Outside threads, the bot has only confirmed the choice of an app, announced freezes, begun threads for commands, and told people of a removal or an ended grant in their DM. */
+/** Outside threads, the bot has only confirmed the choice of an app, announced freezes, begun threads for commands, and used people's DMs for late answers, a removal or an ended grant. */
 function* findStrays({ slack }: Stage): Generator<Violation> {
   for (const { id, kind } of slack.channels.values()) {
     if (id === APPROVALS || id === TEAM_APPROVALS) continue;
@@ -113,7 +114,7 @@ function* findStrays({ slack }: Stage): Generator<Violation> {
         (id === RELEASE_CHANNEL && /asked (for a release|to roll back) .* in this thread/.test(text)) ||
         /^New threads .* use/.test(text) ||
         (TEAM_CHANNELS.includes(id) && /froze|freeze|\b(un)?lock/.test(text)) ||
-        (kind === 'im' && (isAboutRemoval(message) || text.startsWith('Your Google sign-in')));
+        (kind === 'im' && (isAboutRemoval(message) || isLateAnswer(message) || text.startsWith('Your Google sign-in')));
       const detail = `${id} at ${ts}: ${text.slice(0, 60)} ${JSON.stringify(metadata)}`;
       if (fromBot && !belongs) yield { kind: 'posts outside their thread', detail };
     }

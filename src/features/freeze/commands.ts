@@ -8,7 +8,7 @@ import { within } from '../../process/wait.js';
 import type { Answer, Cause } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { readFreeze } from '../../studio/freeze.js';
-import { editorNames, say } from '../../ui/answers.js';
+import { fleeting, editorNames, say } from '../../ui/answers.js';
 import { appTitle, type AppLabel } from '../../ui/app-label.js';
 import { oneLine } from '../../ui/blocks.js';
 import { isLocked, reasonClause } from '../../ui/freeze.js';
@@ -53,7 +53,7 @@ export async function freezeApp(desk: Desk, app: string, wish: Wish, reason?: st
     return say(
       `${earlier.by.name} has already frozen ${await title()}${reasonClause(earlier)}.${reason ? ' Your reason is added.' : ''}`,
     );
-  return say(`Freezing ${await title()}. This conversation will hear whether Google has locked it.`);
+  return fleeting(say(`Freezing ${await title()}. This conversation will hear whether Google has locked it.`));
 }
 
 export async function unfreezeApp(desk: Desk, app: string, wish: Wish, liftsAny = false): Promise<Answer> {
@@ -61,7 +61,7 @@ export async function unfreezeApp(desk: Desk, app: string, wish: Wish, liftsAny 
   const label = await labelOf(desk, app, cause);
   const isRepeat = !liftsAny && !(await readFreeze(desk, app));
   await order(desk, app, { kind: 'unfreeze', ...orderFor(wish), liftsAny, isRepeat });
-  if (!isRepeat) return say(`Unfreezing ${appTitle(label)}. This conversation will hear when that is done.`);
+  if (!isRepeat) return fleeting(say(`Unfreezing ${appTitle(label)}. This conversation will hear when that is done.`));
   const { locked, metadata = {} } = await readLock({ lane: desk, app, ...cause });
   // A freeze has left its key, which holds back pushes.
   if (!locked && hasOwnKey(metadata)) return unfreezeApp(desk, app, { ...wish, event: `${wish.event}/key` }, true);
