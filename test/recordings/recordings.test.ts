@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { foldAll } from '../../src/conversation/fold/fold.js';
+import { parseEvent } from '../../src/google/events.js';
 import { world } from '../world.js';
 import { breaches, methods, recordings, unknownFields } from './reference.js';
 
@@ -23,6 +25,12 @@ async function recordedWorld() {
   return w;
 }
 
+test.each([...recordings.keys()])('the tools of %s are known by their own names', (name) => {
+  const events = eventsOf(name);
+  const called = events.flatMap(({ toolCall }) => (toolCall ? [toolCall.args.tool_name ?? toolCall.tool] : []));
+  expect(foldAll(events.map(parseEvent)).tools.map((tool) => tool.name)).toEqual(called);
+});
+
 describe.each([false, true])('byte by byte: %s', (byteByByte) => {
   test.each([...recordings.keys()].flatMap((name) => ['CGENERAL', 'DEDITOR'].map((channel) => [name, channel])))(
     '%s stands whole in %s',
@@ -32,8 +40,6 @@ describe.each([false, true])('byte by byte: %s', (byteByByte) => {
       const [reply] = await w.finished(w.ask('go', 'UEDITOR', channel));
       expect(reply.markdown).toBe(textOf(name));
       expect(reply.text).not.toMatch(/call_kestrel_tool|⚠️/);
-      for (const { toolCall } of eventsOf(name))
-        if (toolCall) expect(reply.text).toContain(toolCall.args.tool_name ?? toolCall.tool);
     },
   );
 
