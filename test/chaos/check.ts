@@ -103,7 +103,7 @@ function* findWithdrawn({ withdrawn }: Conversation, turns: Played[]): Generator
   }
 }
 
-/** Outside threads, the bot has only confirmed the choice of an app, announced freezes, begun threads for commands, and used people's DMs for late answers, a removal or an ended grant. */
+/** Outside threads, the bot has only confirmed the choice of an app, announced freezes, begun threads for commands, and used people's DMs for late answers, a removal or a sign-in. */
 function* findStrays({ slack }: Stage): Generator<Violation> {
   for (const { id, kind } of slack.channels.values()) {
     if (id === APPROVALS || id === TEAM_APPROVALS) continue;
@@ -114,7 +114,10 @@ function* findStrays({ slack }: Stage): Generator<Violation> {
         (id === RELEASE_CHANNEL && /asked (for a release|to roll back) .* in this thread/.test(text)) ||
         /^New threads .* use/.test(text) ||
         (TEAM_CHANNELS.includes(id) && /froze|freeze|\b(un)?lock/.test(text)) ||
-        (kind === 'im' && (isAboutRemoval(message) || isLateAnswer(message) || text.startsWith('Your Google sign-in')));
+        (kind === 'im' &&
+          (isAboutRemoval(message) ||
+            isLateAnswer(message) ||
+            /^(Your Google sign-in|Arc works under your own Google account)/.test(text)));
       const detail = `${id} at ${ts}: ${text.slice(0, 60)} ${JSON.stringify(metadata)}`;
       if (fromBot && !belongs) yield { kind: 'posts outside their thread', detail };
     }
