@@ -4,6 +4,9 @@ import { SlackError } from './error.js';
 /** Longer than the pauses between looks at a thread that is shut, so that each look costs one call. */
 const REMEMBERED_MS = 2 * HOUR_MS;
 
+/** Two stray answers on either side of an outage are no rule, however far apart. */
+const FEWEST_ANSWERS = 4;
+
 const TARGETS = ['channel', 'channel_id', 'thread_ts', 'ts', 'user', 'usergroup', 'file', 'filename'];
 
 function keyOf(method: string, args: Record<string, unknown>): string {
@@ -15,7 +18,7 @@ function keyOf(method: string, args: Record<string, unknown>): string {
  * as a refusal once the same call has had no other answer for that long, while Slack takes another call.
  */
 export class UnlistedCodes {
-  readonly #runs = new Map<string, { code: string; since: number; expiry: NodeJS.Timeout }>();
+  readonly #runs = new Map<string, { code: string; since: number; count: number; expiry: NodeJS.Timeout }>();
 
   constructor(
     private readonly patienceMs: number,
@@ -32,9 +35,15 @@ export class UnlistedCodes {
     const key = keyOf(method, { ...args });
     const earlier = this.#runs.get(key);
     clearTimeout(earlier?.expiry);
-    const since = earlier?.code === code ? earlier.since : performance.now();
-    this.#runs.set(key, { code, since, expiry: setTimeout(() => this.#runs.delete(key), REMEMBERED_MS).unref() });
-    const lasts = performance.now() - since > this.patienceMs && (await this.isSlackWell());
+    const run = earlier?.code === code ? earlier : { since: performance.now(), count: 0 };
+    const [since, count] = [run.since, run.count + 1];
+    this.#runs.set(key, {
+      code,
+      since,
+      count,
+      expiry: setTimeout(() => this.#runs.delete(key), REMEMBERED_MS).unref(),
+    });
+    const lasts = count >= FEWEST_ANSWERS && performance.now() - since > this.patienceMs && (await this.isSlackWell());
     return lasts ? new SlackError(method, 'refused', code) : error;
   }
 
