@@ -156,7 +156,7 @@ function startStrayStream(w: any, thread: any) {
 }
 
 test('a stream whose start lands after a restart is deleted, and its spinner ended', async () => {
-  const w = await world({ timing: { recheckMs: 1_000 } });
+  const w = await world({ timing: { recheckMs: 3_000 } });
   const thread = w.slack.say({ text: 'hello', channel: 'DEDITOR' });
   await w.finished(thread);
   w.slack.failNext('chat.startStream', { dropReply: true });
@@ -167,11 +167,13 @@ test('a stream whose start lands after a restart is deleted, and its spinner end
   refusing();
   await w.start();
   await w.finished(thread, 2);
-  await expect.poll(() => w.slack.session(thread)?.status).toBe('active');
+  const shown = () => [w.slack.replies(thread).length, w.slack.session(thread)?.status];
+  // The stream whose answer was lost is deleted only after the reply has been posted.
+  await expect.poll(shown).toEqual([2, 'active']);
   // What the first process might have had on its way.
   await startStrayStream(w, thread);
-  expect([w.slack.replies(thread).length, w.slack.session(thread)?.status]).toEqual([3, 'processing']);
-  await expect.poll(() => [w.slack.replies(thread).length, w.slack.session(thread)?.status]).toEqual([2, 'active']);
+  expect(shown()).toEqual([3, 'processing']);
+  await expect.poll(shown).toEqual([2, 'active']);
 });
 
 test.each([{ status: 503 }, { dropReply: true }])(
