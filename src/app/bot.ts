@@ -14,6 +14,7 @@ import type { Log } from '../process/log.js';
 import { Metrics } from '../process/metrics.js';
 import { Network } from '../process/network.js';
 import { TIMING, type Timing } from '../process/timing.js';
+import { Unknowns } from '../process/unknowns.js';
 import { abortable, within } from '../process/wait.js';
 import { Admission } from '../runtime/admission.js';
 import { storedChannelIds } from '../runtime/channel-moves.js';
@@ -63,6 +64,7 @@ async function start(
 ): Promise<number> {
   const { log, metrics = new Metrics() } = options;
   const timing = { ...TIMING, ...options.timing };
+  const unknowns = new Unknowns(log, metrics);
   const network = new Network();
   onStop(() => network.close());
   const life = new AbortController();
@@ -101,7 +103,8 @@ async function start(
     grants
       ? { mode: 'personal', grants, beforeRefresh: (user) => checkStillHere(services, user) }
       : { mode: 'shared', credentials: sharedCredentials(config, network) },
-    (credentials, common) => connectGoogle(config, network, timing, credentialCheck.watch(credentials), common),
+    (credentials, common) =>
+      connectGoogle(config, network, timing, credentialCheck.watch(credentials), { ...common, metrics, unknowns }),
     timing,
     life.signal,
     new ReadBudget(store.ledger, config.ARC_READS_PER_MINUTE, timing, life.signal),
@@ -128,6 +131,7 @@ async function start(
     signIn: signInHelp(() => services),
     audit: (record) => audit({ ...record, channel: record.channel && channelIds.current(record.channel) }),
     metrics,
+    unknowns,
     log,
   };
   const { intake, work } = register(FEATURES, services);

@@ -1,5 +1,7 @@
+import type { Metrics } from '../process/metrics.js';
 import type { Network } from '../process/network.js';
 import type { Timing } from '../process/timing.js';
+import type { Unknowns } from '../process/unknowns.js';
 import { AppLock } from './app-lock.js';
 import { Arc } from './arc.js';
 import { Ces, type Reading } from './ces.js';
@@ -33,6 +35,11 @@ export interface Common extends Reading {
   clock: GoogleClock;
 }
 
+interface Observers {
+  metrics: Metrics;
+  unknowns: Unknowns;
+}
+
 /** The bot's own identity. */
 export function sharedCredentials({ GOOGLE_ACCESS_TOKEN: token }: GoogleSettings, network: Network): Credentials {
   return token ? tokenCredentials(token) : defaultCredentials(network.pooled);
@@ -43,7 +50,7 @@ export function connectGoogle(
   network: Network,
   timing: Timing,
   credentials = sharedCredentials(config, network),
-  { clock, budget, urgency = 'person' }: Partial<Common> = {},
+  { clock, budget, urgency = 'person' }: Partial<Common & Observers> = {},
 ): Google {
   const client = new GoogleClient(credentials, network, timing, clock);
   const ces = new Ces(client, config.ARC_API_URL, timing, budget && { budget, urgency });

@@ -12,6 +12,7 @@ export class Metrics {
   readonly damaged = this.#counter('damaged_values', 'Stored values that could not be read and were set aside', [
     'kind',
   ]);
+  readonly unknowns = this.#counter('unknowns', 'What the bot does not know or cannot read', ['from', 'kind']);
   readonly storeLost = this.#gauge('store_lost_timestamp_seconds', 'When the store was last found empty; 0 if never');
   readonly waiting = this.#gauge('waiting_requests', 'Requests that wait for their thread or for admission');
   readonly running = this.#gauge('running_turns', 'Turns that this process runs');

@@ -4,6 +4,7 @@ import type { GoogleAccounts } from '../google/accounts.js';
 import type { Log } from '../process/log.js';
 import type { Metrics } from '../process/metrics.js';
 import type { Timing } from '../process/timing.js';
+import type { Unknowns } from '../process/unknowns.js';
 import type { ChannelIds } from '../slack/channel-ids.js';
 import type { Chat } from '../slack/chat.js';
 import type { SlackDirectory } from '../slack/directory.js';
@@ -52,5 +53,6 @@ export interface Services {
   signIn: SignInHelp;
   audit: Audit;
   metrics: Metrics;
+  unknowns: Unknowns;
   log: Log;
 }
