@@ -6,6 +6,14 @@ export class Metrics {
   readonly reattaches = this.#counter('reattaches', "Re-attachments to Arc's stream", ['cause']);
   readonly slackCalls = this.#counter('slack_calls', 'Calls to Slack', ['method', 'outcome']);
   readonly slackRateLimits = this.#counter('slack_rate_limited', 'Calls that Slack answered with 429', ['method']);
+  readonly googleCalls = this.#counter('google_calls', 'Calls to Google', ['method', 'outcome']);
+  readonly googleSeconds = new Histogram({
+    name: 'arc_slack_google_call_seconds',
+    help: 'How long Google took to answer a call',
+    labelNames: ['method'],
+    buckets: [0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60],
+    registers: [this.registry],
+  });
   readonly unapproved = this.#counter('unapproved_changes', 'Changes from Slack with no approval', ['app', 'certain']);
   readonly lostLogLines = this.#counter('lost_log_lines', 'Lines that standard output did not take', ['kind']);
   readonly deadCredentials = this.#gauge('google_credentials_dead', "1 while the bot's own do not work");
