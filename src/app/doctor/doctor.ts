@@ -17,7 +17,7 @@ import { checkLive } from './live.js';
 import { checkClient, checkKey, NO_OWN_IDENTITY } from './sign-in.js';
 import { checkBotToken, checkInlet } from './slack.js';
 
-const MARKS = { ok: '✓', note: '!', fail: '✗' };
+const MARKS = { ok: '✓', aside: '·', note: '!', fail: '✗' };
 
 async function* checkStore(config: Config, network: Network): AsyncGenerator<Finding> {
   const { ARC_DATA_DIR: dataDir, REDIS_URL: redisUrl } = config;
