@@ -24,8 +24,12 @@ export function alone(title: string, figures: Figure[]): Result {
   return { title, columns: ['arc-slack'], figures };
 }
 
+export function hasTarget({ most, least }: Target): boolean {
+  return most !== undefined || least !== undefined;
+}
+
 export function isMissed({ values: [value], most, least }: Figure): boolean {
-  if (most === undefined && least === undefined) return false;
+  if (!hasTarget({ most, least })) return false;
   return typeof value !== 'number' || value > (most ?? Infinity) || value < (least ?? -Infinity);
 }
 

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { isMissed, table, type Result } from './figure.js';
@@ -44,6 +45,10 @@ const chosen = flags.only?.split(',') ?? NAMES;
 const unknown = chosen.filter((name) => !NAMES.includes(name));
 if (unknown.length > 0) {
   console.error(`No such scenario: ${unknown.join(', ')}. Choose from ${NAMES.join(',')}`);
+  process.exit(2);
+}
+if (flags.write && (flags.only || flags['no-peers'])) {
+  console.error('The page holds one whole run, so --write goes with neither --only nor --no-peers.');
   process.exit(2);
 }
 const peers: Subject[] = flags['no-peers'] ? [] : ['Bolt', 'Chat SDK'];
@@ -104,20 +109,9 @@ await run(
   'scale',
 );
 
-if (flags.write && peers.length > 0) {
-  publish(results, {
-    rows: Object.keys(ROWS),
-    crowds: Object.keys({ ...CROWDS, ...BESIDE_PEERS }).filter((name) => name !== 'distance'),
-    distance: ['distance'],
-    bot: Object.keys(ALONE),
-    large: Object.keys(LARGE),
-    release: ['release'],
-    calls: ['calls'],
-    'false-alarms': ['false-alarms'],
-    catches: ['catches'],
-    scale: ['scale'],
-  });
-}
+const ordered = Object.fromEntries(NAMES.flatMap((name) => (results[name] ? [[name, results[name]]] : [])));
+writeFileSync(new URL('results.json', import.meta.url), JSON.stringify(ordered));
+if (flags.write && failed.length === 0) publish(ordered, Object.keys(ROWS));
 const missed = Object.values(results).flatMap(({ title, figures }) =>
   figures.filter(isMissed).map(({ label }) => `${title}: ${label}`),
 );
