@@ -27,13 +27,17 @@ function digitValue(digit: string): string {
   return String((code - zero) % 10);
 }
 
+/** One width and nothing invisible. Spaces and punctuation stay, for a text in which they are syntax. */
+export function asItLooks(text: string): string {
+  return text.normalize('NFKC').replace(UNSEEN, '').normalize();
+}
+
 /**
  * A text as its reader sees it: one width, ASCII digits, spaces and punctuation, and nothing invisible. It keeps case
  * and line breaks, so it also serves for ids and addresses.
  */
 export function normalise(text: string): string {
-  const seen = text.normalize('NFKC').replace(UNSEEN, '').normalize();
-  return PUNCTUATION.reduce((result, [marks, ascii]) => result.replace(marks, ascii), seen)
+  return PUNCTUATION.reduce((result, [marks, ascii]) => result.replace(marks, ascii), asItLooks(text))
     .replace(/[^\P{Nd}0-9]/gu, digitValue)
     .replace(/[^\P{White_Space}\n]+/gu, ' ')
     .trim();
