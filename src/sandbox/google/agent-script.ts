@@ -1,4 +1,4 @@
-import type { Resource } from './app.js';
+import type { Resource } from './resource.js';
 import type { Json } from './wire.js';
 
 /** The draft's resources or a version's, by path. */

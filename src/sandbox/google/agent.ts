@@ -1,5 +1,5 @@
 import type { AgentScript, AgentTurn, CallState, Resources } from './agent-script.js';
-import type { Resource } from './app.js';
+import type { Resource } from './resource.js';
 import { BAD_LINES, ended, GUARDRAIL, handedOver, SIGNS, used, withSigns, type Sign } from './signs.js';
 
 // The app's own agent, which callers talk to. It is no model: it follows a few forms of sentence in its instructions,

@@ -1,4 +1,5 @@
-import type { App, Changelog } from './app.js';
+import type { App } from './app.js';
+import type { Changelog } from './history.js';
 import { bodies, parseBody } from './bodies.js';
 import { isShown, type EvaluationRun } from './runs.js';
 import type { Job } from './job.js';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Resource } from './app.js';
+import type { Resource } from './resource.js';
 import { bodies, parseBody } from './bodies.js';
 import { draftOf } from './deployments.js';
 import { ApiError, invalid } from './errors.js';

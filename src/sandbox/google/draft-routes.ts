@@ -1,4 +1,5 @@
-import { VERSIONED, type App, type Resource } from './app.js';
+import { VERSIONED, type Resource } from './resource.js';
+import type { App } from './app.js';
 import { APP, ORDERED, appOf, list, v1beta, type Route } from './route.js';
 import { etagOf, type Json } from './wire.js';
 

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
-import { App, type Changelog, type Patch } from './app.js';
+import { App } from './app.js';
+import type { Changelog } from './history.js';
+import type { Patch } from './resource.js';
 import { DEFAULTS, type Behaviour } from './behaviour.js';
 import { Callers } from './callers.js';
 import { EARLIER_OUTCOMES, cardSupportResources } from './card-support.js';

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { VERSIONED, type App } from './app.js';
+import { VERSIONED } from './resource.js';
+import type { App } from './app.js';
 import { ApiError } from './errors.js';
 import { timestamp, type Json } from './wire.js';
 

@@ -1,4 +1,4 @@
-import type { Resource } from './app.js';
+import type { Resource } from './resource.js';
 import { invalid } from './errors.js';
 import type { EvaluationResult } from './runs.js';
 import { byNumber } from './project-number.js';

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { typeOf, type App, type Cause, type Patch } from './app.js';
+import { typeOf, type Patch } from './resource.js';
+import type { App } from './app.js';
+import type { Cause } from './history.js';
 import { deploymentFields } from './deployments.js';
 import { ApiError, STATUSES, type Status } from './errors.js';
 import type { RunOptions } from './evaluation.js';

@@ -1,4 +1,5 @@
-import { VERSIONED, type Version } from './app.js';
+import { VERSIONED } from './resource.js';
+import type { Version } from './version.js';
 import { bodies, parseBody } from './bodies.js';
 import { isDeployed } from './deployments.js';
 import { ApiError, invalid } from './errors.js';

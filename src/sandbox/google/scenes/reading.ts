@@ -1,4 +1,5 @@
-import type { App, Resource } from '../app.js';
+import type { App } from '../app.js';
+import type { Resource } from '../resource.js';
 import type { Session } from '../session.js';
 import { greetingOf } from './changing.js';
 import { PROMPTS, worksOver, type DemoPrompt } from './prompts.js';
