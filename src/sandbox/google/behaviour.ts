@@ -39,6 +39,10 @@ export interface Behaviour {
   typeSpelling: 'CamelCase' | 'UPPER_SNAKE';
   /** The author of Arc's changes (whoever sent the request). */
   arcAuthor: string | undefined;
+  /** Whose rights Arc's edits use. With the caller's, an edit fails if its permission is in `denied`. */
+  arcRights: 'own' | 'caller';
+  /** False: the demo's Arc edits the app's description with no card. */
+  appCard: boolean;
   /** How long a restore takes (20), or `manual` to step `lastJob`. */
   restoreMs: number | 'manual';
   /** A restore replaces the draft, succeeds and does nothing, or does nothing if the draft equals the last version. */
@@ -53,6 +57,8 @@ export interface Behaviour {
   deleteUsedVersion: 'accept' | 'refuse';
   /** False: listed versions come without their snapshots. */
   listSnapshots: boolean;
+  /** What a version's snapshot shows: all of the draft, all but its tools, or nothing. */
+  snapshots: 'whole' | 'withoutTools' | 'none';
   /** A deployment's PATCH with a stale etag: HTTP 409, or it overwrites. */
   staleEtag: 'refuse' | 'accept';
   /** A PATCH of `appVersion` to the draft. */
@@ -65,6 +71,10 @@ export interface Behaviour {
   deploymentTimes: boolean;
   /** A change to a deployment of a locked app, by a PATCH or in the console. */
   lockedDeployments: 'refuse' | 'accept';
+  /** An edit by Arc of a locked app. */
+  lockedArc: 'refuse' | 'accept';
+  /** A restore of a locked app: HTTP 400, an operation that fails, one that succeeds and does nothing, or it runs. */
+  lockedRestore: 'refuse' | 'fails' | 'nothing' | 'accept';
   /** runEvaluation on a locked app. */
   lockedRuns: 'accept' | 'refuse';
   /** How late runEvaluation's run begins, and shows in its operation and in the list (0). A step by hand ends the wait. */
@@ -124,6 +134,8 @@ export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
   changelogDelayMs: 0,
   typeSpelling: 'CamelCase',
   arcAuthor: undefined,
+  arcRights: 'own',
+  appCard: true,
   restoreMs: 20,
   restoreEffect: 'replaces',
   restoreLog: 'each',
@@ -131,12 +143,15 @@ export const DEFAULTS: Omit<Behaviour, 'quotas'> = {
   unchangedCreate: 'returnsLast',
   deleteUsedVersion: 'accept',
   listSnapshots: true,
+  snapshots: 'whole',
   staleEtag: 'refuse',
   deployDraft: 'accept',
   splitDraft: 'accept',
   deploymentPatch: 'applies',
   deploymentTimes: true,
   lockedDeployments: 'refuse',
+  lockedArc: 'refuse',
+  lockedRestore: 'refuse',
   lockedRuns: 'accept',
   runDelayMs: 0,
   lockPatch: 'applies',

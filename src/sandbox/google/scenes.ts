@@ -13,6 +13,7 @@ import {
 import { WITH_CALL, badCall, fix, regressionTest, testChatReview } from './scenes/calls.js';
 import { carrying } from './scenes/carrying.js';
 import { careful, greeting, greetingAnswered, release, tighten } from './scenes/changing.js';
+import { describing } from './scenes/describing.js';
 import { audit, audited } from './scenes/detached.js';
 import { evaluate, evaluated } from './scenes/evaluating.js';
 import { design, explain, fallback, inventory, quota, review } from './scenes/reading.js';
@@ -65,7 +66,7 @@ function sceneFor({ message, answer, operationResult, request }: Turn): Scene {
 
 /** `pace` scales every pause: 0 plays a scene at once. */
 export function createDemoScript(pace: number): Script {
-  return (turn) => (carrying(turn) ?? sceneFor(turn))(new Stage(turn, pace));
+  return (turn) => (describing(turn) ?? carrying(turn) ?? sceneFor(turn))(new Stage(turn, pace));
 }
 
 export const demoScript: Script = createDemoScript(1);

@@ -16,7 +16,6 @@ export interface Service extends Tools {
   readonly script: Script;
   readonly fault: ((call: Call) => Fault | undefined | Promise<Fault | undefined>) | undefined;
   readonly evaluating: Evaluating | undefined;
-  readonly denied: Set<string>;
   readonly principal: string;
   readonly onboardingSuggestions: Json[];
   readonly calls: Call[];

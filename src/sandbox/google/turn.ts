@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { typeOf, type Patch } from './resource.js';
+import { collectionOf, typeOf, type Patch } from './resource.js';
 import type { App } from './app.js';
 import type { Cause } from './history.js';
 import { deploymentFields } from './deployments.js';
@@ -19,6 +19,7 @@ export type Script = (turn: Turn) => unknown;
 /** What a script's verbs need of the sandbox. */
 export interface Tools extends Host {
   readonly storage: Storage;
+  readonly denied: Set<string>;
   addOperation(name: string, work?: JobWork, target?: string): Job;
   addRun(options?: RunOptions, app?: App, author?: string): Job;
 }
@@ -76,6 +77,10 @@ export class Turn {
     this.operationResult = this.request.operationResult;
     this.session = live.session;
     this.app = app;
+  }
+
+  get behaviour(): Tools['behaviour'] {
+    return this.#google.behaviour;
   }
 
   // Output
@@ -208,16 +213,16 @@ export class Turn {
 
   // Work. With CLIENT_MANAGED_LRO a job is returned while it runs; without, the turn first waits for its end.
 
-  /** Changes a resource as Arc, by a wrapped tool: `change('agents/disputes', { instruction })`. False if locked. */
+  /** Changes a resource as Arc, by a wrapped tool: `change('agents/disputes', { instruction })`. False if refused. */
   change(path: string, patch: Patch, { tool }: { tool?: string } = {}): boolean {
     if (this.#live.ended) return false;
     const verb = patch === null ? 'delete' : this.app.get(path) ? 'update' : 'create';
     const name = path === 'app' ? this.app.name : `${this.app.name}/${path}`;
     const respond = this.startTool(tool ?? `${verb}_${typeOf(path).toLowerCase()}`, { wrapped: true, args: { name } });
-    const { locked } = this.app;
-    if (!locked) this.changeUnseen(path, patch);
-    respond(locked ? { error: 'The app is locked.' } : { status: 'success', name });
-    return !locked;
+    const error = this.#refusal(`ces.${path === 'app' ? 'apps' : collectionOf(path)}.${verb}`);
+    if (!error) this.app.throughLock(() => this.changeUnseen(path, patch));
+    respond(error ? { error } : { status: 'success', name });
+    return !error;
   }
 
   /** Changes a resource as Arc with no tool call in the stream, as code or a job that outlives the turn does. */
@@ -312,6 +317,12 @@ export class Turn {
 
   get #cause(): Cause {
     return { kind: 'turn', turn: this.#live.record };
+  }
+
+  #refusal(permission: string): string | undefined {
+    const { behaviour, denied } = this.#google;
+    if (behaviour.arcRights === 'caller' && denied.has(permission)) return `Permission '${permission}' denied.`;
+    return this.app.locked && behaviour.lockedArc === 'refuse' ? 'The app is locked.' : undefined;
   }
 
   #send(event: StreamEvent): void {

@@ -25,10 +25,13 @@ function summaryJson({ name, displayName, description, creator, createTime, upda
   return { ...fields, updateTime, etag: etagOf({ ...fields, revision }) };
 }
 
-function versionJson(version: Version): Json {
+function versionJson({ google }: Request, version: Version): Json {
+  const { snapshots } = google.behaviour;
+  if (snapshots === 'none') return summaryJson(version);
   const { resources } = version;
   const snapshot: Json = { app: resources.get('app') };
   for (const collection of VERSIONED) {
+    if (collection === 'tools' && snapshots === 'withoutTools') continue;
     snapshot[collection] = [...resources].filter(([path]) => path.startsWith(`${collection}/`)).map(([, item]) => item);
   }
   return { ...summaryJson(version), snapshot };
@@ -45,11 +48,11 @@ function create(request: Request): Json {
   }
   app.assertUnlocked();
   const last = unchangedCreate === 'saves' ? undefined : app.savedDraft;
-  if (last) return versionJson(last);
+  if (last) return versionJson(request, last);
   if (app.versions.size >= maxVersions) {
     throw new ApiError('RESOURCE_EXHAUSTED', 'The app holds the largest number of versions allowed.');
   }
-  return versionJson(app.saveVersion(request.caller.email, labels, { kind: 'call' }, id));
+  return versionJson(request, app.saveVersion(request.caller.email, labels, { kind: 'call' }, id));
 }
 
 function patch(request: Request): Json {
@@ -61,7 +64,7 @@ function patch(request: Request): Json {
   if (body.etag && body.etag !== summaryJson(version).etag) throw new ApiError('ABORTED', 'The version has changed.');
   const labels = Object.fromEntries(masked.map((field) => [field, body[field]]));
   appOf(request).relabelVersion(version, labels, request.caller.email, { kind: 'call' });
-  return versionJson(version);
+  return versionJson(request, version);
 }
 
 function remove(request: Request): Json {
@@ -81,13 +84,15 @@ function restore(request: Request): Json {
   parseBody(bodies.empty, body);
   const app = appOf(request);
   const version = versionOf(request);
-  app.assertUnlocked();
-  const { restoreMs } = google.behaviour;
+  const { restoreMs, lockedRestore } = google.behaviour;
+  if (lockedRestore === 'refuse') app.assertUnlocked();
+  const isHeld = app.locked && lockedRestore !== 'accept';
   const job = google.addOperation(operationName(app.parent), {
     stepMs: restoreMs === 'manual' ? undefined : restoreMs,
     metadata: { target: name, verb: 'restore' },
-    onStep: () => app.restore(version, request.caller.email),
+    onStep: () => (isHeld ? undefined : app.restore(version, request.caller.email)),
   });
+  if (isHeld && lockedRestore === 'fails') job.fail();
   return job.toOperation();
 }
 
@@ -117,7 +122,9 @@ export const versionRoutes: Route[] = [
         orders: { name: (version) => version.name },
       });
       return {
-        appVersions: page.map(request.google.behaviour.listSnapshots ? versionJson : summaryJson),
+        appVersions: page.map((each) =>
+          request.google.behaviour.listSnapshots ? versionJson(request, each) : summaryJson(each),
+        ),
         nextPageToken,
       };
     },
@@ -128,7 +135,7 @@ export const versionRoutes: Route[] = [
     path: v1beta(VERSION),
     permission: 'ces.appVersions.get',
     quota: 'reads',
-    handle: (request) => versionJson(versionOf(request)),
+    handle: (request) => versionJson(request, versionOf(request)),
   },
   {
     method: 'versions.patch',
