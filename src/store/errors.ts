@@ -5,7 +5,7 @@ export class StoreSetupError extends Error {
   override readonly name = 'StoreSetupError';
 
   constructor(
-    readonly reason: 'locked' | 'newer-format' | 'older-replica' | 'unusable',
+    readonly reason: 'locked' | 'newer-format' | 'older-replica' | 'unusable' | 'missing' | 'not-empty',
     message: string,
   ) {
     super(message);

@@ -1,9 +1,13 @@
+import type { StoreReader } from './contents.js';
 import type { ErrorListener } from './errors.js';
 import type { Store } from './store.js';
 
-interface StoreOptions {
+export interface StorePlace {
   dataDir: string;
   redisUrl?: string;
+}
+
+interface StoreOptions extends StorePlace {
   onError: ErrorListener;
 }
 
@@ -15,4 +19,10 @@ export async function openStore({ dataDir, redisUrl, onError }: StoreOptions): P
   }
   const { openSqliteStore } = await import('./sqlite/sqlite-store.js');
   return openSqliteStore(dataDir, onError);
+}
+
+/** Works beside a running bot, and creates nothing. Rejects with `StoreSetupError`: `missing` if there is no SQLite file. */
+export async function readStore({ dataDir, redisUrl }: StorePlace): Promise<StoreReader> {
+  if (redisUrl) return (await import('./redis/reader.js')).readRedisStore(redisUrl);
+  return (await import('./sqlite/reader.js')).readSqliteStore(dataDir);
 }

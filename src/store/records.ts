@@ -28,6 +28,11 @@ function deserialize<Value>(text: string): { value: Value } {
   return { value: new Garbled(text) as Value };
 }
 
+export function readOnlyRecords(get: RecordTable['get']): Keyv {
+  const refuse = (): Promise<never> => Promise.reject(new Error('This store is open only for reading'));
+  return createRecords({ get, set: refuse, delete: refuse });
+}
+
 export function createRecords(table: RecordTable): Keyv {
   const adapter: KeyvStoreAdapter = {
     opts: {},

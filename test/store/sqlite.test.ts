@@ -23,7 +23,7 @@ describe('the SQLite file', () => {
     const site = createSite();
     await site.open();
     const modes = ['.', ...readdirSync(site.dataDir)].map((name) => statSync(join(site.dataDir, name)).mode & 0o777);
-    expect(modes).toEqual([0o700, 0o600, 0o600]);
+    expect(modes).toEqual([0o700, 0o600, 0o600, 0o600]);
   });
 
   it('is refused if a later version wrote it', async () => {

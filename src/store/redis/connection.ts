@@ -1,5 +1,6 @@
 import { Redis, type RedisOptions } from 'ioredis';
 import { StoreSetupError, type ErrorListener } from '../errors.js';
+import { keepingImages } from './images.js';
 
 /** Inside the time that Slack allows for an acknowledgement. */
 const DEADLINE_MS = 2000;
@@ -114,7 +115,7 @@ export class Connection {
   /** ioredis sends a defined script once per connection and its hash after that. */
   #define(lua: string): Script {
     const name = `arcSlack${this.#scripts.size}`;
-    this.client.defineCommand(name, { lua });
+    this.client.defineCommand(name, { lua: keepingImages(lua) });
     const script = (Reflect.get(this.client, name) as Script).bind(this.client);
     this.#scripts.set(lua, script);
     return script;

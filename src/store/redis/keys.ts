@@ -16,6 +16,8 @@ export const ENTRY_CHANNEL = entryChannel(FORMAT_VERSION);
 export const keys = {
   format: `${PREFIX}:format`,
   ping: `${PREFIX}:ping`,
+  /** While a backup runs: each key that has been touched since its start, as it was then. */
+  images: `${PREFIX}:backup`,
   /** The set of lanes that have due entries or an unfinished drain. */
   lanes: `${PREFIX}:lanes`,
   /** The lanes that have delayed entries, sorted by when the first falls due. */

@@ -85,7 +85,7 @@ async function checkServer(connection: Connection): Promise<void> {
   }
 }
 
-function explain(error: unknown, address: string): StoreSetupError {
+export function explain(error: unknown, address: string): StoreSetupError {
   if (error instanceof StoreSetupError) return error;
   const cause = (error instanceof Error ? error.message : String(error)).replace(/\.$/, '');
   // Redis starts each error with a code.

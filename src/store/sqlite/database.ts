@@ -7,7 +7,14 @@ import { SCHEMA_STEPS } from './schema.js';
 
 type Parameter = string | number | null;
 
-/** The SQLite file, held by this process alone. */
+/** A reader, or a second bot on its way to being refused, can hold a lock for a moment. */
+const BUSY_MS = 200;
+
+export function fileIn(dataDir: string): string {
+  return resolve(dataDir, 'arc-slack.db');
+}
+
+/** The SQLite file, which this process alone writes. Others may read it. */
 export class Database {
   readonly #connection: Libsql.Database;
   // A statement holds native memory that the garbage collector does not see, so each is prepared once.
@@ -22,7 +29,7 @@ export class Database {
   }
 
   static open(dataDir: string): Database {
-    const path = resolve(dataDir, 'arc-slack.db');
+    const path = fileIn(dataDir);
     let database: Database | undefined;
     try {
       mkdirSync(dataDir, { recursive: true, mode: 0o700 });
@@ -95,6 +102,9 @@ export class Database {
       // libsql keeps the file locked until its statements are garbage-collected. Unlocking by hand takes leaving WAL
       // mode, which also folds the log into one file that is easy to back up, and then one more read.
       this.#connection.exec('PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL; SELECT 1 FROM sqlite_master');
+    } catch (error) {
+      // A backup is reading. The log stays beside the file, as after a crash.
+      if (codeOf(error) !== 'SQLITE_BUSY') throw error;
     } finally {
       this.#statements.clear();
       this.#connection.close();
@@ -102,8 +112,13 @@ export class Database {
   }
 
   #setUp(): void {
-    // The lock is the operating system's, so it goes with the process however that ends.
-    this.#connection.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+    // In WAL mode a connection keeps a shared lock for as long as it is open, so only one that is alone gets the
+    // exclusive lock. It gives that back at once, to let readers in. Both go with the process however that ends.
+    this.#connection.exec(`
+      PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; SELECT 1 FROM sqlite_master;
+      PRAGMA locking_mode = EXCLUSIVE; BEGIN IMMEDIATE; COMMIT;
+      PRAGMA locking_mode = NORMAL; BEGIN IMMEDIATE; COMMIT;
+      PRAGMA busy_timeout = ${BUSY_MS}`);
     const [stamp] = this.#transaction(() => this.all<{ user_version: number }>('PRAGMA user_version'));
     this.#format = stamp?.user_version ?? 0;
     if (this.#format > FORMAT_VERSION) throw newerFormat(this.#path, this.#format);
@@ -144,7 +159,7 @@ function createPrivately(path: string): void {
   }
 }
 
-function explain(error: unknown, path: string): StoreSetupError {
+export function explain(error: unknown, path: string): StoreSetupError {
   if (error instanceof StoreSetupError) return error;
   const code = codeOf(error);
   if (code === 'SQLITE_BUSY') {
@@ -163,6 +178,6 @@ function explain(error: unknown, path: string): StoreSetupError {
   );
 }
 
-function codeOf(error: unknown): unknown {
+export function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
 }
