@@ -48,3 +48,8 @@ export function buildManifest({
   }
   return manifest;
 }
+
+/** Opens Slack's page for a new app, with the manifest filled in. */
+export function creationLink(manifest: Manifest): string {
+  return `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest))}`;
+}
