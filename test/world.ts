@@ -10,6 +10,7 @@ import { sandboxSettings } from '../src/sandbox/settings.js';
 import { SlackSandbox, type MessageRef, type SeenMessage, type SlackSettings } from '../src/sandbox/slack/index.js';
 import { buildManifest } from '../src/slack/manifest.js';
 import type { Timing } from '../src/process/timing.js';
+import { outsideTheRoles, permissionsAskedOf } from './setup/permissions.js';
 import { endsReply } from './reply-end.js';
 
 const QUICK: Partial<Timing> = {
@@ -64,6 +65,7 @@ export async function world(options: WorldOptions = {}) {
     ...options.slack,
   });
   const google = await GoogleSandbox.start(options.google);
+  const permissions = permissionsAskedOf(google);
   const dataDir = await mkdtemp(join(tmpdir(), 'arc-slack-test-'));
   const env = { ...settingsFor(slack, google, dataDir), ...options.env };
   const logs: any[] = [];
@@ -93,6 +95,7 @@ export async function world(options: WorldOptions = {}) {
     // These hold in every test.
     expect(google.errors).toEqual([]);
     if (!options.holdsDamage) expect(logs.filter((line) => JSON.stringify(line).includes('Unreadable'))).toEqual([]);
+    expect(outsideTheRoles(permissions)).toEqual([]);
     expect(google.overlaps).toBe(0);
     expect(slack.unfurls).toEqual([]);
   });

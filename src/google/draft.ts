@@ -2,7 +2,7 @@ import type { Ces } from './ces.js';
 import { json, type Json } from './json.js';
 
 /** The lists of a version's snapshot. */
-export const DRAFT_LISTS = ['agents', 'tools', 'toolsets', 'guardrails', 'examples'];
+export const DRAFT_LISTS = ['agents', 'tools', 'toolsets', 'guardrails', 'examples'] as const;
 
 /** The draft in the shape of a version's snapshot. It saves nothing, so it works on a locked or full app. */
 export async function readDraft(ces: Ces, app: string, signal?: AbortSignal): Promise<Json> {

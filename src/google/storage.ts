@@ -21,10 +21,12 @@ export function storageLink(uri: string): string {
     .join('/')}`;
 }
 
+const LIFECYCLE = { rule: [{ action: { type: 'Delete' }, condition: { age: 63 } }] };
+
 export interface OwnBucket {
   name: string;
   location: 'us' | 'eu';
-  /** The command that creates it. */
+  /** The command that creates it with Google's own settings. Arc never corrects a bucket that exists. */
   create: string;
 }
 
@@ -34,7 +36,11 @@ export function ownBucket(app: string): OwnBucket | undefined {
   if (isProjectNumber(project) || project.includes(':')) return undefined;
   const location = region.startsWith('eu') ? 'eu' : 'us';
   const name = `${project}-agent-assist-artifacts-${location}`;
-  const create = `gcloud storage buckets create gs://${name} --project=${project} --location=${location}`;
+  // gcloud takes the rule only from a real file: it cannot open a pipe or /dev/stdin.
+  const create =
+    `rule=$(mktemp) && echo '${JSON.stringify(LIFECYCLE)}' > "$rule" && ` +
+    `gcloud storage buckets create gs://${name} --project=${project} --location=${location} ` +
+    '--uniform-bucket-level-access --public-access-prevention --lifecycle-file="$rule"';
   return { name, location, create };
 }
 

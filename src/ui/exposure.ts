@@ -9,7 +9,7 @@ const MOST_NAMED = 5;
 
 export function exposedSentence(exposure: Exposure): string {
   if (exposure === 'unknown')
-    return 'This was not sent: the bot cannot read this production app’s deployments, so it cannot tell whether an edit would reach callers at once. Try again; if it goes on, check that the Google account holds ces.deployments.list (roles/ces.viewer).';
+    return 'This was not sent: the bot cannot read this production app’s deployments, so it cannot tell whether an edit would reach callers at once. Try again; if it goes on, check that the Google account holds ces.deployments.list.';
   const list = (parts: string[]): string => new Intl.ListFormat('en-GB').format(parts);
   const named = exposure.slice(0, MOST_NAMED);
   const names = list(named.map(({ name }) => `“${oneLine(name, 80)}”`));

@@ -149,7 +149,7 @@ function advice(fault: Fault, app: string): string {
 function ownAdvice(reason: OwnReason, app: string): string {
   switch (reason) {
     case 'EMPTY_TURN':
-      return `Arc ended the turn without a word, which usually means that the app is wrong or unreadable. Check that ${app} exists and that the Google account in use can read it (roles/ces.viewer).`;
+      return `Arc ended the turn without a word, which usually means that the app is wrong or unreadable. Check that ${app} exists and that the Google account in use can read it (ces.apps.get).`;
     case 'IN_DOUBT':
       return 'This request failed on its way, and the session does not show whether Arc got it. It was not sent again, because Arc might act twice. Check the app before you retry.';
     case 'LOST_CONTACT':

@@ -78,7 +78,7 @@ describe('/arc calls', () => {
     const w = await world();
     w.google.callers.record(w.google.app, { at: ago(10) });
     w.google.denied.add(permission);
-    expect((await answer(w)).text).toContain(`roles/ces.viewer, which holds ${permission}`);
+    expect((await answer(w)).text).toContain(`the role arcSlack from docs/setup.md, which holds ${permission}`);
   });
 });
 

@@ -156,7 +156,7 @@ describe('a freeze that Google locks', () => {
 
 describe('where Google will not lock', () => {
   test.each<[string, (w: World) => unknown, string]>([
-    ['it denies the permission', (w) => w.google.denied.add('ces.apps.update'), 'roles/ces.appEditor'],
+    ['it denies the permission', (w) => w.google.denied.add('ces.apps.update'), 'the role arcSlack from docs/setup.md'],
     ['it answers well and does nothing', (w) => (w.google.behaviour.lockPatch = 'nothing'), 'Google did not lock it'],
     [
       'it hangs',

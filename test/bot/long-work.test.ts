@@ -84,7 +84,7 @@ test('a run that cannot be read says what is missing', async () => {
   const w = await world({ google: { script: evaluating } });
   w.google.denied.add('ces.operations.get');
   expect((await w.shown(w.ask('run'), 'cannot follow this run')).text).toContain(
-    'roles/ces.viewer, which holds ces.operations.get',
+    'the role arcSlack from docs/setup.md, which holds ces.operations.get',
   );
 });
 

@@ -88,7 +88,10 @@ describe('where Google skips the restore of a draft that equals its last version
   test.each([
     [{ drop: true, after: true }, /Restored by Editor(?![^]*may still end)/],
     [{ drop: true }, /the bot’s edit failed. Press Undo again[^]*may still end with/],
-    [{ error: 'PERMISSION_DENIED' }, /does not match.*roles\/ces.appEditor, which holds ces.apps.update/],
+    [
+      { error: 'PERMISSION_DENIED' },
+      /does not match.*the role arcSlack from docs\/setup.md, which holds ces.apps.update/,
+    ],
   ] as const)('a mark that meets %j is not sent again', async (fault, outcome) => {
     const w = await open();
     const { thread, preview } = await saved(w);

@@ -4,7 +4,7 @@ import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { GoogleClient, type Call } from '../../src/google/client.js';
 import { tokenCredentials } from '../../src/google/credentials.js';
 import { httpError } from '../../src/google/error.js';
-import { ownBucket, Storage } from '../../src/google/storage.js';
+import { Storage } from '../../src/google/storage.js';
 import { Network } from '../../src/process/network.js';
 import { TIMING } from '../../src/process/timing.js';
 import { sleep } from '../../src/process/wait.js';
@@ -103,10 +103,4 @@ test.each([
   ['projects/123/locations/eu/apps/a', []],
 ])('attachments for %s stay in its region', (app, buckets) => {
   expect(new Storage(newClient(), '').bucketsFor(app)).toEqual(buckets);
-});
-
-test("the command that creates an app's bucket names its location", () => {
-  expect(ownBucket('projects/p/locations/eu/apps/a')?.create).toBe(
-    'gcloud storage buckets create gs://p-agent-assist-artifacts-eu --project=p --location=eu',
-  );
 });

@@ -95,7 +95,9 @@ describe('a call that could not be read', () => {
     const w = await team({ google });
     w.google.denied.add('ces.conversations.get');
     const thread = w.ask(`why? ${w.google.callers.call(w.google.app, 'call-1', [SECRET])}`);
-    expect((await w.finished(thread))[0].text).toContain('roles/ces.viewer, which holds ces.conversations.get');
+    expect((await w.finished(thread))[0].text).toContain(
+      'the role arcSlack from docs/setup.md, which holds ces.conversations.get',
+    );
     expect(w.labels(thread)).toEqual(['Retry']);
     w.google.denied.clear();
     await w.restart();

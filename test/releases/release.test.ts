@@ -303,7 +303,7 @@ test.each([
   [
     { error: 'PERMISSION_DENIED', message: "Permission 'ces.deployments.update' denied" },
     {},
-    'roles/ces.deploymentEditor',
+    'the role arcSlack from docs/setup.md',
   ],
 ] as const)('after %j and %j it says what it found, and sends nothing twice', async (fault, google, outcome) => {
   const w = await releasing({}, { google });

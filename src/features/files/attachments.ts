@@ -110,7 +110,8 @@ async function attach(thread: Thread, turn: Turn, given: SlackFile): Promise<str
   }
   throw new Skipped(
     `there is no bucket for attachments in the ${own.location.toUpperCase()} yet; ` +
-      `attach one file to Arc in the console, which creates it, or run: ${own.create}`,
+      // On a line of its own, so that no full stop is copied with it.
+      `run this command:\n${own.create}\nor attach one file to Arc in the console, which creates it`,
   );
 }
 
@@ -118,7 +119,7 @@ function reasonOf(error: unknown): string {
   if (error instanceof Skipped) return error.message;
   const refusal = refusalClause(error);
   if (refusal) return refusal;
-  if (hasStatus(error, 'PERMISSION_DENIED')) return needsRole(error, 'roles/storage.objectCreator');
+  if (hasStatus(error, 'PERMISSION_DENIED')) return needsRole(error, 'storage.objects.create');
   if (error instanceof GoogleError) return 'Cloud Storage did not take it; try again';
   return 'Slack did not hand it over';
 }

@@ -1,6 +1,7 @@
 import type { Thread } from '../../conversation/thread.js';
 import { isOutage } from '../../conversation/turn/patience.js';
 import { faultOf, GoogleError, hasStatus, needsSignIn } from '../../google/error.js';
+import { roleFor, type Permission } from '../../google/roles.js';
 import { storageLink } from '../../google/storage.js';
 import type { Chore } from '../../runtime/context.js';
 import { isAboutPlace, refusalOf } from '../../slack/error.js';
@@ -49,8 +50,8 @@ async function upload(thread: Thread, { name, source }: Delivery): Promise<strin
   return files.upload(name, sizeBytes, () => storage.download(app, source.uri, signal), signal);
 }
 
-export function needsRole(error: unknown, role: string): string {
-  return `${faultOf(error).personal ? "the asker's Google account" : "the bot's account"} needs ${role} on the bucket`;
+export function needsRole(error: unknown, permission: Permission): string {
+  return `${faultOf(error).personal ? "the asker's Google account" : "the bot's account"} needs ${roleFor(permission)} on the bucket`;
 }
 
 /** The cause and remedy of Slack's or Google's refusal, for a sentence that brings its own full stop. */
@@ -66,7 +67,7 @@ function lastingReason(error: unknown): string | undefined {
   if (isOutage(error)) return undefined;
   if (error instanceof GoogleError && !error.advice) {
     const isDenied = error.fault.status === 'PERMISSION_DENIED';
-    return isDenied ? needsRole(error, 'roles/storage.objectViewer') : 'Cloud Storage does not have it';
+    return isDenied ? needsRole(error, 'storage.objects.get') : 'Cloud Storage does not have it';
   }
   return refusalClause(error);
 }
