@@ -44,9 +44,9 @@ test('each failure comes with its fix', async () => {
     /✗ Scopes not granted: .*files:read.*\n.*arc-slack manifest/,
     /✗ U0GONE.*\n.*ARC_EDITORS/,
     /✗ SLACK_APP_TOKEN.*\n.*connections:write/,
-    /✗ Receipts: ces.changelogs.list.*\n.*arcSlack/,
-    /✗ Undo: ces.appVersions.restore.*\n.*arcSlack/,
-    /✗ Attachments.*\n.*arcSlackFiles/,
+    /✗ Receipts: ces.changelogs.list.*\n.*roles\/ces.viewer/,
+    /✗ Undo: ces.appVersions.restore.*\n.*roles\/ces.appEditor/,
+    /✗ Attachments.*\n.*roles\/storage.objectCreator/,
     /✗ App .*gone.*\n.*ARC_APP/,
   ]) {
     expect(report).toMatch(finding);
@@ -165,28 +165,29 @@ test('a role without the permissions for calls and results is told what it lacks
 
 test('it tries each permission that a release needs, and neither saves nor runs anything', async () => {
   const w = await world({ stopped: true });
-  const names = [
-    'appVersions.create',
-    'appVersions.get',
-    'appVersions.delete',
-    'agents.list',
-    'tools.list',
-    'toolsets.list',
-    'guardrails.list',
-    'examples.list',
-    'apps.runEvaluation',
-    'deployments.get',
-    'deployments.update',
-  ];
+  const roles = {
+    'appVersions.create': 'appEditor',
+    'appVersions.get': 'viewer',
+    'appVersions.update': 'appEditor',
+    'appVersions.delete': 'appEditor',
+    'agents.list': 'viewer',
+    'tools.list': 'viewer',
+    'toolsets.list': 'viewer',
+    'guardrails.list': 'viewer',
+    'examples.list': 'viewer',
+    'apps.runEvaluation': 'evalsEditor',
+    'deployments.get': 'viewer',
+    'deployments.update': 'deploymentEditor',
+  };
   const env = { ARC_RESTORE_POINTS: 'off' };
   const held = await doctor(w, env);
   expect(w.google.app.history).toEqual([]);
-  for (const name of names) w.google.denied.add(`ces.${name}`);
+  for (const name of Object.keys(roles)) w.google.denied.add(`ces.${name}`);
   const denied = await doctor(w, env);
   expect(denied.healthy).toBe(true);
-  for (const name of names) {
+  for (const [name, role] of Object.entries(roles)) {
     expect(held.report).toMatch(new RegExp(`✓ .*: ces.${name}\n`));
-    expect(denied.report).toContain(`the role arcSlack from docs/setup.md, which holds ces.${name}.`);
+    expect(denied.report).toContain(`roles/ces.${role}, which holds ces.${name}.`);
   }
   expect((await doctor(w)).report).toContain('✗ Restore points: ces.appVersions.create');
 });
@@ -218,6 +219,6 @@ test('a production app whose deployments cannot be read fails', async () => {
   w.google.denied.add('ces.deployments.list');
   expect(await doctor(w, prod())).toEqual({
     healthy: false,
-    report: expect.stringMatching(/✗ The deployments of prod cannot be read.*\n.*refuses requests.*arcSlack/),
+    report: expect.stringMatching(/✗ The deployments of prod cannot be read.*\n.*refuses requests.*roles\/ces.viewer/),
   });
 });
