@@ -161,7 +161,7 @@ accounts:
       /line 6: prodution is not a key of an app. Did you mean production\?/,
       /line 7: editors holds "leads".*member ids/,
       /line 8: owner is not a key.*editors, users/,
-      /line 10: approvals has no value.*by its id/,
+      /line 10: approvals holds "#approvals".*channel's id/,
       /line 12: U0123ABCD must be a Google address/,
     ])
       expect(() => read(wrong, { PORT: 'web' })).toThrow(part);

@@ -4,6 +4,14 @@ import type { Log } from '../process/log.js';
 /** The name of a kind of confirmed write, such as `undo` or `rollback`. It is the kind of its audit records too. */
 export const writeName = z.string().brand<'write'>();
 
+/** What a reload did to one key of arc.yml. */
+export interface RuleChange {
+  app?: string;
+  key: string;
+  added: string[];
+  removed: string[];
+}
+
 /** Ids and outcomes only: nothing here may hold what a person or Arc wrote. */
 export interface AuditRecord {
   kind:
@@ -26,6 +34,7 @@ export interface AuditRecord {
     | 'evaluation'
     | 'export'
     | 'rebind'
+    | 'reload'
     | 'resume';
   user: string;
   channel?: string;
@@ -57,6 +66,7 @@ export interface AuditRecord {
   /** The period of an export, as ISO times, and how many rows it held. */
   period?: { from: string; until: string };
   rows?: number;
+  changes?: RuleChange[];
 }
 
 export type Audit = (record: AuditRecord) => void;

@@ -66,6 +66,11 @@ export interface Where {
   shared?: boolean;
 }
 
+interface ChannelMoves {
+  first(id: string): string;
+  current(id: string): string;
+}
+
 export function holds(channels: string[], channel: string): boolean {
   return channels.includes(channel) || channels.includes('*') || (isDm(channel) && channels.includes('DM'));
 }
@@ -87,21 +92,26 @@ function refusalOfCalls(person: Admitted, rule: 'survey' | 'listen'): Refusal | 
 
 /** Who may do what. Every entry is first admitted, and then permitted its action. */
 export class Policy {
-  /** The settings, with each channel under the id that the bot knows it by. */
+  /** The settings, with each channel under the id that the bot knows it by. A reload makes it a new object. */
   rules: Rules;
   /** The channels where the bot answers even if they are shared. */
   #named: string[];
 
   constructor(
-    private readonly settings: Rules,
+    private settings: Rules,
     private readonly directory: Directory,
   ) {
     this.rules = settings;
     this.#named = settings.channels;
   }
 
+  replace(settings: Rules, ids: ChannelMoves): void {
+    this.settings = settings;
+    this.follow(ids);
+  }
+
   /** A rule follows a channel to its new id. Leave to be shared does not: sharing is why Slack changes an id. */
-  follow(ids: { first(id: string): string; current(id: string): string }): void {
+  follow(ids: ChannelMoves): void {
     const { channels, apps } = this.settings;
     const known = (list: string[]): string[] => list.map((id) => ids.first(id));
     this.#named = known(channels.filter((id) => ids.current(id) === id));

@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import type { AddressInfo } from 'node:net';
 import { createAudit } from '../access/audit.js';
 import { Policy } from '../access/policy.js';
 import { register } from '../conversation/registry.js';
@@ -21,6 +20,7 @@ import { storedChannelIds } from '../runtime/channel-moves.js';
 import { Mail } from '../runtime/mail.js';
 import type { Services } from '../runtime/services.js';
 import { watchStore } from '../runtime/store-life.js';
+import { keepUnknowns } from '../runtime/unknowns.js';
 import { SlackApi } from '../slack/api.js';
 import { Budget } from '../slack/budget.js';
 import { Chat } from '../slack/chat.js';
@@ -32,16 +32,26 @@ import { createWebClient } from '../slack/web-client.js';
 import { openStore } from '../store/open.js';
 import { keepPulse } from '../studio/gate/downtime.js';
 import { rulesOf } from './config-access.js';
-import type { Config } from './config.js';
+import type { Config, Environment } from './config.js';
+import { settingsOf, takeRules, wakeForRules } from './follow-rules.js';
 import { grantsOf, useKeys } from './identities.js';
-import { serve, whileStarting } from './server.js';
+import { LiveConfig } from './live-config.js';
+import { scraper } from './scrape.js';
+import { mainRoutes, metricsRoute, serve, whileStarting, type Scrape } from './server.js';
 
 /** A platform may take an open port for a good start. So it opens after Slack's word on the token, if that comes soon. */
 const FIRST_ANSWER_MS = 1_000;
 
+export interface Ports {
+  port: number;
+  metricsPort?: number;
+}
+
 export interface Bot {
-  /** Resolves to the port once the bot is ready, however long Slack is unwell. Whatever comes of it, call `stop`. */
-  start(): Promise<number>;
+  /** Resolves once the bot is ready, however long Slack is unwell. Whatever comes of it, call `stop`. */
+  start(): Promise<Ports>;
+  /** Reads arc.yml again, also while the bot starts. If that is wrong, the old rules stay. */
+  reload(environment: Environment): void;
   /** Stops taking events, or gives up starting, and leaves running turns to the next process. */
   stop(): Promise<void>;
 }
@@ -56,13 +66,20 @@ export interface BotOptions {
   onDeaf?: (error: unknown) => void;
 }
 
+function warnOfNoEditors({ apps }: Config, log: Log): void {
+  for (const { name: app } of apps.filter(({ editors }) => editors.length === 0))
+    log.warn({ app }, 'ARC_EDITORS is not set, so nobody can approve or undo a change');
+}
+
 async function start(
-  config: Config,
-  options: BotOptions,
+  live: LiveConfig,
+  options: BotOptions & { metrics: Metrics },
   stopping: AbortSignal,
   onStop: (step: () => unknown) => void,
-): Promise<number> {
-  const { log, metrics = new Metrics() } = options;
+): Promise<Ports> {
+  const { log, metrics, host } = options;
+  // For what comes from the environment. What comes from arc.yml may be reloaded during any wait.
+  const config = live.current;
   const timing = { ...TIMING, ...options.timing };
   const unknowns = new Unknowns(log, metrics);
   const network = new Network();
@@ -70,6 +87,19 @@ async function start(
   const life = new AbortController();
   setMaxListeners(0, life.signal);
   onStop(() => life.abort());
+
+  let scrape: Scrape = () => metrics.render();
+  const { METRICS_PORT } = config;
+  const metricsServer =
+    METRICS_PORT === undefined
+      ? undefined
+      : await serve(
+          'METRICS_PORT',
+          METRICS_PORT,
+          host,
+          metricsRoute(() => scrape()),
+        );
+  onStop(() => metricsServer?.close());
 
   const store = await openStore({
     dataDir: config.ARC_DATA_DIR,
@@ -81,9 +111,15 @@ async function start(
   const client = createWebClient(config.SLACK_BOT_TOKEN, config.SLACK_API_URL, network.pooled, log);
   const identifying = awaitIdentity(client, timing, log, stopping);
   await within(FIRST_ANSWER_MS, identifying);
-  let routes = whileStarting('the bot is starting, and waits for Slack to answer', () => metrics.render());
-  const server = await serve(config.PORT, options.host, () => routes);
-  onStop(() => server.close().closeIdleConnections());
+  let routes = whileStarting('the bot is starting, and waits for Slack to answer');
+  const facesOutside = !config.SLACK_APP_TOKEN || !!config.ARC_PUBLIC_URL;
+  const server = await serve(
+    'PORT',
+    config.PORT,
+    host,
+    mainRoutes(() => routes, facesOutside ? undefined : () => scrape()),
+  );
+  onStop(() => server.close());
   const identity = await identifying;
   const channelIds = storedChannelIds(store, () => services);
   const audit = createAudit(log);
@@ -110,18 +146,11 @@ async function start(
     new ReadBudget(store.ledger, config.ARC_READS_PER_MINUTE, timing, life.signal),
   );
   const services: Services = {
-    settings: {
-      apps: [config.ARC_APP, ...config.apps.slice(1).map(({ name }) => name)],
-      transport: config.ARC_TRANSPORT,
-      restorePoints: config.ARC_RESTORE_POINTS,
-      accounts: config.accounts,
-      hasPublicUrl: !!config.ARC_PUBLIC_URL,
-      readsPerMinute: config.ARC_READS_PER_MINUTE,
-    },
+    settings: settingsOf(live.current),
     timing,
     store,
     mail: new Mail(store.inbox, identity.team, log),
-    policy: new Policy(rulesOf(config, config.apps), directory),
+    policy: new Policy(rulesOf(config, live.current.apps), directory),
     admission: new Admission(config.ARC_MAX_TURNS, metrics),
     chat: new Chat(api, identity, network.pooled, config.ARC_STREAMING === 'auto'),
     files: new SlackFiles(api, config.SLACK_BOT_TOKEN, config.SLACK_API_URL, network.pooled),
@@ -134,13 +163,14 @@ async function start(
     unknowns,
     log,
   };
+  live.onReload = (fresh) => takeRules(services, fresh);
   const { intake, work } = register(FEATURES, services);
   // The first call shows whether the credentials work. With personal sign-in the bot's own are its OAuth client.
   if (grants) credentialCheck.doubt();
-  else void google.as('shared').appNames.load(config.ARC_APP);
+  else void google.as('shared').appNames.load(services.settings.apps[0]);
   const checkCredentials = grants
     ? async (): Promise<Verdict> => (await grants.oauth.checkClient()).verdict
-    : (): Promise<Verdict> => verdictOf(google.as('shared').studio.describe(config.ARC_APP, life.signal));
+    : (): Promise<Verdict> => verdictOf(google.as('shared').studio.describe(services.settings.apps[0], life.signal));
   credentialCheck.keepChecking(checkCredentials, life.signal).catch(() => undefined);
 
   const { socket, requests } = createInlet(config, timing, identity, intake, network.pooled, log);
@@ -154,7 +184,8 @@ async function start(
     return [
       socket && !socket.isOpen && 'the socket to Slack is not open',
       api.tokenRefusal && `Slack refuses SLACK_BOT_TOKEN (${api.tokenRefusal})`,
-      credentialCheck.areDead && 'the Google credentials do not work',
+      // In HTTP mode a load balancer would then send nothing, and nobody would get the reply that explains it.
+      socket && credentialCheck.areDead && 'the Google credentials do not work',
       !storeIsUp && 'the store does not answer',
     ].filter((problem) => typeof problem === 'string');
   };
@@ -162,31 +193,40 @@ async function start(
   await watchStore(services, config.ARC_DATA_DIR, life.signal);
   await channelIds.refresh();
   await store.work(work);
+  // Not before now: mail to a lane would mark the store with this release's format.
+  live.onReload = (fresh) => {
+    takeRules(services, fresh);
+    warnOfNoEditors(fresh, log);
+    void wakeForRules(services, life.signal);
+  };
   await startJournals(services);
   routes = {
     slackEvents: requests,
     googleCallback: grants && callbackRoute(services, grants),
     problems,
-    metrics: () => metrics.render(),
   };
+  scrape = scraper(services, problems);
   void keepPulse(services, life.signal);
+  void keepUnknowns(services, life.signal);
   onStop(() => socket?.close());
   if (socket) await abortable(socket.open(options.onDeaf), stopping);
 
-  const { port } = server.address() as AddressInfo;
-  log.info({ port, mode: socket ? 'socket' : 'http', store: config.REDIS_URL ? 'redis' : 'sqlite' }, 'ready');
-  for (const { name: app } of config.apps.filter(({ editors }) => editors.length === 0))
-    log.warn({ app }, 'ARC_EDITORS is not set, so nobody can approve or undo a change');
-  return port;
+  const ports = { port: server.port, metricsPort: metricsServer?.port };
+  log.info({ ...ports, mode: socket ? 'socket' : 'http', store: config.REDIS_URL ? 'redis' : 'sqlite' }, 'ready');
+  warnOfNoEditors(live.current, log);
+  return ports;
 }
 
 /** The one place that builds and wires everything. */
 export function createBot(config: Config, options: BotOptions): Bot {
   const steps: (() => unknown)[] = [];
   const stopping = new AbortController();
-  let started: Promise<number> | undefined;
+  const { log, metrics = new Metrics() } = options;
+  const live = new LiveConfig(config, log, metrics);
+  let started: Promise<Ports> | undefined;
   return {
-    start: () => (started ??= start(config, options, stopping.signal, (step) => steps.push(step))),
+    start: () => (started ??= start(live, { ...options, metrics }, stopping.signal, (step) => steps.push(step))),
+    reload: (environment) => live.reload(environment),
     async stop() {
       stopping.abort();
       await started?.catch(() => undefined);
@@ -196,10 +236,10 @@ export function createBot(config: Config, options: BotOptions): Bot {
 }
 
 /** For a bot that shares its process: a start that fails leaves nothing behind. */
-export async function startBot(config: Config, options: BotOptions): Promise<Pick<Bot, 'stop'> & { port: number }> {
+export async function startBot(config: Config, options: BotOptions): Promise<Omit<Bot, 'start'> & Ports> {
   const bot = createBot(config, options);
   try {
-    return { port: await bot.start(), stop: () => bot.stop() };
+    return { ...bot, ...(await bot.start()) };
   } catch (error) {
     await bot.stop();
     throw error;

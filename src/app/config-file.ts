@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { isMap, isScalar, isSeq, LineCounter, parseDocument, visit, type Document, type YAMLError } from 'yaml';
+import { asItLooks } from '../ui/normalise.js';
+import { quoteNamesInYaml } from './config-names.js';
 import { fileSchema, type AppFile } from './config-schema.js';
-import { asItLooks } from './config-values.js';
 
 interface Mistake {
   /** Where in the text. */
@@ -14,7 +15,7 @@ const SYNTAX_FIXES: Partial<Record<YAMLError['code'], string>> = {
   DUPLICATE_KEY: 'this key is given twice. Keep one.',
   BAD_ALIAS: 'a bare * is not YAML. Write "*", with the quotes.',
   BAD_SCALAR_START:
-    'a value begins with a sign that YAML keeps for itself. Write the bare id, and remove any ``` line.',
+    'a value begins with a sign that YAML keeps for itself. Write the bare id, put a name such as "@leads" in quotes, and remove any ``` line.',
   MULTIPLE_DOCS: 'a second document begins here. Remove the --- line.',
 };
 
@@ -69,7 +70,7 @@ export function readAppFile(path: string): { file?: AppFile; problems?: string[]
   const wide = wideIndents(text);
   if (wide.length > 0) return { problems: wide };
   // A full-width colon has its space built in.
-  text = asItLooks(text.replace(/：(?=\S)/g, ': '));
+  text = quoteNamesInYaml(asItLooks(text.replace(/：(?=\S)/g, ': ')).replaceAll('、', ','));
   const lineCounter = new LineCounter();
   const lineOf = ({ offset }: Mistake): number => lineCounter.linePos(offset).line || 1;
   const report = (mistakes: Mistake[]): { problems: string[] } => ({

@@ -8,6 +8,7 @@ import { closedApps, rulesOf } from './config-access.js';
 import { appProblems, appsOf } from './config-apps.js';
 import { readAppFile } from './config-file.js';
 import { identityProblems, publicUrl, secretKeys } from './config-identity.js';
+import { quoteNamesInEnv } from './config-names.js';
 import type { AppFile } from './config-schema.js';
 import { app, people, places, required, words } from './config-values.js';
 
@@ -82,6 +83,7 @@ const settings = z.object({
   ARC_API_URL: endpoint.default('https://ces.googleapis.com'),
   ARC_STORAGE_URL: endpoint.default('https://storage.googleapis.com'),
   PORT: number(0, 65_535).default(3000),
+  METRICS_PORT: number(0, 65_535).optional(),
   LOG_LEVEL: choice(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
 });
 
@@ -99,6 +101,8 @@ export interface Config extends z.output<typeof settings> {
   apps: AppRules[];
   /** Google addresses in lower case, by Slack user id. */
   accounts: Record<string, string>;
+  /** What arc.yml itself says, without defaults. */
+  file?: AppFile;
 }
 export type Environment = Record<string, string | undefined>;
 
@@ -154,13 +158,23 @@ export function parseConfig(environment: Environment): Config {
     );
   }
   problems.push(...identityProblems(given));
+  const ports = settings.pick({ PORT: true, METRICS_PORT: true }).safeParse(given).data;
+  if (ports?.METRICS_PORT && ports.METRICS_PORT === ports.PORT)
+    problems.push(`METRICS_PORT is ${ports.PORT}, and so is PORT. Give the metrics a port of their own, such as 9464.`);
   if (inFile.length === 0) {
     const { ofSettings, ofFile } = judgeApps(given, file);
     problems.push(...ofSettings);
     inFile.push(...ofFile);
   }
   if (!data || problems.length + inFile.length > 0) refuse(problems, listed(`Fix ${given.ARC_CONFIG}:`, inFile));
-  return { ...data, apps: appsOf(data, file), accounts: file?.accounts ?? {} };
+  return { ...data, apps: appsOf(data, file), accounts: file?.accounts ?? {}, file };
+}
+
+/** Each setting by itself, for when they are wrong as a whole: which are given, and the values that are sound. */
+export function eachSetting(environment: Environment): { given: string[]; sound: Partial<Config> } {
+  const given = tidy(environment);
+  const sound = Object.entries(settings.shape).map(([name, schema]) => [name, schema.safeParse(given[name]).data]);
+  return { given: Object.keys(given), sound: Object.fromEntries(sound) };
 }
 
 export function isPersonal(environment: Environment): boolean {
@@ -175,7 +189,7 @@ export function parsePort(environment: Environment): number {
 /** Adds the file's settings to the process's own, where libraries find theirs (credentials, proxies) too. */
 export function loadEnvFile(path: string, environment: Environment): void {
   if (!existsSync(path)) return;
-  for (const [name, value] of Object.entries(parseEnv(new TextDecoder().decode(readFileSync(path))))) {
+  for (const [name, value] of Object.entries(parseEnv(quoteNamesInEnv(new TextDecoder().decode(readFileSync(path)))))) {
     const key = name.trim().toUpperCase();
     if (!environment[key]?.trim()) environment[key] = value;
   }

@@ -24,6 +24,12 @@ export class Metrics {
   readonly storeLost = this.#gauge('store_lost_timestamp_seconds', 'When the store was last found empty; 0 if never');
   readonly waiting = this.#gauge('waiting_requests', 'Requests that wait for their thread or for admission');
   readonly running = this.#gauge('running_turns', 'Turns that this process runs');
+  readonly ready = this.#gauge('ready', '1 while /readyz answers 200');
+  readonly reloadFailed = this.#gauge('reload_failed', '1 if arc.yml was refused when it was last read');
+  readonly rulesHash = this.#gauge('rules_hash', 'The same in all replicas that have the same rules for their apps');
+  readonly feedLag = this.#gauge('feed_lag_seconds', 'Since a feed last had all the news', ['app', 'reads']);
+  readonly approvals = this.#gauge('waiting_approvals', 'Cards and releases that wait for approval', ['app', 'kind']);
+  readonly oldestApproval = this.#gauge('oldest_approval_seconds', 'How long the oldest has waited', ['app', 'kind']);
   readonly firstText = new Histogram({
     name: 'arc_slack_first_text_seconds',
     help: 'From sending a request to the first text from Arc',
@@ -43,7 +49,7 @@ export class Metrics {
     return new Counter({ name: `arc_slack_${name}_total`, help, labelNames, registers: [this.registry] });
   }
 
-  #gauge(name: string, help: string): Gauge {
-    return new Gauge({ name: `arc_slack_${name}`, help, registers: [this.registry] });
+  #gauge(name: string, help: string, labelNames: string[] = []): Gauge {
+    return new Gauge({ name: `arc_slack_${name}`, help, labelNames, registers: [this.registry] });
   }
 }

@@ -79,7 +79,10 @@ export const commonEntryKinds: EntryKinds<Lane, CommonEntry> = {
       return lane.persist(() => lane.panels.display.repair(panelId));
     },
   },
-  'copy-refused': { from: 'bot', apply: (lane, { key, code }) => lane.panels.copies.noteRefusal(key, code) },
+  'copy-refused': {
+    from: 'bot',
+    apply: (lane, { key, code, channel }) => lane.panels.copies.noteRefusal(key, code, channel),
+  },
   rewrite: { from: 'bot', apply: (lane) => lane.recover('published') },
   vanished: { from: 'bot', apply: (lane) => lane.recover('store') },
   wake: { from: 'bot', apply: (lane) => void (lane.record.wakes += 1) },

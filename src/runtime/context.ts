@@ -30,6 +30,8 @@ export interface Copies {
   follow(key: string, earlier: string): void;
   /** Shows messages under a key that has no panel, and so only in the second channel. */
   post(key: string, messages: Message[]): void;
+  /** Leaves these messages in the copy's place, and copies the panel no more. */
+  end(key: string, lastWords: Message[]): void;
   /** Why Slack would not take the copy. */
   refusalOf(key: string): string | undefined;
 }

@@ -61,7 +61,17 @@ export class LaneCopies implements Copies {
     const shown = messages.map((each, index) => (index === 0 ? { ...each, blocks: [...head, ...each.blocks] } : each));
     const from = addressOf(this.lane.name);
     const to = this.mail.lane({ kind: 'copy', channel: copy.channel, id: `${from.channel}-${from.id}` });
-    this.lane.post(copyEntry, to, { kind: 'copy', from: this.lane.name, key, messages: shown }, { about: key });
+    this.lane.post(
+      copyEntry,
+      to,
+      { kind: 'copy', from: this.lane.name, key, messages: shown },
+      { about: `${key} ${copy.channel}` },
+    );
+  }
+
+  end(key: string, lastWords: Message[]): void {
+    this.post(key, lastWords);
+    delete this.stored[key];
   }
 
   refusalOf(key: string): string | undefined {
@@ -77,8 +87,9 @@ export class LaneCopies implements Copies {
     if (this.stored[panel.id]) this.post(panel.id, this.render(panel));
   }
 
-  noteRefusal(key: string, code: string): void {
+  /** The copy may have moved on from the `channel` that refused it. */
+  noteRefusal(key: string, code: string, channel?: string): void {
     const copy = this.stored[key];
-    if (copy) copy.refusal = code;
+    if (copy && (!channel || channel === copy.channel)) copy.refusal = code;
   }
 }

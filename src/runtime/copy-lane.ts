@@ -21,7 +21,7 @@ function refusalChores(lane: Lane): Chore[] {
       const { refusal: code, delivered } = postings[id] ?? {};
       if (!code || delivered) return [];
       const run = (): void => {
-        lane.post(commonEntry, from, { kind: 'copy-refused', key, code });
+        lane.post(commonEntry, from, { kind: 'copy-refused', key, code, channel: lane.place.channel });
         delete postings[id];
       };
       return [{ key: id, run }];
@@ -31,7 +31,7 @@ function refusalChores(lane: Lane): Chore[] {
 class CopyLane extends Lane {
   override unshowable(panel: Panel, code: string): void {
     const { from, key } = copyPanel.parse(panel);
-    this.post(commonEntry, from, { kind: 'copy-refused', key, code });
+    this.post(commonEntry, from, { kind: 'copy-refused', key, code, channel: this.place.channel });
   }
 }
 

@@ -61,7 +61,7 @@ export const commonEntry = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('used'), button: buttonRef, by: actorSchema, resultId: z.string() }),
   /** A process that lost the lane may have written over this panel. */
   z.object({ kind: z.literal('repair'), panelId: z.string() }),
-  z.object({ kind: z.literal('copy-refused'), key: z.string(), code: z.string() }),
+  z.object({ kind: z.literal('copy-refused'), key: z.string(), code: z.string(), channel: z.string().optional() }),
   /** Something that the lane keeps on a board or in another record is damaged. */
   z.object({ kind: z.literal('rewrite') }),
   /** The store has vanished under the lane's work. */

@@ -15,6 +15,7 @@ import type { Store } from '../store/store.js';
 import type { Admission } from './admission.js';
 import type { Mail } from './mail.js';
 
+/** A reload of arc.yml changes `apps` and `accounts` in place, so keep no copy of them. */
 export interface Settings {
   /** The default app comes first. */
   apps: [string, ...string[]];

@@ -36,6 +36,7 @@ export async function personal({ signedIn = [], ...options }: WorldOptions & { s
     ARC_SECRET_KEY: KEY,
     // Only its path and query are used: `visit` goes to the bot's own port.
     ARC_PUBLIC_URL: 'https://arc.example.test',
+    METRICS_PORT: '0',
     ...options.env,
   });
   google.signIn.redirectUris = ['https://arc.example.test/google/callback', 'http://127.0.0.1:53917/google/callback'];
@@ -62,6 +63,11 @@ export async function personal({ signedIn = [], ...options }: WorldOptions & { s
 
   return {
     ...w,
+    /** With a public address, /metrics is on a port of its own. */
+    get(path: string) {
+      const { metricsPort } = w.logs.findLast(({ message }) => message === 'ready') ?? {};
+      return path === '/metrics' ? fetch(`http://127.0.0.1:${metricsPort}${path}`) : w.get(path);
+    },
     links,
     newLink,
     visit,

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Actor } from '../../access/policy.js';
 import { bars } from '../../access/two-editors.js';
 import type { Chore } from '../../runtime/context.js';
@@ -6,7 +7,7 @@ import { explainRefusal } from '../../slack/refusals.js';
 import { mentioning, pinging, say } from '../../ui/answers.js';
 import { escape } from '../../ui/blocks.js';
 import type { Thread } from '../thread.js';
-import { SHARING, type Route, type Shared } from './shared.js';
+import { isPublic, SHARING, type Route, type Shared } from './shared.js';
 
 // How a panel reaches somebody who can approve it. The copy is only a second view: the thread alone holds the decision.
 
@@ -35,11 +36,47 @@ export function sendTo(thread: Thread, shared: Shared, channel: string, editor?:
   reroute(shared, { state: 'sent', channel, editor, at: Date.now(), isReminded: false });
 }
 
+/** Of those rules that a waiting panel shows or is routed by. */
+function digestOfRules(thread: Thread): string {
+  const { shortName, production, editors, approvals } = thread.part(SHARING).services.policy.app(thread.link.app);
+  return createHash('sha256')
+    .update(JSON.stringify([shortName, production, editors, approvals]))
+    .digest('base64url')
+    .slice(0, 12);
+}
+
 /** Shows a new panel. From a public channel it goes to the approvals channel at once. */
-export function showAndRoute(thread: Thread, shared: Shared, isPublic: boolean): void {
+export function showAndRoute(thread: Thread, shared: Shared, isOpenToAll: boolean): void {
   const route = routeFor(thread, shared.facts);
-  if (route?.channel && isPublic) sendTo(thread, shared, route.channel);
+  shared.facts.routedBy = digestOfRules(thread);
+  if (route?.channel && isOpenToAll) sendTo(thread, shared, route.channel);
   else reroute(shared, route);
+}
+
+/**
+ * Has a waiting panel say who can approve it under new rules, and go where they now decide. What was shared from a
+ * private place is offered anew: its author chose only the earlier readers.
+ */
+async function followRules(thread: Thread, shared: Shared): Promise<void> {
+  const { id, noun, facts, app } = shared;
+  const { policy } = thread.part(SHARING).services;
+  const digest = digestOfRules(thread);
+  const [found, isOpenToAll] = await Promise.all([shared.lookUp().catch(() => undefined), isPublic(thread)]);
+  const { route } = facts;
+  const asked = route?.state === 'offered' ? undefined : route?.editor;
+  const isAskedEditor = !!asked && (await policy.may(asked.id, app.name, 'edit').catch(() => true));
+  if (!shared.isOpen() || route !== facts.route || digest !== digestOfRules(thread)) return;
+  const { shortName = app.label, production, approvals } = policy.app(app.name);
+  Object.assign(app, { label: shortName, production: production || undefined });
+  Object.assign(facts, { deciders: found?.deciders, routedBy: digest });
+  const stays = asked ? isAskedEditor && !approvals : route?.state === 'sent' && route.channel === approvals;
+  if (stays) return shared.show();
+  facts.mentions = found?.mentions;
+  if (route?.state === 'sent')
+    thread.copies.end(id, [
+      say(`The app’s rules have changed, so ${facts.asker.name}’s ${noun} is no longer decided here.`),
+    ]);
+  return showAndRoute(thread, shared, isOpenToAll);
 }
 
 /** Posting to a person is the one way to learn the id of their DM that needs no further scope. */
@@ -76,8 +113,9 @@ async function remind(thread: Thread, shared: Shared, route: Extract<Route, { st
 
 /** For a panel that is open. */
 export function routeChores(thread: Thread, shared: Shared): Chore[] {
-  const { route } = shared.facts;
+  const { route, routedBy } = shared.facts;
   const key = `share ${shared.id}`;
+  if (routedBy && routedBy !== digestOfRules(thread)) return [{ key, run: () => followRules(thread, shared) }];
   if (route?.state === 'knocking') return [{ key, run: () => knock(thread, shared, route.editor) }];
   if (route?.state !== 'sent') return [];
   const refusal = thread.copies.refusalOf(shared.id);

@@ -5,6 +5,7 @@ import { defineSpec } from '../../runtime/spec.js';
 import { refusalOf } from '../../slack/error.js';
 import { Outage } from '../../slack/outage.js';
 import { isDm } from '../../slack/place.js';
+import type { AppLabel } from '../../ui/app-label.js';
 
 export const MOST_NAMED = 20;
 
@@ -15,7 +16,12 @@ const decidersSchema = z.union([z.array(actorSchema), z.literal('everybody')]);
 export type Deciders = z.output<typeof decidersSchema>;
 
 /** Who can approve a panel. `mentions` are the ids of the people and groups whom its first post notifies. */
-export const reachSchema = z.object({ deciders: decidersSchema.optional(), mentions: z.array(z.string()).optional() });
+export const reachSchema = z.object({
+  deciders: decidersSchema.optional(),
+  mentions: z.array(z.string()).optional(),
+  /** A digest of the app's rules as they were when it was last routed. */
+  routedBy: z.string().optional(),
+});
 export type Reach = z.output<typeof reachSchema>;
 
 /** How a panel gets to its approvers. */
@@ -46,6 +52,7 @@ export interface Shared {
   noun: 'card' | 'request';
   /** The panel's own fields, so they are always current. */
   facts: Reach & { asker: Actor; route?: Route };
+  app: AppLabel;
   /** What it is about, for a reminder. */
   title: string;
   /** For the audit record. */
@@ -57,6 +64,13 @@ export interface Shared {
   lookUp(): Promise<Reach>;
   /** Has Slack show the changed facts. */
   show(): void;
+}
+
+/** Such a panel, as it is seen from outside its thread's lane. */
+export interface AwaitedApproval {
+  app: string;
+  lane: string;
+  since: number;
 }
 
 /** An outage is waited out, since nothing can be shown during it. A channel that stays unknown counts as private. */

@@ -17,7 +17,7 @@ import { ongoingCards } from './waiting.js';
 
 export { showFreeze } from './cards.js';
 export { verdictOf } from './requests.js';
-export { threadsWaitingOn, waitingFor, waitingOn } from './waiting.js';
+export { cardsWaiting, threadsWaitingOn, waitingFor, waitingOn } from './waiting.js';
 
 /** Arc's cards: approvals of an action, and questions. */
 export const approvals = defineFeature(APPROVALS, {

@@ -80,6 +80,7 @@ export function raiseCards(thread: Thread, turn: Turn): void {
       asker,
       app: thread.labelOf(thread.link.app, turn.principal),
       card,
+      raisedAt: Date.now(),
       clockOffsetMs: services.google.clock.offsetMs,
       questions,
       thought: said.thought,

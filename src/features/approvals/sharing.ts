@@ -15,6 +15,7 @@ export function asShared(thread: Thread, panel: CardPanel): Shared {
     id: panel.id,
     noun: 'card',
     facts: panel,
+    app: panel.app,
     title: `${cardTitle(panel)} in ${appTitle(panel.app)}`,
     tool: panel.card?.tool,
     isOpen: () => panel.status.state === 'open',

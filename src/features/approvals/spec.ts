@@ -61,6 +61,7 @@ const cardPanel = facts.extend({
   speaker: authorSchema,
   app: appLabelSchema,
   card: cardSchema.optional(),
+  raisedAt: z.number().optional(),
   /** Google's clock less ours when it was raised, for a process that has not measured that yet. */
   clockOffsetMs: z.number().optional(),
   questions: z.array(questionSchema),
@@ -176,6 +177,7 @@ const waiting = threadCard.extend({
       asker: actorSchema,
       guardsAction: z.boolean(),
       barred: z.array(z.string()),
+      raisedAt: z.number().optional(),
       sent: z.object({ channel: z.string(), editor: z.string().optional() }).optional(),
     }),
   ),

@@ -1,6 +1,7 @@
 import { ANYBODY, bars } from '../../access/two-editors.js';
 import type { ThreadCard } from '../../conversation/boards.js';
 import type { Ongoing } from '../../conversation/hooks.js';
+import type { AwaitedApproval } from '../../conversation/sharing/shared.js';
 import { threadRow } from '../../conversation/thread-row.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Visitor } from '../../runtime/action.js';
@@ -16,6 +17,7 @@ import { APPROVALS, guardsAction, needsRelease, WAITING, type CardPanel, type Wa
 import { cardTitle } from './view.js';
 
 const MOST_READ = 1_000;
+const MOST_COUNTED = 10_000;
 
 /** The cards on which Arc has paused. Option questions pause nothing. */
 function pausingCards(thread: Thread): CardPanel[] {
@@ -30,6 +32,7 @@ function waitingListings(thread: Thread, card: ThreadCard): Listing[] {
     asker: panel.asker,
     guardsAction: guardsAction(panel),
     barred: needsRelease(panel) ? [ANYBODY] : guardsAction(panel) ? barredFrom(thread, panel) : [],
+    raisedAt: panel.raisedAt,
     sent: panel.route?.state === 'sent' ? { channel: panel.route.channel, editor: panel.route.editor?.id } : undefined,
   }));
   return [WAITING.listing('', { ...card, cards, isPublic: !!thread.part(APPROVALS).state.isPublic })];
@@ -85,6 +88,13 @@ export async function threadsWaitingOn(store: Store, app: string): Promise<strin
   return threads
     .filter((each) => each.app === app && each.cards.some((card) => card.guardsAction))
     .map(({ lane }) => lane);
+}
+
+/** Every card on which an action waits for approval. One with no time of its own has that of its thread's last request. */
+export async function cardsWaiting({ store }: { store: Store }): Promise<AwaitedApproval[]> {
+  return (await WAITING.read(store, '', MOST_COUNTED)).flatMap(({ app, lane, at, cards }) =>
+    cards.filter((card) => card.guardsAction).map(({ raisedAt = at }) => ({ app, lane, since: raisedAt })),
+  );
 }
 
 /** An action that waits for approval. Its title names the action, never the asker's words. */

@@ -9,6 +9,8 @@ import { readerLane } from './reader/lane.js';
 import { FEED } from './spec.js';
 import { watchLane } from './watch/lane.js';
 
+export { feedsRead } from './reader/lag.js';
+
 /** Tells the channels that watch an app, apart from those in `toldIn`. */
 export function tellFeedOfFreeze(
   lane: LaneContext,

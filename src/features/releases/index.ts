@@ -16,7 +16,7 @@ import { RELEASE } from './write.js';
 
 export { askingForRelease } from './asking.js';
 export { noteReleaseOffer } from './offers.js';
-export { releasesWaitingFor } from './waiting.js';
+export { releasesWaiting, releasesWaitingFor } from './waiting.js';
 
 /** Saves the draft as a version, shows what it would change, and has a deployment serve it once that is approved. */
 export const releases = defineFeature(RELEASES, {

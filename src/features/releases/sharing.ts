@@ -13,6 +13,7 @@ export function asShared(thread: Thread, request: Request): Shared {
     id,
     noun: 'request',
     facts: plan,
+    app,
     title: `It is for a release to “${plan.deployment.name}” of ${appTitle(app)}`,
     isOpen: () => request.state.stage === 'open',
     barred: () => [plan.asker.id, ...plan.approvals.map(({ by }) => by.id)],

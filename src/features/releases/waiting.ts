@@ -1,9 +1,11 @@
 import type { Ongoing } from '../../conversation/hooks.js';
+import type { AwaitedApproval } from '../../conversation/sharing/shared.js';
 import type { Thread } from '../../conversation/thread.js';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
+import type { Services } from '../../runtime/services.js';
 import { reach } from '../../studio/app.js';
-import { readBook } from '../../studio/deployments/book.js';
+import { readBook, readClaims } from '../../studio/deployments/book.js';
 import { openAmong } from '../../studio/deployments/requests.js';
 import { publicUrl } from '../../studio/ledger/credit.js';
 import { appTitle } from '../../ui/app-label.js';
@@ -19,6 +21,16 @@ export function ongoingRequests(thread: Thread): Ongoing[] {
       status: `A release to “${deployment.name}” waits for approval.`,
       outlastsStop: { owners: [asker.id], sentence },
     }));
+}
+
+/** Every open request for a release. */
+export async function releasesWaiting(
+  services: Pick<Services, 'store' | 'mail' | 'settings'>,
+): Promise<AwaitedApproval[]> {
+  const requests = services.settings.apps.map(async (app) =>
+    openAmong(await readClaims(services, app)).map(({ where, askedAt }) => ({ app, lane: where.lane, since: askedAt })),
+  );
+  return (await Promise.all(requests)).flat();
 }
 
 /** Other people's requests in public channels, on the apps that the person edits. */

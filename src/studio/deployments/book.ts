@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { RecordKind } from '../../runtime/records.js';
+import type { Services } from '../../runtime/services.js';
 import { OWNER_KIND, type App } from '../app.js';
-import { claimSchema, openAmong } from './requests.js';
+import { claimSchema, openAmong, type Claim } from './requests.js';
 import { servedSchema, versionsIn } from './served.js';
 
 /** What an app's owner keeps about its deployments. */
@@ -23,6 +24,12 @@ const OWNERS = new RecordKind('lane', z.object({ deployments: bookSchema.prefaul
 /** As its owner last stored it. */
 export async function readBook({ lane, store, owner }: App): Promise<Book> {
   return (await lane.persist(() => OWNERS.get(store.records, owner)))?.deployments ?? bookSchema.parse({});
+}
+
+/** For a reader that is no lane. It rejects if the store fails. */
+export async function readClaims({ store, mail }: Pick<Services, 'store' | 'mail'>, app: string): Promise<Claim[]> {
+  const owner = mail.lane({ kind: OWNER_KIND, channel: '', id: app });
+  return (await OWNERS.get(store.records, owner))?.deployments.claims ?? [];
 }
 
 /** The ids of the versions that a deployment has lately served, or that a request is for. */

@@ -146,6 +146,7 @@ export interface Moment {
 export async function judge(lane: Lane, write: Write, moment: Moment): Promise<void> {
   const { app, cause, effect, signal } = write;
   const { services } = lane;
+  const { rules } = services.policy;
   const denial = await denialOf(lane, write);
   const isHeldElsewhere = await write.awaitsElsewhere?.();
   if (moment.go) await lane.arrivals.catchUp();
@@ -156,6 +157,8 @@ export async function judge(lane: Lane, write: Write, moment: Moment): Promise<v
     lane.persist(() => wasDownSince(services, cause.at)),
   ]);
   lane.signal.throwIfAborted();
+  // A reload has overtaken the reads.
+  if (services.policy.rules !== rules) return judge(lane, write, moment);
   if (!signal?.aborted && isHeld(lane, write, isHeldElsewhere)) {
     await waitWhileHeld(lane, write);
     return judge(lane, write, moment);

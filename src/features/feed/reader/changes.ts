@@ -122,11 +122,15 @@ function breaksIn({ record: { changes } }: FeedReader, { life, wholeAfter, block
   return breaks;
 }
 
+function isBehind({ record }: FeedReader, ledger: Ledger): boolean {
+  return hasGapAfter(ledger, record.changes.floor) || !!ledger.isUnreviewed;
+}
+
 /** Reports what the ledger has that the feed has not. Resolves to whether some row is still unread or undecided. */
 async function report(reader: FeedReader, app: App, ledger: Ledger): Promise<boolean> {
   const { changes } = reader.record;
   // A backlog becomes one item, once all of it is read and decided.
-  if (hasGapAfter(ledger, changes.floor) || ledger.isUnreviewed) return true;
+  if (isBehind(reader, ledger)) return true;
   const rows = await rowsBetween(app, ledger, changes.floor);
   const told = new Set(changes.told);
   const guessed = new Set(guessesOf(reader).map(({ sequence }) => sequence));
@@ -183,6 +187,7 @@ async function collect(reader: FeedReader): Promise<void> {
       'changes',
       lastLook?.failure ?? (ledger.gaps.length > 0 || ledger.isUnreviewed ? ledger.stuck : undefined),
     );
+    if (!changes.failure && !isBehind(reader, ledger)) changes.caughtUpAt = Date.now();
     if (changes.asked === asked) changes.asked = undefined;
   }
   changes.collectAt = changes.asked || isUndecided ? Date.now() + app.timing.feedMs / 8 : undefined;

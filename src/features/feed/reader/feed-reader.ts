@@ -14,6 +14,8 @@ const source = z.object({
   /** Reads that failed one after another, and the last one's reason. */
   failures: z.number().default(0),
   failure: failureSchema.optional(),
+  /** When a read last left nothing unread. */
+  caughtUpAt: z.number().optional(),
 });
 
 export const readerRecord = z.object({

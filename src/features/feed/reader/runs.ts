@@ -108,6 +108,7 @@ export function runsChore(reader: FeedReader): Chore {
     try {
       await look(reader);
       reader.noteRead('runs');
+      runs.caughtUpAt = Date.now();
     } catch (error) {
       reader.noteFailure('runs', error);
     }

@@ -6,7 +6,7 @@ import { backoffMs, dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
 import { failureOf } from '../../../ui/failure.js';
 import { readFreeze } from '../../freeze.js';
-import { Barred, isBarred, type Write } from '../../gate/check.js';
+import { Barred, isBarred, type Terms, type Write } from '../../gate/check.js';
 import { ensureAllowed, sendOnce } from '../../gate/gate.js';
 import { personFor } from '../../ledger/credit.js';
 import type { AnyOutcome, CommonOutcome, Obstacle } from '../../write-state.js';
@@ -69,12 +69,15 @@ async function tryToSend(kind: WriteKind, task: Task<unknown>, heed: Heed): Prom
   const { owner, app, job, plan } = task;
   const { record } = owner;
   const isCalledOff = (): boolean => hasOutcome(owner, job);
+  const terms = (): Terms | undefined => kind.terms?.(plan, owner.services.policy.app(app.name));
   const write: Write = {
     app: app.name,
     cause: job.cause,
     may: kind.may,
     effect: 'change',
-    ...kind.terms?.(plan, owner.services.policy.app(app.name)),
+    ...terms(),
+    // The rules may be reloaded while it waits.
+    barred: () => terms()?.barred?.() ?? [],
     isOverridden: isCalledOff,
     awaits: (entry) => entry.kind === 'cancel',
     awaitsElsewhere: () => heed(owner, job),
