@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { inForm } from '../../src/ui/fallback.js';
+import { inForm } from '../../src/slack/fallback.js';
 import { Pager } from '../../src/ui/markdown/pager.js';
 import { stablePrefix } from '../../src/ui/markdown/stable.js';
 import { alone, figure, type Figure, type Result } from '../figure.js';

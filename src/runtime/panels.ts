@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Actor } from '../access/policy.js';
 import type { FormAnswer } from '../slack/events/intake.js';
+import { inForm } from '../slack/fallback.js';
 import type { Message } from '../slack/message.js';
 import type { Growing, Panel, View } from '../slack/writers/view.js';
 import { context, link, markup, withTimes } from '../ui/blocks.js';
 import { buttonsFor, type Buttons } from '../ui/buttons.js';
-import { inForm } from '../ui/fallback.js';
 import type { FormAddress } from '../ui/forms.js';
 import { Pager } from '../ui/markdown/pager.js';
 import { pack } from '../ui/pack.js';

@@ -2,10 +2,12 @@ import type { WebAPICallResult, WebClient } from '@slack/web-api';
 import type { Log } from '../process/log.js';
 import type { Metrics } from '../process/metrics.js';
 import type { Timing } from '../process/timing.js';
+import { Unknowns } from '../process/unknowns.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import type { Budget, Method, Priority } from './budget.js';
 import { ChannelIds } from './channel-ids.js';
 import { asSlackError, refusalOf, SlackError } from './error.js';
+import { pathOf } from './faults.js';
 import { Outage } from './outage.js';
 import { UnlistedCodes } from './unlisted.js';
 
@@ -44,6 +46,7 @@ export class SlackApi {
     private readonly metrics: Metrics,
     readonly log: Log,
     readonly ids = new ChannelIds(),
+    private readonly unknowns = new Unknowns(log, metrics),
   ) {
     this.#unlisted = new UnlistedCodes(timing.unlistedMs, () =>
       client.auth.test().then(
@@ -96,12 +99,13 @@ export class SlackApi {
       this.metrics.slackCalls.inc({ method, outcome: 'ok' });
       return result;
     } catch (cause) {
-      const error = await this.#unlisted.judge(asSlackError(method, cause), args);
+      const error = await this.#unlisted.judge(asSlackError(method, cause, args), args);
       this.metrics.slackCalls.inc({ method, outcome: error.outcome });
       // Nobody can be told in Slack.
       if (error.tokenIsDead && !this.tokenRefusal) this.log.error({ err: error }, 'Slack refuses SLACK_BOT_TOKEN');
       if (error.tokenIsDead) this.tokenRefusal = error.code;
       this.#noteLack(method, error, channelIn(args));
+      this.noteFaults(error);
       if (error.outcome === 'limited') {
         this.metrics.slackRateLimits.inc({ method });
         await this.budget.learn(method, error.retryAfterMs);
@@ -143,6 +147,14 @@ export class SlackApi {
   /** For a caller that counts its few tries itself. */
   pause(attempt: number, signal: AbortSignal): Promise<void> {
     return sleep(backoffMs(attempt, this.timing.retryMs, this.timing.retryMs * 20), signal);
+  }
+
+  /** Logs and counts where Slack found fault with what the bot built. */
+  noteFaults({ reason, method, code, faults }: SlackError): void {
+    if (reason !== 'content') return;
+    this.log.warn({ method, code, faults }, 'Slack refused what the bot sent');
+    const paths = faults.length > 0 ? faults.map(({ pointer }) => pathOf(method, pointer)) : [method];
+    for (const path of new Set(paths)) this.unknowns.note({ from: 'slack', kind: 'refused', path, type: code });
   }
 
   #noteLack(method: Method, { reason, code, advice }: SlackError, channel?: string): void {

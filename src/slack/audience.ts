@@ -17,6 +17,11 @@ export interface Audience {
   replaces?: boolean;
 }
 
+/** For an answer that replaces nothing. Through `responseUrl` that would land outside its thread. */
+export function besidePressed(audience: Audience): Audience {
+  return { ...audience, replaces: false, responseUrl: audience.isInThread ? undefined : audience.responseUrl };
+}
+
 const MOST_BLOCKS = 50;
 
 /** Says under a DM where it belongs. `threadUrl` is that of the audience's thread, if it has one. */

@@ -1,19 +1,20 @@
-import type { HomeView } from '@slack/types';
+import type { KnownBlock } from '@slack/types';
 import type { ChatPostMessageResponse } from '@slack/web-api';
-import { request, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 import { HOUR_MS } from '../process/timing.js';
 import type { Lease } from '../store/store.js';
 import type { Identity } from './identity.js';
 import type { SlackApi } from './api.js';
-import { withWayBack, type Audience } from './audience.js';
+import { besidePressed, withWayBack, type Audience } from './audience.js';
 import { Outage } from './outage.js';
 import type { Surface } from './writers/posting.js';
 import { Display, type DisplayHost } from './writers/display.js';
-import { refusalOf } from './error.js';
+import { contentRefusalOf, refusalOf, type SlackError } from './error.js';
 import { Forms } from './forms.js';
 import { readHistory, type PastMessage } from './history.js';
 import type { Message } from './message.js';
-import { reasonOf } from './refusals.js';
+import { respond } from './response-url.js';
+import { sendMessage, sendPage } from './simplifying.js';
 import { setStatusLine } from './status-line.js';
 import { isDm, type Place } from './place.js';
 
@@ -74,7 +75,8 @@ export class Chat {
    * who is active, and forgets it at a reload. So that is for the answer to what they have just done, and all else goes
    * to their DM.
    */
-  async whisper(audience: Audience, message: Message, signal: AbortSignal): Promise<void> {
+  async whisper(asked: Audience, message: Message, signal: AbortSignal): Promise<void> {
+    const audience = message.leavesPressed ? besidePressed(asked) : asked;
     const { user, channel, root, responseUrl, replaces } = audience;
     if (!message.text) {
       if (responseUrl && replaces) await this.#respond(responseUrl, { delete_original: true }, signal);
@@ -93,23 +95,33 @@ export class Chat {
   }
 
   /** Resolves to false if the person may have gone before Slack took it, or Slack will not show it there. */
-  async #answerInPlace(audience: Audience, { text, blocks }: Message, signal: AbortSignal): Promise<boolean> {
+  #answerInPlace(audience: Audience, message: Message, signal: AbortSignal): Promise<boolean> {
+    return sendMessage(message, async (parts) => {
+      for (const [at, part] of parts.entries())
+        if (!(await this.#showInPlace(at > 0 ? besidePressed(audience) : audience, part, signal))) return false;
+      return true;
+    });
+  }
+
+  async #showInPlace(audience: Audience, { text, blocks }: Message, signal: AbortSignal): Promise<boolean> {
     const { user, channel, root, isInThread, responseUrl, replaces, actedAt = -Infinity } = audience;
     const { presentMs } = this.api.timing;
     const leftMs = Math.min(presentMs, actedAt + presentMs - Date.now());
     if (leftMs <= 0 || !channel) return false;
     const gone = new AbortController();
     const timer = setTimeout(() => gone.abort(), leftMs);
+    let failure: SlackError | undefined;
     try {
-      if (responseUrl && (await this.#respond(responseUrl, { text, blocks, replace_original: replaces }, signal)))
-        return true;
+      if (responseUrl) failure = await this.#respond(responseUrl, { text, blocks, replace_original: replaces }, signal);
+      if (responseUrl && !failure) return true;
       const args = { user, channel, thread_ts: isInThread ? root : undefined, text, blocks };
       const patience = { signal: AbortSignal.any([signal, gone.signal]), attempts: Infinity, person: user };
       await this.api.call('chat.postEphemeral', args, patience);
       return true;
     } catch (error) {
       signal.throwIfAborted();
-      if (reasonOf(refusalOf(error) ?? '') === 'content') throw error;
+      const refusal = [error, failure].find(contentRefusalOf);
+      if (refusal) throw refusal;
       return false;
     } finally {
       clearTimeout(timer);
@@ -125,14 +137,15 @@ export class Chat {
   }
 
   /** The same, for a caller that goes on in that DM. Resolves to its id. */
-  async openDm(user: string, { text, blocks }: Message, signal: AbortSignal): Promise<string> {
-    const args = { channel: user, text, blocks, unfurl_links: false, unfurl_media: false };
-    const posted: ChatPostMessageResponse = await this.api.call('chat.postMessage', args, {
-      signal,
-      attempts: Infinity,
-      person: user,
+  openDm(user: string, message: Message, signal: AbortSignal): Promise<string> {
+    return sendMessage(message, async (parts) => {
+      let posted: ChatPostMessageResponse | undefined;
+      for (const { text, blocks } of parts) {
+        const args = { channel: user, text, blocks, unfurl_links: false, unfurl_media: false };
+        posted = await this.api.call('chat.postMessage', args, { signal, attempts: Infinity, person: user });
+      }
+      return posted?.channel ?? user;
     });
-    return posted.channel ?? user;
   }
 
   /** Slack's status line under a thread, if there is budget now. A reply clears it. Resolves to whether it was set. */
@@ -154,8 +167,13 @@ export class Chat {
     );
   }
 
-  async publishHome(user: string, view: HomeView, signal: AbortSignal): Promise<void> {
-    await this.api.attempt('views.publish', { user_id: user, view }, { signal });
+  async publishHome(user: string, page: KnownBlock[], signal: AbortSignal): Promise<void> {
+    if (!this.api.offers('views.publish')) return;
+    await sendPage(page, (blocks) =>
+      this.api.call('views.publish', { user_id: user, view: { type: 'home', blocks } }, { signal }),
+    ).catch((error: unknown) => {
+      if (!signal.aborted) this.api.log.warn({ err: error }, 'App Home could not be shown');
+    });
   }
 
   get hasAgentSessions(): boolean {
@@ -211,20 +229,10 @@ export class Chat {
     await this.api.attempt('assistant.threads.setSuggestedPrompts', args, { signal });
   }
 
-  async #respond(url: string, message: object, signal: AbortSignal): Promise<boolean> {
-    try {
-      const { statusCode, body } = await request(url, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify({ response_type: 'ephemeral', ...this.api.ids.outgoing(message) }),
-        dispatcher: this.dispatcher,
-        headersTimeout: 15_000,
-        signal,
-      });
-      // A page is a proxy's or an outage's, whatever its status.
-      return !(await body.text()).trimStart().startsWith('<') && statusCode === 200;
-    } catch {
-      return false;
-    }
+  /** Resolves to why Slack did not take it, if it did not. */
+  async #respond(url: string, message: object, signal: AbortSignal): Promise<SlackError | undefined> {
+    const failure = await respond(url, this.api.ids.outgoing(message), this.dispatcher, signal);
+    if (failure) this.api.noteFaults(failure);
+    return failure;
   }
 }

@@ -1,13 +1,28 @@
 import type { KnownBlock, ModalView } from '@slack/types';
 import type { SlackApi } from './api.js';
-import { refusalOf } from './error.js';
+import { contentRefusalOf, refusalOf, SlackError } from './error.js';
 import type { Message } from './message.js';
+
+/** Why a person saw no form. `late`: the press was over three seconds old. `layout`: Slack refused the form itself. */
+export interface Unopened {
+  cause: 'late' | 'layout' | 'other';
+  code: string;
+}
+
+const EXPIRED = new Set(['expired_trigger_id', 'trigger_expired']);
+/** Slack's code for a form that is not open. */
+const NOT_OPEN = 'not_found';
+
+function unopened(error: unknown): Unopened {
+  const code = error instanceof SlackError ? error.code : 'not_sent';
+  return { cause: EXPIRED.has(code) ? 'late' : contentRefusalOf(error) ? 'layout' : 'other', code };
+}
 
 /** A press whose form is not ready yet. */
 interface Awaited {
   timer: NodeJS.Timeout;
-  /** Set once a blank form has been asked for. Resolves to whether Slack said that it opened. */
-  blank?: Promise<boolean>;
+  /** Set once a blank form has been asked for. Resolves to why it did not open, if Slack did not say that it did. */
+  blank?: Promise<Unopened | undefined>;
 }
 
 function words(text: string): KnownBlock[] {
@@ -39,14 +54,19 @@ export class Forms {
     this.#awaited.set(triggerId, awaited);
   }
 
-  /** Resolves to false if the person saw no form. */
-  async open(triggerId: string, view: ModalView, signal: AbortSignal): Promise<boolean> {
-    const blank = this.#take(triggerId);
-    if (!blank) return this.#open(triggerId, view, signal);
-    const wasOpened = await blank;
-    const outcome = await this.#fill(triggerId, view, signal);
+  /** Resolves to why the person saw no form, if they saw none. A blank one then stays for `settle` to fill. */
+  async open(triggerId: string, view: ModalView, signal: AbortSignal): Promise<Unopened | undefined> {
+    const { blank } = this.#awaited.get(triggerId) ?? {};
+    if (!blank) {
+      this.forget(triggerId);
+      return this.#open(triggerId, view, signal);
+    }
+    const blankFailure = await blank;
+    const failure = await this.#fill(triggerId, view, signal);
+    if (failure && failure.code !== NOT_OPEN) return failure;
+    this.forget(triggerId);
     // Whoever closed the blank form wants none.
-    return outcome === 'filled' || (outcome === 'closed' && wasOpened);
+    return failure && blankFailure;
   }
 
   /** Puts the press's answer into a form that is still blank. Resolves to whether that has given the whole answer. */
@@ -60,7 +80,12 @@ export class Forms {
     const rest = words(
       answer ? 'The answer is in the conversation. Close this to see it.' : 'Done. You can close this.',
     );
-    return (await this.#fill(triggerId, withoutInputs(isWhole ? blocks : rest), signal)) === 'filled' && isWhole;
+    if (isWhole) {
+      const failure = await this.#fill(triggerId, withoutInputs(blocks), signal);
+      if (failure?.cause !== 'layout') return !failure;
+    }
+    await this.#fill(triggerId, withoutInputs(rest), signal);
+    return false;
   }
 
   forget(triggerId: string): void {
@@ -68,24 +93,30 @@ export class Forms {
     this.#awaited.delete(triggerId);
   }
 
-  #take(triggerId: string): Promise<boolean> | undefined {
+  #take(triggerId: string): Awaited['blank'] {
     const blank = this.#awaited.get(triggerId)?.blank;
     this.forget(triggerId);
     return blank;
   }
 
-  #open(triggerId: string, view: ModalView, signal: AbortSignal): Promise<boolean> {
-    return this.api.attempt('views.open', { trigger_id: triggerId, view }, { signal, attempts: 1 });
+  async #open(triggerId: string, view: ModalView, signal: AbortSignal): Promise<Unopened | undefined> {
+    try {
+      await this.api.call('views.open', { trigger_id: triggerId, view }, { signal, attempts: 1 });
+      return undefined;
+    } catch (error) {
+      if (!signal.aborted) this.api.log.warn({ err: error }, 'a form could not be opened');
+      return unopened(error);
+    }
   }
 
-  async #fill(id: string, view: ModalView, signal: AbortSignal): Promise<'filled' | 'closed' | 'failed'> {
+  async #fill(id: string, view: ModalView, signal: AbortSignal): Promise<Unopened | undefined> {
     try {
       await this.api.call('views.update', { external_id: id, view: { ...view, external_id: id } }, { signal });
-      return 'filled';
+      return undefined;
     } catch (error) {
-      if (refusalOf(error) === 'not_found') return 'closed';
-      if (!signal.aborted) this.api.log.warn({ err: error }, 'a form could not be filled');
-      return 'failed';
+      if (!signal.aborted && refusalOf(error) !== NOT_OPEN)
+        this.api.log.warn({ err: error }, 'a form could not be filled');
+      return unopened(error);
     }
   }
 }

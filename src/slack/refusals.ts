@@ -90,12 +90,12 @@ export const LASTING: Record<Reason, Row[]> = {
   ],
   content: [
     [
-      'block_mismatch invalid_arguments invalid_blocks invalid_blocks_format no_text',
+      'block_mismatch invalid_arguments invalid_blocks invalid_blocks_format invalid_chunks no_text',
       'Slack does not accept how the bot built the message',
-      'Whoever runs the bot can check that with arc-slack doctor.',
+      'Whoever runs the bot can find the fault in its log.',
     ],
     [
-      'msg_blocks_too_long msg_blocks_too_many msg_too_long',
+      'msg_blocks_too_long msg_blocks_too_many msg_too_long view_too_large',
       'The message is too long for Slack',
       'Ask for less at once.',
     ],
@@ -147,11 +147,8 @@ export const LASTING: Record<Reason, Row[]> = {
       'A Slack admin can allow messages to be edited and deleted.',
     ],
     // Forms
-    [
-      'exchanged_trigger_id expired_trigger_id invalid_trigger_id trigger_exchanged trigger_expired',
-      'The form came too late',
-      AGAIN,
-    ],
+    ['expired_trigger_id trigger_expired', 'The form came too late', AGAIN],
+    ['exchanged_trigger_id invalid_trigger_id trigger_exchanged', 'That press can open no form', AGAIN],
     ['not_found hash_conflict push_limit_reached', 'The form was closed or has changed', AGAIN],
     // Files
     ['file_deleted file_not_found', 'The file is no longer in Slack', 'Upload it again.'],
@@ -189,10 +186,10 @@ export const LASTING: Record<Reason, Row[]> = {
     ['not_authorized session_not_found', 'The bot has no agent session in that conversation', INVITE],
     ['already_reacted no_reaction', 'The reaction is already as wanted', 'Nothing need be done.'],
     [
-      'alt_txt_too_large cannot_provide_both_markdown_text_and_chunks invalid_chunks invalid_metadata_format ' +
+      'alt_txt_too_large cannot_provide_both_markdown_text_and_chunks invalid_metadata_format ' +
         'invalid_metadata_schema invalid_name invalid_status invalid_thread_ts markdown_text_conflict metadata_too_large ' +
         'missing_argument missing_recipient_team_id missing_recipient_user_id team_not_found thread_ts_required ' +
-        'unknown_snippet_type view_too_large',
+        'unknown_snippet_type',
       'Slack found fault with the bot’s call',
       REPORT,
     ],

@@ -47,16 +47,3 @@ export function chartBlocks(chart: Chart): KnownBlock[] {
   const title = oneLine(chart.title, LIMITS.chartTitleChars) || 'Chart';
   return drawn ? [{ type: 'data_visualization', title, chart: drawn }] : [];
 }
-
-function pointsText(points: { label: string; value: number }[], unit = ''): string {
-  return points.map(({ label, value }) => `${label}: ${value}${unit === '%' ? unit : ''}`).join(' · ');
-}
-
-/** What a chart shows, in words. They take its place where Slack refuses the block. */
-export function figuresOf({ title, chart }: DataVisualizationBlock): string {
-  if (chart.type === 'pie') return `${title}\n${pointsText(chart.segments)}`;
-  const lines = chart.series.map(
-    ({ name, data }) => `${chart.series.length > 1 ? `${name}. ` : ''}${pointsText(data, chart.axis_config.y_label)}`,
-  );
-  return [title, ...lines].join('\n');
-}

@@ -4,15 +4,12 @@ export const LIMITS = {
   pageChars: 11_000,
   /** Of 50, counted after Slack expands Markdown. */
   pageBlocks: 40,
-  /** What an edit accepts as text without blocks is 4,000. */
-  plainChars: 3_900,
   /** Past this, an answer continues in a file. */
   answerChars: 100_000,
   sectionChars: 3_000,
   notificationChars: 200,
   messageChars: 12_900,
   blocks: 50,
-  viewBlocks: 100,
   buttons: 25,
   buttonChars: 75,
   fields: 10,

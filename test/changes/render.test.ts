@@ -8,7 +8,7 @@ import { UNDO } from '../../src/features/undo/index.js';
 import { acceptBlocks } from '../../src/sandbox/slack/block-kit.js';
 import { FORMS } from '../../src/slack/message.js';
 import { buttonsFor } from '../../src/ui/buttons.js';
-import { inForm } from '../../src/ui/fallback.js';
+import { inForm } from '../../src/slack/fallback.js';
 import { Pager } from '../../src/ui/markdown/pager.js';
 
 const piece = fc.constantFrom('', 'word ', '<!here> ', '<@U9>', '&', '<', '😀', '\n', '# h\n\n', '```\n', '*_[x](y)');

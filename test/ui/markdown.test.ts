@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { inForm } from '../../src/ui/fallback.js';
+import { inForm } from '../../src/slack/fallback.js';
 import { readLine } from '../../src/ui/markdown/lines.js';
 import { Pager } from '../../src/ui/markdown/pager.js';
 import { stablePrefix } from '../../src/ui/markdown/stable.js';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { acceptBlocks } from '../../src/sandbox/slack/block-kit.js';
 import { emptyTurn } from '../../src/conversation/fold/state.js';
 import { FORMS } from '../../src/slack/message.js';
-import { inForm } from '../../src/ui/fallback.js';
+import { inForm } from '../../src/slack/fallback.js';
 import { Pager } from '../../src/ui/markdown/pager.js';
 import { renderReply } from '../../src/conversation/reply/view.js';
 import { answerForm } from '../../src/features/approvals/form.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { context, plain, utcTime, withTimes } from '../../src/ui/blocks.js';
-import { inForm } from '../../src/ui/fallback.js';
+import { inForm } from '../../src/slack/fallback.js';
 import { world } from '../world.js';
 
 const AT = Date.UTC(2026, 6, 1, 9, 30);

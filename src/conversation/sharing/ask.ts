@@ -140,7 +140,8 @@ export function pickerKind<P extends Picker>(
       },
       find(thread, picker, { visitor, form, triggerId }) {
         const view = modal(form, 'Ask for approval', [personInput(0, 'Who should decide?')]);
-        return on(thread, picker, visitor, () => showForm(thread, triggerId, view));
+        const without = picker.editors.length > 0 ? 'Press the name of an editor.' : undefined;
+        return on(thread, picker, visitor, () => showForm(thread, triggerId, view, { without }));
       },
     },
     opensForm: (_, verb) => verb === 'find',

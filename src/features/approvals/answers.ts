@@ -152,6 +152,8 @@ function skipping(text: string): Handler {
     );
 }
 
+const IN_WORDS = 'Mention @Arc with your answer in the thread where Arc asked. Words approve nothing.';
+
 export const cardKind = threadPanel({
   render: renderCard,
   renderCopy,
@@ -174,7 +176,7 @@ export const cardKind = threadPanel({
         panel.questions[0]?.options[option] ? answerQuestions(thread, panel, visitor, [{ option }]) : STALE,
       ),
     form: (thread, panel, { triggerId, form }) =>
-      whileOpen(thread, panel, () => showForm(thread, triggerId, answerForm(panel, form))),
+      whileOpen(thread, panel, () => showForm(thread, triggerId, answerForm(panel, form), { without: IN_WORDS })),
   },
   opensForm: (_, verb) => verb === 'form',
   form: (thread, panel, answers, visitor) =>

@@ -50,7 +50,9 @@ async function ensureUnused(lane: LaneContext, { id }: Comparison): Promise<void
 
 async function openForm(lane: LaneContext, panel: Comparison, { visitor, triggerId, form }: Press): Promise<Answer> {
   const [channel] = await Promise.all([placeFor(lane, panel.to.name, visitor), ensureUnused(lane, panel)]);
-  return showForm(lane, triggerId, choiceForm(panel, form, channel));
+  return showForm(lane, triggerId, choiceForm(panel, form, channel), {
+    without: `Ask Arc for the changes yourself, in a thread on ${panel.to.label}.`,
+  });
 }
 
 /** Why these cannot go to Arc as one request. */

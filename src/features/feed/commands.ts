@@ -6,12 +6,10 @@ import { lastSegment } from '../../google/names.js';
 import type { Answer } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { RecordKind } from '../../runtime/records.js';
-import { refusalOf } from '../../slack/error.js';
 import { reach } from '../../studio/app.js';
 import { markOf, newestOf } from '../../studio/ledger/changelog.js';
 import { INVITE, say } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
-import { inForm } from '../../ui/fallback.js';
 import { named } from '../../ui/normalise.js';
 import { accessToRead, appMeant, namedApp, namesAnApp } from '../apps/index.js';
 import { readDigest } from './digest/read.js';
@@ -66,15 +64,8 @@ async function unwatch(desk: Desk, { visitor: { cause, isEditor }, app }: Call):
 }
 
 async function digest(desk: Desk, { visitor, app = visitor.app.name }: Call): Promise<Answer> {
-  const { id: user, cause, audience } = visitor;
-  const messages = renderDigest((await readDigest(reach(desk, app, cause.principal), { user })).digest);
-  const [[rich], [chartless]] = [messages, inForm('chartless', messages)];
-  if (!rich?.blocks.some(({ type }) => type === 'data_visualization')) return rich;
-  // A private answer has no writer to fall back for it, where Slack refuses the chart.
-  return await desk.whisper(audience, rich).catch((error: unknown) => {
-    if (!refusalOf(error)) throw error;
-    return chartless;
-  });
+  const { id: user, cause } = visitor;
+  return renderDigest((await readDigest(reach(desk, app, cause.principal), { user })).digest)[0];
 }
 
 /** An app that has left the settings can be unwatched too, but only by its name or as the only one. */

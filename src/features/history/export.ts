@@ -83,7 +83,9 @@ export const exportKind = deskPanel({
         return period ? sendExport(desk, panel, period, visitor.cause) : STALE;
       }),
     dates: (desk, panel, { triggerId, form }) =>
-      exporting(panel, () => showForm(desk, triggerId, modal(form, 'Export', DATES))),
+      exporting(panel, () =>
+        showForm(desk, triggerId, modal(form, 'Export', DATES), { without: 'Choose a period that covers those days.' }),
+      ),
   },
   form: (desk, panel, [first, last], visitor) =>
     exporting(panel, () => {

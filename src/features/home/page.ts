@@ -5,7 +5,6 @@ import { threadRow } from '../../conversation/thread-row.js';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import { context, markup } from '../../ui/blocks.js';
-import { LIMITS } from '../../ui/limits.js';
 import { listBlocks, ROWS, type Row } from '../../ui/lists.js';
 import { waitingFor } from '../approvals/index.js';
 import { liveBlocks } from '../deployments/index.js';
@@ -21,9 +20,7 @@ export function publishPage(lane: LaneContext, user: string, parts: KnownBlock[]
     context(markup('Question, change and evaluate your agents. Start here, mention Arc, or send it a DM.')),
     ...parts.flatMap((part): KnownBlock[] => [{ type: 'divider' }, ...part]),
   ];
-  return lane
-    .part(HOME)
-    .services.chat.publishHome(user, { type: 'home', blocks: blocks.slice(0, LIMITS.viewBlocks) }, lane.signal);
+  return lane.part(HOME).services.chat.publishHome(user, blocks, lane.signal);
 }
 
 export async function publishHome(lane: Desk, visitor: Visitor, isRefresh?: boolean): Promise<void> {

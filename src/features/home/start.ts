@@ -93,7 +93,9 @@ export async function pressTask(
     wordsInput(0, takes.words, false),
     context(markup(`This starts a thread on ${appLink(desk.labelOf(app, cause.principal))} in ${where}.`)),
   ]);
-  return showForm(desk, triggerId, form);
+  return showForm(desk, triggerId, form, {
+    without: `Type /arc ${word} and your words, in a conversation that uses this app.`,
+  });
 }
 
 export function joinFirst(label: string, channel: string): Message {

@@ -121,9 +121,10 @@ function openForm(
   title: string,
   label: string,
   lead: KnownBlock[] = [],
+  without?: string,
 ): Promise<Answer> {
   const blocks = [...lead, wordsInput(0, label, false)];
-  return showForm(thread, triggerId, modal(form, title, blocks));
+  return showForm(thread, triggerId, modal(form, title, blocks), { without });
 }
 
 function approving(thread: Thread, request: Request, press: Press, percent?: number): Action {
@@ -136,9 +137,14 @@ function approving(thread: Thread, request: Request, press: Press, percent?: num
     if (!doubt) return approve(thread, request, visitor, { percent });
     plan.forms[visitor.id] = { round: plan.round, doubt, percent };
     const lead = `Send approves the release${percent ? ` for ${percent}% of callers` : ''}, although ${DOUBTS[doubt]}. Your reason is recorded.`;
-    return openForm(thread, press, 'Approve the release', 'Why should it go live all the same?', [
-      evidenceBlock(request, lead),
-    ]);
+    return openForm(
+      thread,
+      press,
+      'Approve the release',
+      'Why should it go live all the same?',
+      [evidenceBlock(request, lead)],
+      'Once the evaluations have passed on this version, an approval needs no form.',
+    );
   });
 }
 

@@ -4,6 +4,7 @@ import { threadApp } from '../../conversation/channel-app.js';
 import type { Desk } from '../../conversation/desk.js';
 import { deskLane, threadEntry } from '../../conversation/entries.js';
 import { defineFeature } from '../../conversation/feature.js';
+import { showForm } from '../../conversation/form.js';
 import { asApp } from '../../conversation/sender.js';
 import { namedText } from '../../conversation/typed-text.js';
 import { HOUR_MS } from '../../process/timing.js';
@@ -33,13 +34,13 @@ const DRAFTS = new RecordKind('draft', picked);
 
 const SHORTCUT = defineSpec({
   name: 'shortcut',
-  uses: ['store', 'chat', 'directory', 'policy'],
+  uses: ['store', 'directory', 'policy'],
   deskEntry: z.discriminatedUnion('kind', [picked, asked]),
 });
 
 /** Keeps the message, and asks what the person wants to know. */
 async function openForm(desk: Desk, entry: z.output<typeof picked>): Promise<Answer> {
-  const { directory, store, chat, policy } = desk.part(SHORTCUT).services;
+  const { directory, store, policy } = desk.part(SHORTCUT).services;
   const { channel, content, author } = entry;
   if (!(await directory.channel(channel)).botIsIn) {
     directory.forgetChannel(channel);
@@ -58,8 +59,10 @@ async function openForm(desk: Desk, entry: z.output<typeof picked>): Promise<Ans
     wordsInput(0, 'Your question', false),
     context(plain("Arc answers in this message's thread, where everyone in the conversation can read it.")),
   ]);
-  const isOpened = await chat.forms.open(entry.triggerId, form, desk.signal);
-  return isOpened ? undefined : say('The form could not be opened in time. Choose the shortcut again.');
+  return showForm(desk, entry.triggerId, form, {
+    again: 'Choose the shortcut again.',
+    without: 'Mention @Arc with your question in that message’s thread.',
+  });
 }
 
 async function ask(desk: Desk, { user, channel, text, draft: id }: z.output<typeof asked>): Promise<Answer> {

@@ -1,5 +1,6 @@
 import type { Command } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
+import { showForm } from '../../conversation/form.js';
 import { refreshHome, refreshOpenHome } from '../../conversation/home-entry.js';
 import type { Grants } from '../../google/sign-in/grants.js';
 import type { Action, Answer } from '../../runtime/action.js';
@@ -51,8 +52,7 @@ export const deskEntries: EntryKinds<Desk, Declared<typeof SIGN_IN, 'deskEntry'>
         const { verb, user, channel, triggerId } = entry;
         if (verb === 'logout') return logOut(services, grants, user);
         if (verb === 'relink') return channel ? linkFor(desk, grants, user) : refreshHome(services.mail, user);
-        if (await services.chat.forms.open(triggerId, pasteForm(channel), desk.signal)) return undefined;
-        return say('The form could not be opened in time. Press the button again, or type /arc login and the address.');
+        return showForm(desk, triggerId, pasteForm(channel), { without: 'Type /arc login and the address.' });
       }),
   },
   pastedAddress: {

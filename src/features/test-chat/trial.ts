@@ -31,7 +31,8 @@ export function askWhatToTry(thread: Thread, { visitor, form, triggerId }: Press
     wordsInput(0, 'What does the caller say?', false),
     context(plain(`The draft answers, and so does a deployment. ${NO_GUARANTEE}`)),
   ]);
-  return { may: ruleFor(visitor.app), run: () => showForm(thread, triggerId, view) };
+  const without = 'Type /arc try and what the caller says, to hear the draft.';
+  return { may: ruleFor(visitor.app), run: () => showForm(thread, triggerId, view, { without }) };
 }
 
 /** `from` is the button that was pressed. */

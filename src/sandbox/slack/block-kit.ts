@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { blockSchema } from './block-schema.js';
 import { expandedCount } from './markdown.js';
-import { refuse } from './refusal.js';
+import { refuse, Refusal } from './refusal.js';
 import type { Block } from './types.js';
 import { textOf } from './visible-text.js';
 
@@ -28,9 +28,14 @@ export function faultsOf(schema: z.ZodType, value: unknown, pointer: string): st
   return issues.map(({ message, path }) => `${message} [json-pointer:${[pointer, ...path.map(String)].join('/')}]`);
 }
 
+/** A view's faults come only in the metadata. */
+export function refusalFor(code: string, faults: string[]): Refusal {
+  const metadata = { response_metadata: { messages: faults.map((fault) => `[ERROR] ${fault}`) } };
+  return new Refusal(code, code === 'invalid_arguments' ? metadata : { errors: faults, ...metadata }, faults);
+}
+
 export function refuseFaults(code: string, faults: string[]): void {
-  if (faults.length === 0) return;
-  refuse(code, { errors: faults, response_metadata: { messages: faults.map((fault) => `[ERROR] ${fault}`) } });
+  if (faults.length > 0) throw refusalFor(code, faults);
 }
 
 const repeats = (ids: unknown[]): boolean => new Set(ids.filter(Boolean)).size < ids.filter(Boolean).length;

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { optional } from './arguments.js';
 import { CANVAS } from './documents.js';
+import { refusalFor } from './block-kit.js';
 import { RateLimits } from './rate-limits.js';
 import { Refusal } from './refusal.js';
 import { useResponseUrl } from './response-url.js';
@@ -98,7 +99,8 @@ export class FrontDoor {
     if (fault.dropReply || (fault.apply && (fault.error ?? fault.status ?? fault.html))) apply();
     if (fault.dropReply) return undefined;
     if (fault.html) return htmlPage(fault.status ?? 200);
-    if (fault.error) return refused(new Refusal(fault.error));
+    if (fault.error && fault.bare) return { outcome: fault.error, status: 400, body: fault.error };
+    if (fault.error) return refused(fault.faults ? refusalFor(fault.error, fault.faults) : new Refusal(fault.error));
     return fault.status ? httpError(fault.status) : apply();
   }
 

@@ -14,6 +14,7 @@ import { APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET, TEAM, Workspace } from 
 
 export { PASSING_ERRORS, PASSING_UPDATE_ERRORS } from './defaults.js';
 export { canvas, list } from './documents.js';
+export { refusingBlocks } from './refused-blocks.js';
 export type * from './types.js';
 
 async function listen(server: Server): Promise<string> {

@@ -5,6 +5,7 @@ export class Refusal extends Error {
   constructor(
     readonly code: string,
     readonly extra: Json = {},
+    readonly faults?: string[],
   ) {
     super(code);
   }

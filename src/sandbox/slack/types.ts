@@ -190,6 +190,10 @@ export interface Fault {
   delayMs?: number;
   /** Refuses with this code. */
   error?: string;
+  /** With `error`: Slack's lines on what is wrong, each ending like `[json-pointer:/blocks/0]`. */
+  faults?: string[];
+  /** With `error`: answers 400 and the bare code, as a response URL may. */
+  bare?: boolean;
   /** Answers 429. */
   retryAfterSeconds?: number;
   /** Answers with this HTTP status. */

@@ -24,10 +24,8 @@ const METHODS = new Map(
   ),
 );
 
-export function refused({ code, extra }: Refusal, status = 200): Answer {
-  const detail = (extra.errors as unknown[] | undefined)?.map((it) =>
-    typeof it === 'string' ? it : JSON.stringify(it),
-  );
+export function refused({ code, extra, faults }: Refusal, status = 200): Answer {
+  const detail = faults ?? (extra.errors as unknown[] | undefined)?.map((it) => JSON.stringify(it));
   return { outcome: code, status, body: { ok: false, error: code, ...extra }, detail };
 }
 

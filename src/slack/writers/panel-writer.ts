@@ -1,11 +1,11 @@
 import { Bell, sleep } from '../../process/wait.js';
 import type { Priority } from '../budget.js';
 import { SlackError } from '../error.js';
-import { hasChart, type Message } from '../message.js';
+import { FORMS, type Form, type Message } from '../message.js';
 import { Outage } from '../outage.js';
 import { explainRefusal } from '../refusals.js';
 import { LiveWriter } from './live-writer.js';
-import { Messages } from './messages.js';
+import { hashOf, Messages } from './messages.js';
 import { DELETED, THREAD_GONE, type Posting, type Slot, type Surface } from './posting.js';
 import { remedyFor } from './remedy.js';
 import type { View } from './view.js';
@@ -223,8 +223,7 @@ export class PanelWriter {
       case 'retry':
         return this.#pause();
       case 'simplify':
-        // Without a chart to leave out, that form would be refused just the same.
-        posting.form = remedy.form === 'chartless' && !this.#wanted().some(hasChart) ? 'simple' : remedy.form;
+        posting.form = this.#firstChanged(remedy.form);
         return undefined;
       case 'close-stream':
         if (slot) slot.streaming = true;
@@ -251,9 +250,18 @@ export class PanelWriter {
     }
   }
 
+  /** A form that changes nothing would be refused just the same. */
+  #firstChanged(from: Form): Form {
+    const refused = this.#wanted().map(hashOf).join();
+    const differs = (form: Form): boolean => this.view.messages(form).map(hashOf).join() !== refused;
+    return FORMS.slice(FORMS.indexOf(from)).find(differs) ?? 'text';
+  }
+
   /** What it showed before goes too, or a reply would seem to work on for good. */
   async #drop(code: string): Promise<void> {
     const { posting, surface } = this;
+    // Its buttons would stand under something that is no longer true.
+    if (posting.delivered && this.view.isOpen()) this.#messages.abandonFrom(0);
     posting.clean = true;
     this.neighbours.unshowable(code);
     const { api, place, signal } = surface;

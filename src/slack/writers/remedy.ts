@@ -41,6 +41,7 @@ function forRefusal({ reason, code, method }: SlackError, posting: Posting): Rem
   if (code === 'streaming_state_conflict' && method === 'chat.update') return { name: 'close-stream' };
   const simplified = reason === 'content' ? simpler(posting) : undefined;
   if (simplified) return simplified;
+  if (reason === 'content' && posting.delivered) return { name: 'drop', code };
   if (method === 'chat.update') return { name: posting.delivered ? 'leave-deleted' : 'post-anew' };
   return { name: reason === 'content' ? 'drop' : 'shutOut', code };
 }

@@ -71,7 +71,7 @@ function validate(workspace: Workspace, args: Json): Json {
     return {};
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const errors = ((error.extra.errors as string[] | undefined) ?? [error.code]).map((line) => {
+    const errors = (error.faults ?? [error.code]).map((line) => {
       const [, text = line, pointer = ''] = /^(.*) \[json-pointer:(.*)\]$/.exec(line) ?? [];
       return { code: 'failed_constraint', message: text, pointer };
     });
