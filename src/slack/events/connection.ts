@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import type { SocketModeReceiver } from '@slack/bolt';
+import type { SocketModeClient as Client } from '@slack/socket-mode';
 import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 import { within } from '../../process/wait.js';
@@ -9,7 +9,6 @@ const HELLO_MS = 20_000;
 /** The SDK waits a second for the other side's goodbye. */
 const GOODBYE_MS = 1_500;
 
-type Client = SocketModeReceiver['client'];
 /** Makes an SDK client that hands its events to the bot, and that does not reconnect by itself. */
 export type ClientMaker = (dispatcher: Dispatcher) => Client;
 
