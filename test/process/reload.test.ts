@@ -1,13 +1,15 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { parseConfig } from '../../src/app/config.js';
 import { LiveConfig } from '../../src/app/live-config.js';
 import { createLog } from '../../src/process/log.js';
 import { Metrics } from '../../src/process/metrics.js';
 import { PACKAGE } from '../../src/process/version.js';
+import { Mail } from '../../src/runtime/mail.js';
+import { JOURNAL_KIND } from '../../src/studio/journal/entry.js';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { arcYml } from '../arc-yml.js';
 import { approving } from '../bot/approving.js';
@@ -48,7 +50,7 @@ describe('new rules', () => {
     await expect.poll(w.answers).toEqual([true]);
   });
 
-  test('ask for a second person once the app of a waiting card is a production app, and begin its journal', async () => {
+  test('ask for a second person once the app of a waiting card is a production app', async () => {
     const w = await approving({ production: false });
     const reload = await reloading(w);
     const thread = w.ask('ask first');
@@ -112,6 +114,8 @@ describe('new rules', () => {
     const dev = { app: OTHER_APP, editors: ['UEDITOR'] };
     const w = await world({ stopped: true, env: { ARC_APP: '', ARC_CONFIG: arcYml({ apps: { dev } }) } });
     const reload = await reloading(w);
+    const journals = vi.spyOn(Mail.prototype, 'send');
+    onTestFinished(() => journals.mockRestore());
     const prod = { app: DEFAULT_APP, production: true, editors: ['UEDITOR'], home: ['CGENERAL'] };
     reload((file) => Object.assign(file, { apps: { dev, prod }, accounts: { UEDITOR: 'private@example.com' } }));
     expect(w.audit('reload')[0].changes).toContainEqual({ key: 'accounts', added: ['UEDITOR'], removed: [] });
@@ -119,6 +123,9 @@ describe('new rules', () => {
     const thread = w.ask('hello');
     await w.finished(thread);
     expect(w.audit('request')).toMatchObject([{ app: DEFAULT_APP }]);
+    await expect
+      .poll(() => journals.mock.calls.map(([, lane]) => lane))
+      .toContainEqual(expect.stringMatching(`^${JOURNAL_KIND}:.*${DEFAULT_APP}$`));
     reload(({ apps }) => (apps.prod.production = false));
     reload(({ apps }) => delete apps.prod);
     w.slack.say({ text: '@Arc again', user: 'UEDITOR', thread });
