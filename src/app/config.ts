@@ -186,6 +186,12 @@ export function parsePort(environment: Environment): number {
   return data?.PORT ?? refuse(problemsOf(error));
 }
 
+/** For `backup` and `restore`, which need no other setting. */
+export function parseStorePlace(environment: Environment): { dataDir: string; redisUrl?: string } {
+  const { data, error } = settings.pick({ ARC_DATA_DIR: true, REDIS_URL: true }).safeParse(tidy(environment));
+  return data ? { dataDir: data.ARC_DATA_DIR, redisUrl: data.REDIS_URL } : refuse(problemsOf(error));
+}
+
 /** Adds the file's settings to the process's own, where libraries find theirs (credentials, proxies) too. */
 export function loadEnvFile(path: string, environment: Environment): void {
   if (!existsSync(path)) return;
