@@ -172,7 +172,7 @@ describe('artifacts', () => {
     };
     const thread = w.ask('go');
     await w.shown(thread, 'broken.md is not attached: Arc could not save it');
-    await w.shown(thread, /secret.md is not attached.*roles\/storage.objectViewer/);
+    await w.shown(thread, /secret.md is not attached.*arcSlackFiles/);
     w.google.denied.clear();
     const huge = await w.shown(w.ask('big'), 'huge.bin is not attached: it is larger than 100 MB');
     expect(JSON.stringify(huge.blocks)).toContain(
