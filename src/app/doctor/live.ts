@@ -2,26 +2,29 @@ import type { WebClient } from '@slack/web-api';
 import { foldAll } from '../../conversation/fold/fold.js';
 import type { Arc } from '../../google/arc.js';
 import { faultOf, GoogleError } from '../../google/error.js';
-import { lastSegment, sessionName } from '../../google/names.js';
-import { answerEvents, isBusy, type Session } from '../../google/session.js';
-import { sleep } from '../../process/wait.js';
+import { sessionName } from '../../google/names.js';
+import { answerEvents } from '../../google/session.js';
 import { asSlackError, SlackError } from '../../slack/error.js';
 import { identify } from '../../slack/identity.js';
 import { OPERATOR } from '../../studio/gate/gate.js';
 import { notification } from '../../ui/blocks.js';
 import { explainFault } from '../../ui/failure.js';
 import type { Config } from '../config.js';
-import { fail, note, ok, type Finding } from './finding.js';
+import { check, type Finding } from './finding.js';
+import { inSession, TURN_MS, whenIdle } from './own-session.js';
 
 const QUESTION = 'In two sentences, what does this app do? This is a connection test: change nothing.';
-const TURN_MS = 5 * 60_000;
 
-async function tryFeature(name: string, without: string, attempt: () => Promise<unknown>): Promise<Finding> {
+type Feature = 'Attach' | 'Suggestions' | 'Cancel' | 'Deleting sessions' | 'Native streaming' | 'Agent status';
+
+/** Nobody can switch on a feature that is missing, so that is no warning. */
+async function tryFeature(name: Feature, without: string, attempt: () => Promise<unknown>): Promise<Finding> {
+  const { ok, aside } = check('live.feature', name);
   try {
-    return (await attempt()) === false ? note(`${name}: not seen`, without) : ok(`${name}: works`);
+    return (await attempt()) === false ? aside(`${name}: not seen`, without) : ok(`${name}: works`);
   } catch (error) {
     const code = error instanceof GoogleError ? error.fault.status : asSlackError(name, error).code;
-    return note(`${name}: not available (${code})`, without);
+    return aside(`${name}: not available (${code})`, without, code);
   }
 }
 
@@ -36,11 +39,7 @@ async function start(arc: Arc, config: Config, session: string, signal: AbortSig
     await stream.events[Symbol.asyncIterator]().next();
     stream.close();
   };
-  await send().catch(async (error: unknown) => {
-    if (faultOf(error).status !== 'NOT_FOUND') throw error;
-    await arc.create(config.ARC_APP, lastSegment(session), OPERATOR.housekeeping, signal);
-    await send();
-  });
+  await inSession(arc, session, signal, send);
 }
 
 async function attaches(arc: Arc, session: string, signal: AbortSignal): Promise<boolean> {
@@ -49,15 +48,8 @@ async function attaches(arc: Arc, session: string, signal: AbortSignal): Promise
   return hasSnapshot;
 }
 
-async function finished(arc: Arc, name: string, signal: AbortSignal): Promise<Session> {
-  for (;;) {
-    const session = await arc.get(name, signal);
-    if (!isBusy(session)) return session;
-    await sleep(1_000, signal);
-  }
-}
-
 async function* tryArc(arc: Arc, config: Config, show: (text: string) => Promise<unknown>): AsyncGenerator<Finding> {
+  const { ok, fail } = check('live.turn');
   const name = sessionName(config.ARC_APP, `slack-doctor-${crypto.randomUUID().slice(0, 8)}`);
   const signal = AbortSignal.timeout(TURN_MS);
   try {
@@ -67,9 +59,9 @@ async function* tryArc(arc: Arc, config: Config, show: (text: string) => Promise
         attaches(arc, name, signal),
       );
     }
-    const session = await finished(arc, name, signal);
+    const session = await whenIdle(arc, name, signal);
     const { text } = foldAll(answerEvents(session, 0));
-    if (!text) return yield fail('A real turn', explainFault({ status: 'EMPTY_TURN' }, config.ARC_APP));
+    if (!text) return yield fail('A real turn', explainFault({ status: 'EMPTY_TURN' }, config.ARC_APP), 'EMPTY_TURN');
     await show(`Arc answered: ${text}`);
     yield ok('A real turn: Arc answered');
     const hasSuggestions = session.userResponseSuggestions.suggestions.length > 0;
@@ -83,10 +75,8 @@ async function* tryArc(arc: Arc, config: Config, show: (text: string) => Promise
       arc.delete(name, OPERATOR.housekeeping, signal),
     );
   } catch (error) {
-    return yield fail(
-      'A real turn',
-      explainFault(signal.aborted ? { status: 'DEADLINE_EXCEEDED' } : faultOf(error), config.ARC_APP),
-    );
+    const fault = signal.aborted ? { status: 'DEADLINE_EXCEEDED' } : faultOf(error);
+    return yield fail('A real turn', explainFault(fault, config.ARC_APP), fault.status);
   }
 }
 
@@ -99,7 +89,11 @@ export async function* checkLive(client: WebClient, arc: Arc, config: Config, wh
     .catch((error: unknown) => asSlackError('post', error));
   if (root instanceof SlackError) {
     const hint = root.code === 'channel_not_found' ? " Give the channel's id or link, and not its name." : '';
-    return yield fail(`Cannot post in ${where} (${root.code})`, (root.advice ?? 'Check the network.') + hint);
+    return yield check('live.post').fail(
+      `Cannot post in ${where} (${root.code})`,
+      (root.advice ?? 'Check the network.') + hint,
+      root.code,
+    );
   }
   const { channel = target, ts: thread_ts = '' } = root;
   const { team, botUserId } = await identify(client);

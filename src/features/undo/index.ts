@@ -18,6 +18,7 @@ import { verifyUndo } from './verify.js';
 import { undoPreview, undoSentence, undoWarnings } from './view.js';
 
 export { planUndo, PointLost } from './plan.js';
+export { keysAtRisk, repairOf } from './traces.js';
 
 /** The preview was out of date, so a new one follows it. */
 async function previewAgain(thread: Thread, { plan, from }: UndoPanel, principal: Principal): Promise<void> {

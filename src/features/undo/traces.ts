@@ -15,7 +15,7 @@ import type { UndoPlan } from './spec.js';
 // a restore may bring back the version's, with an old lock key or without a colleague's new one.
 
 /** The keys that a restore would change, with what they hold now and in the version. */
-function keysAtRisk(now: Json, version: Json): Traces['keys'] {
+export function keysAtRisk(now: Json, version: Json): Traces['keys'] {
   return Object.keys({ ...now, ...version })
     .filter((key) => now[key] !== version[key])
     .map((key) => ({ key, kept: now[key], restored: version[key] }));
@@ -37,7 +37,7 @@ export async function prepareUndo(
 }
 
 /** A key that holds neither value was written by somebody else meanwhile, and is theirs. */
-function repairOf({ description, metadata }: AppState, keys: Traces['keys']): AppPatch {
+export function repairOf({ description, metadata }: AppState, keys: Traces['keys']): AppPatch {
   const lost = keys.filter(({ key, restored }) => metadata[key] === restored);
   const repaired = { ...metadata, ...Object.fromEntries(lost.map(({ key, kept }) => [key, kept])) };
   return {

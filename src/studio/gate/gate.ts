@@ -101,7 +101,10 @@ export function housekeeping(context: LaneContext): Housekeeping {
   return issue('housekeeping', () => laneOf(context).lease.check());
 }
 
-/** For `doctor` alone. Whoever runs it holds the bot's own credentials, and it writes only to things of its own or to none. */
+/**
+ * For `doctor` alone. Whoever runs it holds the bot's own credentials, and it writes only to things of its own or to
+ * none. Its rehearsal does edit an app, under the rules in app/doctor/writes/obstacle.ts.
+ */
 export const OPERATOR = {
   write: issue('write', () => Promise.resolve()),
   housekeeping: issue('housekeeping', () => Promise.resolve()),
