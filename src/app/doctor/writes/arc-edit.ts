@@ -63,6 +63,7 @@ async function exchange(run: Run, request: ArcRequest): Promise<Exchange> {
   const permit = await leaveFor(run);
   const start = { startedAt: Date.now(), ...shiftsAtStart(clock) };
   traces.session = 'busy';
+  traces.mayHaveStrayed = true;
   try {
     let events = await inSession(arc, session, signal, () => send(run, request, permit, signal)).catch(
       async (error: unknown): Promise<ArcEvent[]> => {

@@ -92,11 +92,11 @@ export async function repairApp(run: Run): Promise<Finding[]> {
 async function checkDraft({ google, app, signal, traces }: Run): Promise<Finding[]> {
   const { wayBack, states } = traces;
   const [start] = states;
-  if (!start || !wayBack?.isNeeded) return [];
+  if (!start || !wayBack || !traces.mayHaveStrayed) return [];
   const names = namesBetween(start, await lookAtDraft(google.studio.ces, app, signal));
-  wayBack.isNeeded = names.length > 0;
+  traces.mayHaveStrayed = names.length > 0;
   const fix = `If nobody wants that, restore the version ${wayBack.title} in the console. It holds the draft from before the rehearsal.`;
-  return wayBack.isNeeded ? [left('draft', `a change of ${names.join(', ')}`, fix)] : [];
+  return traces.mayHaveStrayed ? [left('draft', `a change of ${names.join(', ')}`, fix)] : [];
 }
 
 /** Resolves to why the version stays, if it does. */
@@ -104,7 +104,7 @@ async function remove(run: Run, version: VersionSummary, isDeployed: boolean): P
   const { google, app, signal, traces } = run;
   if (isDeployed) return 'a deployment serves it';
   if (traces.restore === 'running') return 'a restore may still need it';
-  if (traces.wayBack?.isNeeded && version.name === traces.wayBack.name) return 'it is the way back';
+  if (traces.mayHaveStrayed && version.name === traces.wayBack?.name) return 'it is the way back';
   try {
     if (!isOwn(run, version)) {
       const { sight } = await readVersion(run, version);

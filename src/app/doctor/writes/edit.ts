@@ -21,7 +21,7 @@ const MOST_QUOTED_CHARS = 200;
 export interface Edited {
   draft: Sight;
   isByArc: boolean;
-  /** How long the changelog took. Undefined if it never listed the edit. */
+  /** How long the changelog took. Undefined if it cannot be relied on. */
   listedInMs: number | undefined;
 }
 
@@ -136,8 +136,6 @@ export async function* rehearseEdit(run: Run, before: Sight): AsyncGenerator<Fin
   const hasWord = draft.description.includes(word);
   const isAsAsked = withoutWord(draft.description, word).trim() === before.description.trim();
   const changed = changesBetween(before, isAsAsked ? { ...draft, description: before.description } : draft);
-  // Until the changelog shows them to be a colleague's.
-  if (traces.wayBack) traces.wayBack.isNeeded = changed.length > 0;
 
   const isTheEdit = (each: Entry): boolean =>
     addsWord(each, word) || (each.path === '' && each.inDraft && !each.fingerprint);
@@ -155,7 +153,7 @@ export async function* rehearseEdit(run: Run, before: Sight): AsyncGenerator<Fin
     ),
     ...beside,
   ].map(({ name }) => name);
-  if (traces.wayBack) traces.wayBack.isNeeded = strays.length > beside.length;
+  traces.mayHaveStrayed = strays.length > beside.length;
 
   yield editVerdict(run, asked, isByArc, strays);
   if (hasWord) yield entryVerdict(run, listed);
@@ -165,5 +163,5 @@ export async function* rehearseEdit(run: Run, before: Sight): AsyncGenerator<Fin
     throw new Halt('more changed than was asked for', 'Look at the app’s changelog in the console.');
   if (changed.length > 0) throw editedMeanwhile(changed.map(({ name }) => name));
   traces.states.push(draft);
-  return { draft, isByArc, listedInMs: found && listed.waitedMs };
+  return { draft, isByArc, listedInMs: found && listed.isNewestFirst ? listed.waitedMs : undefined };
 }

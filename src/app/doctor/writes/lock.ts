@@ -47,7 +47,7 @@ async function* againstArc(run: Run, before: Sight): AsyncGenerator<Finding, Sig
     rest,
   });
   const strays = namesBetween(bare(before), bare(draft));
-  if (strays.length > 0 && run.traces.wayBack) run.traces.wayBack.isNeeded = true;
+  run.traces.mayHaveStrayed = strays.length > 0;
   await ensureLocked(run);
   if (strays.length > 0)
     throw new Halt(

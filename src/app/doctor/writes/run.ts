@@ -17,8 +17,10 @@ export interface Traces {
   saved: Set<string>;
   /** The states of the draft that hold nobody else's work, so that a copy of one may be deleted. */
   states: Sight[];
-  /** The version from the start, and whether it is to stay as the way back from a change that nobody asked for. */
-  wayBack?: { name: string; title: string; isNeeded?: boolean };
+  /** The version from the start. */
+  wayBack?: { name: string; title: string };
+  /** Arc or a restore may have changed more than it should, so `wayBack` stays unless the draft is as it began. */
+  mayHaveStrayed?: boolean;
   restore?: 'running' | 'over';
   /** The keys of the app's metadata that a restore may have changed. */
   keys: UndoTraces['keys'];

@@ -77,7 +77,7 @@ export async function* rehearseUndo(run: Run, version: Saved, edited: Edited): A
   if (changed.length > 0) {
     const names = changed.map(({ name }) => name);
     if (changed.every(({ path }) => isOthers(entries, path))) throw editedMeanwhile(names);
-    if (traces.wayBack) traces.wayBack.isNeeded = true;
+    traces.mayHaveStrayed = true;
     yield broken(
       'undo',
       'fail',
@@ -85,6 +85,8 @@ export async function* rehearseUndo(run: Run, version: Saved, edited: Edited): A
     );
     return false;
   }
-  yield edited.listedInMs === undefined ? untried('undo-entries', 'the edit was not listed') : entriesVerdict(entries);
+  yield edited.listedInMs === undefined
+    ? untried('undo-entries', 'the changelog failed above')
+    : entriesVerdict(entries);
   return true;
 }
