@@ -189,6 +189,17 @@ test.each<[string, (turn: Turn) => unknown, string]>([
   expect(s.state()).toEqual({ ...CLEAN, versions: [expect.stringMatching(/before$/)] });
 });
 
+test('what Arc changed beside the draft is named as left', async () => {
+  const more = (turn: Turn) => turn.change('evaluations/extra', { displayName: 'Extra' });
+  const s = await stage({ script: async (turn) => [await usualArc(turn), turn.answer && more(turn)] });
+  expect(await s.run()).toMatchObject({
+    broken: ['edit'],
+    left: ['draft'],
+    text: expect.stringContaining('a change of Evaluation Extra'),
+  });
+  expect(s.state()).toEqual(CLEAN);
+});
+
 test('a description that Arc rewrote is put back', async () => {
   const s = await stage({ script: (turn) => turn.change('app', { description: `Reworded. ${wordIn(turn)}` }) });
   expect(await s.run()).toMatchObject({ broken: ['card', 'edit'], left: [] });

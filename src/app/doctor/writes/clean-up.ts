@@ -176,6 +176,14 @@ export async function* cleanUp(run: Run): AsyncGenerator<Finding> {
   await attempt('lock', liftLock, 'the lock', UNLOCK);
   if (traces.olderVersions) await attempt('description', repairApp, 'words in the app’s description', byHand(run));
   await attempt('draft', checkDraft, 'a change that nobody asked for', 'Look at the app’s changelog in the console.');
+  for (const name of traces.besideDraft ?? [])
+    found.push(
+      left(
+        'draft',
+        `a change of ${name}`,
+        'No version holds that. The changelog in the console shows what it was before.',
+      ),
+    );
   const copies = traces.restore ? ', and those that system@google.com saved just now' : '';
   await attempt(
     'versions',

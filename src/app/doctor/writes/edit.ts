@@ -1,7 +1,6 @@
 import { mayChange } from '../../../conversation/fold/state.js';
 import { pathInApp } from '../../../google/names.js';
 import { addressOf, isServiceAccount } from '../../../studio/ledger/attribution.js';
-import { isEditingTool } from '../../../studio/ledger/claims.js';
 import type { Work } from '../../../studio/ledger/work.js';
 import { oneLine } from '../../../ui/blocks.js';
 import { explainFault } from '../../../ui/failure.js';
@@ -17,6 +16,8 @@ import { broken, CALLERS_RIGHTS, held, REPORT, untried } from './verdict.js';
 // The first step: Arc edits the description, and the changelog tells of it.
 
 const MOST_QUOTED_CHARS = 200;
+/** Tools whose name says that they do more than read. */
+const ACTS = /^(create|update|delete)_|^run_evaluation$/;
 
 export interface Edited {
   draft: Sight;
@@ -61,9 +62,7 @@ function editVerdict({ app }: Run, { exchanges, last }: Asked, isByArc: boolean,
   }
   const called = exchanges.flatMap(({ said }) => said.tools.map(({ name }) => name));
   const extras = [
-    ...called
-      .filter((name) => name !== EDIT_TOOL && (isEditingTool(name) || name === 'run_evaluation'))
-      .map((name) => `called ${name}`),
+    ...called.filter((name) => name !== EDIT_TOOL && ACTS.test(name)).map((name) => `called ${name}`),
     ...last.said.cards.map(({ tool = 'a question' }) => `raised a card for ${tool}, which was not approved`),
   ];
   if (extras.length > 0)
@@ -154,6 +153,7 @@ export async function* rehearseEdit(run: Run, before: Sight): AsyncGenerator<Fin
     ...beside,
   ].map(({ name }) => name);
   traces.mayHaveStrayed = strays.length > beside.length;
+  traces.besideDraft = beside.map(({ type, name }) => `${type} ${name}`);
 
   yield editVerdict(run, asked, isByArc, strays);
   if (hasWord) yield entryVerdict(run, listed);

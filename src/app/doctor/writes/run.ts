@@ -21,6 +21,8 @@ export interface Traces {
   wayBack?: { name: string; title: string };
   /** Arc or a restore may have changed more than it should, so `wayBack` stays unless the draft is as it began. */
   mayHaveStrayed?: boolean;
+  /** What Arc changed that no version holds, such as an evaluation. */
+  besideDraft?: string[];
   restore?: 'running' | 'over';
   /** The keys of the app's metadata that a restore may have changed. */
   keys: UndoTraces['keys'];

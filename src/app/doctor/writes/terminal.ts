@@ -1,6 +1,8 @@
 import { createInterface } from 'node:readline';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** npm and npx pass on a Ctrl+C that the process has had from the terminal already. */
+const ECHO_MS = 1_000;
 
 /** Whoever runs doctor. */
 export interface Terminal {
@@ -22,7 +24,13 @@ export const PROCESS_TERMINAL: Terminal = {
   },
   say: (line) => console.log(line),
   onInterrupt(listener) {
-    for (const signal of SIGNALS) process.on(signal, listener);
-    return () => SIGNALS.forEach((signal) => process.off(signal, listener));
+    let lastAt = -Infinity;
+    function hear(): void {
+      if (performance.now() - lastAt < ECHO_MS) return;
+      lastAt = performance.now();
+      listener();
+    }
+    for (const signal of SIGNALS) process.on(signal, hear);
+    return () => SIGNALS.forEach((signal) => process.off(signal, hear));
   },
 };
