@@ -5,6 +5,7 @@ import { appsMeant, watchedIn } from '../../conversation/command-app.js';
 import { threadRow } from '../../conversation/thread-row.js';
 import type { Thread } from '../../conversation/thread.js';
 import { lastSegment } from '../../google/names.js';
+import { PACKAGE } from '../../process/version.js';
 import type { Visitor } from '../../runtime/action.js';
 import type { LaneContext } from '../../runtime/context.js';
 import type { Message } from '../../slack/message.js';
@@ -39,6 +40,7 @@ export async function personStatus(lane: LaneContext, visitor: Visitor): Promise
     ...(await runningBlocks(lane, visitor)),
     ...about,
     ...(links.length > 0 ? [context(markup(`This channel follows ${links.join(', ')}`))] : []),
+    context(plain(`arc-slack ${PACKAGE.version}`)),
   ]);
 }
 
