@@ -28,12 +28,9 @@ import { comesFrom, ownBody, textBodyOf, type Body, type Request, type TakenFrom
 import { memorySchema, type ThreadRecord } from './thread-record.js';
 import type { Link, Thread, ThreadPart } from './thread.js';
 import type { Turn } from './turn.js';
-import { WaitingMarks } from './waiting-marks.js';
+import { WaitingRequests } from './waiting-requests.js';
 
 export const SESSION_PREFIX = 'slack-';
-const MOST_WAITING = 20;
-/** Running or waiting, in all the threads of one process. */
-const MOST_BY_ONE_PERSON = 100;
 const ASKERS_KEPT = 20;
 const MOST_NOTES = 5;
 
@@ -65,8 +62,7 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
   readonly own: ThreadPart<typeof CONVERSATION>;
   turn: (Turn & { reply: Reply; seconds: number; stop(stop: Omit<Stop, 'cancel'>): void }) | undefined;
   readonly kept = new KeptPanels(this.record, this.panels);
-  readonly #marks = new WaitingMarks(this);
-  #counted = 0;
+  readonly #waiting: WaitingRequests = new WaitingRequests(this);
 
   constructor(opening: Opening<ThreadRecord>) {
     super(opening);
@@ -128,7 +124,7 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
   }
 
   override chores(): Chore[] {
-    this.#countWaiting();
+    this.#waiting.count();
     return super.chores();
   }
 
@@ -152,7 +148,7 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
   }
 
   override released(): void {
-    this.#countWaiting(false);
+    this.#waiting.count(false);
     if (this.signal.aborted && (this.isBusy || this.queue.length > 0)) noteInterrupted(this.services.store, this.name);
   }
 
@@ -186,25 +182,15 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
   }
 
   ensureRoom(user = ''): void {
-    const isFull = this.queue.length + this.aside.length >= MOST_WAITING;
-    if (!isFull && this.registry.backlog.of(user) < MOST_BY_ONE_PERSON) return;
-    const why = isFull
-      ? `${MOST_WAITING} requests are already waiting in this thread`
-      : `you already have ${MOST_BY_ONE_PERSON} requests running or waiting`;
-    throw new Refused(say(`This was not sent: ${why}. Send it again when Arc has caught up.`));
+    this.#waiting.ensureRoom(user);
   }
 
   stepAside(request: Request): string {
-    request.id ??= crypto.randomUUID().slice(0, 8);
-    this.record.aside.push(request);
-    this.#mark(request, true);
-    return request.id;
+    return this.#waiting.stepAside(request);
   }
 
   bringBack(request: Request, cause?: Cause): void {
-    if (!this.aside.includes(request)) return;
-    this.record.aside = this.aside.filter((each) => each !== request);
-    this.#insert({ ...request, ...cause });
+    if (this.#waiting.leaveAside(request)) this.#insert({ ...request, ...cause });
   }
 
   enqueue(body: Body, cause: Cause, takenFrom?: TakenFrom): void {
@@ -213,28 +199,17 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
 
   #insert(request: Request): void {
     const { record } = this;
-    const mustWait = (this.isBusy || record.queue.length > 0) && this.turn?.status.state !== 'ended';
-    // Slack may deliver messages out of order; their timestamps tell the true one.
-    const ts = this.typedAt(request);
-    const later = ts ? record.queue.findIndex((other) => (this.typedAt(other) ?? '') > ts) : -1;
-    // Only a session's latest answer can be fetched, so that goes before whatever would bring a newer one.
-    if (request.body.kind === 'join') record.queue.unshift(request);
-    else record.queue.splice(later < 0 ? record.queue.length : later, 0, request);
     record.lastAskedAt = Date.now();
     // Whoever decides from a copy may not be able to see this thread, so their lists must not name it.
     if (request.channel === this.place.channel && !record.askers.includes(request.by.id))
       record.askers = [...record.askers, request.by.id].slice(-ASKERS_KEPT);
-    this.#countWaiting();
-    this.#mark(request, mustWait);
+    this.#waiting.insert(request);
     this.#showWaiting();
     this.tasks.stirred.ring();
   }
 
   withdraw(isWithdrawn: (request: Request) => boolean): Request[] {
-    const gone = [...this.queue, ...this.aside].filter(isWithdrawn);
-    this.record.aside = this.aside.filter((request) => !gone.includes(request));
-    this.record.queue = this.queue.filter((request) => !gone.includes(request));
-    for (const request of gone) this.#mark(request, false);
+    const gone = this.#waiting.withdraw(isWithdrawn);
     this.#showWaiting();
     return gone;
   }
@@ -253,7 +228,7 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
   ensureUnpressed(button: ButtonRef, user: string): void {
     // A press that waits for its own person, as for their sign-in, keeps nobody else from the button.
     const own = this.aside.filter(({ by }) => by.id === user);
-    const earlier = [...this.#onTheirWay, ...own].find((request) => comesFrom(request, button));
+    const earlier = [...this.#waiting.onTheirWay, ...own].find((request) => comesFrom(request, button));
     if (earlier) throw new Refused(say(`${earlier.by.name} has already pressed this, and it counts once.`));
   }
 
@@ -264,7 +239,7 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
   }
 
   isAsking(panelId: string): boolean {
-    return this.#onTheirWay.some((request) => textBodyOf(request)?.button?.panelId === panelId);
+    return this.#waiting.onTheirWay.some((request) => textBodyOf(request)?.button?.panelId === panelId);
   }
 
   async lend(replyId: string, lent: Reply['lent']): Promise<void> {
@@ -343,29 +318,7 @@ export abstract class ThreadLane extends Lane<ThreadRecord> implements Thread {
     }
   }
 
-  get #onTheirWay(): Request[] {
-    const { current, queue } = this.record;
-    return current && this.turn?.status.state !== 'ended' ? [current.request, ...queue] : queue;
-  }
-
-  #mark(request: Request, on: boolean): void {
-    this.#marks.set(request, this.typedAt(request), on);
-  }
-
   #showWaiting(): void {
     for (const reply of this.own.panels('reply').filter(isLive)) this.own.update(reply, { waiting: this.queue.length });
-  }
-
-  /** Keeps the process-wide counts of requests. */
-  #countWaiting(isHeld = true): void {
-    const { current, queue } = this.record;
-    const waiting = isHeld ? queue : [];
-    const requests = isHeld && current ? [current.request, ...waiting] : waiting;
-    this.registry.backlog.set(
-      this.name,
-      requests.map(({ by }) => by.id),
-    );
-    this.services.metrics.waiting.inc(waiting.length - this.#counted);
-    this.#counted = waiting.length;
   }
 }
