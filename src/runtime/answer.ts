@@ -1,6 +1,8 @@
+import type { z } from 'zod';
 import type { Audience } from '../slack/audience.js';
 import type { Message } from '../slack/message.js';
-import type { AnyEntry } from './entries.js';
+import type { answerEntry } from './deferred-answers.js';
+import type { AnyEntry, EntryKinds } from './entries.js';
 import type { Lane } from './lane.js';
 
 /** Where the sender of an entry is looking. */
@@ -19,3 +21,7 @@ export async function giveAnswer(lane: Lane, audience: Audience, answer: Message
     lane.log.warn({ err: error }, 'a private answer could not be given');
   });
 }
+
+export const deferredAnswers: EntryKinds<Lane, z.output<typeof answerEntry>> = {
+  answer: { from: 'bot', apply: (lane, { audience, message }) => giveAnswer(lane, audience, message) },
+};

@@ -16,6 +16,7 @@ import type { AppLabel } from '../ui/app-label.js';
 import { Arrivals } from './arrivals.js';
 import { awaitedChores } from './awaited.js';
 import type { AppInUse, Chore, Copies, Envelope, LaneContext } from './context.js';
+import { answerEntry, answersLane } from './deferred-answers.js';
 import { plainName } from './damage.js';
 import { LanePanels } from './lane-panels.js';
 import type { LaneRecord, LaneStorage } from './lane-record.js';
@@ -27,7 +28,7 @@ import { park } from './parking.js';
 import type { Services } from './services.js';
 import type { Part, Spec } from './spec.js';
 import type { Kinds } from './stored.js';
-import { answerEntry, answersLane, sendTidings } from './tidings.js';
+import { sendTidings } from './tidings.js';
 
 /** What the runtime hands to a kind of lane, to make a lane from. */
 export interface Opening<R> {

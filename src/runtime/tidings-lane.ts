@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { say } from '../ui/answers.js';
-import { giveAnswer } from './answer.js';
+import { deferredAnswers } from './answer.js';
+import { answerEntry } from './deferred-answers.js';
 import type { EntryKinds } from './entries.js';
 import { defineLane } from './lane-kind.js';
 import type { Lane } from './lane.js';
 import { lookUp } from './look-up.js';
-import { answerEntry, TIDINGS_KIND, tidingsEntry } from './tidings.js';
+import { TIDINGS_KIND, tidingsEntry } from './tidings.js';
 
 const MOST_TOLD = 50;
 
@@ -33,16 +34,13 @@ const entries: EntryKinds<Lane, z.output<typeof tidingsEntry>> = {
   },
 };
 
-const answers: EntryKinds<Lane, z.output<typeof answerEntry>> = {
-  answer: { from: 'bot', apply: (lane, { audience, message }) => giveAnswer(lane, audience, message) },
-};
-
+/** Tells people things in private, for those who cannot wait for Slack. */
 export const tidingsLane = defineLane({
   name: TIDINGS_KIND,
   record: z.object({}),
   entries: [
     [tidingsEntry, entries],
-    [answerEntry, answers],
+    [answerEntry, deferredAnswers],
   ],
   lifeMs: () => 0,
 });

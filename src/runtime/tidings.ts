@@ -1,7 +1,5 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import type { Audience } from '../slack/audience.js';
-import type { Message } from '../slack/message.js';
 import type { Mail } from './mail.js';
 
 export const TIDINGS_KIND = 'tidings';
@@ -13,18 +11,6 @@ export const tidingsEntry = z.object({
   apps: z.array(z.string()).default([]),
   users: z.array(z.string()).default([]),
 });
-
-/** What a lane has for one person, and could not wait to tell them. */
-export const answerEntry = z.object({
-  kind: z.literal('answer'),
-  audience: z.custom<Audience>((value) => z.object({ user: z.string(), channel: z.string() }).safeParse(value).success),
-  message: z.custom<Message>((value) => z.object({ blocks: z.array(z.unknown()) }).safeParse(value).success),
-});
-
-/** One for each person, so that they are told things in order. */
-export function answersLane(mail: Mail, user: string): string {
-  return mail.lane({ kind: TIDINGS_KIND, channel: '', id: user });
-}
 
 /** The same words reach the same people once in a day, however many values are damaged. Resolves to whether they are new. */
 export function sendTidings(
