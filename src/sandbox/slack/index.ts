@@ -1,6 +1,4 @@
-import { once, type EventEmitter } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { EventEmitter } from 'node:events';
 import { Conversation } from './conversation.js';
 import { addDefaultCast, DEFAULT_SETTINGS } from './defaults.js';
 import { Delivery } from './delivery.js';
@@ -9,6 +7,7 @@ import { Interactions } from './interactions.js';
 import { wireUser } from './methods/directory.js';
 import { expireIfDue } from './methods/streams.js';
 import { seeMessage, seeView } from './seen.js';
+import { Servers } from './servers.js';
 import type * as T from './types.js';
 import { APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET, TEAM, Workspace } from './workspace.js';
 
@@ -16,11 +15,6 @@ export { PASSING_ERRORS, PASSING_UPDATE_ERRORS } from './defaults.js';
 export { canvas, list } from './documents.js';
 export { refusingBlocks } from './refused-blocks.js';
 export type * from './types.js';
-
-async function listen(server: Server): Promise<string> {
-  await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }), 'listening');
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
 
 /**
  * A strict local Slack. Settings and shapes are in types.ts.
@@ -42,8 +36,7 @@ export class SlackSandbox {
   readonly #delivery = new Delivery(this.#workspace);
   readonly #conversation = new Conversation(this.#workspace, this.#delivery);
   readonly #interactions = new Interactions(this.#workspace, this.#delivery);
-  readonly #server = this.#createServer();
-  readonly #gridServer = this.#createServer();
+  readonly #servers = new Servers(this.#workspace, this.#door, this.#delivery);
 
   /** `change` when anything visible changes, `call` after each call, `ack` after each delivery attempt. */
   readonly events: EventEmitter<T.SlackEvents> = this.#workspace.events;
@@ -66,25 +59,14 @@ export class SlackSandbox {
     slack.configure(options);
     addDefaultCast(slack.#workspace);
     slack.#workspace.announce = (event) => void (delivery.wants(event) && slack.emit(event));
-    slack.#server.on('upgrade', (request, stream, head) => delivery.sockets.upgrade(request, stream, head));
-    slack.#workspace.origin = await listen(slack.#server);
-    slack.#workspace.gridOrigin = await listen(slack.#gridServer);
+    await slack.#servers.listen();
     return slack;
   }
 
   async close(): Promise<void> {
     this.#workspace.close();
     await this.#delivery.close();
-    for (const server of [this.#server, this.#gridServer]) {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
-    }
-  }
-
-  /** Idle connections are the client's to close: closing them here races with its next request. */
-  #createServer(): Server {
-    return createServer({ keepAliveTimeout: 0 }, (request, response) => void this.#door.handle(request, response));
+    await this.#servers.close();
   }
 
   // Setting up
