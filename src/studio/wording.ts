@@ -39,7 +39,8 @@ function namedShares(shares: Share[], labels: Map<string, string>): Share[] {
   return shares.map(({ version, percent }) => ({ version: versionTitle(version, labels), percent }));
 }
 
-function listShares(named: Share[]): string {
+/** `sharesTitle`, for shares whose versions have their titles already. */
+export function listShares(named: Share[]): string {
   return listOf(named.map(({ version, percent }) => (percent === undefined ? version : `${version} (${percent}%)`)));
 }
 

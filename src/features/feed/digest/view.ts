@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { creditIn, listOf, MRKDWN } from '../../../studio/wording.js';
+import { creditIn, listOf, listShares, MRKDWN } from '../../../studio/wording.js';
 import { appLink, appTitle } from '../../../ui/app-label.js';
 import {
   context,
@@ -57,10 +57,7 @@ function unapprovedLines({ unapproved, unapprovedCount, makers }: DigestChanges)
 }
 
 function deploymentLines({ shown, total }: DigestDeployments): string[] {
-  const lines = shown.map(({ name, serves }) => {
-    const versions = serves.map(({ version, percent }) => `${text(version)}${percent ? ` (${percent}%)` : ''}`);
-    return `“${text(name)}” serves ${listOf(versions)}`;
-  });
+  const lines = shown.map(({ name, serves }) => `“${text(name)}” serves ${text(listShares(serves))}`);
   return total > 0 ? bullets(lines, total) : ['The app has no deployment.'];
 }
 
