@@ -140,6 +140,8 @@ export async function world(options: WorldOptions = {}) {
     shown: (thread: MessageRef, wanted: string | RegExp) => find(() => slack.replies(thread), wanted),
     /** Waits for a private message that holds this. */
     told: (user: string, wanted: string | RegExp) => find(() => slack.ephemerals(user), wanted),
+    /** Waits for a message at the top of a channel that holds this. */
+    announced: (wanted: string | RegExp, channel?: string) => find(() => slack.history(channel), wanted),
     /** Waits for a message of the bot at the top of a person's DM that holds this. */
     mailed: (user: string, wanted: string | RegExp) =>
       find(() => slack.history(slack.dm(user)).filter(({ fromBot }) => fromBot), wanted),

@@ -109,7 +109,7 @@ const ACTIONS: [string, Circle, Stage][] = [
   ['App Home', 'users of the bot', home],
   ['/arc changes', 'users', commanding('/arc changes', /Recent changes/)],
   ['/arc sessions', 'users', commanding('/arc sessions', /^Sessions/)],
-  ['/arc use in a channel', 'editors', commanding(`/arc use ${DEFAULT_APP}`, /now use/)],
+  ['/arc use in a channel', 'editors', announcing(`/arc use ${DEFAULT_APP}`, /now use/)],
   ['/arc use in a DM', 'users', commanding(`/arc use ${DEFAULT_APP}`, /now use/, 'DM')],
   ['/arc digest', 'users', commanding('/arc digest', /last seven days/)],
   ['/arc watch', 'editors', announcing('/arc watch', /to follow/)],

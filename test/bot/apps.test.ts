@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { runDoctor } from '../../src/app/doctor/doctor.js';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { arcYml } from '../arc-yml.js';
+import { answerTo } from '../command-answer.js';
 import { world, type WorldOptions } from '../world.js';
 
 const PROD = 'projects/live-project/locations/us/apps/card-support';
@@ -16,12 +17,7 @@ async function team(rules = {}, options: WorldOptions = {}) {
     ...w,
     prod: w.google.addApp(PROD, 'Card Support'),
     projects: () => w.google.turns.map((turn) => turn.session.split('/')[1]),
-    async answer(line: string, user: string, channel = 'CGENERAL') {
-      const before = w.slack.ephemerals(user).length;
-      await w.slack.command(line, { user, channel });
-      await expect.poll(() => w.slack.ephemerals(user)).toHaveLength(before + 1);
-      return w.slack.ephemerals(user).at(-1)!.text;
-    },
+    answer: (line: string, user: string, channel?: string) => answerTo(w, line, user, channel),
   };
 }
 
@@ -29,8 +25,11 @@ test('its editor chooses an app for a channel, the channel is told, and replies 
   const w = await team({}, { google: { script: (turn) => turn.message === 'slow' && turn.wait() } });
   expect(await w.answer('/arc use prod', 'UEDITOR')).toContain('Only editors of prod');
   expect(await w.answer('/arc use PROD', 'ULEAD')).toContain('now use prod (production)');
-  expect(w.slack.history().map(({ text }) => text)).toEqual([expect.stringMatching(/prod \(production\).*by Lead/)]);
+  expect(w.slack.history().map(({ text }) => text)).toEqual([
+    expect.stringMatching(/prod \(production\).*by Lead\. Existing threads keep/),
+  ]);
   expect((await w.finished(w.ask('hi', 'UMEMBER'))).at(-1)!.text).toMatch(/prod.*production/);
+  expect(w.slack.ephemerals('ULEAD')).toEqual([]);
   await w.shown(w.ask('slow', 'UMEMBER'), /Working.*prod.*production/s);
   expect(await w.answer('/arc sessions', 'UMEMBER')).toContain('prod (production)');
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { PROD, team } from '../loop/team.js';
+import { answerTo } from '../command-answer.js';
 import type { World } from '../world.js';
 
 /** The next private answer to whatever `act` does. */
@@ -9,8 +10,7 @@ async function answer(w: World, act: () => unknown, user = 'UEDITOR') {
   await expect.poll(() => w.slack.ephemerals(user).length).toBeGreaterThan(length);
   return w.slack.ephemerals(user)[length];
 }
-const slash = async (w: World, line: string, user = 'UEDITOR') =>
-  (await answer(w, () => w.slack.command(`/arc ${line}`, { user }), user)).text;
+const slash = (w: World, line: string, user?: string) => answerTo(w, `/arc ${line}`, user);
 
 describe('words as people paste them', () => {
   test.each(['freeze *prod*', '*freeze prod*', '\u200fｆｒｅｅｚｅ\u3000「ＰＲＯＤ」。', 'fre\u00adeze\u00a0_prod_'])(

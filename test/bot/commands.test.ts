@@ -40,7 +40,7 @@ test.each(['billing', '"Billing  desk"', `https://ces.cloud.google.com/${BILLING
     const old = w.ask('before');
     await w.finished(old);
     await w.slack.command(`/arc USE ${name}`);
-    await w.told('UEDITOR', 'now use Billing Desk');
+    await w.announced('now use Billing Desk');
     await w.finished(w.ask('after'));
     w.slack.say({ text: 'still', thread: old });
     await w.finished(old, 2);

@@ -58,7 +58,7 @@ test('a channel keeps its app, and a thread its session and its one row in the l
   const w = await withChannel({ env: { ARC_APPS: BILLING } });
   w.google.addApp(BILLING, 'Billing');
   await w.slack.command('/arc use billing', OLD);
-  await w.told('UEDITOR', 'now use');
+  await w.announced('now use', OLD.channel);
   const { ts } = w.ask('before', 'UEDITOR', 'G07');
   await w.finished({ channel: 'G07', ts });
   await convert(w);

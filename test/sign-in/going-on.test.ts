@@ -244,7 +244,7 @@ describe('what waits for a sign-in', () => {
     await w.slack.command('/arc watch');
     await w.told('UEDITOR', GOES_ON);
     await w.slack.command(`/arc use ${PROD}`);
-    await w.told('UEDITOR', 'now use');
+    await w.announced('now use');
     await followLink(w);
     await w.mailed('UEDITOR', 'another app');
     expect(everything(w)).not.toContain('to follow');

@@ -7,6 +7,7 @@ import { openStore } from '../../src/store/open.js';
 import type { Store } from '../../src/store/store.js';
 import { arcYml } from '../arc-yml.js';
 import { changing } from '../bot/changing.js';
+import { answerTo } from '../command-answer.js';
 import { world, type WorldOptions } from '../world.js';
 
 export const PROD = 'projects/live-project/locations/us/apps/card-support';
@@ -67,12 +68,7 @@ export async function site(engine: Engine, apps?: { prod?: object; dev?: object 
     apps: () => w.google.turns.map(({ session }) => (session.startsWith(PROD) ? 'prod' : 'dev')),
     dmed: (wanted: string | RegExp, user?: string) => expect.poll(() => dms(user).join('\n')).toMatch(wanted),
     metrics: async () => (await w.get('/metrics')).text(),
-    async answer(line: string, user = 'UEDITOR', channel = 'CGENERAL') {
-      const before = w.slack.ephemerals(user).length;
-      await w.slack.command(line, { user, channel });
-      await expect.poll(() => w.slack.ephemerals(user).length).toBeGreaterThan(before);
-      return w.slack.ephemerals(user).at(-1)!.text;
-    },
+    answer: (line: string, user?: string, channel?: string) => answerTo(w, line, user, channel),
     /** Without the data folder, nothing on this machine tells of the last run. */
     async restartEmpty({ keepsFolder = true } = {}) {
       await w.stop();

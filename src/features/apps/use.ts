@@ -3,13 +3,15 @@ import { appAtHome, bindChannel } from '../../conversation/channel-app.js';
 import type { Access, Call } from '../../conversation/command.js';
 import type { Desk } from '../../conversation/desk.js';
 import { lastSegment } from '../../google/names.js';
-import { Refused } from '../../runtime/action.js';
+import { Refused, type Answer } from '../../runtime/action.js';
 import type { Message } from '../../slack/message.js';
 import { isDm } from '../../slack/place.js';
 import { say } from '../../ui/answers.js';
 import { appTitle } from '../../ui/app-label.js';
 import { loadNames, matchingApps } from './names.js';
 import { APPS } from './spec.js';
+
+const KEPT = 'Existing threads keep their app.';
 
 /** Of several apps with one name, a person can only mean those that they may use. */
 async function meantApps(desk: Desk, call: Call): Promise<AppRules[]> {
@@ -37,7 +39,7 @@ async function whichApp(desk: Desk, { visitor }: Call, matches: AppRules[]): Pro
   );
 }
 
-export async function useApp(desk: Desk, call: Call): Promise<Message> {
+export async function useApp(desk: Desk, call: Call): Promise<Answer> {
   const { visitor } = call;
   // Only the app that the router has checked is bound: a name may fit another by now.
   if (!call.app) return whichApp(desk, call, await meantApps(desk, call));
@@ -51,11 +53,13 @@ export async function useApp(desk: Desk, call: Call): Promise<Message> {
   await bindChannel(desk, call.app);
   desk.audit({ kind: 'rebind', user: visitor.id, app: call.app, outcome: 'bound' });
   const title = appTitle(desk.labelOf(call.app, visitor.cause.principal));
-  const done = `New threads here now use ${title}. Existing threads keep their app.`;
+  const using = `New threads here now use ${title}`;
+  const done = `${using}. ${KEPT}`;
   if (isDm(desk.place.channel)) return say(done);
   try {
-    await desk.postRoot(`New threads in this channel use ${title}, chosen by ${visitor.name}.`);
-    return say(done);
+    await desk.postRoot(`${using}, chosen by ${visitor.name}. ${KEPT}`);
+    // Somebody who asked in a thread may not see the channel.
+    return visitor.audience.isInThread ? say(done) : undefined;
   } catch (error) {
     if (error instanceof Refused) return say(`${done} Arc could not tell the channel: invite it with /invite @Arc.`);
     throw error;

@@ -266,7 +266,8 @@ export const THREAD_STATES = {
     env: { ARC_APPS: BILLING },
     async reach(release) {
       await release.slack.command('/arc use billing');
-      await release.until('the answer', () => release.slack.ephemerals()[0]);
+      const told = () => release.slack.history().find(({ text }) => text.includes('now use'));
+      await release.until('the answer', () => release.slack.ephemerals()[0] ?? told());
     },
     holds: both(/binding:CGENERAL/),
   },
