@@ -1,32 +1,28 @@
 import { expect, test } from 'vitest';
-import { runDoctor } from '../src/app/doctor/doctor.js';
 import { ownLabels } from '../src/google/own-versions.js';
 import { DEFAULT_APP } from '../src/sandbox/google/index.js';
 import { arcYml } from './arc-yml.js';
+import { runIn } from './doctor-world.js';
 import { world, type World } from './world.js';
 
-async function doctor(w: World, env = {}, live?: string) {
-  const lines: string[] = [];
-  const healthy = await runDoctor({ ...w.env, ...env }, live, (line) => lines.push(line));
-  return { healthy, report: lines.join('\n') };
-}
+const doctor = (w: World, env = {}, live?: string) => runIn(w, env, { live, verbose: true });
 
 test('a sound set-up passes, and the check changes nothing', async () => {
   const w = await world({ stopped: true });
   expect(await doctor(w)).toEqual({
     healthy: true,
     report: expect.stringMatching(
-      /older manifest lacks channel_left.*No other socket.*App Card Support.*gs:\/\/.*SQLite.*Nothing to fix/s,
+      /SQLite.*older manifest lacks channel_left.*No other socket.*App Card Support.*gs:\/\/.*Nothing to fix/s,
     ),
   });
   expect([w.google.app.versions.size, w.google.app.sessions.size, w.slack.history().length]).toEqual([0, 0, 0]);
 });
 
-test('beside a running bot it notes the socket and the store', async () => {
+test('beside a running bot it expects the socket and the store to be taken', async () => {
   const w = await world();
   expect(await doctor(w)).toEqual({
     healthy: true,
-    report: expect.stringMatching(/Other socket connections: 1.*is in use/s),
+    report: expect.stringMatching(/✓ The store .* is in use.*✓ Other socket connections: 1/s),
   });
 });
 
@@ -44,9 +40,9 @@ test('each failure comes with its fix', async () => {
     /✗ Scopes not granted: .*files:read.*\n.*arc-slack manifest/,
     /✗ U0GONE.*\n.*ARC_EDITORS/,
     /✗ SLACK_APP_TOKEN.*\n.*connections:write/,
-    /✗ Receipts: ces.changelogs.list.*\n.*roles\/ces.viewer/,
-    /✗ Undo: ces.appVersions.restore.*\n.*roles\/ces.appEditor/,
-    /✗ Attachments.*\n.*roles\/storage.objectCreator/,
+    /✗ Receipts: ces.changelogs.list.*\n.*arcSlack/,
+    /✗ Undo: ces.appVersions.restore.*\n.*arcSlack/,
+    /✗ Attachments.*\n.*arcSlackFiles/,
     /✗ App .*gone.*\n.*ARC_APP/,
   ]) {
     expect(report).toMatch(finding);
@@ -62,7 +58,7 @@ test.each([
   [{}, '*', true, /✓ Who may ask on dev: every full member/],
   [{}, 'UMEMBER', true, /✓ Who may ask on dev: its editors and ARC_USERS/],
   [{ production: true }, '*', true, /✓ Who may ask on dev: only its editors/],
-  [{ users: ['SSTAFF'] }, '', true, /✓ Who may ask on dev: its editors and its users\n[^!]/],
+  [{ users: ['SSTAFF'] }, '', true, /✓ Who may ask on dev: its editors and its users\n(?!! dev)/],
   [{ users: ['SSTAFF'] }, 'UMEMBER', true, /! dev lists users .* leaves them out: UOTHER\n.*Add them to ARC_USERS/],
   [{ production: true, listeners: ['SSTAFF'] }, '', true, /✓ Who may read the calls of dev: .* and 2 listeners/],
   [{ production: true, listeners: ['SEMPTY'] }, '', true, /! The listeners of dev hold no active person/],
@@ -86,14 +82,14 @@ test('a list that Google rejects as invalid fails, and a rejected probe is not a
     ['evaluationRuns.list', 'operations.get'].includes(call.method) ? { error: 'INVALID_ARGUMENT' } : undefined;
   expect(await doctor(w)).toEqual({
     healthy: false,
-    report: expect.stringMatching(/! Following operations.*✗ Comparing evaluation runs.*INVALID_ARGUMENT.*1 to fix/s),
+    report: expect.stringMatching(/· Following operations.*✗ Comparing evaluation runs.*INVALID_ARGUMENT.*1 to fix/s),
   });
 });
 
 test.each([
   [undefined, true, /✓ Slack accepts the bot's Block Kit for replies and receipts, .*forms, App Home, charts/],
   ['invalid_blocks', false, /✗ Slack refuses the bot's Block Kit for replies/],
-  ['unknown_method', true, /! Block Kit is not checked/],
+  ['unknown_method', true, /· Block Kit is not checked/],
 ])('it has Slack validate the Block Kit (error: %s)', async (error, healthy, finding) => {
   const w = await world({ stopped: true });
   w.slack.onCall(({ method }) => (error && method === 'blocks.validate' ? { error } : undefined));
@@ -105,7 +101,7 @@ test('an install with only the earlier role passes, and hears what Roll back nee
   w.google.denied.add('ces.deployments.update');
   expect(await doctor(w)).toEqual({
     healthy: true,
-    report: expect.stringMatching(/! Release and Roll back: ces.deployments.update.*\n.*roles\/ces.deploymentEditor/),
+    report: expect.stringMatching(/! Release and Roll back: ces.deployments.update.*\n.*arcSlack/),
   });
 });
 
@@ -165,29 +161,28 @@ test('a role without the permissions for calls and results is told what it lacks
 
 test('it tries each permission that a release needs, and neither saves nor runs anything', async () => {
   const w = await world({ stopped: true });
-  const roles = {
-    'appVersions.create': 'appEditor',
-    'appVersions.get': 'viewer',
-    'appVersions.update': 'appEditor',
-    'appVersions.delete': 'appEditor',
-    'agents.list': 'viewer',
-    'tools.list': 'viewer',
-    'toolsets.list': 'viewer',
-    'guardrails.list': 'viewer',
-    'examples.list': 'viewer',
-    'apps.runEvaluation': 'evalsEditor',
-    'deployments.get': 'viewer',
-    'deployments.update': 'deploymentEditor',
-  };
+  const names = [
+    'appVersions.create',
+    'appVersions.get',
+    'appVersions.delete',
+    'agents.list',
+    'tools.list',
+    'toolsets.list',
+    'guardrails.list',
+    'examples.list',
+    'apps.runEvaluation',
+    'deployments.get',
+    'deployments.update',
+  ];
   const env = { ARC_RESTORE_POINTS: 'off' };
   const held = await doctor(w, env);
   expect(w.google.app.history).toEqual([]);
-  for (const name of Object.keys(roles)) w.google.denied.add(`ces.${name}`);
+  for (const name of names) w.google.denied.add(`ces.${name}`);
   const denied = await doctor(w, env);
   expect(denied.healthy).toBe(true);
-  for (const [name, role] of Object.entries(roles)) {
+  for (const name of names) {
     expect(held.report).toMatch(new RegExp(`✓ .*: ces.${name}\n`));
-    expect(denied.report).toContain(`roles/ces.${role}, which holds ces.${name}.`);
+    expect(denied.report).toContain(`the role arcSlack from docs/setup.md, which holds ces.${name}.`);
   }
   expect((await doctor(w)).report).toContain('✗ Restore points: ces.appVersions.create');
 });
@@ -219,6 +214,6 @@ test('a production app whose deployments cannot be read fails', async () => {
   w.google.denied.add('ces.deployments.list');
   expect(await doctor(w, prod())).toEqual({
     healthy: false,
-    report: expect.stringMatching(/✗ The deployments of prod cannot be read.*\n.*refuses requests.*roles\/ces.viewer/),
+    report: expect.stringMatching(/✗ The deployments of prod cannot be read.*\n.*refuses requests.*arcSlack/),
   });
 });

@@ -6,8 +6,6 @@ import { normalise } from '../ui/normalise.js';
 
 const APP_FORM = "projects/PROJECT/locations/LOCATION/apps/APP, or the app's address in the CX Agent Studio console";
 
-export { asItLooks } from '../ui/normalise.js';
-
 export function required(fix: string): z.ZodString {
   return z.string({ error: `is missing. ${fix}` });
 }

@@ -126,7 +126,7 @@ test('doctor checks each app, its people and its approvals channel', async () =>
     const w = await team(rules, { stopped: true });
     w.slack.setUserGroup('SLEADS', ['ULEAD']);
     const lines: string[] = [];
-    await runDoctor(w.env, undefined, (line) => lines.push(line));
+    await runDoctor(w.env, { verbose: true }, (line) => lines.push(line));
     return lines.join('\n');
   };
   const sound = await report({ editors: ['ULEAD', 'UEDITOR'], approvals: 'CGENERAL' });

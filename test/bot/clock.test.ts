@@ -75,7 +75,7 @@ describe.each([5_000, -5_000, 6 * MINUTE_MS, -6 * MINUTE_MS])('with Google’s c
     const w = await world({ google, stopped: true });
     const lines: string[] = [];
     const isFar = Math.abs(clockOffsetMs) > 5 * MINUTE_MS;
-    expect(await runDoctor(w.env, undefined, (line) => lines.push(line))).toBe(!isFar);
+    expect(await runDoctor(w.env, { verbose: true }, (line) => lines.push(line))).toBe(!isFar);
     const [amount, side] = [isFar ? '6 minutes' : '[4-6] seconds', clockOffsetMs > 0 ? 'behind' : 'ahead of'];
     expect(lines.join('\n')).toMatch(new RegExp(`clock is about ${amount} ${side} Google’s\n.*NTP`));
   });

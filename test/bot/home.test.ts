@@ -50,7 +50,7 @@ test.each([
 test('doctor checks that the bot is in each home', async () => {
   const w = await site(await sqlite(), { dev: { home: ['CGENERAL', 'CNOBOT'] } }, { stopped: true });
   const lines: string[] = [];
-  await runDoctor(w.env, undefined, (line) => lines.push(line));
+  await runDoctor(w.env, { verbose: true }, (line) => lines.push(line));
   expect(lines.join('\n')).toMatch(
     /home channel of dev, #general, has the bot in it.*#nobot, .*correct home in arc\.yml/s,
   );

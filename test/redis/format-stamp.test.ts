@@ -24,7 +24,7 @@ describe('a store of an earlier format', () => {
     await redis.set(STAMP, 1);
     const w = await world({ stopped: true, env: { REDIS_URL: server.url } });
     const lines: string[] = [];
-    await runDoctor(w.env, undefined, (line) => lines.push(line));
+    await runDoctor(w.env, { verbose: true }, (line) => lines.push(line));
     expect(lines.join()).toContain('The store works');
     await expect(w.start({ SLACK_BOT_TOKEN: 'xoxb-wrong' })).rejects.toThrow('SLACK_BOT_TOKEN');
     expect(await redis.get(STAMP)).toBe('1');

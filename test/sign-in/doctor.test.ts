@@ -6,7 +6,7 @@ import { personal, type Personal } from './personal.js';
 async function doctor(w: Personal, env = {}) {
   const lines: string[] = [];
   const settings = { ...w.env, GOOGLE_ACCESS_TOKEN: undefined, ...env };
-  const healthy = await runDoctor(settings, undefined, (line) => lines.push(line));
+  const healthy = await runDoctor(settings, { verbose: true }, (line) => lines.push(line));
   return { healthy, report: lines.join('\n') };
 }
 
@@ -16,7 +16,7 @@ test('doctor passes a sound set-up with no Google credential, and names the redi
   const calls = w.google.calls.length;
   expect(await doctor(w)).toEqual({
     healthy: true,
-    report: expect.stringMatching(/accepts GOOGLE_CLIENT_ID.*arc.example.test\/google\/callback.*sign-in \(1\)/s),
+    report: expect.stringMatching(/sign-in \(1\).*accepts GOOGLE_CLIENT_ID.*arc.example.test\/google\/callback/s),
   });
   expect(w.google.calls).toHaveLength(calls);
   expect((await doctor(w, { GOOGLE_ACCESS_TOKEN: w.google.token })).report).toContain('✓ App Card Support');

@@ -35,7 +35,7 @@ test.each(FORMATS)(
     const w = await afterRelease('sqlite', format, 'card');
     const before = inspect(w.env.ARC_DATA_DIR);
     const lines: string[] = [];
-    await runDoctor(w.env, undefined, (line) => lines.push(line));
+    await runDoctor(w.env, { verbose: true }, (line) => lines.push(line));
     expect(lines.join()).toContain('The store works');
     await expect(w.start({ SLACK_BOT_TOKEN: 'xoxb-wrong' })).rejects.toThrow('SLACK_BOT_TOKEN');
     expect(inspect(w.env.ARC_DATA_DIR)).toEqual({ ...before, format });

@@ -1,6 +1,8 @@
 import type { GoogleClock } from '../../google/clock.js';
 import { plural } from '../../ui/blocks.js';
-import { fail, note, ok, type Finding } from './finding.js';
+import { check, type Finding } from './finding.js';
+
+const { ok, note, fail } = check('clock');
 
 const NOTED_MS = 3_000;
 /** Signed requests, such as Slack's in HTTP mode, are taken for this long. */
@@ -10,7 +12,7 @@ const FAR_MS = 5 * 60_000;
 export function checkClock({ isMeasured, offsetMs }: GoogleClock): Finding[] {
   if (!isMeasured) return [];
   const offMs = Math.abs(offsetMs);
-  if (offMs < NOTED_MS) return [ok('This machine’s clock agrees with Google’s')];
+  if (offMs < NOTED_MS) return [ok('This machine’s clock agrees with Google’s', 'agrees with Google’s')];
   const amount =
     offMs < 120_000 ? plural(Math.round(offMs / 1_000), 'second') : plural(Math.round(offMs / 60_000), 'minute');
   const text = `This machine’s clock is about ${amount} ${offsetMs < 0 ? 'ahead of' : 'behind'} Google’s`;

@@ -6,7 +6,9 @@ import { grantFor } from '../../google/roles.js';
 import type { Deployment, Studio } from '../../google/studio.js';
 import { exposedBy } from '../../studio/deployments/exposed.js';
 import { explainFault } from '../../ui/failure.js';
-import { fail, note, ok, type Finding } from './finding.js';
+import { check, type Finding } from './finding.js';
+
+const { ok, fail } = check('app.deployments');
 
 function unreadable(error: unknown, { name, shortName = name }: AppRules): Finding {
   const fault = faultOf(error);
@@ -17,6 +19,7 @@ function unreadable(error: unknown, { name, shortName = name }: AppRules): Findi
   return fail(
     `The deployments of ${shortName} cannot be read (${fault.status})`,
     `The bot refuses requests on a production app until it knows whether callers get the draft. ${fix}`,
+    fault.status,
   );
 }
 
@@ -40,11 +43,14 @@ export async function* checkDeployments(studio: Studio, rules: AppRules): AsyncG
     );
   }
   if (production && exposed.length === 0)
-    yield ok(`No deployment of ${shortName} serves the draft${previews.length > 0 ? ', outside its previews' : ''}`);
+    yield ok(
+      `No deployment of ${shortName} serves the draft${previews.length > 0 ? ', outside its previews' : ''}`,
+      'no caller gets the draft',
+    );
   const ids = deployments.map((deployment) => lastSegment(deployment.name));
   const known = ids.length > 0 ? `Its deployments are ${ids.join(', ')}.` : 'It has no deployments.';
   for (const id of previews.filter((each) => !ids.includes(each)))
-    yield note(
+    yield check('app.previews').note(
       `${shortName} lists ${id} under previews, but has no such deployment`,
       `Correct or remove it in arc.yml. ${known}`,
     );

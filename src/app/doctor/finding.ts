@@ -39,8 +39,6 @@ export function check<Code extends string, Subject extends string = 'none'>(
   };
 }
 
-export const { ok, fail, note }: Check & { note: Check['aside'] } = check('other') as never;
-
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : 'unknown error';
 }

@@ -101,6 +101,30 @@ function userInfo(workspace: Workspace, args: Json): Json {
   return { user: wireUser(workspace, workspace.people.get(required(args, 'user')) ?? refuse('user_not_found')) };
 }
 
+/** Slack may give fewer than `limit`, so a page here holds 100 at most. */
+function paged(args: Json, key: string, all: Json[]): Json {
+  const from = Number(optional(args, 'cursor') ?? 0);
+  const to = from + Math.min(Number(optional(args, 'limit')) || 100, 100);
+  return { [key]: all.slice(from, to), response_metadata: { next_cursor: to < all.length ? `${to}` : '' } };
+}
+
+/** A private channel is listed only to its members. */
+function listChannels(workspace: Workspace, args: Json): Json {
+  const types = (optional(args, 'types') ?? 'public_channel').split(',');
+  const kinds = types.map((type) => (type === 'private_channel' ? 'group' : 'channel'));
+  for (const kind of kinds) workspace.needScope(`${FAMILY[kind]}:read`);
+  const channels = [...workspace.channels.values()]
+    .filter(({ kind, members }) => kinds.some((each) => each === kind) && (kind === 'channel' || members.has(BOT_USER)))
+    .filter(({ archived }) => !archived || !flag(args, 'exclude_archived'))
+    .map(({ id }) => conversationInfo(workspace, { channel: id }).channel as Json);
+  return paged(args, 'channels', channels);
+}
+
+function listUsers(workspace: Workspace, args: Json): Json {
+  const members = [...workspace.people.values()].map((person) => wireUser(workspace, person));
+  return paged(args, 'members', members);
+}
+
 export const directoryMethods: Record<string, Method> = {
   'auth.test': {
     run: ({ origin }) => ({
@@ -121,9 +145,11 @@ export const directoryMethods: Record<string, Method> = {
   'conversations.replies': { perMinute: TIER_3, run: replies },
   'conversations.history': { perMinute: TIER_3, run: history },
   'conversations.info': { perMinute: TIER_3, run: conversationInfo },
+  'conversations.list': { perMinute: TIER_2, run: listChannels },
   'conversations.members': { perMinute: TIER_4, run: listMembers },
   'conversations.open': { scope: 'im:write', perMinute: TIER_3, run: open },
   'users.info': { scope: 'users:read', perMinute: TIER_4, run: userInfo },
+  'users.list': { scope: 'users:read', perMinute: TIER_2, run: listUsers },
   'usergroups.list': {
     scope: 'usergroups:read',
     perMinute: TIER_2,
