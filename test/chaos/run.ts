@@ -36,8 +36,8 @@ import { Visit, type Conversation, type Seat } from './visit.js';
 
 /** Longer than the bot waits before it looks again at a write in doubt. */
 const QUIET_MS = 6_000;
-/** How long releases may go on alone, before a run fails for having too few. */
-const EXTRA_MS = 120_000;
+/** How many times a person's patience releases may go on alone, before a run fails for having too few. */
+const EXTRA_PATIENCES = 2;
 
 export interface Result extends Pick<Stage, 'plan' | 'faults' | 'work'> {
   /** Not counting the production app's. */
@@ -133,7 +133,7 @@ async function play(
   // Freezes and outages leave releases little time, so they go on until there is enough to judge.
   const aloneFrom = Date.now();
   const killing = processFaults.killAtMove(() => releasesGoOn);
-  await stage.eventually(() => tooFew(stage).length === 0, EXTRA_MS);
+  await stage.eventually(() => tooFew(stage).length === 0, EXTRA_PATIENCES * stage.plan.patienceMs);
   releasesGoOn = false;
   await Promise.all([releasing, killing]);
   stage.work.set('releases: seconds on their own', Math.round((Date.now() - aloneFrom) / 1000));
