@@ -42,7 +42,7 @@ export type Permission = (typeof ON_PROJECT | typeof ON_BUCKET)[number];
 export const CUSTOM_ROLES: Record<string, readonly string[]> = { arcSlack: ON_PROJECT, arcSlackFiles: ON_BUCKET };
 
 /**
- * For what Arc's own tools may be denied, and a person's quota. The first match counts. `roles/ces.appEditor` and
+ * For people, and for what Arc's own tools may be denied. The first match counts. `roles/ces.appEditor` and
  * `roles/ces.admin` are never advised, because they can delete the app.
  */
 const PREDEFINED: [RegExp, string][] = [
@@ -56,14 +56,18 @@ const PREDEFINED: [RegExp, string][] = [
   [/^ces\.deployments\./, 'roles/ces.deploymentEditor'],
 ];
 
-export function roleFor(permission: string): string | undefined {
-  const own = Object.keys(CUSTOM_ROLES).find((role) => CUSTOM_ROLES[role]?.includes(permission));
-  if (own) return `the role ${own} from docs/setup.md`;
+function predefinedFor(permission: string): string | undefined {
   return PREDEFINED.find(([pattern]) => pattern.test(permission))?.[1];
 }
 
+export function roleFor(permission: string): string | undefined {
+  const own = Object.keys(CUSTOM_ROLES).find((role) => CUSTOM_ROLES[role]?.includes(permission));
+  return own ? `the role ${own} from docs/setup.md` : predefinedFor(permission);
+}
+
 /** What to grant for a permission, to end a sentence such as "Grant the account …". */
-export function grantFor(permission: string): string {
-  const role = roleFor(permission);
+export function grantFor(permission: string, isPerson = false): string {
+  // A person's role holds outside Slack too, so one who only needs to read is not given the right to release.
+  const role = (isPerson && predefinedFor(permission)) || roleFor(permission);
   return role ? `${role}, which holds ${permission}` : `a custom role with ${permission}`;
 }

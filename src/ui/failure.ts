@@ -96,7 +96,7 @@ export function isInDoubt(failure: Failure): boolean {
 function personDenied({ permission }: Fault, app: string): string {
   const who = 'Google denied this to the account of the person who asked for it';
   if (!permission) return `${who}, and named no permission. Ask a Google Cloud admin about their roles on ${app}.`;
-  return `${who}: it lacks ${permission} on ${app}. A Google Cloud admin can grant them ${grantFor(permission)}.`;
+  return `${who}: it lacks ${permission} on ${app}. A Google Cloud admin can grant them ${grantFor(permission, true)}.`;
 }
 
 function deniedAdvice(fault: Fault, app: string): string {

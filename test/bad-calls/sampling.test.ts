@@ -114,7 +114,7 @@ describe('no call is read twice', () => {
     const id = w.google.callers.record(w.google.app, { at: ago(20), signs: ['tool'] });
     expect(linked(await answer(w))).toEqual([id]);
     w.google.signIn.accounts.of('member@example.com').denied.add('ces.conversations.list');
-    expect((await answer(w, '/arc calls', 'UMEMBER')).text).toMatch(/^The calls could not be read.*arcSlack/);
+    expect((await answer(w, '/arc calls', 'UMEMBER')).text).toMatch(/^The calls could not be read.*roles\/ces.viewer/);
     expect((await answer(w, '/arc calls', 'UOTHER')).text).toContain('you are not signed in');
     expect(w.callers('conversations.list', 'conversations.get')).toEqual(['editor@example.com', 'member@example.com']);
   });

@@ -230,7 +230,7 @@ test('on a production app only editors may test', async () => {
 test('without the permission, the answer names it', async () => {
   const w = await team();
   w.google.denied.add('ces.sessions.runSession');
-  await w.shown((await chat(w, 'hello')).thread, /roles\/ces.client.*ces.sessions.runSession/);
+  await w.shown((await chat(w, 'hello')).thread, /arcSlack.*ces.sessions.runSession/);
 });
 
 test('each message goes under its own sender’s account', async () => {

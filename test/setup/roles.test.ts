@@ -150,3 +150,11 @@ test.each([
 ])('the advice for %s names no role that can delete the app', (permission, advice) => {
   expect(grantFor(permission)).toBe(`${advice} ${permission}`);
 });
+
+test.each([
+  ['ces.conversations.get', 'roles/ces.viewer'],
+  ['ces.sessions.runSession', 'roles/ces.client'],
+  ['ces.appVersions.restore', 'the role arcSlack from docs/setup.md'],
+])('a person who lacks %s is advised the narrowest role', (permission, role) => {
+  expect(grantFor(permission, true)).toBe(`${role}, which holds ${permission}`);
+});

@@ -87,8 +87,8 @@ const MAY_BE = 'it may be too new, past its retention, or not logged';
 
 /** Google's own words are left out, because they may quote what was sent. */
 function reasonOf(error: unknown): string {
-  const { status, permission = 'ces.conversations.get' } = faultOf(error);
-  if (status === 'PERMISSION_DENIED') return `Google denied it; the account needs ${grantFor(permission)}`;
+  const { status, personal, permission = 'ces.conversations.get' } = faultOf(error);
+  if (status === 'PERMISSION_DENIED') return `Google denied it; the account needs ${grantFor(permission, personal)}`;
   if (status === 'NOT_FOUND') return `Google has no such conversation; ${MAY_BE}`;
   if (status === 'BOT_ERROR') return 'Slack or Google did not answer as expected';
   return isTooLarge(error) ? 'it is larger than 32 MB' : `Google failed (${status})`;
