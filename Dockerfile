@@ -3,9 +3,9 @@ WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
-COPY scripts ./scripts
 COPY src ./src
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+# The image holds the bot without the demo.
+RUN npx tsc && rm -r dist/sandbox dist/app/demo.js && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-slim
 WORKDIR /app
@@ -13,7 +13,7 @@ ENV NODE_ENV=production ARC_DATA_DIR=/data PORT=3000
 COPY --from=build /app/node_modules ./node_modules
 COPY --from=build /app/dist ./dist
 # The pattern makes arc.yml optional. It holds no secret.
-COPY --chown=node:node package.json manifest.yml arc.y*ml ./
+COPY --chown=node:node package.json LICENSE manifest.yml arc.y*ml ./
 RUN mkdir /data && chown node:node /data
 USER node
 VOLUME /data

@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
-// These need something that a fresh machine lacks: Google's recordings, redis-server, Chromium.
-const extras = ['recordings', 'redis', 'browser'];
+// These need something that a fresh machine lacks: Google's recordings, redis-server, Chromium, npm's registry.
+const extras = ['recordings', 'redis', 'browser', 'installs'];
 
 // Their tests start programs and play whole stories, on a machine that may have two cores.
 const EXTRAS_MS = 120_000;

@@ -20,7 +20,7 @@ const keepOwnFiles = {
   name: 'keep-own-files',
   setup(bundler) {
     bundler.onResolve({ filter: /^\./ }, ({ path, importer, kind }) =>
-      kind === 'entry-point' || !importer.startsWith(resolve("src")) ? undefined : { path, external: true },
+      kind === 'entry-point' || !importer.startsWith(resolve('src')) ? undefined : { path, external: true },
     );
   },
 };

@@ -6,6 +6,8 @@ import { join } from 'node:path';
 // The flags overrule what is inherited from the npm command that runs this script.
 const HERE = ['--global=false', '--location=project', `--prefix=${process.cwd()}`, '--dry-run=false'];
 const QUIETLY = ['--ignore-scripts', '--no-audit', '--no-fund'];
+// npm 11 suggests --allow-scripts for a global install, and refuses it for any other.
+delete process.env.npm_config_allow_scripts;
 
 function npm(...args) {
   // Standard output is for the answer of `npm pack`.

@@ -1,8 +1,12 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { SetupError } from '../../process/setup-error.js';
 import { parsePort } from '../config.js';
 import { exitAfter, onSignal } from './ending.js';
 
 async function demo({ poll, personal }: { poll?: boolean; personal?: boolean }): Promise<void> {
+  if (!existsSync(new URL('../../sandbox', import.meta.url)))
+    throw new SetupError('The Docker image holds no demo. In a clone of the repository, run: npm ci && npm run demo');
   const { startDemo } = await import('../demo.js');
   const running = await startDemo(parsePort(process.env), poll ? 'poll' : 'stream', personal);
   onSignal(() => exitAfter(running.stop(), 0));
