@@ -1,5 +1,6 @@
 # Two replicas that share their work through Valkey. Settings come from .env.
 # An arc.yml beside this file is built into the image: after changing it, run `docker compose up -d --build`.
+# To reload it without a restart, mount its folder and set ARC_CONFIG (docs/configuration.md#reloading).
 services:
   bot:
     build: .

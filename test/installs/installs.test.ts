@@ -83,7 +83,7 @@ test("the image's files run the bot, and say where the demo is", async () => {
   const bot = launch([...entrypoint, 'start'], app, { ...sandboxSettings(slack, google), ...settings });
   bot.stdout.resume();
   await expect.poll(() => slack.connections, { timeout: 60_000 }).toBeGreaterThan(0);
-  const question = slack.say({ text: '<@UARC> Explain this app' });
+  const question = slack.say({ text: '@Arc Explain this app' });
   await expect
     .poll(() => JSON.stringify(slack.replies(question)), { timeout: 60_000 })
     .toContain("answers a bank's card line");

@@ -39,8 +39,9 @@ export async function expectDemo(command: string[], cwd: string) {
     expect([asset, response.status, (await response.text()).length > 0]).toEqual([asset, 200, true]);
   }
 
-  const act = { type: 'say', user: 'UEDITOR', channel: 'CGENERAL', text: '<@UARC> Explain this app', files: [] };
+  const act = { type: 'say', user: 'UEDITOR', channel: 'CGENERAL', text: '@Arc Explain this app', files: [] };
   const { asked } = await (await fetch(`${url}act`, { method: 'POST', body: JSON.stringify(act) })).json();
+  expect(asked).toBeDefined();
   const tab = new WebSocket(`${url}state?${new URLSearchParams({ user: act.user, ...asked }).toString()}`);
   try {
     for await (const [state] of on(tab, 'message', { signal: AbortSignal.timeout(60_000) }))
