@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, test, vi, type TestContext } from 'vitest';
 import { GoogleSandbox, DEFAULT_APP } from '../../src/sandbox/google/index.js';
 import { createDemoScript } from '../../src/sandbox/google/scenes.js';
 import { sandboxSettings } from '../../src/sandbox/settings.js';
@@ -11,7 +11,7 @@ import { sh, snapshot, userEnv } from './checkout.js';
 import { replayDockerfile } from './image.js';
 import { expectDemo, launch } from './running.js';
 
-vi.setConfig({ testTimeout: 600_000, hookTimeout: 120_000 });
+vi.setConfig({ testTimeout: 1_200_000, hookTimeout: 120_000 });
 
 const { version, dependencies, files } = JSON.parse(readFileSync('package.json', 'utf8'));
 const work = mkdtempSync(join(tmpdir(), 'arc-slack-installs-'));
@@ -31,7 +31,8 @@ async function clone(name: string) {
   return join(work, name);
 }
 
-async function expectGlobalInstall(what: string, name: string, major: number) {
+async function expectGlobalInstall(context: TestContext, what: string, name: string, major: number) {
+  const { expect } = context;
   const prefix = join(work, name);
   await sh(`npm install -g --prefix "$TO" ${what}`, work, { ...withNpm(major), TO: prefix });
   const [command, folder] = [join(prefix, 'bin/arc-slack'), join(prefix, 'lib/node_modules/arc-slack')];
@@ -44,28 +45,30 @@ async function expectGlobalInstall(what: string, name: string, major: number) {
   // Neither the lock file nor `overrides` applies here.
   const fromBolt = createRequire(createRequire(join(folder, 'package.json')).resolve('@slack/bolt'));
   expect(fromBolt('@slack/socket-mode/package.json').version).toBe(dependencies['@slack/socket-mode']);
-  await expectDemo([command, 'demo'], work);
+  await expectDemo(context, [command, 'demo'], work);
 }
 
-test('a clone runs the demo', async () => {
+test.concurrent('a clone runs the demo', async (context) => {
+  const { expect } = context;
   const folder = await clone('clone');
   await sh('npm ci', folder);
   expect(await sh('node dist/cli.js --version', folder)).toBe(version);
   expect(await sh('git status --porcelain', folder)).toBe('');
-  await expectDemo(['npm', 'run', 'demo'], folder);
+  await expectDemo(context, ['npm', 'run', 'demo'], folder);
 });
 
-test('a git URL runs the demo, with npm 10, and with npm 11 over that install', async () => {
-  for (const major of [10, 11]) await expectGlobalInstall(`git+file://${repository}`, 'from git', major);
+test.concurrent('a git URL runs the demo, with npm 10, and with npm 11 over that install', async (context) => {
+  for (const major of [10, 11]) await expectGlobalInstall(context, `git+file://${repository}`, 'from git', major);
 });
 
-test('a tarball that is packed in a fresh clone runs the demo', async () => {
+test.concurrent('a tarball that is packed in a fresh clone runs the demo', async (context) => {
   const folder = await clone('packed');
   const tarball = await sh('npm pack', folder);
-  await expectGlobalInstall(`--ignore-scripts ${join(folder, tarball)}`, 'from a tarball', 11);
+  await expectGlobalInstall(context, `--ignore-scripts ${join(folder, tarball)}`, 'from a tarball', 11);
 });
 
-test("the image's files run the bot, and say where the demo is", async () => {
+test.concurrent("the image's files run the bot, and say where the demo is", async (context) => {
+  const { expect, onTestFinished } = context;
   const { app, entrypoint } = await replayDockerfile(repository, join(work, 'docker'));
   const command = entrypoint.join(' ');
   expect(await sh(`${command} --version`, app)).toBe(version);
@@ -80,7 +83,7 @@ test("the image's files run the bot, and say where the demo is", async () => {
   const google = await GoogleSandbox.start({ script: createDemoScript(0) });
   onTestFinished(async () => void (await Promise.all([slack.close(), google.close()])));
   const settings = { ARC_APP: DEFAULT_APP, ARC_EDITORS: 'UEDITOR', ARC_DATA_DIR: join(work, 'data'), no_proxy: '*' };
-  const bot = launch([...entrypoint, 'start'], app, { ...sandboxSettings(slack, google), ...settings });
+  const bot = launch(context, [...entrypoint, 'start'], app, { ...sandboxSettings(slack, google), ...settings });
   bot.stdout.resume();
   await expect.poll(() => slack.connections, { timeout: 60_000 }).toBeGreaterThan(0);
   const question = slack.say({ text: '@Arc Explain this app' });

@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { on, once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { expect, onTestFinished } from 'vitest';
+import type { TestContext } from 'vitest';
 import { WebSocket } from 'ws';
 import { userEnv } from './checkout.js';
 
 /** Runs until the test ends. It gets a process group, because npm does not pass every signal on. */
-export function launch([program, ...args]: string[], cwd: string, env = {}) {
+export function launch({ onTestFinished }: TestContext, [program, ...args]: string[], cwd: string, env = {}) {
   const child = spawn(program, args, {
     cwd,
     env: { ...userEnv, PORT: '0', ...env },
@@ -31,8 +31,9 @@ async function addressFrom(output: NodeJS.ReadableStream) {
 }
 
 /** Does what a visitor's browser would: loads the page, asks a question, and watches the thread for Arc's answer. */
-export async function expectDemo(command: string[], cwd: string) {
-  const url = await addressFrom(launch(command, cwd).stdout);
+export async function expectDemo(context: TestContext, command: string[], cwd: string) {
+  const { expect } = context;
+  const url = await addressFrom(launch(context, command, cwd).stdout);
   expect(await (await fetch(url)).text()).toContain('main.js');
   for (const asset of ['main.js', 'main.css', 'icon.svg']) {
     const response = await fetch(url + asset);
