@@ -1,10 +1,12 @@
 import { signInStore } from '../features/sign-in/index.js';
+import { Reader } from '../google/reader.js';
 import { Grants } from '../google/sign-in/grants.js';
 import { OAuth } from '../google/sign-in/oauth.js';
 import { Vault } from '../google/sign-in/vault.js';
 import type { Log } from '../process/log.js';
 import { Network } from '../process/network.js';
 import { SetupError } from '../process/setup-error.js';
+import type { Unknowns } from '../process/unknowns.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import { plural } from '../ui/blocks.js';
@@ -12,14 +14,18 @@ import { redirectUriOf } from './config-identity.js';
 import type { Config } from './config.js';
 
 /** Undefined with one shared identity. */
-export function oauthOf(config: Config, network: Network): OAuth | undefined {
+export function oauthOf(config: Config, network: Network, unknowns?: Unknowns): OAuth | undefined {
   const { GOOGLE_CLIENT_ID: clientId, GOOGLE_CLIENT_SECRET: clientSecret, GOOGLE_OAUTH_URL: origin } = config;
   if (config.ARC_IDENTITY !== 'personal' || !clientId || !clientSecret) return undefined;
-  return new OAuth({ clientId, clientSecret, redirectUri: redirectUriOf(config), origin }, network.pooled);
+  return new OAuth(
+    { clientId, clientSecret, redirectUri: redirectUriOf(config), origin },
+    network.pooled,
+    new Reader(unknowns),
+  );
 }
 
-export function grantsOf(config: Config, store: Store, network: Network): Grants | undefined {
-  const oauth = oauthOf(config, network);
+export function grantsOf(config: Config, store: Store, network: Network, unknowns?: Unknowns): Grants | undefined {
+  const oauth = oauthOf(config, network, unknowns);
   return oauth && config.ARC_SECRET_KEY && new Grants(signInStore(store), new Vault(config.ARC_SECRET_KEY), oauth);
 }
 

@@ -1,10 +1,10 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Ces } from './ces.js';
-import { json, maybeText, text } from './json.js';
-import { fieldsOf } from './pages.js';
+import { flag, json, maybeText, text } from './json.js';
 import type { Permit } from './permit.js';
+import { appWith } from './resources.js';
 
-const appState = z.object({ locked: z.boolean().catch(false), metadata: json, description: text, etag: maybeText });
+const appState = appWith({ locked: flag, metadata: json, description: text, etag: maybeText });
 export type AppState = z.output<typeof appState>;
 
 /** `metadata` is replaced as a whole, so it must come from the read that gave `etag`. */
@@ -23,8 +23,8 @@ export class AppLock {
 
   constructor(private readonly ces: Ces) {}
 
-  async read(app: string, signal: AbortSignal): Promise<AppState> {
-    return appState.parse(await this.ces.get(app, { fields: fieldsOf(appState), signal }));
+  read(app: string, signal: AbortSignal): Promise<AppState> {
+    return this.ces.part('app', appState, app, signal);
   }
 
   /** Without the mask, Google would overwrite every other field of the app. To repeat this call does no harm. */

@@ -1,8 +1,7 @@
-import { z } from 'zod';
 import type { Ces } from './ces.js';
 import type { Method } from './client.js';
 import type { ArcEvent } from './events.js';
-import { list, maybeText, text, type Json } from './json.js';
+import { flag, looseList, maybeText, text, type Json } from './json.js';
 import { fieldsOf } from './pages.js';
 import type { Housekeeping, Permit } from './permit.js';
 import { readStream } from './read-stream.js';
@@ -16,6 +15,7 @@ import {
   type Session,
   type TypedPayload,
 } from './session.js';
+import { choice, message } from './survey.js';
 
 const CAPABILITIES = ['CONFIRMATION_CARDS', 'CLIENT_MANAGED_LRO'];
 
@@ -52,9 +52,17 @@ export interface EventStream {
   close(): void;
 }
 
-const onboarding = z.object({
-  suggestions: list(z.object({ label: text, icon: text, seedPrompt: maybeText, sendMessage: maybeText })),
-});
+const suggestion = message(
+  {
+    label: text,
+    icon: choice('RESUME BUILD EVALUATE DEPLOY EXPLORE FIX'),
+    seedPrompt: maybeText,
+    sendMessage: maybeText,
+  },
+  'suggestionId rationale source candidateType loadSession',
+);
+const onboarding = message({ suggestions: looseList(suggestion) }, 'userProfile contextToken');
+const cancellation = message({ cancelled: flag });
 
 /** Arc's assistant methods. */
 export class Arc {
@@ -77,12 +85,13 @@ export class Arc {
   /** Whether a turn was found. No turn id is sent, because real ones are all "0". */
   async cancel(session: string, permit: Housekeeping, signal?: AbortSignal): Promise<boolean> {
     const answer = await this.ces.write('POST', `${session}:cancelAssistantTurn`, permit, { body: {}, signal });
-    return z.object({ cancelled: z.boolean().catch(false) }).parse(answer).cancelled;
+    return this.ces.reader.written('cancel', cancellation, answer).cancelled;
   }
 
   async create(app: string, id: string, permit: Housekeeping, signal?: AbortSignal): Promise<Session> {
     const body = { assistantSessionId: id };
-    return sessionSchema.parse(await this.ces.write('POST', `${app}/assistantSessions`, permit, { body, signal }));
+    const made = await this.ces.write('POST', `${app}/assistantSessions`, permit, { body, signal });
+    return this.ces.reader.written('session', sessionSchema, made);
   }
 
   /**
@@ -91,14 +100,13 @@ export class Arc {
    */
   async outline(session: string, signal?: AbortSignal, withKinds = false): Promise<Outline> {
     const messages = withKinds ? 'messages(role,chunks(payload,typedPayload(type)))' : 'messages(role)';
-    return outlineSchema.parse(
-      await this.ces.get(session, { fields: [...FACTS, messages], mostBytes: MOST_OUTLINE_BYTES, signal }),
-    );
+    const found = await this.ces.get(session, { fields: [...FACTS, messages], mostBytes: MOST_OUTLINE_BYTES, signal });
+    return this.ces.reader.read('session', outlineSchema, found);
   }
 
   /** With all that was ever said in it, which can be megabytes. */
   async get(session: string, signal?: AbortSignal): Promise<Session> {
-    return sessionSchema.parse(await this.ces.get(session, { signal }));
+    return this.ces.reader.read('session', sessionSchema, await this.ces.get(session, { signal }));
   }
 
   /** What the session says of its detached jobs, oldest first. That takes all of it, so it is read only when it may have changed. */
@@ -160,16 +168,17 @@ export class Arc {
     };
     const app = session.slice(0, session.indexOf('/assistantSessions/'));
     const call = this.ces.to(method, `${app}:runAssistant`, { body, silenceMs: this.silenceMs, signal });
-    return runResultSchema.parse(await this.ces.client.json(call));
+    return this.ces.reader[isNew ? 'written' : 'read']('poll', runResultSchema, await this.ces.client.json(call));
   }
 
   /** Suggestions to resume a session are left out: one Google identity sees everybody's sessions. */
   async starterPrompts(app: string, signal?: AbortSignal): Promise<{ title: string; message: string }[]> {
     const call = { body: { maxSuggestions: 8 }, signal };
-    const { suggestions } = onboarding.parse(await this.ces.ask(`${app}:generateOnboardingSuggestions`, call));
+    const answer = await this.ces.ask(`${app}:generateOnboardingSuggestions`, call);
+    const { suggestions } = this.ces.reader.read('onboarding', onboarding, answer);
     return suggestions.flatMap(({ label, icon, seedPrompt, sendMessage }) => {
-      const message = sendMessage ?? seedPrompt;
-      return label && message && icon !== 'RESUME' ? [{ title: label, message }] : [];
+      const words = sendMessage ?? seedPrompt;
+      return label && words && icon !== 'RESUME' ? [{ title: label, message: words }] : [];
     });
   }
 
@@ -184,6 +193,6 @@ export class Arc {
     );
     // Hanging up raises an error on the body, which a reader gets by itself and nobody else needs.
     body.on('error', () => undefined);
-    return { events: readStream(body, signal), close: () => void body.destroy() };
+    return { events: readStream(body, signal, this.ces.reader), close: () => void body.destroy() };
   }
 }

@@ -1,11 +1,13 @@
+import type { z } from 'zod';
 import type { Timing } from '../process/timing.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import type { Call, CallDetails, GoogleClient, Method, Sized } from './client.js';
 import { GoogleError, hasStatus } from './error.js';
 import { partsOf } from './names.js';
-import { Pager } from './pages.js';
+import { fieldsOf, Pager } from './pages.js';
 import type { Housekeeping, Permit } from './permit.js';
 import type { ReadBudget, Urgency } from './read-budget.js';
+import type { Reader } from './reader.js';
 
 type Details = Partial<CallDetails>;
 
@@ -20,14 +22,18 @@ export interface Reading {
 
 /** Addresses the CES API by resource name. */
 export class Ces {
-  readonly lists = new Pager((path, rest) => this.#read(path, rest));
+  readonly lists: Pager;
+  readonly reader: Reader;
 
   constructor(
     readonly client: GoogleClient,
     private readonly baseUrl: string,
     private readonly timing: Timing,
     private readonly reading?: Reading,
-  ) {}
+  ) {
+    this.reader = client.reader;
+    this.lists = new Pager((path, rest) => this.#read(path, rest), this.reader);
+  }
 
   to(method: Method, path: string, rest: Details = {}): Call {
     return { ...method, url: `${this.baseUrl}/v1beta/${path}`, project: partsOf(path).project, ...rest };
@@ -36,6 +42,16 @@ export class Ces {
   /** `fields` are those to ask for. Google may send all. */
   async get(path: string, { fields, ...rest }: Details & { fields?: readonly string[] } = {}): Promise<unknown> {
     return (await this.#read(path, { ...rest, query: { ...rest.query, fields: fields?.join(',') } })).body;
+  }
+
+  /** Asks for just the fields that `schema` has, and reads them. `root` is as for `Reader`. */
+  async part<T>(
+    root: string,
+    schema: z.ZodType<T> & { shape: object },
+    path: string,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    return this.reader.read(root, schema, await this.get(path, { fields: fieldsOf(schema), signal }));
   }
 
   write(

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { sleep } from '../process/wait.js';
 import { isTooLarge } from './error.js';
-import { text } from './json.js';
+import { time } from './json.js';
+import { appWith } from './resources.js';
 import type { Changelog, ChangelogPage, Deployment, Studio } from './studio.js';
 
 export const PAGE_ENTRIES = 100;
@@ -18,6 +19,8 @@ const BARE = [
   'createTime',
   'sequenceNumber',
 ] satisfies (keyof Changelog)[];
+
+const made = appWith({ createTime: time });
 
 /** Where a list of the changelog goes on: at the time `upTo` or the newest entry, and from there at `token`. */
 export const placeSchema = z.object({ upTo: z.string().optional(), token: z.string().optional() });
@@ -133,7 +136,6 @@ export class ChangeFeed {
   }
 
   async #readCreatedAt(app: string, signal: AbortSignal): Promise<number> {
-    const found = await this.studio.ces.get(app, { fields: ['createTime'], signal });
-    return Date.parse(z.object({ createTime: text }).parse(found).createTime);
+    return Date.parse((await this.studio.ces.part('app', made, app, signal)).createTime);
   }
 }

@@ -1,13 +1,17 @@
 import type { Readable } from 'node:stream';
 import { request, type Dispatcher } from 'undici';
+import type { Metrics } from '../process/metrics.js';
 import { networkFault, type Network } from '../process/network.js';
 import type { Timing } from '../process/timing.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import type { GoogleClock } from './clock.js';
 import type { Credentials } from './credentials.js';
-import { GoogleError, httpError, tooLarge } from './error.js';
+import { errorBody, GoogleError, httpError, tooLarge } from './error.js';
 import { isJson, tryJson, type Json } from './json.js';
+import { methodName } from './method-name.js';
 import type { Housekeeping, Permit } from './permit.js';
+import { Reader } from './reader.js';
+import { typeOf } from './survey.js';
 
 const CALL_TIMEOUT_MS = 60_000;
 const RETRIES = 3;
@@ -52,9 +56,27 @@ export class GoogleClient {
     private readonly network: Network,
     private readonly timing: Timing,
     private readonly clock?: GoogleClock,
+    readonly reader = new Reader(),
+    private readonly metrics?: Pick<Metrics, 'googleCalls' | 'googleSeconds'>,
   ) {}
 
+  /** Resolves at the answer's headers, and is timed up to there, so that a stream's length does not count. */
   async open(call: Call): Promise<Dispatcher.ResponseData> {
+    const method = methodName(call);
+    const stop = this.metrics?.googleSeconds.startTimer({ method });
+    let outcome = 'ok';
+    try {
+      return await this.#open(call);
+    } catch (error) {
+      outcome = call.signal?.aborted || !(error instanceof GoogleError) ? 'aborted' : error.fault.status;
+      throw error;
+    } finally {
+      stop?.();
+      this.metrics?.googleCalls.inc({ method, outcome });
+    }
+  }
+
+  async #open(call: Call): Promise<Dispatcher.ResponseData> {
     const headers = {
       ...(await this.credentials(call.project)),
       'user-agent': 'arc-slack',
@@ -83,7 +105,11 @@ export class GoogleClient {
         this.clock?.observe(String(response.headers.date), sentAt, Date.now());
         return response;
       }
-      const body = tryJson((await readBytes(response.body, MOST_ERROR_BYTES))?.toString() ?? '');
+      const said = (await readBytes(response.body, MOST_ERROR_BYTES))?.toString() ?? '';
+      const body = tryJson(said);
+      if (body !== undefined) this.reader.survey('failure', errorBody, [body].flat()[0]);
+      // Cloud Storage refuses a download in plain words.
+      else if (said && call.query?.alt !== 'media') this.reader.note('unreadable', 'failure', 'not JSON');
       const failure = httpError(
         response.statusCode,
         body,
@@ -107,8 +133,10 @@ export class GoogleClient {
       try {
         const bytes = await readBytes((await this.open(call)).body, call.mostBytes ?? MOST_JSON_BYTES);
         if (bytes === undefined) break;
-        const body = tryJson(new TextDecoder().decode(bytes) || '{}');
+        // An empty list is `{}`, so a read with no body at all has told nothing.
+        const body = tryJson(new TextDecoder().decode(bytes) || (call.method === 'GET' ? '' : '{}'));
         if (isJson(body)) return { body, bytes: bytes.length };
+        this.reader.note('unreadable', methodName(call), body === undefined ? 'not JSON' : typeOf(body));
         throw new GoogleError('unknown', { status: 'UNKNOWN', reason: 'not_json' });
       } catch (error) {
         const failure = asGoogleError(error, call.signal);

@@ -10,6 +10,7 @@ import type { GoogleClock } from './clock.js';
 import { Conversations } from './conversations.js';
 import { defaultCredentials, tokenCredentials, type Credentials } from './credentials.js';
 import { Evaluations } from './evaluations.js';
+import { Reader } from './reader.js';
 import { Storage } from './storage.js';
 import { Studio } from './studio.js';
 
@@ -50,9 +51,9 @@ export function connectGoogle(
   network: Network,
   timing: Timing,
   credentials = sharedCredentials(config, network),
-  { clock, budget, urgency = 'person' }: Partial<Common & Observers> = {},
+  { clock, budget, urgency = 'person', metrics, unknowns }: Partial<Common & Observers> = {},
 ): Google {
-  const client = new GoogleClient(credentials, network, timing, clock);
+  const client = new GoogleClient(credentials, network, timing, clock, new Reader(unknowns), metrics);
   const ces = new Ces(client, config.ARC_API_URL, timing, budget && { budget, urgency });
   return {
     credentials,

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import type { Ces } from './ces.js';
-import { count, json, list, maybe, maybeText, text, type Json } from './json.js';
+import { count, flag, json, list, maybeText, time, type Json } from './json.js';
 import { appMessage, toolCall } from './messages.js';
 import { lastSegment } from './names.js';
 import { fieldsOf, type Page } from './pages.js';
 import type { Permit } from './permit.js';
-import { traceOf } from './spans.js';
+import { appWith } from './resources.js';
+import { spanTree, traceOf } from './spans.js';
+import { choice, message } from './survey.js';
 
 /** As long as Google's own libraries wait for an agent's answer. */
 const ANSWER_MS = 220_000;
@@ -13,9 +15,15 @@ const ANSWER_MS = 220_000;
 /** Nothing else marks the bot's own chats, which Google logs as live calls. */
 export const TEST_CHAT_PREFIX = 'slack-test-';
 
-const time = text.transform((stamp) => Date.parse(stamp) || undefined);
+const CALL_FIELDS =
+  'name source startTime endTime deployment appVersion turns messages turnCount channelType entryAgent inputTypes languageCode';
 
-const listed = z.object({ name: z.string().min(1), source: maybeText, startTime: time, endTime: time });
+const source = choice('LIVE SIMULATOR EVAL AGENT_TOOL')
+  .transform((given) => given || undefined)
+  .optional();
+const moment = time.transform((stamp) => Date.parse(stamp) || undefined);
+
+const listed = message({ name: z.string().min(1), source, startTime: moment, endTime: moment }, CALL_FIELDS);
 
 /** A conversation as the list gives it. Times are by Google's clock. */
 export interface ListedCall {
@@ -42,49 +50,61 @@ function filterOf({ from, to, search }: CallFilter): string {
   ].join(' AND ');
 }
 
-function liveCall({ name, source = 'LIVE', startTime: at, endTime: endAt }: z.output<typeof listed>): ListedCall[] {
+function liveCall({
+  name,
+  source: from = 'LIVE',
+  startTime: at,
+  endTime: endAt,
+}: z.output<typeof listed>): ListedCall[] {
   const id = lastSegment(name);
   const isTest = id.startsWith(TEST_CHAT_PREFIX) || id.startsWith('evaluation-');
-  return at && source === 'LIVE' && !isTest ? [{ id, at, endAt }] : [];
+  return at && from === 'LIVE' && !isTest ? [{ id, at, endAt }] : [];
 }
 
-const logging = z.object({
-  loggingSettings: maybe(
-    z.object({ conversationLoggingSettings: maybe(z.object({ disableConversationLogging: maybe(z.boolean()) })) }),
-  ),
+const logging = appWith({
+  loggingSettings: z
+    .object({
+      conversationLoggingSettings: message({ disableConversationLogging: flag }, 'retentionWindow').optional(),
+    })
+    .optional(),
 });
 
-const turn = z
-  .object({ messages: list(appMessage), rootSpan: json })
-  .transform(({ messages, rootSpan }) => ({ messages, trace: traceOf(rootSpan, messages) }));
+const turn = message({ messages: list(appMessage), rootSpan: spanTree }, 'userIntendedText').transform(
+  ({ messages, rootSpan }) => ({ messages, trace: traceOf(rootSpan, messages) }),
+);
 export type CallTurn = z.output<typeof turn>;
 
-const conversation = z
-  .object({
-    startTime: text,
+const conversation = message(
+  {
+    startTime: time,
     endTime: maybeText,
-    source: maybeText,
+    source,
     deployment: maybeText,
     appVersion: maybeText,
     turns: list(turn),
     /** Deprecated, and all that an old conversation may have. */
     messages: list(appMessage),
-  })
-  .transform(({ turns, messages, ...facts }) => ({
-    ...facts,
-    turns: turns.length > 0 ? turns : [{ messages, trace: traceOf({}, messages) }],
-  }));
+  },
+  CALL_FIELDS,
+).transform(({ turns, messages, ...facts }) => ({
+  ...facts,
+  turns: turns.length > 0 ? turns : [{ messages, trace: traceOf({}, messages) }],
+}));
 export type Conversation = z.output<typeof conversation>;
 
-const output = z.object({
-  turnIndex: count,
-  text: maybeText,
-  payload: z.unknown().optional(),
-  /** Tools that the caller's side is asked to run. */
-  toolCalls: maybe(z.object({ toolCalls: list(toolCall) })),
-  endSession: maybe(z.object({ metadata: json })),
-  diagnosticInfo: maybe(turn),
-});
+const output = message(
+  {
+    turnIndex: count,
+    text: maybeText,
+    payload: z.unknown().optional(),
+    /** Tools that the caller's side is asked to run. */
+    toolCalls: message({ toolCalls: list(toolCall) }).optional(),
+    endSession: message({ metadata: json }).optional(),
+    diagnosticInfo: turn.optional(),
+  },
+  'turnCompleted progress citations image audio googleSearchSuggestions',
+);
+const answered = message({ outputs: list(output) });
 export type SessionOutput = z.output<typeof output>;
 
 export interface CallerTurn {
@@ -101,7 +121,8 @@ export class Conversations {
   constructor(private readonly ces: Ces) {}
 
   async get(app: string, id: string, signal?: AbortSignal): Promise<Conversation> {
-    return conversation.parse(await this.ces.get(`${app}/conversations/${encodeURIComponent(id)}`, { signal }));
+    const found = await this.ces.get(`${app}/conversations/${encodeURIComponent(id)}`, { signal });
+    return this.ces.reader.read('conversation', conversation, found);
   }
 
   /** The calls of real callers, in no known order: no test chat of the bot's, and no evaluation. */
@@ -113,7 +134,7 @@ export class Conversations {
   }
 
   async areLogged(app: string, signal?: AbortSignal): Promise<boolean> {
-    const { loggingSettings } = logging.parse(await this.ces.get(app, { fields: fieldsOf(logging), signal }));
+    const { loggingSettings } = await this.ces.part('app', logging, app, signal);
     return !loggingSettings?.conversationLoggingSettings?.disableConversationLogging;
   }
 
@@ -130,6 +151,6 @@ export class Conversations {
     };
     const call = { body, signal, silenceMs: ANSWER_MS };
     const answer = await this.ces.write('POST', `${app}/sessions/${sessionId}:runSession`, permit, call);
-    return z.object({ outputs: list(output) }).parse(answer).outputs;
+    return this.ces.reader.written('testChat', answered, answer).outputs;
   }
 }

@@ -1,5 +1,29 @@
+import { z } from 'zod';
+import { count, list, looseText, maybeText, text } from './json.js';
 import { lastSegment } from './names.js';
-import type { Deployment, Share } from './studio.js';
+import { message } from './survey.js';
+
+const allocation = message({ appVersion: text, trafficPercentage: count }, 'id');
+const release = message({ trafficAllocations: list(allocation) }, 'state');
+
+/** A version that callers get, by its id. It has a `percent` only in a traffic split. */
+export const shareSchema = z.object({ version: z.string(), percent: z.number().optional() });
+export type Share = z.output<typeof shareSchema>;
+
+/** Also the shape of the resources in a deployment's changelog entry. */
+export const deployment = message(
+  {
+    name: text,
+    displayName: looseText,
+    appVersion: text,
+    etag: maybeText,
+    createTime: maybeText,
+    updateTime: maybeText,
+    experimentConfig: message({ versionRelease: release.optional() }).optional(),
+  },
+  'channelProfile modality modelSettings agentRegistryDeployment instagramCredentials whatsappCredentials',
+);
+export type Deployment = z.output<typeof deployment>;
 
 export function deploymentTitle(deployment: Deployment): string {
   return deployment.displayName || lastSegment(deployment.name);

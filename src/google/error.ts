@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { upToTranscripts } from './call-tag.js';
-import { maybe, maybeText } from './json.js';
+import { count, loose, looseList, looseMaybeText } from './json.js';
 import { explainCode, isListed } from './refusals.js';
+import { choice, message } from './survey.js';
 
 const GRPC_STATUSES = (
   'OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED ' +
@@ -98,26 +99,30 @@ export function faultOf(error: unknown): Fault {
   return error instanceof GoogleError ? error.fault : { status: 'BOT_ERROR' };
 }
 
-const status = z.object({
-  code: z.number().default(0),
-  message: z.string().optional(),
-  status: z.string().optional(),
-  details: z
-    .array(
+/** `errors` is Cloud Storage's. A detail may be any message, so none of its fields is new. */
+const status = message(
+  {
+    code: count.catch(0),
+    message: looseMaybeText,
+    status: choice(GRPC_STATUSES.join(' ')).catch(''),
+    details: looseList(
       z.object({
-        reason: maybeText,
-        retryDelay: maybeText,
-        metadata: maybe(z.object({ permission: maybeText })),
+        reason: looseMaybeText,
+        retryDelay: looseMaybeText,
+        metadata: loose(z.object({ permission: looseMaybeText })),
       }),
-    )
-    .catch([]),
-});
+    ),
+  },
+  'errors',
+);
+export const errorBody = message({ error: status });
 
 /** Reads a `status` event (a gRPC code) or the inside of an error body (an HTTP code). */
 export function parseFault(raw: unknown, httpCode = 0): Fault {
   const given = status.safeParse(raw).data;
   const code = given?.code || httpCode;
-  const name = given?.status ?? HTTP_STATUSES[code] ?? (code ? GRPC_STATUSES[code] : undefined) ?? 'UNKNOWN';
+  const named = GRPC_STATUSES.find((each) => each === given?.status);
+  const name = named ?? HTTP_STATUSES[code] ?? (code ? GRPC_STATUSES[code] : undefined) ?? 'UNKNOWN';
   const permission =
     given?.details.find((detail) => detail.metadata?.permission)?.metadata?.permission ??
     NAMED_PERMISSION.exec(given?.message ?? '')?.[1];
@@ -151,6 +156,11 @@ export function streamError(raw: unknown): GoogleError {
 /** For an answer that we stopped reading. A write may well have taken effect, and a read would only fail again. */
 export function tooLarge(outcome: Outcome = 'unknown'): GoogleError {
   return new GoogleError(outcome, { status: 'UNKNOWN', reason: 'too_large' });
+}
+
+/** For an answer that does not have the shape that the bot expects. The same goes for its outcome. */
+export function unreadable(outcome: Outcome): GoogleError {
+  return new GoogleError(outcome, { status: 'UNKNOWN', reason: 'unreadable' });
 }
 
 export function isTooLarge(error: unknown): boolean {

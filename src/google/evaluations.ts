@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import type { Ces } from './ces.js';
 import { hasStatus } from './error.js';
-import { json, text } from './json.js';
+import { anyJson, flag, text } from './json.js';
 import { lastSegment, pathInApp } from './names.js';
 import { fieldsOf, type Listing } from './pages.js';
 import type { Permit } from './permit.js';
+import { appWith, evaluationWith, wholeResource } from './resources.js';
 import { evaluationResult, RESULT_FIELDS, type EvaluationResult } from './results.js';
 import { Runs, type Run } from './runs.js';
 import { versionName } from './studio.js';
+import { message } from './survey.js';
 
 /** An app holds 1,000 evaluations at most, and a scenario runs five times. */
 const MOST_RESULTS = 5_000;
@@ -17,11 +19,16 @@ const MOST_SINGLE_READS = 200;
 const FEW_EVALUATIONS = 40;
 const READ_AT_ONCE = 8;
 
-const named = z.object({ name: text, displayName: text });
-const runnable = z.object({
-  name: text,
-  invalid: z.boolean().catch(false),
-  golden: z.unknown().optional().transform(Boolean),
+const named = evaluationWith({ name: text, displayName: text });
+const runnable = evaluationWith({ name: text, invalid: flag, golden: anyJson.optional().transform(Boolean) });
+
+/** A value that is new fails the read: taken for the default, it would run real tools. */
+const toolBehaviour = z.enum(['EVALUATION_TOOL_CALL_BEHAVIOUR_UNSPECIFIED', 'REAL', 'FAKE']).optional();
+const withSettings = appWith({
+  evaluationSettings: message(
+    { goldenEvaluationToolCallBehaviour: toolBehaviour, scenarioEvaluationToolCallBehaviour: toolBehaviour },
+    'evaluationRunCachingSettings goldenRunMethod metricsConfig scenarioConversationInitiator scenarioExecutionMode',
+  ).optional(),
 });
 
 /** One run: the ids of its evaluations, and whether their tools are real. */
@@ -65,8 +72,7 @@ export class Evaluations {
    * scenarios can differ in that, so there may be two. An evaluation that uses something deleted is left out.
    */
   async plan(app: string, signal?: AbortSignal): Promise<RunPlan[]> {
-    const found = await this.ces.get(app, { fields: ['evaluationSettings'], signal });
-    const settings = json.parse(json.parse(found).evaluationSettings);
+    const { evaluationSettings: settings = {} } = await this.ces.part('app', withSettings, app, signal);
     const [golden, scenario] = [
       settings.goldenEvaluationToolCallBehaviour,
       settings.scenarioEvaluationToolCallBehaviour,
@@ -103,7 +109,8 @@ export class Evaluations {
     let read = 0;
     try {
       for await (const each of areFew ? [] : this.listResults(app, run.name, signal)) {
-        if (wanted.has(evaluationOf(text.parse(each.name)))) yield evaluationResult.parse(each);
+        if (wanted.has(evaluationOf(text.parse(each.name))))
+          yield this.ces.reader.read('evaluationResult', evaluationResult, each);
         if (++read === MOST_RESULTS || wanted.size === 0) return;
       }
     } catch (error) {
@@ -115,7 +122,14 @@ export class Evaluations {
   /** Not yet parsed, because most are not wanted. */
   listResults(app: string, run: string, signal?: AbortSignal): AsyncGenerator<Record<string, unknown>, void> {
     const [path, query] = [`${app}/evaluations/-/results`, { filter: `evaluation_run:"${run}"` }];
-    const listing = { path, key: 'evaluationResults', item: json, fields: RESULT_FIELDS, size: PER_PAGE, query };
+    const listing = {
+      path,
+      key: 'evaluationResults',
+      item: wholeResource,
+      fields: RESULT_FIELDS,
+      size: PER_PAGE,
+      query,
+    };
     return this.ces.lists.items(listing, { signal });
   }
 
@@ -137,7 +151,8 @@ export class Evaluations {
       const reads = open.map((id) =>
         this.ces.get(`${app}/${unread.get(id)?.pop()}`, { fields: RESULT_FIELDS, signal }),
       );
-      for (const each of await Promise.all(reads)) yield evaluationResult.parse(each);
+      for (const each of await Promise.all(reads))
+        yield this.ces.reader.read('evaluationResult', evaluationResult, each);
     }
   }
 }

@@ -1,31 +1,39 @@
 import { z } from 'zod';
 import { parseFault, type Fault } from './error.js';
-import { count, isJson, json, list, maybe, maybeText, text, type Json } from './json.js';
+import { anyJson, count, json, list, loose, looseMaybeText, looseText, maybeText, text, type Json } from './json.js';
+import { choice, message, surveyedAs } from './survey.js';
 
-export const questionSchema = z.object({
+export const questionSchema = message({
   question: text,
-  options: list(z.object({ title: text, details: maybeText, submitText: maybeText })),
+  options: list(message({ title: text, details: maybeText, submitText: maybeText })),
 });
 
-export const cardSchema = z.object({
-  confirmationId: z.string(),
-  tool: maybeText,
-  context: maybeText,
-  positiveLabel: maybeText,
-  negativeLabel: maybeText,
-  questions: list(questionSchema),
-  expireTime: maybeText,
-  targets: list(z.object({ resource: text, displayName: text, action: text })),
-});
+/** Somebody approves what a card says, so a card is read whole or not at all. */
+export const cardSchema = message(
+  {
+    confirmationId: z.string(),
+    tool: maybeText,
+    context: maybeText,
+    positiveLabel: maybeText,
+    negativeLabel: maybeText,
+    questions: list(questionSchema),
+    expireTime: maybeText,
+    targets: list(message({ resource: text, displayName: text, action: text }, 'targetApp')),
+  },
+  'agentName',
+);
 
-const artifactChunk = z.object({
-  artifactId: text,
-  state: text,
-  displayName: maybeText,
-  mimeType: maybeText,
-  contentDelta: maybeText,
-  gcsUri: maybeText,
-});
+const artifactChunk = message(
+  {
+    artifactId: text,
+    state: choice('STARTED DELTA CLOSED FINALIZED FAILED'),
+    displayName: looseMaybeText,
+    mimeType: looseMaybeText,
+    contentDelta: maybeText,
+    gcsUri: maybeText,
+  },
+  'targetApp',
+);
 
 export type Question = z.output<typeof questionSchema>;
 export type Card = z.output<typeof cardSchema>;
@@ -47,48 +55,91 @@ type Content =
   | { kind: 'error'; fault: Fault }
   | { kind: 'snapshot'; events: ArcEvent[]; resolved: number }
   | { kind: 'completed'; reason: string; final: number }
-  | { kind: 'handoff' | 'other' };
+  /** `other`: it has no content that the bot knows. `unreadable`: it has, and that could not be read. */
+  | { kind: 'handoff' | 'other' | 'unreadable' };
 
 export type ArcEvent = Content & { sequence?: number };
 
-const CONTENTS: Record<string, z.ZodType<Content>> = {
-  textChunk: z.string().transform((chunk) => ({ kind: 'text', text: chunk })),
-  thoughtChunk: z.string().transform((chunk) => ({ kind: 'thought', text: chunk })),
-  status: json.transform((status) =>
-    status.code ? { kind: 'error', fault: parseFault(status) } : { kind: 'note', text: text.parse(status.message) },
+export const TURN_ENDS = ['COMPLETED', 'ABANDONED', 'RESUME_UNAVAILABLE'];
+
+const OF_A_TOOL = 'displayName agentName parentToolCallId toolsetTool targetApp';
+const ENVELOPE = 'eventId eventTime turnInProgress uiEvent';
+const PHASES: Record<string, string> = { DRAFTING: 'Drafting', REVISING: 'Revising' };
+
+const status = message({ code: count, message: looseText, details: z.unknown().optional() });
+
+/** An event has at most one of these. */
+const contents = {
+  textChunk: z.string().transform((chunk): Content => ({ kind: 'text', text: chunk })),
+  thoughtChunk: looseText.transform((chunk): Content => (chunk ? { kind: 'thought', text: chunk } : { kind: 'other' })),
+  status: status.transform((given): Content =>
+    given.code ? { kind: 'error', fault: parseFault(given) } : { kind: 'note', text: given.message },
   ),
-  toolCall: z.object({ id: text, tool: text, args: json }).transform((call) => ({ kind: 'toolCall', ...call })),
-  toolResponse: z.object({ id: text, response: json }).transform((answer) => ({ kind: 'toolResponse', ...answer })),
-  artifactChunk: artifactChunk.transform((chunk) => ({ kind: 'artifact', chunk })),
-  optionQuestionsChunk: z
-    .object({ questions: list(questionSchema) })
-    .transform((asked) => ({ kind: 'questions', ...asked })),
-  confirmationRequest: cardSchema.transform((card) => ({ kind: 'card', card })),
-  sessionCheckpoint: z.object({ userIntent: text }).transform((point) => ({ kind: 'title', text: point.userIntent })),
-  resumeSnapshot: z.object({ events: list(json), resolvedSequenceNumber: count }).transform((shot) => ({
-    kind: 'snapshot',
-    events: shot.events.map(parseEvent),
-    resolved: shot.resolvedSequenceNumber,
+  toolCall: message({ id: text, tool: text, args: json }, OF_A_TOOL).transform((call): Content => ({
+    kind: 'toolCall',
+    ...call,
   })),
-  handoff: json.transform(() => ({ kind: 'handoff' })),
-  turnCompleted: z
-    .object({ reason: text, finalSequenceNumber: count })
-    .transform((end) => ({ kind: 'completed', reason: end.reason, final: end.finalSequenceNumber })),
+  toolResponse: message({ id: text, response: json }, `tool ${OF_A_TOOL}`).transform((answer): Content => ({
+    kind: 'toolResponse',
+    ...answer,
+  })),
+  artifactChunk: artifactChunk.transform((chunk): Content => ({ kind: 'artifact', chunk })),
+  optionQuestionsChunk: message({ questions: list(questionSchema) }).transform((asked): Content => ({
+    kind: 'questions',
+    ...asked,
+  })),
+  confirmationRequest: cardSchema.transform((card): Content => ({ kind: 'card', card })),
+  sessionCheckpoint: loose(message({ userIntent: text })).transform((point): Content => ({
+    kind: 'title',
+    text: point?.userIntent ?? '',
+  })),
+  handoff: message({ reason: choice('SERVER_RESTART').catch('') }, 'turnId').transform((): Content => ({
+    kind: 'handoff',
+  })),
+  turnCompleted: message(
+    { reason: choice(TURN_ENDS.join(' ')), finalSequenceNumber: count },
+    'turnId touchedApps',
+  ).transform((end): Content => ({ kind: 'completed', reason: end.reason, final: end.finalSequenceNumber })),
 };
 
-const phase = maybe(z.object({ contractStreamingPhase: z.enum(['DRAFTING', 'REVISING']) }));
+const metadata = loose(
+  message(
+    { contractStreamingPhase: choice(Object.keys(PHASES).join(' ')) },
+    'contractRelated contractDraftComplete contractFinalized',
+  ),
+);
 
-function contentOf(raw: Json): Content {
-  for (const key of Object.keys(raw)) {
-    const content = Object.hasOwn(CONTENTS, key) ? CONTENTS[key]?.safeParse(raw[key]).data : undefined;
-    if (content) return content;
+/** It never fails, and only the one content that an event has is parsed, because streams are hot. */
+function eventWith(kinds: Record<string, z.ZodType<Content>>): z.ZodType<ArcEvent> {
+  function contentOf(raw: Json): Content {
+    for (const key in raw)
+      if (Object.hasOwn(kinds, key)) return kinds[key]?.safeParse(raw[key]).data ?? { kind: 'unreadable' };
+    const phase = metadata.parse(raw.turnMetadata)?.contractStreamingPhase ?? '';
+    return Object.hasOwn(PHASES, phase)
+      ? { kind: 'note', text: `${PHASES[phase]} the design document` }
+      : { kind: 'other' };
   }
-  const writing = phase.parse(raw.turnMetadata)?.contractStreamingPhase;
-  if (!writing) return { kind: 'other' };
-  return { kind: 'note', text: `${writing === 'DRAFTING' ? 'Drafting' : 'Revising'} the design document` };
+  const optional = Object.fromEntries(Object.entries(kinds).map(([key, kind]) => [key, kind.optional()]));
+  const shape = message({ ...optional, sequenceNumber: count, turnMetadata: metadata }, ENVELOPE);
+  const event = anyJson
+    .transform((raw): ArcEvent => {
+      const sequence = count.safeParse(raw.sequenceNumber).data;
+      // Without its number, a replay of it could not be told from the first time.
+      return sequence === undefined ? { kind: 'unreadable' } : { ...contentOf(raw), sequence: sequence || undefined };
+    })
+    .catch({ kind: 'unreadable' });
+  return surveyedAs(event, () => shape);
 }
+
+export const eventSchema = eventWith({
+  ...contents,
+  resumeSnapshot: message(
+    { events: list(eventWith(contents)), resolvedSequenceNumber: count },
+    'turnId orphanDeadlineTime',
+  ).transform((shot): Content => ({ kind: 'snapshot', events: shot.events, resolved: shot.resolvedSequenceNumber })),
+});
 
 /** An event of an unknown kind still counts, as `other`, because its number moves the cursor. */
 export function parseEvent(raw: unknown): ArcEvent {
-  return isJson(raw) ? { ...contentOf(raw), sequence: Number(raw.sequenceNumber) || undefined } : { kind: 'other' };
+  return eventSchema.parse(raw);
 }

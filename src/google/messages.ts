@@ -1,14 +1,16 @@
 import { z } from 'zod';
-import { json, list, maybe, maybeText, text } from './json.js';
+import { json, list, maybeText, text } from './json.js';
 import { lastSegment } from './names.js';
+import { message } from './survey.js';
 
 // What callers and an app's agents say and do. Calls, test chats and evaluation results all use these shapes.
 
 const toolFields = {
   displayName: maybeText,
   tool: text,
-  toolsetTool: maybe(z.object({ toolId: maybeText, toolset: text })),
+  toolsetTool: message({ toolId: maybeText, toolset: text }).optional(),
 };
+const OF_A_TOOL = 'id agentName parentToolCallId';
 
 interface ToolUse {
   displayName?: string;
@@ -28,32 +30,41 @@ function toolsetName({ displayName, toolsetTool }: ToolUse): string | undefined 
     : lastSegment(toolsetTool.toolset) || undefined;
 }
 
-export const toolCall = z
-  .object({ ...toolFields, args: json })
-  .transform((call) => ({ name: toolName(call), toolset: toolsetName(call), args: call.args }));
+export const toolCall = message({ ...toolFields, args: json }, OF_A_TOOL).transform((call) => ({
+  name: toolName(call),
+  toolset: toolsetName(call),
+  args: call.args,
+}));
 
-export const toolResponse = z
-  .object({ ...toolFields, response: json })
-  .transform((answer) => ({ name: toolName(answer), response: answer.response }));
+export const toolResponse = message({ ...toolFields, response: json }, OF_A_TOOL).transform((answer) => ({
+  name: toolName(answer),
+  response: answer.response,
+}));
+
+/** The name of a tool that ran. */
+export const toolLatency = message(toolFields, 'startTime endTime executionLatency').transform(toolName);
 
 /** The name of the agent that takes over. */
-export const agentTransfer = z
-  .object({ displayName: maybeText, targetAgent: text })
-  .transform(({ displayName, targetAgent }) => displayName ?? (lastSegment(targetAgent) || 'another agent'));
+export const agentTransfer = message({ displayName: maybeText, targetAgent: text }).transform(
+  ({ displayName, targetAgent }) => displayName ?? (lastSegment(targetAgent) || 'another agent'),
+);
 
-const chunk = z.object({
-  text: maybeText,
-  /** Speech, written down. */
-  transcript: maybeText,
-  toolCall: maybe(toolCall),
-  toolResponse: maybe(toolResponse),
-  agentTransfer: maybe(agentTransfer),
-  updatedVariables: z.unknown().optional(),
-  payload: z.unknown().optional(),
-});
+const chunk = message(
+  {
+    text: maybeText,
+    /** Speech, written down. */
+    transcript: maybeText,
+    toolCall: toolCall.optional(),
+    toolResponse: toolResponse.optional(),
+    agentTransfer: agentTransfer.optional(),
+    updatedVariables: z.unknown().optional(),
+    payload: z.unknown().optional(),
+  },
+  'defaultVariables image blob',
+);
 
 /** `role` is "user" in any case for the caller, and otherwise names an agent. */
-export const appMessage = z.object({ role: text, chunks: list(chunk) });
+export const appMessage = message({ role: text, chunks: list(chunk) }, 'eventTime');
 export type AppMessage = z.output<typeof appMessage>;
 
 export function wordsOf({ chunks }: AppMessage): string {

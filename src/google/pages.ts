@@ -1,7 +1,9 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Query, Sized } from './client.js';
 import { hasStatus, isTooLarge, GoogleError } from './error.js';
 import { list, maybeText } from './json.js';
+import { Reader } from './reader.js';
+import { message } from './survey.js';
 
 /** A page of several items is given up past this, since parsing it would hold up every thread. */
 const MOST_PAGE_BYTES = 8 * 2 ** 20;
@@ -14,14 +16,13 @@ export interface Listing<T> {
   path: string;
   /** The answer's field that holds the items. */
   key: string;
+  /** One that cannot be read fails the page, since a list without it would tell of less than there is. */
   item: z.ZodType<T>;
   /** The fields of an item to ask for. Google may send all, as it does if none is named. */
   fields: readonly string[];
   /** How many items a page holds at most. */
   size: number;
   query?: Query;
-  /** An item that cannot be read fails the page, where otherwise it is passed over. */
-  isStrict?: boolean;
 }
 
 export interface Page<T> {
@@ -39,9 +40,11 @@ export interface Paging {
 type Read = (path: string, details: { query: Query; signal?: AbortSignal; mostBytes?: number }) => Promise<Sized>;
 
 /** The fields that a schema reads. */
-export function fieldsOf({ shape }: z.ZodObject): string[] {
+export function fieldsOf({ shape }: { shape: object }): string[] {
   return Object.keys(shape);
 }
+
+const envelope = message({ nextPageToken: maybeText });
 
 function endless(): GoogleError {
   return new GoogleError('unknown', { status: 'UNKNOWN', reason: 'endless_list' });
@@ -52,7 +55,10 @@ export class Pager {
   /** Only lists whose pages had to shrink are here. */
   readonly #sizes = new Map<string, number>();
 
-  constructor(private readonly read: Read) {}
+  constructor(
+    private readonly read: Read,
+    private readonly reader = new Reader(),
+  ) {}
 
   async *pages<T>(listing: Listing<T>, { from, signal }: Paging = {}): AsyncGenerator<Page<T>, void> {
     const passed = new Set<string>();
@@ -92,8 +98,9 @@ export class Pager {
           signal,
           mostBytes: pageSize > 1 ? MOST_PAGE_BYTES : undefined,
         });
-        const items = (listing.isStrict ? z.array(item).default([]) : list(item)).parse(body[key]);
-        const next = maybeText.parse(body.nextPageToken);
+        const { [key]: listed, ...rest } = body;
+        const next = this.reader.read(key, envelope, rest).nextPageToken;
+        const items = this.reader.read(key, list(item), listed);
         if (next && next === pageToken) throw endless();
         const fitting = Math.max(1, Math.floor((AIMED_PAGE_BYTES * Math.max(1, items.length)) / bytes));
         const size = Math.min(fitting, pageSize * STEP);

@@ -1,21 +1,30 @@
 import { createParser } from 'eventsource-parser';
 import { asGoogleError } from './client.js';
-import { streamError, tooLarge } from './error.js';
-import { parseEvent, type ArcEvent } from './events.js';
+import { errorBody, streamError, tooLarge } from './error.js';
+import { eventSchema, parseEvent, type ArcEvent } from './events.js';
 import { isJson, tryJson } from './json.js';
+import { Reader } from './reader.js';
 
 /** For one event, and for all the lines that belong to no event. A whole answer is a small fraction of this. */
 const MOST_EVENT_CHARS = 8_000_000;
 /** The parser builds an Error for each such line, so short ones cost time rather than memory. */
 const MOST_BARE_LINES = 20_000;
 
-function eventOf(raw: unknown): ArcEvent {
-  if (isJson(raw) && raw.error) throw streamError(raw.error);
+function eventOf(raw: unknown, reader: Reader): ArcEvent {
+  if (isJson(raw) && raw.error) {
+    reader.survey('failure', errorBody, raw);
+    throw streamError(raw.error);
+  }
+  reader.survey('event', eventSchema, raw);
   return parseEvent(raw);
 }
 
 /** Events from a server-sent stream. An error object in it, an endless event or a broken connection throws a GoogleError. */
-export async function* readStream(body: AsyncIterable<Uint8Array>, signal: AbortSignal): AsyncGenerator<ArcEvent> {
+export async function* readStream(
+  body: AsyncIterable<Uint8Array>,
+  signal: AbortSignal,
+  reader = new Reader(),
+): AsyncGenerator<ArcEvent> {
   const decoder = new TextDecoder();
   const ready: string[] = [];
   // Google aborts a stream with a bare JSON error, whose lines are no SSE fields.
@@ -33,7 +42,9 @@ export async function* readStream(body: AsyncIterable<Uint8Array>, signal: Abort
   function* drain(): Generator<ArcEvent> {
     for (const data of ready.splice(0)) {
       const raw = tryJson(data);
-      if (raw !== undefined) yield eventOf(raw);
+      if (raw !== undefined) yield eventOf(raw, reader);
+      // If it was an event, the gap in the numbers shows that.
+      else if (data.trim()) reader.note('unreadable', 'event', 'not JSON');
     }
   }
   try {
@@ -48,5 +59,7 @@ export async function* readStream(body: AsyncIterable<Uint8Array>, signal: Abort
   parser.feed('\n\n');
   yield* drain();
   // Without SSE framing the whole body is one array of events.
-  for (const raw of [tryJson(bare) ?? []].flat()) yield eventOf(raw);
+  const rest = tryJson(bare);
+  if (rest === undefined && bare.trim()) reader.note('unreadable', 'stream', 'not JSON');
+  for (const raw of [rest ?? []].flat()) yield eventOf(raw, reader);
 }

@@ -112,6 +112,9 @@ const UNLISTED: Row = {
 /** OAuth's codes for trouble that passes. Any other that comes with a status below 429 lasts, listed or not. */
 const PASSING = ['temporarily_unavailable', 'server_error', 'internal_failure', 'rate_limit_exceeded', 'slow_down'];
 
+/** Those that the bot expects. Revoking a token that has ended gives `invalid_token`. */
+export const OAUTH_CODES = [...Object.keys(LASTING), ...PASSING, 'invalid_token'];
+
 const oauthRefusal = z.object({
   response: z.object({ status: z.number().max(428), data: z.object({ error: z.string().regex(/^[a-z_]{1,40}$/) }) }),
 });

@@ -1,77 +1,125 @@
 import { z } from 'zod';
-import { count, json, list, maybe, maybeText, text } from './json.js';
-import { agentTransfer, appMessage, toolCall, toolResponse } from './messages.js';
+import { count, flag, isJson, json, list, looseMaybeText, looseText, maybeText, text } from './json.js';
+import { agentTransfer, appMessage, toolCall, toolLatency, toolResponse } from './messages.js';
+import { choice, message, surveyedAs } from './survey.js';
 
 // The result of one evaluation in one run.
 
-const errorInfo = maybe(z.object({ errorType: maybeText, errorMessage: maybeText, userFacingErrorMessage: maybeText }));
+const ERROR_TYPES =
+  'RUNTIME_FAILURE CONVERSATION_RETRIEVAL_FAILURE METRIC_CALCULATION_FAILURE EVALUATION_UPDATE_FAILURE ' +
+  'QUOTA_EXHAUSTED USER_SIMULATION_FAILURE';
+const absentIfEmpty = (given: string): string | undefined => given || undefined;
+
+export const errorInfo = message(
+  {
+    errorType: choice(ERROR_TYPES).transform(absentIfEmpty).optional(),
+    errorMessage: looseMaybeText,
+    userFacingErrorMessage: looseMaybeText,
+  },
+  'sessionId',
+).optional();
+/** Of a run or of one result. */
+export const executionState = choice('QUEUED RUNNING COMPLETED ERROR CANCELLED');
+const outcome = choice('PASS FAIL SKIPPED');
+const maybeOutcome = outcome.transform(absentIfEmpty).optional();
 /** Google leaves a score of 0 out. */
-const judgement = z.object({ score: count, outcome: maybeText, explanation: maybeText });
+const judgement = message(
+  { score: count, outcome: maybeOutcome, explanation: looseMaybeText },
+  'label parameterCorrectnessScore toolInvocationScore',
+);
 
-const expectation = z.object({
-  agentResponse: maybe(appMessage),
-  toolCall: maybe(toolCall),
-  toolResponse: maybe(toolResponse),
-  agentTransfer: maybe(agentTransfer),
-  toolExpectation: maybe(z.object({ expectedToolCall: maybe(toolCall) })),
-  updatedVariables: json,
-  noToolCalls: z.boolean().catch(false),
-  skipEvaluation: z.boolean().catch(false),
-  note: maybeText,
-});
+const callAndResponse = message({ toolCall }, 'toolResponse').transform((both) => both.toolCall);
+const isWrapped = (raw: unknown): boolean => isJson(raw) && 'toolCall' in raw;
+/** A scenario wraps the call together with its response. */
+const observedCall = surveyedAs(
+  z.union([callAndResponse, z.custom((raw) => !isWrapped(raw)).pipe(toolCall as z.ZodType<z.output<typeof toolCall>>)]),
+  (raw) => (isWrapped(raw) ? callAndResponse : toolCall),
+);
 
-const expectationOutcome = z.object({
-  /** Absent for an expected answer, whose verdict is its turn's. */
-  outcome: maybeText,
-  /** Absent for something more that the agent said or did. */
-  expectation: maybe(expectation),
-  observedAgentResponse: maybe(appMessage),
-  // A scenario wraps the call together with its response.
-  observedToolCall: maybe(z.union([z.object({ toolCall }).transform((both) => both.toolCall), toolCall])),
-  observedToolResponse: maybe(toolResponse),
-  observedAgentTransfer: maybe(agentTransfer),
-  toolInvocationResult: maybe(judgement),
-  semanticSimilarityResult: maybe(judgement),
-});
+const expectation = message(
+  {
+    agentResponse: appMessage.optional(),
+    toolCall: toolCall.optional(),
+    toolResponse: toolResponse.optional(),
+    agentTransfer: agentTransfer.optional(),
+    toolExpectation: message({ expectedToolCall: toolCall.optional() }, 'mockToolResponse').optional(),
+    updatedVariables: json,
+    noToolCalls: flag,
+    skipEvaluation: flag,
+    note: looseMaybeText,
+  },
+  'mockToolResponse comparisonType expectationLevelMetricsThresholdsOverride ' +
+    'agentResponseHallucinationMetricsConfigOverride agentResponseSemanticSimilarityMetricsConfigOverride',
+);
+
+const expectationOutcome = message(
+  {
+    /** Absent for an expected answer, whose verdict is its turn's. */
+    outcome: maybeOutcome,
+    /** Absent for something more that the agent said or did. */
+    expectation: expectation.optional(),
+    observedAgentResponse: appMessage.optional(),
+    observedToolCall: observedCall.optional(),
+    observedToolResponse: toolResponse.optional(),
+    observedAgentTransfer: agentTransfer.optional(),
+    toolInvocationResult: judgement.optional(),
+    semanticSimilarityResult: judgement.optional(),
+  },
+  'observedPayload',
+);
 export type ExpectationOutcome = z.output<typeof expectationOutcome>;
 
-const evaluationExpectationResults = list(z.object({ outcome: text, prompt: text, explanation: maybeText }));
-/** The names of the tools that ran. */
-const toolCallLatencies = list(toolCall.transform(({ name }) => name));
+const evaluationExpectationResults = list(
+  message({ outcome, prompt: text, explanation: looseMaybeText }, 'evaluationExpectation'),
+);
+const toolCallLatencies = list(toolLatency);
 
-const replayedTurn = z.object({
-  expectationOutcome: list(expectationOutcome),
-  semanticSimilarityResult: maybe(judgement),
-  hallucinationResult: maybe(judgement),
-  overallToolInvocationResult: maybe(judgement),
-  toolCallLatencies,
-  errorInfo,
-});
+const replayedTurn = message(
+  {
+    expectationOutcome: list(expectationOutcome),
+    semanticSimilarityResult: judgement.optional(),
+    hallucinationResult: judgement.optional(),
+    overallToolInvocationResult: judgement.optional(),
+    toolCallLatencies,
+    errorInfo,
+  },
+  'conversation spanLatencies toolInvocationScore toolOrderedInvocationScore turnLatency',
+);
 export type ReplayedTurn = z.output<typeof replayedTurn>;
 
 /** Its shape is not published. */
-const milestone = z.union([z.string(), json.transform((each) => text.parse(each.displayName ?? each.description))]);
+const milestone = z.union([
+  z.string(),
+  json.transform((each) => looseText.parse(each.displayName ?? each.description)),
+]);
 
-const scenarioResult = z.object({
-  expectationOutcomes: list(expectationOutcome),
-  userGoalSatisfactionResult: maybe(judgement),
-  taskCompletionResult: maybe(judgement),
-  hallucinationResult: list(judgement),
-  rubricOutcomes: list(z.object({ rubric: text, score: count, scoreExplanation: maybeText })),
-  milestoneResults: list(z.object({ milestone, status: text, justification: maybeText })),
-  toolCallLatencies,
-  evaluationExpectationResults,
-});
+const scenarioResult = message(
+  {
+    expectationOutcomes: list(expectationOutcome),
+    userGoalSatisfactionResult: judgement.optional(),
+    taskCompletionResult: judgement.optional(),
+    hallucinationResult: list(judgement),
+    rubricOutcomes: list(message({ rubric: text, score: count, scoreExplanation: maybeText })),
+    milestoneResults: list(z.object({ milestone, status: text, justification: maybeText })),
+    toolCallLatencies,
+    evaluationExpectationResults,
+  },
+  'allExpectationsSatisfied conversation spanLatencies task taskCompleted userFacts',
+);
 export type ScenarioResult = z.output<typeof scenarioResult>;
 
-export const evaluationResult = z.object({
-  name: text,
-  executionState: text,
-  evaluationStatus: text,
-  errorInfo,
-  goldenResult: maybe(z.object({ turnReplayResults: list(replayedTurn), evaluationExpectationResults })),
-  scenarioResult: maybe(scenarioResult),
-});
+export const evaluationResult = message(
+  {
+    name: text,
+    executionState,
+    evaluationStatus: outcome,
+    errorInfo,
+    goldenResult: message({ turnReplayResults: list(replayedTurn), evaluationExpectationResults }).optional(),
+    scenarioResult: scenarioResult.optional(),
+  },
+  'displayName createTime initiatedBy evaluationRun appVersion appVersionDisplayName changelog changelogCreateTime ' +
+    'config error evaluationMetricsThresholds goldenRunMethod outcomeMetadata persona rootSpan',
+);
 export type EvaluationResult = z.output<typeof evaluationResult>;
 
 /** A golden's spans are left out. A scenario comes whole, since Google refuses to be asked for a field that it lacks. */

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { Ces } from './ces.js';
-import { count, json, list, maybe, maybeText, text } from './json.js';
+import { count, list, looseMaybeText, maybeText, text, time } from './json.js';
 import { lastSegment } from './names.js';
 import { fieldsOf, type Listing } from './pages.js';
+import { errorInfo, executionState } from './results.js';
+import { message } from './survey.js';
 
 // A run names each of its evaluations twice and each result once, which can come to a megabyte. So its outline, its
 // tallies and the names of its results are asked for apart.
@@ -11,9 +13,12 @@ const RECENT_RUNS = 50;
 /** Ten runs of 1,000 evaluations, three times each. It bounds what is read where Google sends every field. */
 const RECENT_RESULTS = 30_000;
 
-/** Most counts are 0 and left out. A default for them is far cheaper than a failed parse, thousands of times a page. */
-const sparseCount = z.coerce.number().default(0).catch(0);
-const tally = z.object({ passedCount: sparseCount, failedCount: sparseCount, errorCount: sparseCount });
+const RUN_FIELDS =
+  'name displayName state createTime initiatedBy operation scheduledEvaluationRun appVersion appVersionDisplayName ' +
+  'changelog changelogCreateTime progress error errorInfo config evaluations evaluationDataset evaluationType ' +
+  'evaluationResults evaluationRunSummaries goldenRunMethod latencyReport optimizationConfig personaRunConfigs runCount';
+
+const tally = message({ passedCount: count, failedCount: count, errorCount: count });
 export type Tally = z.output<typeof tally>;
 
 /** `error`: it could not run, so it was not judged. */
@@ -26,31 +31,37 @@ export function verdictOf({ passedCount, failedCount, errorCount }: Tally): Verd
   return errorCount > 0 ? 'error' : undefined;
 }
 
-const run = z.object({
-  name: text,
-  displayName: maybeText,
-  state: text,
-  createTime: text,
-  scheduledEvaluationRun: maybeText,
-  /** Absent if it tested the draft. */
-  appVersion: maybeText,
-  /** For a run on the draft: the time of the newest change that it tested. */
-  changelogCreateTime: maybeText,
-  progress: maybe(tally.extend({ totalCount: count, completedCount: count, cancelledCount: count })),
-  errorInfo: maybe(z.object({ errorMessage: maybeText, userFacingErrorMessage: maybeText })),
-});
+const run = message(
+  {
+    name: text,
+    displayName: looseMaybeText,
+    state: executionState,
+    createTime: time,
+    scheduledEvaluationRun: maybeText,
+    /** Absent if it tested the draft. */
+    appVersion: maybeText,
+    /** For a run on the draft: the time of the newest change that it tested. */
+    changelogCreateTime: maybeText,
+    progress: message({ ...tally.shape, totalCount: count, completedCount: count, cancelledCount: count }).optional(),
+    errorInfo,
+  },
+  RUN_FIELDS,
+);
 export type Run = z.output<typeof run>;
 
-const summarised = run.extend({ evaluationRunSummaries: json });
+const summarised = message(
+  { ...run.shape, evaluationRunSummaries: z.record(z.string(), tally).default({}) },
+  RUN_FIELDS,
+);
 const tallied = summarised.transform(({ evaluationRunSummaries, ...outline }) => {
   const entries = Object.entries(evaluationRunSummaries);
   /** By evaluation id, which is the same however the project is spelt. */
-  const tallies = new Map(entries.map(([name, each]) => [lastSegment(name), tally.parse(json.parse(each))]));
+  const tallies = new Map(entries.map(([name, each]) => [lastSegment(name), each]));
   return { ...outline, tallies };
 });
 export type TalliedRun = z.output<typeof tallied>;
 
-const withResults = z.object({ evaluationResults: list(z.string()) });
+const withResults = message({ evaluationResults: list(z.string()) }, RUN_FIELDS);
 
 function listing<T>(app: string, item: z.ZodType<T>, fields: string[], size: number): Listing<T> {
   return {
@@ -67,16 +78,17 @@ function listing<T>(app: string, item: z.ZodType<T>, fields: string[], size: num
 export class Runs {
   constructor(private readonly ces: Ces) {}
 
-  async get(name: string, signal?: AbortSignal): Promise<Run> {
-    return run.parse(await this.ces.get(name, { fields: fieldsOf(run), signal }));
+  get(name: string, signal?: AbortSignal): Promise<Run> {
+    return this.ces.part('evaluationRun', run, name, signal);
   }
 
   async tallied(name: string, signal?: AbortSignal): Promise<TalliedRun> {
-    return tallied.parse(await this.ces.get(name, { fields: fieldsOf(summarised), signal }));
+    const found = await this.ces.get(name, { fields: fieldsOf(summarised), signal });
+    return this.ces.reader.read('evaluationRun', tallied, found);
   }
 
   async resultNames(name: string, signal?: AbortSignal): Promise<string[]> {
-    return withResults.parse(await this.ces.get(name, { fields: fieldsOf(withResults), signal })).evaluationResults;
+    return (await this.ces.part('evaluationRun', withResults, name, signal)).evaluationResults;
   }
 
   list(app: string, pageSize: number, signal?: AbortSignal): AsyncGenerator<Run, void> {

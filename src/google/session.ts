@@ -1,62 +1,122 @@
 import { z } from 'zod';
 import { withoutTranscripts } from './call-tag.js';
 import { cardSchema, type ArcEvent } from './events.js';
-import { json, list, maybe, maybeText, text } from './json.js';
+import {
+  anyJson,
+  isJson,
+  json,
+  list,
+  loose,
+  looseList,
+  looseMaybeText,
+  looseText,
+  maybeText,
+  text,
+  type Json,
+} from './json.js';
+import { choice, message, surveyedAs } from './survey.js';
 
-const chunk = z.object({
-  createTime: maybeText,
+export const JOB_STATUS = 'detached_assistant_status';
+/** The typed payloads that a stream or a progress message shows in a way of its own. */
+const SHOWN_OTHERWISE = ['tool_call', 'confirmation_request', JOB_STATUS];
+
+// The values of those three. Their shapes are not published, so none of their fields is new.
+const storedCall = z.object({ tool: text, args: json, response: json });
+const storedCard = z.object({ request: cardSchema });
+const storedJob = z.object({ status: text });
+
+const anyTyped = message({ type: text, displayName: looseText, value: json }, 'metadata');
+const TYPED = new Map<unknown, z.ZodType>(
+  Object.entries({
+    tool_call: storedCall.optional(),
+    confirmation_request: storedCard,
+    [JOB_STATUS]: storedJob.optional(),
+  }).map(([type, value]) => [type, message({ ...anyTyped.shape, value }, 'metadata')]),
+);
+
+const chunkFields = message({
+  createTime: looseMaybeText,
   text: maybeText,
-  thought: maybeText,
-  payload: maybe(z.record(z.string(), z.unknown())),
-  typedPayload: maybe(z.object({ type: text, displayName: text, value: json })),
+  thought: looseMaybeText,
+  payload: anyJson.optional(),
+  typedPayload: surveyedAs(anyTyped.optional(), (raw) => (isJson(raw) && TYPED.get(raw.type)) || anyTyped).optional(),
 });
+export type Chunk = z.output<typeof chunkFields> & { isUnreadable?: true };
+
+// A message stays in its session, so one that failed the read would end the thread. It keeps its place, and is marked.
+const UNREADABLE: Chunk = { isUnreadable: true };
+const chunk = (chunkFields as z.ZodType<Chunk>).catch(UNREADABLE);
 
 /** Calls are taken out as the session is read, so that no recap or export can post one. */
 function withoutCalls(stored: Chunk): Chunk {
   return { ...stored, text: stored.text && withoutTranscripts(stored.text) };
 }
 
-const message = z
-  .object({ role: text, eventTime: text, chunks: list(chunk), attachedGcsUris: list(z.string()) })
-  .transform((said) => (said.role === 'user' ? { ...said, chunks: said.chunks.map(withoutCalls) } : said));
-const suggestions = z.object({ suggestions: list(z.string().regex(/\S/)) }).catch({ suggestions: [] });
-const state = z.enum(['IDLE', 'PROCESSING', 'PENDING_REVIEW']).catch('IDLE');
+const role = choice('user model');
+const sessionMessage = message({
+  role,
+  eventTime: looseText,
+  chunks: list(chunk).catch(() => [UNREADABLE]),
+  attachedGcsUris: looseList(z.string()),
+})
+  .catch(() => ({ role: '', eventTime: '', chunks: [UNREADABLE], attachedGcsUris: [] }))
+  .transform((said) => (said.role === 'model' ? said : { ...said, chunks: said.chunks.map(withoutCalls) }));
 
-export const sessionSchema = z.object({
+const suggestions = loose(message({ suggestions: looseList(z.string()) })).transform((given) => ({
+  suggestions: given?.suggestions.filter((each) => each.trim()) ?? [],
+}));
+
+const STATES = ['IDLE', 'PROCESSING', 'PENDING_REVIEW'] as const;
+/** A state that is new is `UNKNOWN`. Then only `activeTurn` tells whether a turn runs. */
+const state = choice(STATES.join(' ')).transform(
+  (given) => STATES.find((each) => each === given) ?? (/^$|_UNSPECIFIED$/.test(given) ? 'IDLE' : 'UNKNOWN'),
+);
+
+const artifact = message(
+  { id: text, displayName: looseMaybeText, gcsUri: z.string(), mimeType: looseMaybeText, createTime: looseMaybeText },
+  'turnIndex',
+);
+const activeTurn = message(
+  { status: choice('RUNNING DISCONNECTED RESUMING ABANDONED') },
+  'turnId startTime lastProgressTime orphanDeadlineTime',
+);
+
+const facts = {
   name: text,
-  requestor: maybeText,
-  displayName: maybeText,
+  requestor: looseMaybeText,
+  displayName: looseMaybeText,
   state,
-  createTime: maybeText,
-  updateTime: maybeText,
-  messages: list(message),
+  createTime: looseMaybeText,
+  updateTime: looseMaybeText,
   userResponseSuggestions: suggestions,
-  artifacts: list(
-    z.object({ id: text, displayName: maybeText, gcsUri: z.string(), mimeType: maybeText, createTime: maybeText }),
-  ),
-  sessionCheckpoint: maybe(z.object({ userIntent: maybeText })),
-  activeTurn: maybe(z.object({ status: text })),
-});
+  artifacts: looseList(artifact),
+  sessionCheckpoint: loose(message({ userIntent: maybeText })),
+  activeTurn: activeTurn.optional(),
+};
+export const sessionSchema = message({ ...facts, messages: list(sessionMessage) }, 'touchedApps');
+
+const chunkKind = message(
+  { payload: z.unknown().optional(), typedPayload: message({ type: text }, 'displayName value metadata').optional() },
+  'createTime text thought',
+);
+/** What cannot be read may be data, so that the whole session is asked for. */
+const MAYBE_DATA: z.output<typeof chunkKind> = { payload: true };
+const outlined = message(
+  { role, chunks: list(chunkKind.catch(MAYBE_DATA)).catch(() => [MAYBE_DATA]) },
+  'eventTime attachedGcsUris',
+).catch(() => ({ role: '', chunks: [MAYBE_DATA] }));
 
 /** A session with no more of its messages than their roles, and what kinds of data they carry. */
-export const outlineSchema = sessionSchema.extend({
-  messages: list(
-    z.object({
-      role: text,
-      chunks: list(z.object({ payload: z.unknown().optional(), typedPayload: maybe(z.object({ type: text })) })),
-    }),
-  ),
-});
+export const outlineSchema = message({ ...facts, messages: list(outlined) }, 'touchedApps');
 
-export const runResultSchema = z.object({
+export const runResultSchema = message({
   state,
-  output: maybe(z.object({ message: maybe(message), userResponseSuggestions: suggestions })),
+  output: message({ message: sessionMessage.optional(), userResponseSuggestions: suggestions }).optional(),
 });
 
 export type Session = z.output<typeof sessionSchema>;
 export type Outline = z.output<typeof outlineSchema>;
-export type SessionMessage = z.output<typeof message>;
-export type Chunk = z.output<typeof chunk>;
+export type SessionMessage = z.output<typeof sessionMessage>;
 export type TypedPayload = NonNullable<Chunk['typedPayload']>;
 export type RunResult = z.output<typeof runResultSchema>;
 
@@ -73,10 +133,6 @@ export function textOf(said: SessionMessage): string {
   return said.chunks.map((each) => each.text ?? '').join('');
 }
 
-export const JOB_STATUS = 'detached_assistant_status';
-/** The typed payloads that a stream or a progress message shows in a way of its own. */
-const SHOWN_OTHERWISE = ['tool_call', 'confirmation_request', JOB_STATUS];
-
 /** Whether the messages after `baseline` hold structured data, which only the whole session gives. */
 export function hasPayloads({ messages }: Outline, baseline: number): boolean {
   const chunks = messages.slice(baseline).flatMap((said) => said.chunks);
@@ -87,21 +143,23 @@ export function hasPayloads({ messages }: Outline, baseline: number): boolean {
 
 /** What a stream would have said for a stored chunk, so that both feed one turn state. */
 export function eventsOfChunk(stored: Chunk, index: number): ArcEvent[] {
+  if (stored.isUnreadable) return [{ kind: 'unreadable' }];
   if (stored.text) return [{ kind: 'text', text: stored.text }];
   if (stored.thought) return [{ kind: 'thought', text: stored.thought }];
   if (stored.payload) return [{ kind: 'payload', payload: { title: 'Details', value: stored.payload } }];
   if (!stored.typedPayload) return [];
   const { type, displayName, value } = stored.typedPayload;
   if (type === 'tool_call') {
-    const id = `stored-${index}`;
+    const [id, call] = [`stored-${index}`, storedCall.safeParse(value).data];
+    if (!call) return [{ kind: 'unreadable' }];
     return [
-      { kind: 'toolCall', id, tool: text.parse(value.tool) || displayName, args: json.parse(value.args) },
-      { kind: 'toolResponse', id, response: json.parse(value.response) },
+      { kind: 'toolCall', id, tool: call.tool || displayName, args: call.args },
+      { kind: 'toolResponse', id, response: call.response },
     ];
   }
   if (type === 'confirmation_request') {
-    const card = cardSchema.safeParse(value.request).data;
-    return card ? [{ kind: 'card', card }] : [];
+    const card = storedCard.safeParse(value).data?.request;
+    return [card ? { kind: 'card', card } : { kind: 'unreadable' }];
   }
   // A detached job's status belongs to its progress message.
   if (type === JOB_STATUS) return [];

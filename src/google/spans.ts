@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { isJson, json, list, maybeText, text, type Json } from './json.js';
+import { anyJson, json, list, looseMaybeText, text, type Json } from './json.js';
 import type { AppMessage } from './messages.js';
+import { message, tree } from './survey.js';
 
 // A turn's spans tell what its messages do not. Whether a stored span keeps its attributes is not published.
 
 /** Children stay unparsed, so that no depth of nesting can exhaust the stack. */
-const span = z.object({ name: text, attributes: json, childSpans: list(z.custom<Json>(isJson)) });
+const span = message({ name: text, attributes: json, childSpans: list(anyJson) }, 'startTime endTime duration');
+export const spanTree = tree(span, 'childSpans').default(() => ({}));
 const latency = z.union([z.number(), z.string().min(1)]).pipe(z.coerce.number<string | number>().nonnegative());
 
 export interface ToolRun {
@@ -17,7 +19,7 @@ export interface ToolRun {
 }
 
 export interface Trace {
-  /** Whether Google kept any span of the turn. */
+  /** Whether Google kept the turn's spans, and they could be read. */
   isKept: boolean;
   /** How long the caller waited. The span's `duration` is not that: it includes the speech. */
   latencyMs: number | undefined;
@@ -31,15 +33,18 @@ export interface Trace {
   faked: string[];
 }
 
-/** Every span in its order, with whether it lies inside a callback. */
-function* walk(root: Json): Generator<z.output<typeof span> & { inCallback: boolean }> {
+/** Every span in its order, with whether it lies inside a callback. None if any cannot be read: it may be the one that matters. */
+function spansOf(root: Json): (z.output<typeof span> & { inCallback: boolean })[] {
+  const spans = [];
   const stack = [{ raw: root, inCallback: false }];
   for (let next; (next = stack.pop());) {
-    const each = span.parse(next.raw);
-    yield { ...each, inCallback: next.inCallback };
+    const each = span.safeParse(next.raw).data;
+    if (!each) return [];
+    spans.push({ ...each, inCallback: next.inCallback });
     const inCallback = next.inCallback || each.name === 'Callback';
     for (const raw of each.childSpans.toReversed()) stack.push({ raw, inCallback });
   }
+  return spans;
 }
 
 /**
@@ -58,25 +63,30 @@ function split(runs: ToolRun[], messages: AppMessage[]): { faked: string[]; left
   return { faked, left: left.slice(unmatched) };
 }
 
+function hasNoOutcome(attributes: Json): boolean {
+  const { triggered = false } = attributes;
+  return Object.keys(attributes).length === 0 || !/^(true|false)$/i.test(String(triggered));
+}
+
 export function traceOf(rootSpan: Json, messages: AppMessage[]): Trace {
-  const spans = [...walk(rootSpan)];
+  const spans = spansOf(rootSpan);
   const runs = (inCallback: boolean): ToolRun[] =>
     spans
       .filter((each) => ['Tool', 'Fake Tool'].includes(each.name) && each.inCallback === inCallback)
       .map(({ name: kind, attributes: { name, ...details } }) => ({
-        name: maybeText.parse(name),
+        name: looseMaybeText.parse(name),
         isFake: kind === 'Fake Tool',
         details,
       }));
   const { faked, left } = split(runs(false), messages);
   const checks = spans.filter(({ name }) => name === 'Guardrail').map(({ attributes }) => attributes);
   return {
-    isKept: Object.keys(rootSpan).length > 0,
+    isKept: spans.length > 0 && Object.keys(rootSpan).length > 0,
     latencyMs: latency.safeParse(spans[0]?.attributes['perceived latency (ms)']).data,
     guardrails: checks
       .filter(({ triggered }) => /^true$/i.test(String(triggered)))
-      .map(({ name, reason }) => ({ name: maybeText.parse(name), reason: maybeText.parse(reason) })),
-    unknownGuardrails: checks.filter((attributes) => Object.keys(attributes).length === 0).length,
+      .map(({ name, reason }) => ({ name: looseMaybeText.parse(name), reason: looseMaybeText.parse(reason) })),
+    unknownGuardrails: checks.filter(hasNoOutcome).length,
     callbackTools: [...runs(true), ...left],
     faked,
   };

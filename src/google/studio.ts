@@ -1,70 +1,45 @@
 import { z } from 'zod';
 import type { Ces } from './ces.js';
-import { count, json, list, maybe, maybeText, text } from './json.js';
+import { changelog, changelogFields, numberedPages, type Changelog } from './changelog.js';
+import { deployment, type Deployment, type Share } from './deployments.js';
+import { count, flag, json, looseMaybeText, looseText, maybeText, text, time } from './json.js';
 import type { VersionLabels } from './own-versions.js';
 import { fieldsOf, type Listing, type Page, type Paging } from './pages.js';
 import type { Housekeeping, Permit } from './permit.js';
+import { snapshot } from './resources.js';
+import { message } from './survey.js';
 
-const operation = z.object({
+export type { Changelog } from './changelog.js';
+export { deployment, shareSchema, type Deployment, type Share } from './deployments.js';
+
+const operation = message({
   name: text,
-  done: z.boolean().catch(false),
-  error: maybe(z.object({ code: count, message: text })),
+  done: flag,
+  error: message({ code: count, message: looseText }, 'details').optional(),
   metadata: json,
   response: json,
 });
 
-const changelog = z.object({
-  author: text,
-  displayName: text,
-  description: text,
-  resource: text,
-  resourceType: text,
-  action: text,
-  originalResource: z.unknown().optional(),
-  newResource: z.unknown().optional(),
-  dependentResources: list(json),
-  createTime: text,
-  sequenceNumber: count,
-});
+const named = z.object({ displayName: looseMaybeText, locked: flag });
 
-const named = z.object({ displayName: maybeText, locked: z.boolean().catch(false) });
-
-const versionSummary = z.object({
+const summaryFields = {
   name: z.string(),
   displayName: text,
   description: text,
   creator: maybeText,
-  createTime: text,
+  createTime: time,
   etag: maybeText,
-});
-const version = versionSummary.extend({ snapshot: json });
-
-const allocation = z.object({ appVersion: text, trafficPercentage: count });
-
-/** A version that callers get, by its id. It has a `percent` only in a traffic split. */
-export const shareSchema = z.object({ version: z.string(), percent: z.number().optional() });
-export type Share = z.output<typeof shareSchema>;
-
-/** Also the shape of the resources in a deployment's changelog entry. */
-export const deployment = z.object({
-  name: text,
-  displayName: text,
-  appVersion: text,
-  etag: maybeText,
-  createTime: maybeText,
-  updateTime: maybeText,
-  experimentConfig: maybe(z.object({ versionRelease: maybe(z.object({ trafficAllocations: list(allocation) })) })),
-});
+};
+const versionSummary = message(summaryFields, 'updateTime snapshot');
+const version = message({ ...summaryFields, snapshot }, 'updateTime');
 
 export type Operation = z.output<typeof operation>;
-export type Changelog = z.output<typeof changelog>;
 export interface ChangelogPage {
   changelogs: Changelog[];
   nextPageToken?: string;
 }
 export type VersionSummary = z.output<typeof versionSummary>;
 export type Version = z.output<typeof version>;
-export type Deployment = z.output<typeof deployment>;
 
 /** The id of `versions/-`. A deployment that names it serves the draft. */
 export const DRAFT = '-';
@@ -72,10 +47,10 @@ export const DRAFT = '-';
 /** What a caller may choose about a list. Fields that are left out read as their defaults. */
 type Choice<T> = Partial<Pick<Listing<T>, 'fields' | 'size'>> & { filter?: string };
 
-/** Asks Google to leave the snapshots out. This list decides what may be deleted, so it is strict. */
+/** Asks Google to leave the snapshots out. */
 function versionList(app: string, orderBy: string, size: number): Listing<VersionSummary> {
   const [path, fields] = [`${app}/versions`, fieldsOf(versionSummary)];
-  return { path, key: 'appVersions', item: versionSummary, fields, size, query: { orderBy }, isStrict: true };
+  return { path, key: 'appVersions', item: versionSummary, fields, size, query: { orderBy } };
 }
 
 /** The parts of CX Agent Studio around Arc: apps, operations, changelogs, versions and deployments. */
@@ -84,18 +59,24 @@ export class Studio {
 
   /** An app or an evaluation. */
   async describe(name: string, signal?: AbortSignal): Promise<z.output<typeof named>> {
-    return named.parse(await this.ces.get(name, { signal }));
+    return this.ces.reader.read(
+      name.includes('/evaluations/') ? 'evaluation' : 'app',
+      named,
+      await this.ces.get(name, { signal }),
+    );
   }
 
   async operation(name: string, signal?: AbortSignal): Promise<Operation> {
-    return operation.parse(await this.ces.get(name, { signal }));
+    return this.ces.reader.read('operation', operation, await this.ces.get(name, { signal }));
   }
 
   /** Newest first. Each entry holds its resource twice, unless `fields` leaves that out. */
   changelogPages(app: string, paging: Paging, choice: Choice<Changelog> = {}): AsyncGenerator<Page<Changelog>, void> {
-    const { fields = fieldsOf(changelog), size = 20, filter } = choice;
+    const { fields = fieldsOf(changelogFields), size = 20, filter } = choice;
     const [path, query] = [`${app}/changelogs`, { orderBy: 'create_time desc', filter }];
-    return this.ces.lists.pages({ path, key: 'changelogs', item: changelog, fields, size, query }, paging);
+    return numberedPages(
+      this.ces.lists.pages({ path, key: 'changelogs', item: changelog, fields, size, query }, paging),
+    );
   }
 
   /** All of them, oldest first. */
@@ -110,18 +91,19 @@ export class Studio {
   }
 
   /** Also finds one that the list omits. */
-  async versionSummary(app: string, id: string, signal?: AbortSignal): Promise<VersionSummary> {
-    return versionSummary.parse(await this.ces.get(versionName(app, id), { fields: fieldsOf(versionSummary), signal }));
+  versionSummary(app: string, id: string, signal?: AbortSignal): Promise<VersionSummary> {
+    return this.ces.part('version', versionSummary, versionName(app, id), signal);
   }
 
   async version(app: string, id: string, signal?: AbortSignal): Promise<Version> {
-    return version.parse(await this.ces.get(versionName(app, id), { signal }));
+    return this.ces.reader.read('version', version, await this.ces.get(versionName(app, id), { signal }));
   }
 
   /** Asks Google to leave the snapshot out. An unchanged draft gets the app's last version, with that one's labels. */
   async saveVersion(app: string, labels: VersionLabels, permit: Housekeeping, signal?: AbortSignal): Promise<Version> {
     const query = { fields: fieldsOf(versionSummary).join(',') };
-    return version.parse(await this.ces.write('POST', `${app}/versions`, permit, { query, body: labels, signal }));
+    const saved = await this.ces.write('POST', `${app}/versions`, permit, { query, body: labels, signal });
+    return this.ces.reader.written('version', version, saved);
   }
 
   async relabelVersion(
@@ -148,20 +130,20 @@ export class Studio {
 
   async restore(app: string, versionId: string, permit: Permit, signal: AbortSignal): Promise<Operation> {
     const path = `${versionName(app, versionId)}:restore`;
-    return operation.parse(await this.ces.write('POST', path, permit, { body: {}, signal }));
-  }
-
-  /** This list decides which versions may be deleted, so it is strict. */
-  deployments(app: string, signal?: AbortSignal): Promise<Deployment[]> {
-    const [path, fields] = [`${app}/deployments`, fieldsOf(deployment)];
-    return this.ces.lists.all(
-      { path, key: 'deployments', item: deployment, fields, size: 200, isStrict: true },
-      { signal },
+    return this.ces.reader.written(
+      'operation',
+      operation,
+      await this.ces.write('POST', path, permit, { body: {}, signal }),
     );
   }
 
+  deployments(app: string, signal?: AbortSignal): Promise<Deployment[]> {
+    const [path, fields] = [`${app}/deployments`, fieldsOf(deployment)];
+    return this.ces.lists.all({ path, key: 'deployments', item: deployment, fields, size: 200 }, { signal });
+  }
+
   async deployment(app: string, id: string, signal?: AbortSignal): Promise<Deployment> {
-    return deployment.parse(await this.ces.get(deploymentName(app, id), { signal }));
+    return this.ces.reader.read('deployment', deployment, await this.ces.get(deploymentName(app, id), { signal }));
   }
 
   /** Has a deployment serve another version. The mask keeps its other fields, and the etag a colleague's move. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { json, list, text } from '../../google/json.js';
+import { looseJson, looseList, looseText } from '../../google/json.js';
 import { parseChart } from './console-chart.js';
 import type { ConsoleCard } from './state.js';
 
@@ -11,12 +11,14 @@ export function cellText(value: unknown): string {
 const MOST_COLUMNS = 100;
 
 const input = z.object({
-  title: text,
-  summary: text,
-  metrics: list(z.object({ label: text, value: z.unknown().optional() })),
-  table_columns: list(z.object({ field: text, header: text })).transform((all) => all.slice(0, MOST_COLUMNS)),
-  table_rows: list(json),
-  chart: json,
+  title: looseText,
+  summary: looseText,
+  metrics: looseList(z.object({ label: looseText, value: z.unknown().optional() })),
+  table_columns: looseList(z.object({ field: looseText, header: looseText })).transform((all) =>
+    all.slice(0, MOST_COLUMNS),
+  ),
+  table_rows: looseList(looseJson),
+  chart: looseJson,
 });
 
 /** The figures in a call of `render_console_card`. */

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { json, maybe, maybeText } from '../../google/json.js';
+import { looseJson, loose, looseMaybeText } from '../../google/json.js';
 import type { Chart } from '../../ui/chart.js';
 import { LIMITS } from '../../ui/limits.js';
 
-const channel = maybe(z.object({ field: z.string(), type: maybeText, aggregate: maybeText }));
+const channel = loose(z.object({ field: z.string(), type: looseMaybeText, aggregate: looseMaybeText }));
 
 /** The part of Vega-Lite that Slack can draw: one mark over inline rows, with nothing to compute. */
 const spec = z.object({
-  title: maybeText,
+  title: looseMaybeText,
   mark: z.union([z.string(), z.object({ type: z.string() }).transform(({ type }) => type)]),
-  data: z.object({ values: z.array(json).max(LIMITS.chartPoints * LIMITS.chartSeries) }),
+  data: z.object({ values: z.array(looseJson).max(LIMITS.chartPoints * LIMITS.chartSeries) }),
   encoding: z.object({ x: channel, y: channel, theta: channel, color: channel }),
   transform: z.never().optional(),
 });

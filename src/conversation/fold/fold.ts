@@ -10,8 +10,10 @@ const MOST_ARTIFACT_CHARS = 10_000_000;
 /** The state after one more event. Replayed events change nothing, and a snapshot replaces everything. */
 export function fold(turn: TurnState, event: ArcEvent): TurnState {
   switch (event.kind) {
-    case 'snapshot':
-      return { ...foldAll(event.events), heard: true, missed: false, cursor: event.resolved };
+    case 'snapshot': {
+      const replayed = foldAll(event.events);
+      return { ...replayed, heard: true, missed: !!replayed.hasUnread, cursor: event.resolved };
+    }
     case 'handoff':
       return turn;
     case 'completed':
@@ -56,6 +58,8 @@ function absorb(turn: TurnState, event: ArcEvent): TurnState {
       return { ...turn, payloads: [...turn.payloads, event.payload] };
     case 'error':
       return { ...turn, error: turn.error ?? event.fault };
+    case 'unreadable':
+      return { ...turn, missed: true, hasUnread: true };
     default:
       return turn;
   }

@@ -62,6 +62,8 @@ export const turnStateSchema = z.object({
   heard: z.boolean(),
   /** Some events never reached us, so only the session knows the whole answer. */
   missed: z.boolean(),
+  /** Some part came and could not be read. */
+  hasUnread: z.boolean().optional(),
   /** The reason in `turnCompleted`. */
   end: z.string().optional(),
 });

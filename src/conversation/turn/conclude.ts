@@ -17,6 +17,9 @@ import { offerAgain, offerRetry } from './retry.js';
 import type { RunningTurn } from './running-turn.js';
 import { untilIdle } from './session.js';
 
+const PART_UNREAD =
+  'Part of this answer came in a form that the bot cannot read. Something may be missing here, even a question or a request for approval. The console shows it all.';
+
 /** Waits for a stopped turn to end at Arc too. The first cancel can come before the turn does, so it is repeated. */
 async function outlastStopped(turn: RunningTurn): Promise<Outline | undefined> {
   const session = await untilIdle(turn, turn.thread.signal, () => turn.cancel());
@@ -52,12 +55,12 @@ async function showStoredPayloads(turn: RunningTurn, outline: Outline): Promise<
     thread.signal.throwIfAborted();
     thread.log.warn({ err: error }, "an answer's data could not be read");
   });
-  if (!session) {
+  const stored = session && foldAll(answerEvents(session, turn.baseline));
+  if (!stored || (stored.hasUnread && !said.hasUnread)) {
     turn.note('This answer came with data that the bot could not read. The console shows it.');
     thread.own.show(reply);
-    return;
   }
-  const { payloads } = foldAll(answerEvents(session, turn.baseline).filter(({ kind }) => kind === 'payload'));
+  const payloads = stored?.payloads ?? [];
   if (payloads.length === 0) return;
   thread.own.update(reply, { said: { ...said, payloads } });
   for (const hooks of thread.registry.hooks)
@@ -117,6 +120,7 @@ function settle(turn: RunningTurn): void {
     reply.said = { ...turn.said, text: '' };
     turn.note(instead);
   }
+  if (turn.said.hasUnread) turn.note(PART_UNREAD);
   if (failure && !takenOver) offerRetry(turn, failure);
   reply.app = thread.labelOf(thread.link.app, turn.principal);
   turn.move({ kind: 'finished', failure });

@@ -8,7 +8,7 @@ import { hasActed } from '../fold/state.js';
 import { deliver, type Composed } from './deliver.js';
 import { isOutage, Patience } from './patience.js';
 import type { RunningTurn } from './running-turn.js';
-import { adoptStored, readSession } from './session.js';
+import { adoptStored, END_UNKNOWN, readSession } from './session.js';
 
 function textIn(chunks: Chunk[]): string {
   return chunks.map((chunk) => chunk.text ?? '').join('');
@@ -65,10 +65,11 @@ export async function followPoll(turn: RunningTurn, first?: RunResult): Promise<
     }
   }
   turn.reply.dismissable = result.state === 'PENDING_REVIEW';
+  if (result.state === 'UNKNOWN') turn.note(END_UNKNOWN);
   // However the polls were to be pieced together, the session has the answer as one.
   const session = result === first ? undefined : await readSession(turn).catch(() => turn.signal.throwIfAborted());
   if (session) adoptStored(turn, session);
-  if (!hasActed(turn.said)) throw new OwnFailure('EMPTY_TURN');
+  if (!hasActed(turn.said) && !turn.said.hasUnread) throw new OwnFailure('EMPTY_TURN');
 }
 
 export async function pollTurn(turn: RunningTurn, composed: Composed): Promise<void> {

@@ -10,6 +10,9 @@ import type { RunningTurn } from './running-turn.js';
 
 const LEAST_DOUBT_LOOKS = 3;
 
+export const END_UNKNOWN =
+  'Arc ended this turn in a way that the bot does not know. If the answer breaks off, look in the console.';
+
 /** Undefined if there is no such session. */
 async function patiently<T>(turn: RunningTurn, signal: AbortSignal, read: () => Promise<T>): Promise<T | undefined> {
   const patience = new Patience(turn);
@@ -97,12 +100,14 @@ export async function confirmDelivery(turn: RunningTurn, detail?: string): Promi
 /** Takes the answer from the session, keeping what only a stream carries. False if the session holds none. */
 export function adoptStored(turn: RunningTurn, session: Session): boolean {
   const stored = foldAll(answerEvents(session, turn.progress.baseline));
+  if (stored.hasUnread) turn.replace({ ...turn.said, hasUnread: true });
   if (!hasActed(stored)) return false;
   const { said: state } = turn;
   turn.replace({
     ...state,
     heard: true,
-    text: stored.text || state.text,
+    // A session that could be read only in part may hold less than the stream brought.
+    text: stored.hasUnread && stored.text.length < state.text.length ? state.text : stored.text || state.text,
     thought: stored.thought ?? state.thought,
     tools: stored.tools.length > state.tools.length ? stored.tools : state.tools,
     cards: stored.cards.length > 0 ? stored.cards : state.cards,

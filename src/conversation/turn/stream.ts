@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { EventStream } from '../../google/arc.js';
 import { GoogleError, hasStatus } from '../../google/error.js';
+import { TURN_ENDS } from '../../google/events.js';
 import type { Permit } from '../../google/permit.js';
 import { hasMovedOn, isBusy, type Outline } from '../../google/session.js';
 import { OwnFailure } from '../../ui/failure.js';
@@ -8,7 +9,7 @@ import { hasActed } from '../fold/state.js';
 import { deliver, type Composed } from './deliver.js';
 import { isOutage } from './patience.js';
 import type { RunningTurn } from './running-turn.js';
-import { adoptStored, readOutline, readSession, untilIdle } from './session.js';
+import { adoptStored, END_UNKNOWN, readOutline, readSession, untilIdle } from './session.js';
 
 const QUICK_HANDOFFS = 10;
 const REPLAY_ATTEMPTS = 4;
@@ -78,7 +79,7 @@ async function finishFromSession(turn: RunningTurn, outline: Outline | undefined
   if (!session) throw new OwnFailure('NO_SESSION');
   const hasAnswer = adoptStored(turn, session);
   const { end } = turn.said;
-  const isWhole = hasAnswer || (end === 'COMPLETED' && hasActed(turn.said));
+  const isWhole = hasAnswer || (end === 'COMPLETED' && (hasActed(turn.said) || !!turn.said.hasUnread));
   // Google may show an abandoned turn to one read only.
   if (!isWhole || end === 'ABANDONED' || (outline.activeTurn && !hasMovedOn(session, turn.progress.baseline)))
     throw new OwnFailure('ABANDONED');
@@ -148,6 +149,7 @@ async function complete(turn: RunningTurn, isFirstStream: boolean): Promise<Foll
   const { end, missed, heard } = turn.said;
   if (isFirstStream && !heard && !missed && end === 'COMPLETED') throw new OwnFailure('EMPTY_TURN');
   if (end === 'ABANDONED' && !missed) throw new OwnFailure('ABANDONED');
+  if (end && !TURN_ENDS.includes(end) && !end.endsWith('_UNSPECIFIED')) turn.note(END_UNKNOWN);
   if (!missed && end !== 'RESUME_UNAVAILABLE' && heard) return { state: 'done' };
   const session = await untilIdle(turn, turn.signal);
   if (!session && !heard) throw new OwnFailure('EMPTY_TURN');

@@ -1,5 +1,5 @@
 import type { OperationResult } from '../../google/arc.js';
-import { maybeText } from '../../google/json.js';
+import { looseMaybeText } from '../../google/json.js';
 import { ownName } from '../../google/names.js';
 import type { Run } from '../../google/runs.js';
 import type { PendingWork } from '../../conversation/fold/state.js';
@@ -52,10 +52,10 @@ function runStanding(run: Run, name: string): Standing {
 async function jobStanding(thread: Thread, work: PendingWork, principal: Principal): Promise<Standing> {
   const statuses = await thread.google(principal).arc.jobStatuses(thread.link.session, thread.signal);
   const latest = statuses.findLast(({ value, displayName }) => (value.job_id ?? displayName) === work.name);
-  const status = JOB_ENDS[maybeText.parse(latest?.value.status)?.toUpperCase() ?? ''];
+  const status = JOB_ENDS[looseMaybeText.parse(latest?.value.status)?.toUpperCase() ?? ''];
   const error =
     status === 'FAILED'
-      ? { code: ERROR_CODE, message: maybeText.parse(latest?.value.error) ?? 'The job failed.' }
+      ? { code: ERROR_CODE, message: looseMaybeText.parse(latest?.value.error) ?? 'The job failed.' }
       : undefined;
   return { outcome: status && { status, error, targetResourceName: work.target } };
 }
@@ -72,7 +72,7 @@ export async function checkWork(thread: Thread, work: PendingWork, principal: Pr
   const { signal } = thread;
   const runIn = (...names: unknown[]): string | undefined =>
     names
-      .map((name) => ownName(thread.link.app, maybeText.parse(name) ?? ''))
+      .map((name) => ownName(thread.link.app, looseMaybeText.parse(name) ?? ''))
       .find((name) => name?.includes('/evaluationRuns/'));
   let run = runIn(work.name, work.target);
   if (!run) {
@@ -81,7 +81,7 @@ export async function checkWork(thread: Thread, work: PendingWork, principal: Pr
     if (!run) {
       const status = error ? (error.code === 1 ? 'CANCELLED' : 'FAILED') : 'SUCCEEDED';
       return done
-        ? { outcome: { status, error, targetResourceName: maybeText.parse(response.name) ?? work.target } }
+        ? { outcome: { status, error, targetResourceName: looseMaybeText.parse(response.name) ?? work.target } }
         : {};
     }
     work.target = run;

@@ -12,7 +12,8 @@ export interface Dated {
 function chunkMarkdown(chunk: Chunk): string {
   const { text, payload, typedPayload } = chunk;
   if (text) return text;
-  const { tools, cards } = foldAll(eventsOfChunk(chunk, 0));
+  const { tools, cards, hasUnread } = foldAll(eventsOfChunk(chunk, 0));
+  if (hasUnread) return '\n\n_A part that the bot cannot read. The console shows it._\n\n';
   if (tools[0]) return `\n\n_Tool: ${literal(tools[0].name)}_\n\n`;
   // A stored card says PENDING for ever, so only what it asked is given. Its decision follows.
   if (cards[0]) {

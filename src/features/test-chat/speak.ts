@@ -1,6 +1,6 @@
 import type { Thread } from '../../conversation/thread.js';
 import { TEST_CHAT_PREFIX, type CallerTurn, type CallTurn, type SessionOutput } from '../../google/conversations.js';
-import { maybeText } from '../../google/json.js';
+import { looseMaybeText } from '../../google/json.js';
 import { wordsOf } from '../../google/messages.js';
 import { within } from '../../process/wait.js';
 import { authorOf, type Cause } from '../../runtime/action.js';
@@ -43,7 +43,7 @@ export function stopperOf(panel: Exchange | Trial): AbortController {
 
 function closingIn(outputs: SessionOutput[]): Closing | undefined {
   const end = outputs.find((output) => output.endSession)?.endSession?.metadata;
-  const reason = maybeText.parse(end?.reason);
+  const reason = looseMaybeText.parse(end?.reason);
   if (end) return { kind: end.session_escalated ? 'handover' : 'ended', reason: reason && oneLine(reason, 200) };
   const tools = outputs.flatMap((output) => output.toolCalls?.toolCalls ?? []).map(({ name }) => oneLine(name, 50));
   return tools.length > 0 ? { kind: 'clientTool', tools: tools.slice(0, MOST_STEPS) } : undefined;

@@ -1,8 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { CodeChallengeMethod, OAuth2Client } from 'google-auth-library';
 import { fetch, type Dispatcher, type RequestInit } from 'undici';
+import { z } from 'zod';
 import type { Verdict } from '../credential-check.js';
-import { lastingCodeIn } from '../refusals.js';
+import { isJson, maybeText, text } from '../json.js';
+import { Reader } from '../reader.js';
+import { lastingCodeIn, OAUTH_CODES } from '../refusals.js';
+import { choice, message } from '../survey.js';
 
 /** Not `cloud-platform`: it grants far more, and an organisation's session control ends its tokens within a day. */
 export const API_SCOPES = {
@@ -51,9 +55,18 @@ export class OAuthError extends Error {
   }
 }
 
-function fail(error: unknown): never {
-  throw new OAuthError(lastingCodeIn(error) ?? 'unreachable');
-}
+/** As the library hands it on, with `expiry_date` in place of `expires_in`. */
+const tokenAnswer = message(
+  {
+    access_token: z.string().min(1),
+    expiry_date: z.number().optional(),
+    id_token: text,
+    scope: text,
+    refresh_token: maybeText,
+  },
+  'token_type expires_in refresh_token_expires_in',
+);
+const refusal = message({ error: choice(OAUTH_CODES.join(' ')) }, 'error_description error_uri error_subtype');
 
 /** Every key is set, because one that is left out keeps Google's host. */
 function endpointsAt(origin: string): OAuth2Client['endpoints'] {
@@ -77,6 +90,7 @@ export class OAuth {
   constructor(
     private readonly settings: OAuthSettings,
     private readonly dispatcher: Dispatcher,
+    private readonly reader = new Reader(),
   ) {}
 
   /** `state` comes back with the person, and finds the challenge again. */
@@ -101,31 +115,33 @@ export class OAuth {
   async exchange(code: string, { nonce, codeVerifier }: Challenge): Promise<Consent> {
     const client = await this.#client();
     // Fetched first, so that an outage neither uses the code up nor reads as a forged token.
-    const { certs } = await client.getFederatedSignonCertsAsync().catch(fail);
-    const { tokens } = await client.getToken({ code, codeVerifier }).catch(fail);
+    const { certs } = await client.getFederatedSignonCertsAsync().catch(this.#fail);
+    const tokens = this.#tokensIn((await client.getToken({ code, codeVerifier }).catch(this.#fail)).tokens);
     const ticket = await client
-      .verifySignedJwtWithCertsAsync(tokens.id_token ?? '', certs, this.settings.clientId, client.issuers)
+      .verifySignedJwtWithCertsAsync(tokens.id_token, certs, this.settings.clientId, client.issuers)
       .catch(() => undefined);
     // The library checks signature, issuer, audience and times. The rest is ours to check.
     const claims = ticket?.getPayload();
     if (!claims?.email || claims.nonce !== nonce) throw new OAuthError('bad_id_token');
     const email = claims.email.toLowerCase();
-    const granted = tokens.scope?.split(' ') ?? [];
+    const granted = tokens.scope.split(' ');
     return {
       email,
       isTrusted: claims.email_verified === true && (!!claims.hd || /@g(oogle)?mail\.com$/.test(email)),
       unticked: Object.entries(API_SCOPES).flatMap(([scope, name]) => (granted.includes(scope) ? [] : [name])),
-      refreshToken: tokens.refresh_token ?? undefined,
+      refreshToken: tokens.refresh_token,
     };
   }
 
   async refresh(refreshToken: string): Promise<AccessToken> {
     const client = await this.#client();
-    let replacement: string | undefined;
-    client.on('tokens', (tokens) => (replacement = tokens.refresh_token ?? undefined));
+    let answer: unknown;
+    // A copy, because the library then puts the old refresh token into it.
+    client.on('tokens', (tokens) => (answer = { ...tokens }));
     client.setCredentials({ refresh_token: refreshToken });
-    const { token } = await client.getAccessToken().catch(fail);
-    return { token: token ?? '', expiresAt: client.credentials.expiry_date ?? 0, replacement };
+    await client.getAccessToken().catch(this.#fail);
+    const tokens = this.#tokensIn(answer);
+    return { token: tokens.access_token, expiresAt: tokens.expiry_date ?? 0, replacement: tokens.refresh_token };
   }
 
   /** Google checks the client before the token, so a token that is none tells whether the client is right. */
@@ -141,8 +157,23 @@ export class OAuth {
 
   /** Ends all of that person's tokens for this client, on every machine. */
   async revoke(refreshToken: string): Promise<void> {
-    await (await this.#client()).revokeToken(refreshToken).catch(fail);
+    await (await this.#client()).revokeToken(refreshToken).catch(this.#fail);
   }
+
+  /** An answer that cannot be read says nothing about the grant, so it counts as none. */
+  #tokensIn(answer: unknown): z.output<typeof tokenAnswer> {
+    try {
+      return this.reader.read('signIn.tokens', tokenAnswer, answer);
+    } catch {
+      throw new OAuthError('unreachable');
+    }
+  }
+
+  readonly #fail = (error: unknown): never => {
+    const answer = isJson(error) && isJson(error.response) && error.response.data;
+    if (answer) this.reader.survey('signIn.failure', refusal, answer);
+    throw new OAuthError(lastingCodeIn(error) ?? 'unreachable');
+  };
 
   /** Loaded on first use, so that a bot with one shared identity does not pay for it. */
   async #client(): Promise<OAuth2Client> {
