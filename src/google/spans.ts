@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { anyJson, json, list, looseMaybeText, text, type Json } from './json.js';
+import { anyJson, json, list, looseJson, looseList, looseMaybeText, looseText, text, type Json } from './json.js';
 import type { AppMessage } from './messages.js';
 import { message, tree } from './survey.js';
 
@@ -7,6 +7,7 @@ import { message, tree } from './survey.js';
 
 /** Children stay unparsed, so that no depth of nesting can exhaust the stack. */
 const span = message({ name: text, attributes: json, childSpans: list(anyJson) }, 'startTime endTime duration');
+const oddSpan = z.object({ name: looseText, attributes: looseJson, childSpans: looseList(anyJson) });
 export const spanTree = tree(span, 'childSpans').default(() => ({}));
 const latency = z.union([z.number(), z.string().min(1)]).pipe(z.coerce.number<string | number>().nonnegative());
 
@@ -19,13 +20,13 @@ export interface ToolRun {
 }
 
 export interface Trace {
-  /** Whether Google kept the turn's spans, and they could be read. */
+  /** Whether Google kept any span of the turn. */
   isKept: boolean;
   /** How long the caller waited. The span's `duration` is not that: it includes the speech. */
   latencyMs: number | undefined;
   /** Those that fired. */
   guardrails: { name: string | undefined; reason: string | undefined }[];
-  /** Checks of guardrails whose outcome Google did not keep. */
+  /** Checks of guardrails whose outcome Google did not keep, and spans that cannot be read, which may be such checks. */
   unknownGuardrails: number;
   /** The tools that callbacks called. */
   callbackTools: ToolRun[];
@@ -33,18 +34,16 @@ export interface Trace {
   faked: string[];
 }
 
-/** Every span in its order, with whether it lies inside a callback. None if any cannot be read: it may be the one that matters. */
-function spansOf(root: Json): (z.output<typeof span> & { inCallback: boolean })[] {
-  const spans = [];
+/** Every span in its order, as far as it can be read, with whether it lies inside a callback. */
+function* walk(root: Json): Generator<z.output<typeof span> & { inCallback: boolean; isOdd: boolean }> {
   const stack = [{ raw: root, inCallback: false }];
   for (let next; (next = stack.pop());) {
-    const each = span.safeParse(next.raw).data;
-    if (!each) return [];
-    spans.push({ ...each, inCallback: next.inCallback });
+    const sound = span.safeParse(next.raw).data;
+    const each = sound ?? oddSpan.parse(next.raw);
+    yield { ...each, inCallback: next.inCallback, isOdd: !sound };
     const inCallback = next.inCallback || each.name === 'Callback';
     for (const raw of each.childSpans.toReversed()) stack.push({ raw, inCallback });
   }
-  return spans;
 }
 
 /**
@@ -63,13 +62,14 @@ function split(runs: ToolRun[], messages: AppMessage[]): { faked: string[]; left
   return { faked, left: left.slice(unmatched) };
 }
 
-function hasNoOutcome(attributes: Json): boolean {
+function mayHideCheck({ name, attributes, isOdd }: { name: string; attributes: Json; isOdd: boolean }): boolean {
+  if (isOdd || name !== 'Guardrail') return isOdd;
   const { triggered = false } = attributes;
   return Object.keys(attributes).length === 0 || !/^(true|false)$/i.test(String(triggered));
 }
 
 export function traceOf(rootSpan: Json, messages: AppMessage[]): Trace {
-  const spans = spansOf(rootSpan);
+  const spans = [...walk(rootSpan)];
   const runs = (inCallback: boolean): ToolRun[] =>
     spans
       .filter((each) => ['Tool', 'Fake Tool'].includes(each.name) && each.inCallback === inCallback)
@@ -81,12 +81,12 @@ export function traceOf(rootSpan: Json, messages: AppMessage[]): Trace {
   const { faked, left } = split(runs(false), messages);
   const checks = spans.filter(({ name }) => name === 'Guardrail').map(({ attributes }) => attributes);
   return {
-    isKept: spans.length > 0 && Object.keys(rootSpan).length > 0,
+    isKept: Object.keys(rootSpan).length > 0,
     latencyMs: latency.safeParse(spans[0]?.attributes['perceived latency (ms)']).data,
     guardrails: checks
       .filter(({ triggered }) => /^true$/i.test(String(triggered)))
       .map(({ name, reason }) => ({ name: looseMaybeText.parse(name), reason: looseMaybeText.parse(reason) })),
-    unknownGuardrails: checks.filter(hasNoOutcome).length,
+    unknownGuardrails: spans.filter(mayHideCheck).length,
     callbackTools: [...runs(true), ...left],
     faked,
   };

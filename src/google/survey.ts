@@ -12,8 +12,8 @@ type Walk = (raw: unknown, path: string, report: Report) => void;
 const FIELD_NAME = /^(?=.{1,48}$)[a-z]+(?:\d{0,2}(?:[A-Z]|_[a-z])[a-z]*)*$/;
 
 const walks = new WeakMap<z.core.$ZodType, Walk>();
-/** For the tests that hold the schemas to Google's discovery documents. */
-export const published = new WeakMap<z.core.$ZodType, Set<string>>();
+/** The names of all of a message's fields. */
+const published = new WeakMap<z.core.$ZodType, Set<string>>();
 
 export function typeOf(raw: unknown): string {
   if (raw === undefined) return 'absent';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { HOUR_MS } from '../process/timing.js';
 import { keyOf, type Seen } from '../process/unknowns.js';
 import { sleep } from '../process/wait.js';
-import type { Store } from '../store/store.js';
+import type { Boards } from '../store/store.js';
 import type { Services } from './services.js';
 
 // `doctor --report` is another process, so each bot leaves its list in the store: one item for each start.
@@ -40,7 +40,7 @@ export async function keepUnknowns(
 }
 
 /** What all replicas have met in their last 50 starts and 14 days, most frequent first. */
-export async function storedUnknowns({ boards }: Pick<Store, 'boards'>): Promise<Seen[]> {
+export async function storedUnknowns({ boards }: { boards: Pick<Boards, 'list'> }): Promise<Seen[]> {
   const merged = new Map<string, Seen>();
   for (const { value } of await boards.list(BOARD, MOST_STARTS))
     for (const seen of seenList.safeParse(value).data ?? [])

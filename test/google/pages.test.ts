@@ -85,11 +85,10 @@ test.each([1, 2, 3])(
   },
 );
 
-test('an item that cannot be read fails a strict list, and is passed over in any other', async () => {
+test('an item that cannot be read fails its list', async () => {
   const { lists, listing } = await setUp([1, 1, 1]);
   const odd = { ...listing, item: item.refine(({ sequenceNumber }) => sequenceNumber !== 2) };
-  expect(numbers(await lists.all(odd))).toEqual([1, 3]);
-  await expect(lists.all({ ...odd, isStrict: true })).rejects.toThrow('Invalid');
+  await expect(lists.all(odd)).rejects.toThrow('unreadable');
 });
 
 test.each([0, 5_000, -360_000])('a clock that is %i ms off is measured from the answers', async (clockOffsetMs) => {

@@ -28,7 +28,7 @@ test('any framing, cut at any bytes, gives the same events', () =>
     { seed: 1, numRuns: 100 },
   ));
 
-test('a JSON array is read too, and unknown or odd events only count', async () => {
+test('a JSON array is read too, an unknown event only counts, and an odd one is marked', async () => {
   const body = JSON.stringify(
     [{ textChunk: 'a', extra: 1 }, { newKind: {}, sequenceNumber: '2' }, { toolCall: 7 }],
     null,
@@ -37,7 +37,7 @@ test('a JSON array is read too, and unknown or odd events only count', async () 
   expect(await read([Buffer.from(body)])).toEqual([
     { kind: 'text', text: 'a' },
     { kind: 'other', sequence: 2 },
-    { kind: 'other' },
+    { kind: 'unreadable' },
   ]);
 });
 

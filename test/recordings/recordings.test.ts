@@ -40,6 +40,7 @@ describe.each([false, true])('byte by byte: %s', (byteByByte) => {
       const [reply] = await w.finished(w.ask('go', 'UEDITOR', channel));
       expect(reply.markdown).toBe(textOf(name));
       expect(reply.text).not.toMatch(/call_kestrel_tool|⚠️/);
+      expect(w.logs.filter(({ from }) => from === 'google')).toEqual([]);
     },
   );
 

@@ -43,7 +43,9 @@ async function shipGreeting(how: 'pressing' | 'typing') {
 }
 
 test('a greeting is changed, evaluated and released in seven messages and 250 words', async () => {
-  const { messages, words, text, thread, slack, posts } = await shipGreeting('pressing');
+  const { messages, words, text, thread, slack, posts, logs } = await shipGreeting('pressing');
+  // On a healthy day nothing is unknown.
+  expect(logs.filter(({ from }) => from === 'google')).toEqual([]);
   expect(messages).toBe(7);
   expect(words).toBeLessThanOrEqual(250);
   for (const fact of [
