@@ -132,7 +132,7 @@ async function start(
     channelIds,
   );
   const directory = new SlackDirectory(api, identity, life.signal);
-  const grants = grantsOf(config, store, network);
+  const grants = grantsOf(config, store, network, unknowns);
   if (grants) await useKeys(grants, log);
   const credentialCheck = new CredentialCheck(timing, metrics, log);
   const google: GoogleAccounts = new GoogleAccounts(

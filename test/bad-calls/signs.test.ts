@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { Ces } from '../../src/google/ces.js';
 import { Conversations } from '../../src/google/conversations.js';
+import { Reader } from '../../src/google/reader.js';
 import { factsOf, tally } from '../../src/studio/calls/signs.js';
 import { slicesOf, spread } from '../../src/studio/calls/spread.js';
 import { DAY_MS } from '../clock.js';
@@ -8,7 +9,7 @@ import { DAY_MS } from '../clock.js';
 const ROOT = { name: 'root', attributes: { 'perceived latency (ms)': 800 } };
 
 async function facts(body: object) {
-  const ces = { get: async () => ({ startTime: '2026-05-01T10:00:00.123456Z', ...body }) };
+  const ces = { reader: new Reader(), get: async () => ({ startTime: '2026-05-01T10:00:00.123456Z', ...body }) };
   return factsOf('one', await new Conversations(ces as unknown as Ces).get('app', 'one'));
 }
 const turn = (chunks: object[], rootSpan: object = ROOT, role = 'Billing') => ({
