@@ -83,7 +83,7 @@ export class Storage {
 
   async sizeBytes(app: string, uri: string, signal: AbortSignal): Promise<number> {
     const call = { method: 'GET', url: this.#urlOf(uri), project: partsOf(app).project, signal } as const;
-    return count.parse((await this.client.json(call)).size);
+    return this.client.reader.read('storage.object.size', count, (await this.client.json(call)).size);
   }
 
   async download(app: string, uri: string, signal: AbortSignal): Promise<Readable> {
@@ -100,7 +100,7 @@ export class Storage {
       project: partsOf(app).project,
       query: { permissions },
     });
-    return list(z.string()).parse(answer.permissions);
+    return this.client.reader.read('storage.permissions', list(z.string()), answer.permissions);
   }
 
   #urlOf(uri: string): string {

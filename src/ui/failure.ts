@@ -110,6 +110,8 @@ function deniedAdvice(fault: Fault, app: string): string {
 
 function advice(fault: Fault, app: string): string {
   if (fault.reason === 'too_large') return 'Google’s answer is too large for the bot to read. Look in the console.';
+  if (fault.reason === 'unreadable')
+    return 'Google answered in a form that the bot cannot read. Look in the console, and tell whoever runs the bot: its log says where.';
   const lasting = lastingAdvice(fault);
   if (lasting) return lasting;
   switch (fault.status) {
@@ -157,7 +159,7 @@ function ownAdvice(reason: OwnReason, app: string): string {
     case 'CARD_GONE':
       return 'Arc did not take the answer, most likely because it no longer waits on that card. Ask for the change again.';
     case 'TOO_LATE':
-      return 'This was held up for over ten minutes, because Slack or the bot was down, so it was not sent. Ask for it again if you still want it. If the bot was restored from a backup, it may have been sent before: look at /arc changes first.';
+      return 'This was held up for over ten minutes, because Slack or the bot was down, or it dates from before a restore of the bot. So it was not sent. Ask for it again if you still want it. If the bot was restored from a backup, it may have been sent before: look at /arc changes first.';
     case 'BUSY':
       return 'The session has been busy with earlier work for an hour, so this request was not sent. Try again later, or start a new thread.';
     case 'CANNOT_POST':
