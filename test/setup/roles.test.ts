@@ -85,7 +85,8 @@ const CALLS: Record<string, Record<string, unknown[][]>> = {
 async function connect() {
   const sandbox = await GoogleSandbox.start();
   const network = new Network();
-  onTestFinished(async () => void (await Promise.all([network.close(), sandbox.close()])));
+  onTestFinished(() => sandbox.close());
+  onTestFinished(() => network.close());
   const settings = { GOOGLE_ACCESS_TOKEN: sandbox.token, ARC_API_URL: sandbox.url, ARC_STORAGE_URL: sandbox.url };
   const google = connectGoogle(settings, network, TIMING);
   const clients: any[] = [...Object.values(google), google.evaluations.runs].filter((each) => typeof each === 'object');
