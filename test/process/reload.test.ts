@@ -8,6 +8,7 @@ import { LiveConfig } from '../../src/app/live-config.js';
 import { createLog } from '../../src/process/log.js';
 import { Metrics } from '../../src/process/metrics.js';
 import { PACKAGE } from '../../src/process/version.js';
+import { Arrivals } from '../../src/runtime/arrivals.js';
 import { Mail } from '../../src/runtime/mail.js';
 import { JOURNAL_KIND } from '../../src/studio/journal/entry.js';
 import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
@@ -108,6 +109,27 @@ describe('new rules', () => {
     await w.approve(request, 'UEDITOR');
     await expect.poll(() => w.audit('refusal')).toMatchObject([{ outcome: 'not-second-person' }]);
     expect(w.patches()).toEqual([]);
+  });
+
+  test('hold for an approval whose last check they overtake', async () => {
+    const w = await approving();
+    const reload = await reloading(w);
+    w.ask('ask first', 'UMEMBER');
+    const copy = await w.copy();
+    // The router calls `calm` for the press. The gate calls `catchUp` between its last look at the person and its decision.
+    const calm = vi.spyOn(Arrivals.prototype, 'calm');
+    onTestFinished(() => calm.mockRestore());
+    calm.mockImplementationOnce(async function (this: Arrivals) {
+      const { catchUp } = this;
+      this.catchUp = () => {
+        this.catchUp = catchUp;
+        reload(({ apps }) => (apps.prod.editors = ['UEDITOR']));
+        return catchUp();
+      };
+    });
+    await w.slack.click(copy, 'Approve', 'ULEAD');
+    await expect.poll(() => w.audit('refusal')).toMatchObject([{ user: 'ULEAD' }]);
+    expect(w.answers()).toEqual([]);
   });
 
   test('add an app with its home and its journal, and take one away', async () => {
