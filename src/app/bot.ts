@@ -130,6 +130,7 @@ async function start(
     metrics,
     log,
     channelIds,
+    unknowns,
   );
   const directory = new SlackDirectory(api, identity, life.signal);
   const grants = grantsOf(config, store, network, unknowns);
