@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { addBackup } from './app/commands/backup.js';
 import { addDemo } from './app/commands/demo.js';
 import { addDoctor } from './app/commands/doctor.js';
 import { isAboutSetup } from './app/commands/ending.js';
@@ -15,7 +16,7 @@ program.addHelpText(
   '\nSettings come from the environment, or from .env in the working folder. Rules for each app come from arc.yml.',
 );
 // Each command loads its modules only when it runs, so that none pays for another's start-up.
-for (const add of [addStart, addDemo, addDoctor, addManifest, addForgetSignIns]) add(program);
+for (const add of [addStart, addDemo, addDoctor, addManifest, addBackup, addForgetSignIns]) add(program);
 
 try {
   loadEnvFile('.env', process.env);

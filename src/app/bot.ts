@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { createAudit } from '../access/audit.js';
 import { Policy } from '../access/policy.js';
 import { register } from '../conversation/registry.js';
+import { wakeSwitches } from '../features/freeze/index.js';
 import { startJournals } from '../features/history/index.js';
 import { FEATURES } from '../features/index.js';
 import { callbackRoute, checkStillHere, signInHelp } from '../features/sign-in/index.js';
@@ -201,6 +202,7 @@ async function start(
     void wakeForRules(services, life.signal);
   };
   await startJournals(services);
+  await wakeSwitches(services);
   routes = {
     slackEvents: requests,
     googleCallback: grants && callbackRoute(services, grants),

@@ -29,18 +29,18 @@ function msOf(ts: string): number {
   return Number(ts) * 1000;
 }
 
-function predates({ beganAt, followsLoss }: StoreLife, root: string): boolean {
-  return msOf(root) < beganAt + (followsLoss ? CLOCK_SLACK_MS : 0);
+function predates({ beganAt, followsLoss, restoredAt }: StoreLife, root: string): boolean {
+  return msOf(root) < Math.max(restoredAt, beganAt + (followsLoss ? CLOCK_SLACK_MS : 0));
 }
 
 /** Whether a thread began before the store did, and could still have a session. */
 export async function isOlderThanStore(services: Services, root: string): Promise<boolean> {
   const life = await readLife(services);
-  return predates(life, root) && Date.now() - life.beganAt < SESSION_LIFE_MS;
+  return predates(life, root) && Date.now() - Math.max(life.beganAt, life.restoredAt) < SESSION_LIFE_MS;
 }
 
 /** The end of an answer of Arc's. One that was posted before stamps told of that ends in a summary of the work. */
-function isAnswer(message: PastMessage): boolean {
+export function isAnswer(message: PastMessage): boolean {
   const { blocks = [] } = message;
   return (
     endsReply(message) ||

@@ -13,7 +13,7 @@ import type { ThreadLane } from './thread-lane.js';
 
 // How threads and desks go on from damage.
 
-function tell(thread: ThreadLane, text: string): void {
+export function tellOfLoss(thread: ThreadLane, text: string): void {
   const notice: Notice = { type: 'notice', id: lossPanelId(thread), text };
   thread.panels.display.show(notice);
 }
@@ -32,20 +32,20 @@ export async function recoverThread(thread: ThreadLane, loss: Loss): Promise<voi
     case 'record':
       record.lost = { why: 'damaged' };
       await unlistTurns(thread);
-      return tell(
+      return tellOfLoss(
         thread,
         '⚠️ The bot’s record of this thread was damaged, and has been set aside. Whatever waited or ran here is no longer followed, and the buttons above no longer work. New requests do.',
       );
     case 'store':
       if (!record.link) record.lost ??= { why: 'forgotten' };
-      return tell(
+      return tellOfLoss(
         thread,
         '⚠️ The bot’s store has vanished, so the reply above will not be finished, and whatever waited behind it was not sent. Arc may still be at work, and Stop no longer reaches it. Mention Arc to ask what it has done.',
       );
     case 'entry':
       // It may have been the end of a write that the thread waits for.
       if (record.link) thread.post(commonEntry, appOwnerOf(thread, record.link.app), { kind: 'rewrite' });
-      return tell(
+      return tellOfLoss(
         thread,
         '⚠️ Something on its way to this thread, such as a message, a press or a receipt, was damaged in the bot’s store. If you miss an answer, or pressed Stop, do it again.',
       );

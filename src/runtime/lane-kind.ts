@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { z } from 'zod';
 import type { Lease } from '../store/store.js';
+import { catchUp, type CatchingUp } from './catch-up.js';
 import { commonEntryKinds } from './common-entries.js';
 import { setAside } from './damage.js';
 import { drain } from './drain.js';
@@ -18,7 +19,7 @@ import { anyOf, kindsOf } from './stored.js';
 export type Handled = [schema: z.ZodType | undefined, handlers: Record<string, object> | undefined];
 
 /** All that there is to say of a kind of lane. */
-interface Definition<Own, L> extends Habits<NoInfer<L>> {
+interface Definition<Own, L> extends Habits<NoInfer<L>>, CatchingUp<NoInfer<L>> {
   /** The first word of its lanes' names. It is stored: never change it. */
   name: string;
   /** What its record holds besides what every lane's does. Every field needs a default. */
@@ -51,11 +52,13 @@ export function defineLane<Own extends object, L extends Lane = Lane<Own & LaneR
   return {
     name: definition.name,
     async work(services, lease) {
-      const record = (await storage.records.get(lease.records, lease.lane)) ?? storage.empty();
+      const stored = await storage.records.get(lease.records, lease.lane);
+      const record = stored ?? storage.empty();
       const { channel, id } = addressOf(lease.lane);
       const place = definition.isInThread ? { channel, root: id } : { channel };
       const opening = { services, lease, record, storage, panelKinds, place, habits: definition };
       const lane: Lane = definition.class ? new definition.class(opening) : new Lane(opening);
+      await catchUp(lane as L, !!stored, definition);
       lane.panels.display.resume();
       return drain(lane, { kinds, schema });
     },

@@ -56,7 +56,12 @@ export class LanePanels {
     const host: DisplayHost = {
       postings: lane.record.postings,
       archive: {
-        get: (id) => this.#archived(id),
+        get: async (id) => {
+          const posting = await this.#archived(id);
+          // Slack may show a later state of a panel that came with a backup.
+          const { replacedAt = 0, restoredAt = 0 } = lane.record;
+          return posting && posting.createdAt < Math.min(replacedAt, restoredAt) ? undefined : posting;
+        },
         put: (posting) => {
           // Without a button it is kept only in case a replica that lost the lane writes over it.
           const keepsButton = this.kindOf(posting.panel).keepsButton?.(posting.panel);

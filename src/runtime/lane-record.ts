@@ -23,9 +23,11 @@ export interface LaneRecord {
   sent: string[];
   /** Each feature's state, by the feature's name. */
   parts: Record<string, unknown>;
-  /** When this record took the place of a damaged one. The buttons from before then no longer work. */
+  /** When this record took the place of a damaged or outdated one. The buttons from before then no longer work. */
   replacedAt?: number;
   owesRecovery?: boolean;
+  /** The latest restore from a backup that it has caught up with. */
+  restoredAt?: number;
 }
 
 /** A panel that has left its lane's record. One with a `reader` was only ever shown to that person. */
@@ -60,6 +62,7 @@ export function laneStorage<Own extends object>(
     parts: z.object(Object.fromEntries(states)).default({}),
     replacedAt: z.number().optional(),
     owesRecovery: z.boolean().optional(),
+    restoredAt: z.number().optional(),
   });
   const schema = z.intersection(own, common);
   const reader = z.object({ user: z.string(), channel: z.string() }).optional();

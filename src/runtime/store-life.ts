@@ -7,6 +7,7 @@ import type { Store } from '../store/store.js';
 import { commonEntry } from './entries.js';
 import { LANE_RECORDS } from './lane-record.js';
 import { RecordKind } from './records.js';
+import { readRestores, restoredAt, RESTORES } from './restores.js';
 import type { Services } from './services.js';
 import { sendTidings } from './tidings.js';
 
@@ -20,6 +21,9 @@ const FOR_GOOD_MS = 100 * 365 * 24 * HOUR_MS;
 /** It is there if this store took the place of one that vanished. */
 const LOSS = new RecordKind('store-lost', z.object({})).whenDamaged({ reads: () => ({}) });
 
+/** The latest restore that the editors have been told of. */
+const RESTORE_TOLD = new RecordKind('restore-told', z.number());
+
 /** When the store began, as this process last saw it. */
 const KNOWN = new WeakMap<Store, number>();
 
@@ -32,6 +36,8 @@ export interface StoreLife {
   /** The store knows nothing of what came before. */
   beganAt: number;
   followsLoss: boolean;
+  /** It was restored from a backup then, and may lack what came shortly before. 0 if it never was. */
+  restoredAt: number;
 }
 
 function newsOfLoss({ settings }: Needs): string {
@@ -64,11 +70,29 @@ export async function readLife(services: Needs): Promise<StoreLife> {
   const known = KNOWN.get(store);
   // A claim, so that replicas which start together agree.
   const beganAt = Number(await store.claim(BIRTH, String(Date.now()), FOR_GOOD_MS)) || 0;
-  if (known !== undefined && known !== beganAt) await noteLoss(services, 'process');
+  // A store that was restored has taken the other's place on purpose.
+  if (known !== undefined && known !== beganAt && !(await RESTORES.has(store.records, '')))
+    await noteLoss(services, 'process');
   KNOWN.set(store, beganAt);
   const followsLoss = await LOSS.has(store.records, '');
   metrics.storeLost.set(followsLoss ? beganAt / 1000 : 0);
-  return { beganAt, followsLoss };
+  return { beganAt, followsLoss, restoredAt: await restoredAt(store) };
+}
+
+/** Says, once for all replicas and starts, what a restore cannot bring back. */
+async function noteRestore({ store, mail, settings, log }: Needs): Promise<void> {
+  const spot = (await readRestores(store)).blindSpots.at(-1);
+  if (!spot || (await RESTORE_TOLD.get(store.records, '')) === spot.until) return;
+  const takenAt = `${new Date(spot.from).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  const news = [
+    `⚠️ The bot was restored from a backup of ${takenAt}, and does not know what it did after that. Your apps and Arc’s sessions are untouched, and nothing is sent again.`,
+    '• Check /arc status. A freeze, /arc use, /arc watch or a sign-in may be as it was then: set or end it again.',
+    '• In a thread that went on after the backup, earlier buttons no longer work, and a rollout is no longer watched.',
+    '• /arc changes lists the changes made since then, but not who asked for them.',
+  ].join('\n');
+  if (await sendTidings(mail, news, { apps: settings.apps }))
+    log.warn({ takenAt }, 'the store was restored from a backup');
+  await RESTORE_TOLD.set(store.records, '', spot.until);
 }
 
 /** If the lane's record turns out to have vanished, no process will take its work up, and the lane is told so. */
@@ -114,5 +138,6 @@ export async function watchStore(services: Needs, dataDir: string, signal: Abort
   }
 
   await look();
+  await noteRestore(services);
   lookOn().catch(() => undefined);
 }

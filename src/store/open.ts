@@ -1,4 +1,4 @@
-import type { StoreReader } from './contents.js';
+import type { Contents, StoreReader } from './contents.js';
 import type { ErrorListener } from './errors.js';
 import type { Store } from './store.js';
 
@@ -25,4 +25,10 @@ export async function openStore({ dataDir, redisUrl, onError }: StoreOptions): P
 export async function readStore({ dataDir, redisUrl }: StorePlace): Promise<StoreReader> {
   if (redisUrl) return (await import('./redis/reader.js')).readRedisStore(redisUrl);
   return (await import('./sqlite/reader.js')).readSqliteStore(dataDir);
+}
+
+/** Fills a store that is empty and not in use, so that a bot gets all of it or none. Resolves to the store's name. */
+export async function fillStore({ dataDir, redisUrl }: StorePlace, contents: Contents): Promise<string> {
+  if (redisUrl) return (await import('./redis/fill.js')).fillRedisStore(redisUrl, contents);
+  return (await import('./sqlite/fill.js')).fillSqliteStore(dataDir, contents);
 }

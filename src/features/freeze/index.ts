@@ -10,6 +10,7 @@ import { explainFreeze, showEnd, showStart, stoppingTurn } from './threads.js';
 import { renderLockOffer, renderOffer } from './view.js';
 
 export { freezeBlocks } from './status.js';
+export { wakeSwitches } from './switch.js';
 
 /** The off switch: `/arc freeze` and `/arc unfreeze`. What a freeze forbids is decided in studio/gate. */
 export const freeze = defineFeature(FREEZE, {

@@ -1,7 +1,9 @@
 import { SESSION_LIFE_MS } from '../../process/timing.js';
-import type { EntryKinds } from '../../runtime/entries.js';
+import { commonEntry, type EntryKinds } from '../../runtime/entries.js';
 import { defineLane } from '../../runtime/lane-kind.js';
 import type { Mail } from '../../runtime/mail.js';
+import { restoredAt } from '../../runtime/restores.js';
+import type { Services } from '../../runtime/services.js';
 import type { Message } from '../../slack/message.js';
 import { FREEZES, noteHeard, readFreeze, readHearers, UNKNOWN_FREEZER } from '../../studio/freeze.js';
 import { Barred } from '../../studio/gate/check.js';
@@ -15,6 +17,7 @@ import { threadsWaitingOn } from '../approvals/index.js';
 import { tell } from './announce.js';
 import { keepFreeze, lockChores } from './lock-job.js';
 import { writeOf } from './lock.js';
+import { switchRestored } from './restored.js';
 import { FREEZE, Switch, switchEntry, switchRecord, type LockJob, type Order } from './spec.js';
 
 // An order changes the bot's own freeze at once, since that needs nothing of Google. The lock follows: see lock-job.ts.
@@ -190,6 +193,8 @@ export const switchLane = defineLane({
     ...lockChores(lane),
   ],
   entries: [[switchEntry, entries]],
+  restored: switchRestored,
+  alwaysCatchesUp: true,
   // The freeze itself has a record of its own, and stands.
   recover: (lane) =>
     lane.tellEditors(
@@ -197,3 +202,11 @@ export const switchLane = defineLane({
         `⚠️ The bot’s record of the commands to freeze and unfreeze ${app} was damaged. Any freeze still stands, but a command that was under way may be half done. /arc status shows how things are; repeat the command if need be.`,
     ),
 });
+
+/** After a restore, has each app's switch look for a freeze that the backup lacks. */
+export async function wakeSwitches({ store, mail, settings }: Services): Promise<void> {
+  const at = await restoredAt(store);
+  if (at)
+    for (const app of settings.apps)
+      await mail.send(commonEntry, switchOf(mail, app), `restored:${at}`, { kind: 'wake' });
+}

@@ -53,6 +53,8 @@ const HOLES: Record<Hole['why'], string> = {
   unkept: 'the bot kept no journal. Decisions are missing, and a change may name only its Google account.',
   paused: 'it was not a production app. Decisions are missing, and a change may name only its Google account.',
   damaged: 'part of the journal was damaged. Decisions may be missing, and a change may name only its Google account.',
+  restored:
+    'the bot was restored from a backup of the start of this time. Decisions are missing, and a change names only its Google account.',
   unread: 'Google’s changelog could not be read this far. Changes that the bot had not recorded are missing.',
   unlisted: 'Google’s changelog does not reach back this far. Changes that the bot had not recorded are missing.',
 };

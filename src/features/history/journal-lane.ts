@@ -128,6 +128,8 @@ export const journalLane = defineLane({
   entries: [[journalLetter, entries]],
   chores,
   recover,
+  // The notes that came with a backup are true, and nothing else has them.
+  restored: async () => undefined,
   lifeMs: ({ record }) => (record.since === undefined ? 0 : JOURNAL_LIFE_MS + DAY_MS),
 });
 

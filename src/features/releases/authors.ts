@@ -22,9 +22,14 @@ function speakersOf(row: Row): string[] {
   return makersOf(row).flatMap(({ speakers = [] }) => speakers);
 }
 
+/** The ledger has forgotten it, so its account may have sent somebody else's words. */
+function isForgotten({ wholeAfter }: Ledger, { sequence, source }: Row): boolean {
+  return sequence <= wholeAfter || (source.kind === 'unrecorded' && !!source.isInBlindSpot);
+}
+
 /** What a person's own account did before the bot's time was not done through the bot. */
-function asMade({ wholeAfter }: Ledger, row: Row): Row {
-  const isByHand = row.source.kind === 'unrecorded' && row.sequence > wholeAfter && !isServiceAccount(row.author);
+function asMade(ledger: Ledger, row: Row): Row {
+  const isByHand = row.source.kind === 'unrecorded' && !isForgotten(ledger, row) && !isServiceAccount(row.author);
   return isByHand ? { ...row, source: { kind: 'elsewhere' } } : row;
 }
 
@@ -37,7 +42,7 @@ async function makersFor(app: App, ledger: Ledger, row: Row): Promise<Maker[]> {
 }
 
 async function authorsOf(app: App, ledger: Ledger, row: Row): Promise<string[]> {
-  const { source, author, sequence } = row;
+  const { source, author } = row;
   const askers = [...makersOf(row).map(({ asker }) => asker.id), ...speakersOf(row)];
   switch (source.kind) {
     case 'turn': {
@@ -55,8 +60,7 @@ async function authorsOf(app: App, ledger: Ledger, row: Row): Promise<string[]> 
       return [ANYBODY];
     case 'elsewhere':
     case 'unrecorded':
-      // The ledger has forgotten it, so its account may have sent somebody else's words.
-      return [sequence <= ledger.wholeAfter ? ANYBODY : await personBehind(app, ledger, author)];
+      return [isForgotten(ledger, row) ? ANYBODY : await personBehind(app, ledger, author)];
   }
 }
 

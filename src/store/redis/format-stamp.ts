@@ -4,6 +4,9 @@ import type { Argument, Connection } from './connection.js';
 import { entryChannel, keys } from './keys.js';
 import { oncePerScript } from './lua.js';
 
+/** Stands in the stamp while a restore fills the store. */
+export const RESTORING = 1_000_000;
+
 /** The channel of format N is argument N. Returns the stamp, and how many older replicas kept it from rising. */
 const UPGRADE = `
   local format = tonumber(redis.call('GET', KEYS[1]) or 0)
@@ -36,14 +39,14 @@ export class FormatStamp {
   /** Rejects with `StoreSetupError` if the data is of a later format. Writes nothing. */
   async check(): Promise<void> {
     const format = await this.#read();
-    if (format > FORMAT_VERSION) throw newerFormat(this.#place, format);
+    if (format > FORMAT_VERSION) throw this.#refusal(format);
   }
 
   /** Runs a script that stores data in this release's format, unless the stamp has risen. It must not return nil. */
   async write<Result>(lua: string, ownKeys: string[], ...values: Argument[]): Promise<Result> {
     await this.upgrade();
     const result = await this.connection.run<Result | null>(guarded(lua), [...ownKeys, keys.format], ...values);
-    if (result === null) throw newerFormat(this.#place, await this.#read());
+    if (result === null) throw this.#refusal(await this.#read());
     return result;
   }
 
@@ -55,6 +58,14 @@ export class FormatStamp {
     }));
   }
 
+  #refusal(format: number): StoreSetupError {
+    if (format !== RESTORING) return newerFormat(this.#place, format);
+    return new StoreSetupError(
+      'unusable',
+      `A restore into ${this.#place} has not finished. Wait for it, or run it again.`,
+    );
+  }
+
   async #read(): Promise<number> {
     return Number(await this.connection.call((client) => client.get(keys.format)));
   }
@@ -62,7 +73,7 @@ export class FormatStamp {
   async #raise(): Promise<void> {
     const channels = Array.from({ length: FORMAT_VERSION - 1 }, (_, index) => entryChannel(index + 1));
     const [format, running] = await this.connection.run<[number, number]>(UPGRADE, [keys.format], ...channels);
-    if (format > FORMAT_VERSION) throw newerFormat(this.#place, format);
+    if (format > FORMAT_VERSION) throw this.#refusal(format);
     if (running === 0) return;
     throw new StoreSetupError(
       'older-replica',

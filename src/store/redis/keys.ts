@@ -18,6 +18,8 @@ export const keys = {
   ping: `${PREFIX}:ping`,
   /** While a backup runs: each key that has been touched since its start, as it was then. */
   images: `${PREFIX}:backup`,
+  /** Names the restore that is filling the store. */
+  restorer: `${PREFIX}:restorer`,
   /** The set of lanes that have due entries or an unfinished drain. */
   lanes: `${PREFIX}:lanes`,
   /** The lanes that have delayed entries, sorted by when the first falls due. */

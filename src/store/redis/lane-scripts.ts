@@ -3,7 +3,7 @@ import { ENTRY_CHANNEL, keys } from './keys.js';
 import { CLOCK, RETURN_STORED } from './lua.js';
 
 /** Only a deployment that was switched off for good leaves an entry this long past its due time. */
-const ABANDONED_MS = 30 * 24 * 60 * 60_000;
+export const ABANDONED_MS = 30 * 24 * 60 * 60_000;
 
 /** The keys of every script here. The first argument of each is the lane. */
 export function laneKeys(lane: string): string[] {

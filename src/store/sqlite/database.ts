@@ -52,6 +52,18 @@ export class Database {
     }
   }
 
+  /** Runs a restore as one transaction. The file keeps the backup's format, so the release that wrote it still opens it. */
+  async load(format: number, insert: () => Promise<void>): Promise<void> {
+    this.#migrate(format);
+    this.run('BEGIN IMMEDIATE');
+    try {
+      await insert();
+      this.run('COMMIT');
+    } finally {
+      if (this.#connection.inTransaction) this.#connection.exec('ROLLBACK');
+    }
+  }
+
   /** Returns the number of rows changed. */
   run(sql: string, ...parameters: Parameter[]): number {
     return this.#prepare(sql).run(parameters).changes;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { sleep } from '../../process/wait.js';
 import { RecordKind } from '../../runtime/records.js';
+import { restoredAt } from '../../runtime/restores.js';
 import type { Services } from '../../runtime/services.js';
 
 // A long wait is no reason to drop a write: it may have been behind a long turn, in plain view and with a Stop button.
@@ -24,8 +25,9 @@ async function readPulse({ store, timing }: Needs): Promise<Pulse> {
   return { at, down: at - from > timing.staleMs ? { from, until: at } : last?.down };
 }
 
-/** Whether the bot has been down for too long, at a stretch, since then. */
+/** Whether the bot has been down for too long, at a stretch, since then. Any restore counts: the write may have left before it. */
 export async function wasDownSince(services: Needs, since: number): Promise<boolean> {
+  if (since <= (await restoredAt(services.store))) return true;
   const { down } = await readPulse(services);
   return !!down && down.until - Math.max(down.from, since) > services.timing.staleMs;
 }

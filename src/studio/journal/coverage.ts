@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { RecordKind } from '../../runtime/records.js';
+import { readRestores, type BlindSpot } from '../../runtime/restores.js';
 import type { Services } from '../../runtime/services.js';
 import { JOURNAL_KIND, journalOf } from './entry.js';
 
@@ -12,11 +13,12 @@ export interface Period {
 /**
  * A time for which an account of an app may lack something.
  * `expired`: it is older than the journal keeps. `unkept`: there was no journal yet. `paused`: the app was not a
- * production app. `damaged`: some of the journal was lost. `unread` and `unlisted`: Google's changelog was not read that
+ * production app. `damaged`: some of the journal was lost. `restored`: it lies between a backup and its restore.
+ * `unread` and `unlisted`: Google's changelog was not read that
  * far, or no longer reaches that far.
  */
 export interface Hole extends Period {
-  why: 'expired' | 'unkept' | 'paused' | 'damaged' | 'unread' | 'unlisted';
+  why: 'expired' | 'unkept' | 'paused' | 'damaged' | 'restored' | 'unread' | 'unlisted';
 }
 
 /** For which times an app's journal is whole. It is the record of the journal's lane. */
@@ -29,19 +31,21 @@ export const coverageSchema = z.object({
   isPaused: z.boolean().default(false),
   holes: z.array(z.object({ from: z.number(), until: z.number(), why: z.enum(['paused', 'damaged']) })).default([]),
 });
-export type Coverage = z.output<typeof coverageSchema>;
+export type Coverage = z.output<typeof coverageSchema> & { blindSpots?: BlindSpot[] };
 
 const JOURNALS = new RecordKind('lane', coverageSchema, JOURNAL_KIND);
 
-export function readCoverage(
+export async function readCoverage(
   { store, mail }: Pick<Services, 'store' | 'mail'>,
   app: string,
 ): Promise<Coverage | undefined> {
-  return JOURNALS.get(store.records, journalOf(mail, app));
+  const coverage = await JOURNALS.get(store.records, journalOf(mail, app));
+  return coverage && { ...coverage, blindSpots: (await readRestores(store)).blindSpots };
 }
 
 export function holesIn(coverage: Coverage | undefined): Hole[] {
-  const { since = Infinity, holes = [], isPaused, checkedAt = 0 } = coverage ?? {};
+  const { since = Infinity, holes = [], blindSpots = [], isPaused, checkedAt = 0 } = coverage ?? {};
   const pause: Hole[] = isPaused ? [{ from: checkedAt, until: Infinity, why: 'paused' }] : [];
-  return [{ from: -Infinity, until: since, why: 'unkept' }, ...holes, ...pause];
+  const restored = blindSpots.map((spot): Hole => ({ ...spot, why: 'restored' }));
+  return [{ from: -Infinity, until: since, why: 'unkept' }, ...holes, ...restored, ...pause];
 }

@@ -2,6 +2,7 @@ import type { Changelog } from '../../google/studio.js';
 import { readLockCalls } from '../freeze.js';
 import type { App } from '../app.js';
 import { decideAll, lockCallOf } from './attribution.js';
+import { decideUnseen } from './blind-spots.js';
 import { allWork } from './boards.js';
 import type { Change } from './change.js';
 import { readBack } from './changelog.js';
@@ -36,6 +37,7 @@ export function fillInMoves(decided: Row[], { writes }: Ledger): void {
 export async function withBestGuesses(app: App, ledger: Ledger, rows: Row[]): Promise<Row[]> {
   const lockCalls = await readLockCalls(app.lane, app.name);
   const copies = rows.map((row) => ({ ...row }));
+  await decideUnseen(app, copies);
   // A freeze can come before the app's first request, and so before the ledger's time.
   for (const row of copies.filter(({ source }) => source.kind === 'unrecorded')) {
     const call = lockCallOf(row, { lockCalls, rows: copies, timing: app.timing });

@@ -23,8 +23,8 @@ export const sourceSchema = z.discriminatedUnion('kind', [
   /** The lock of a freeze, set or lifted. */
   z.object({ kind: z.literal('freeze'), by: actorSchema, sentAt: z.number() }),
   z.object({ kind: z.literal('elsewhere') }),
-  /** From before the ledger's time. */
-  z.object({ kind: z.literal('unrecorded') }),
+  /** From before the ledger's time, or from between a backup and its restore. */
+  z.object({ kind: z.literal('unrecorded'), isInBlindSpot: z.boolean().optional() }),
 ]);
 export type Source = z.output<typeof sourceSchema>;
 

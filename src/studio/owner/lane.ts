@@ -14,6 +14,7 @@ import { lookNow, planGlance, planLook } from './look.js';
 import { Owner, OWNER_LIFE_MS } from './owner.js';
 import { ownerRecord } from './record.js';
 import { recoverOwner } from './recover.js';
+import { ownerRestored } from './restored.js';
 import { tidy } from './tidy.js';
 import { reportUndos } from './undo-report.js';
 import type { WriteKind } from './writes/kind.js';
@@ -71,6 +72,7 @@ export function ownerLane(writes: WriteKind[], heed: Heed): LaneKind {
       jobs.every((job) => writes.find(({ name }) => name === job.write)?.plan.safeParse(job.plan).success),
     ),
     recover: recoverOwner,
+    restored: ownerRestored,
     lifeMs: () => OWNER_LIFE_MS,
     chores: (owner) => [...jobChores(owner, writes, heed), ...duties(owner)],
     entries: [

@@ -2,6 +2,7 @@ import type { Timing } from '../../process/timing.js';
 import { readLockCalls } from '../freeze.js';
 import type { App } from '../app.js';
 import { ageOf, decideAll, mayBeOf } from '../ledger/attribution.js';
+import { decideUnseen } from '../ledger/blind-spots.js';
 import { allWork, removeWork } from '../ledger/boards.js';
 import { expectsMore, isEditingTool } from '../ledger/claims.js';
 import { fillInMoves } from '../ledger/history.js';
@@ -95,7 +96,7 @@ export async function review(owner: Owner, app: App, readAt: number): Promise<vo
   // Deciding pauses now and then, so it works on copies, and the record changes in one step.
   const rows = ledger.rows.map((row) => ({ ...row }));
   const evidence = { ...ledger, works, lockCalls, rows, readAt, now: Date.now(), timing };
-  const decided = await decideAll(rows, evidence);
+  const decided = [...(await decideUnseen(app, rows.filter(isPending))), ...(await decideAll(rows, evidence))];
   ledger.rows = rows;
   ledger.arcAuthors = evidence.arcAuthors;
   fillInMoves(decided, ledger);

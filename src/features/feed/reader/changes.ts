@@ -1,5 +1,6 @@
 import { dueBy } from '../../../process/wait.js';
 import type { Chore } from '../../../runtime/context.js';
+import { restoredAt } from '../../../runtime/restores.js';
 import type { App } from '../../../studio/app.js';
 import { isDeployment } from '../../../studio/ledger/change.js';
 import { confirmerFor } from '../../../studio/ledger/credit.js';
@@ -142,7 +143,9 @@ async function report(reader: FeedReader, app: App, ledger: Ledger): Promise<boo
       source.kind === 'pending' && !told.has(sequence) && Math.abs(Date.now() - source.seenAt) >= app.timing.feedMs,
   );
   const guesses = (await withBestGuesses(app, ledger, overdue)).filter(isNews);
-  const news = [...fresh.filter(isNews), ...guesses];
+  // What came before a restore from a backup has been told.
+  const toldUntil = (await restoredAt(app.store)) + app.google.clock.offsetMs;
+  const news = [...fresh.filter(isNews), ...guesses].filter(({ at }) => at > toldUntil);
   const [lines, corrected, restores] = await Promise.all([
     linesOf(app, ledger, news.toSorted(byWeight).slice(0, MOST_LINES)),
     linesOf(

@@ -4,7 +4,7 @@ import { defineLane } from '../../../runtime/lane-kind.js';
 import { READER_KIND, readerEntry, type ReaderEntry } from '../mail.js';
 import { changesChore } from './changes.js';
 import { FeedReader, readerRecord } from './feed-reader.js';
-import { recoverReader } from './recover.js';
+import { readerRestored, recoverReader } from './recover.js';
 import { runsChore } from './runs.js';
 
 /** A channel that is watching already keeps its place, so a feed that could not read still catches up. */
@@ -37,6 +37,7 @@ export const readerLane = defineLane({
   class: FeedReader,
   record: readerRecord,
   recover: recoverReader,
+  restored: readerRestored,
   entries: [[readerEntry, entries]],
   // An app that nobody has watched leaves no record.
   lifeMs: ({ record }) => (record.since > 0 ? WATCH_LIFE_MS : 0),

@@ -9,7 +9,7 @@ import { WATCH_KIND, watchEntry, type WatchEntry } from '../mail.js';
 import { goingBack, noteUsed } from './going-back.js';
 import { watchPanel } from './panels.js';
 import { postingChores, showTroubles, takeItem } from './posting.js';
-import { recoverWatch, rejoinChores } from './recover.js';
+import { recoverWatch, rejoinChores, watchRestored } from './recover.js';
 import { renderItem, renderTrouble } from './view.js';
 import { accountOf, Watch, watchRecord } from './watch.js';
 import { digestChores, nextDigestAt } from './weekly.js';
@@ -78,6 +78,7 @@ export const watchLane = defineLane({
   panels: [[watchPanel, panels]],
   lifeMs: () => WATCH_LIFE_MS,
   recover: recoverWatch,
+  restored: watchRestored,
   chores(watch) {
     const { setter } = watch.record;
     return setter

@@ -1,4 +1,6 @@
+import { DAY_MS } from '../../../process/timing.js';
 import type { Cause } from '../../../runtime/action.js';
+import { dropUnfinished, type Missed } from '../../../runtime/catch-up.js';
 import type { Chore } from '../../../runtime/context.js';
 import { plainName } from '../../../runtime/damage.js';
 import type { Loss } from '../../../runtime/lane.js';
@@ -31,4 +33,14 @@ export function rejoinChores(watch: Watch, { principal }: Cause): Chore[] {
     watch.notice(mayHaveGap(watch));
   }
   return watch.record.owesJoin ? [{ key: 'rejoin', run }] : [];
+}
+
+/** The items that waited at the backup have been posted since, and so has a digest that fell due. */
+export async function watchRestored(watch: Watch, missed: Missed): Promise<void> {
+  const { record } = watch;
+  await dropUnfinished(watch, missed);
+  record.waiting = [];
+  record.unthreaded = [];
+  while (record.digest && record.digest.dueAt <= missed.until)
+    record.digest = { dueAt: record.digest.dueAt + 7 * DAY_MS };
 }
