@@ -40,6 +40,7 @@ import { recoverDesk, recoverThread } from './recover.js';
 import { replyKind } from './reply-buttons.js';
 import type { RequestKind } from './request-kind.js';
 import { ownBody, type Body } from './request.js';
+import { threadRestored } from './restored.js';
 import { shutOutChores } from './shut-out.js';
 import { commandKinds, deskHintKind } from './slash-command.js';
 import { stopping } from './stop.js';
@@ -98,6 +99,7 @@ function threadKind(
       return link || lost ? { app: link?.app ?? UNKNOWN_APP, of: 'thread' } : firstApp(thread, thread.root);
     },
     recover: recoverThread,
+    restored: threadRestored,
     keeps: isQuoting,
     chores: (thread) => [
       ...queueChores(thread),

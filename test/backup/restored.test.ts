@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { seal } from '../../src/runtime/stored.js';
+import { BOT_USER } from '../../src/sandbox/slack/workspace.js';
+import { openStore } from '../../src/store/open.js';
 import { addLine, AGENT, changing, GUARDRAIL, previewed } from '../bot/changing.js';
 import { item, items, looked, watching } from '../feed/watching.js';
 import { exported, settings } from '../journal/exporting.js';
@@ -147,4 +150,37 @@ test('a restore after a start on an empty store is no second loss', async () => 
   await w.start();
   await backup.restore();
   expect(w.logs.filter(({ message }) => message.includes('vanished'))).toHaveLength(1);
+});
+
+test('a message and a command that were still in their inboxes are not taken twice', async () => {
+  const w = await world({ google: { script: changing } });
+  await w.finished(w.ask('hello'));
+  await w.stop();
+  const thread = w.slack.say({ text: 'a question' });
+  const dataDir = w.env.ARC_DATA_DIR;
+  const store = await openStore({ dataDir, onError: () => {} });
+  const content = { text: `<@${BOT_USER}> a question`, files: [], quotes: [], skipped: [] };
+  const origin = { user: 'UEDITOR', channel: 'CGENERAL', receivedAt: Date.now() };
+  await store.inbox.add(
+    'desk:T1:CGENERAL:one',
+    'one',
+    seal({ ...origin, kind: 'command', text: 'what is this app for?' }),
+  );
+  await store.inbox.add(
+    `thread:T1:CGENERAL:${thread.ts}`,
+    thread.ts,
+    seal({ ...origin, ts: thread.ts, kind: 'message', content }),
+  );
+  await store.close();
+  const backup = backups(w);
+  await backup.take();
+  await w.start();
+  await expect.poll(w.sent).toHaveLength(3);
+  await w.finished(thread);
+  await w.finished(w.slack.history().at(-1)!);
+  const shown = () => w.slack.history().flatMap((root) => [root, ...w.slack.replies(root)].map(({ text }) => text));
+  const before = shown();
+  await backup.restore();
+  await w.finished(w.ask('hello', 'UMEMBER', w.slack.dm('UMEMBER')));
+  expect([w.sent().length, shown()]).toEqual([4, before]);
 });

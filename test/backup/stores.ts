@@ -13,6 +13,9 @@ const WORDS = ':żółć\u2028 "日本語"\r\n🙂';
 
 export const fileBeside = ({ dataDir }: Site) => join(dirname(dataDir), 'arc-slack.backup');
 
+/** A lane's entries have one name, so sorting keeps their order. */
+const nameOf = (row: Row) => row.slice(0, row[0] === 'seen' || row[0] === 'item' ? 3 : 2).join();
+
 export async function contents(place: StorePlace, meanwhile?: () => Promise<unknown>) {
   const reader = await readStore(place);
   const all: Row[] = [];
@@ -21,9 +24,7 @@ export async function contents(place: StorePlace, meanwhile?: () => Promise<unkn
     for await (const batch of rows) all.push(...batch);
   });
   reader.close();
-  return all
-    .filter(([, key]) => key !== 'restores')
-    .toSorted((a, b) => `${a[0]} ${a[1]}`.localeCompare(`${b[0]} ${b[1]}`));
+  return all.filter(([, key]) => key !== 'restores').toSorted((a, b) => nameOf(a).localeCompare(nameOf(b)));
 }
 
 /** Redis gives an expiry as a time to live, so it may be a moment out. */

@@ -38,6 +38,11 @@ export function referenceIn(message: PastMessage): string | undefined {
   return stampOf(message)[1];
 }
 
+/** The hash of what a message of the bot's shows. */
+export function hashIn(message: PastMessage): string | undefined {
+  return stampOf(message)[3];
+}
+
 export function endsReply(message: PastMessage): boolean {
   return stampOf(message)[4] === REPLY_END;
 }
