@@ -49,7 +49,7 @@ test.each<[GoogleSandboxOptions, RegExp?]>([
 
 test.each<[GoogleSandboxOptions, string[], string[], RegExp]>([
   [{ appCard: false }, ['card'], [], /with no approval/],
-  [{ arcAuthor: 'somebody@example.com' }, ['author'], [], /names somebody@example.com.*made elsewhere/],
+  [{ arcAuthor: 'somebody@example.com' }, ['author'], [], /names somebody@example.com.*made outside Slack/],
   [{ changelogOrder: false }, ['entry'], ['undo-entries'], /does not come newest first/],
   [{ snapshots: 'none' }, ['version'], ['undo', 'lock-restore', 'undo-entries'], /does not show what it holds/],
   [{ snapshots: 'withoutTools' }, ['version'], ['undo', 'lock-restore', 'undo-entries'], /differs in .*lock_card/],

@@ -13,7 +13,7 @@ import type { Config } from '../config.js';
 import { check, type Finding } from './finding.js';
 import { inSession, TURN_MS, whenIdle } from './own-session.js';
 
-const QUESTION = 'In two sentences, what does this app do? This is a connection test: change nothing.';
+const QUESTION = 'In two sentences, what does this app do? This only checks the connection: change nothing.';
 
 type Feature = 'Attach' | 'Suggestions' | 'Cancel' | 'Deleting sessions' | 'Native streaming' | 'Agent status';
 

@@ -101,7 +101,7 @@ function* authorVerdicts({ identities }: Run, { author, source }: Entry): Genera
     : broken(
         'author',
         'fail',
-        `As its author ${named}. Receipts and the feed would doubt whose Arc’s edits are, or give them as made elsewhere. ${REPORT}`,
+        `As its author ${named}. Receipts and the feed would doubt whose Arc’s edits are, or give them as made outside Slack. ${REPORT}`,
       );
   if (identities.includes(address))
     yield check('writes.rights', 'caller').aside(

@@ -39,7 +39,7 @@ async function questionFor(google: Google, config: Config, { name }: AppRules, s
     '  2. An Undo restores the whole draft to the first version.',
     '  3. The app is locked, an edit and a restore are tried, and it is unlocked.',
     'It takes a few minutes, in which nobody should edit the app. Then it removes the word and its versions.',
-    'The changelog keeps its entries, and a feed reports them as made elsewhere.',
+    'The changelog keeps its entries, and a feed reports them as made outside Slack.',
     isPushedFromGit(metadata) &&
       'The app is pushed from Git: those entries may hold up the next push until `cxas pull`.',
     config.ARC_IDENTITY === 'personal' && 'All of this is done under GOOGLE_ACCESS_TOKEN’s account.',

@@ -42,7 +42,7 @@ function entriesVerdict(entries: Entry[]): Finding {
       'undo-entries',
       entries.length > 0 ? `it left ${plural(entries.length, 'change')}` : 'it left no entry',
     );
-  const more = `Its entry names ${strange.author}. The feed would give an Undo as an edit made elsewhere. ${REPORT}`;
+  const more = `Its entry names ${strange.author}. The feed would give an Undo as an edit made outside Slack. ${REPORT}`;
   return broken('undo-entries', 'note', more);
 }
 
