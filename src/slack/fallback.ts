@@ -103,7 +103,7 @@ function inPlaceOf(buttons: Button[]): string[] {
   const links = buttons.flatMap(({ url, text }) =>
     url ? [`<${escape(url).replaceAll('|', '%7C')}|${escape(text.text)}>`] : [],
   );
-  const labels = [...new Set(buttons.filter(({ url }) => !url).map(({ text }) => escape(text.text)))].join(', ');
+  const labels = [...new Set(buttons.filter(({ url }) => !url).map(({ text }) => escape(text.text)))].join(' · ');
   const note = `⚠️ Slack refused this message’s layout, so these buttons are missing: ${labels}\n\`/arc help\` lists what you can type. ${SEE_LOG}`;
   return labels ? [...links, note] : links;
 }

@@ -45,7 +45,9 @@ export function clientOptions(apiUrl: string, dispatcher: Dispatcher): WebClient
 export function createWebClient(token: string, apiUrl: string, dispatcher: Dispatcher, log: Log): WebClient {
   // This client repeats Slack's own lines, which may quote a message anywhere. `SlackApi` logs their faults without that.
   const logger = sdkLogger(log);
-  const onlyCodes = (line: unknown): void => void (/^[a-z]+(_[a-z]+)+$/.test(String(line)) && logger.warn(line));
+  function onlyCodes(line: unknown): void {
+    if (/^[a-z]+(_[a-z]+)+$/.test(String(line))) logger.warn(line);
+  }
   return new WebClient(token, {
     ...clientOptions(apiUrl, dispatcher),
     logger: { ...logger, warn: onlyCodes, error: onlyCodes },

@@ -96,6 +96,14 @@ test("resuming obeys the rules of the session's app, not those of the channel's"
   expect(w.sent()).toEqual([]);
 });
 
+test('whoever chooses an app from inside a thread is told there too', async () => {
+  const w = await team();
+  const thread = w.slack.say({ text: 'Which app?', user: 'UMEMBER' });
+  w.slack.say({ text: '@Arc use prod', user: 'ULEAD', thread });
+  expect(await w.told('ULEAD', 'now use prod')).toMatchObject({ threadTs: thread.ts });
+  await w.announced('chosen by Lead');
+});
+
 test("a list of changes obeys the rules of its own app, whatever the channel's is by then", async () => {
   const w = await team({}, { env: { ARC_APP: 'prod' } });
   w.google.change('tools/lock-card', { description: 'new' }, undefined, w.prod);

@@ -57,7 +57,7 @@ describe('a card', () => {
     const w = await approving();
     w.slack.onCall(refusing(type));
     const thread = w.ask('ask first', 'UMEMBER');
-    expect((await w.shown(thread, 'buttons are missing: Approve, Decline')).text).toContain('Arc wants to');
+    expect((await w.shown(thread, 'buttons are missing: Approve · Decline')).text).toContain('Arc wants to');
     expect(w.labels(thread)).not.toContain('Approve');
   });
 });
