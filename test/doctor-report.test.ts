@@ -2,6 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { PROCESS_TERMINAL } from '../src/app/doctor/writes/terminal.js';
 import { PACKAGE } from '../src/process/version.js';
 import { openStore } from '../src/store/open.js';
 import { FORMAT_VERSION } from '../src/store/store.js';
@@ -93,6 +94,21 @@ test.each([
   w.slack.onCall(({ method }) => (method === 'auth.test' ? undefined : { error }));
   const { findings } = await reportOf(w, {}, { live: 'CZEBRA1' });
   expect(findings).toContainEqual({ level: 'fail', code: 'access.person', cause });
+});
+
+test('a rehearsal that fails adds its verdicts, and none of its words', async () => {
+  const w = await planted();
+  const spare = `${APP}-spare`;
+  w.google.addApp(spare, 'Zebra Spare');
+  const ask = vi.spyOn(PROCESS_TERMINAL, 'ask').mockImplementation(async () => {
+    w.google.fault = () => ({ error: 'INVALID_ARGUMENT', message: SAID });
+    return 'yes';
+  });
+  onTestFinished(() => ask.mockRestore());
+  const { screen, findings } = await reportOf(w, { ARC_APPS: spare }, { live: 'CZEBRA1', writes: spare });
+  expect(ask).toHaveBeenCalledOnce();
+  expect(screen).toContain('10.9.8.7');
+  expect(findings).toContainEqual(expect.objectContaining({ level: 'fail', code: expect.stringMatching(/^writes\./) }));
 });
 
 test('wrong settings are named, and their values are not', async () => {
