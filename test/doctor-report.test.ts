@@ -124,6 +124,7 @@ test('wrong settings are named, and their values are not', async () => {
     ARC_CONFIG: arcYml('zebra: [zebra'),
   });
   expect(report.screen).toContain('#zebra-room is CZEBRA1');
+  expect(report.findings[0]).toEqual({ level: 'fail', code: 'settings', subject: 'arc.yml' });
   expect(report).toMatchObject({
     healthy: false,
     settings: { ARC_TRANSPORT: 'wrong', ARC_MAX_TURNS: 'wrong', ARC_STREAMING: 'edit', ARC_BUCKET: 'set' },
@@ -137,6 +138,13 @@ test('a dead token, a missing bucket and a store that cannot be used give away n
   const { findings } = await reportOf(w, env);
   expect(findings).toContainEqual({ level: 'fail', code: 'slack.token', cause: 'invalid_auth' });
   expect(findings).toContainEqual({ level: 'fail', code: 'store', cause: 'unusable' });
+});
+
+test('a check that breaks off is a failure, and there is still a report', async () => {
+  const w = await planted();
+  w.slack.onCall(({ method }) => (method === 'auth.test' ? { error: 'zebra' } : undefined));
+  const { findings } = await reportOf(w, {}, { live: 'CZEBRA1' });
+  expect(findings.at(-1)).toEqual({ level: 'fail', code: 'doctor.broke' });
 });
 
 test('personal sign-in gives away no client, key or address', async () => {

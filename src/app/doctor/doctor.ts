@@ -84,8 +84,9 @@ class Doctor {
 
   async #refused(refusal: string): Promise<void> {
     const { names, rest } = refusedNames(refusal);
-    await this.#section(undefined, [check('settings').fail('Settings', rest)]);
-    const { SLACK_BOT_TOKEN: token, SLACK_API_URL: url } = this.facts.settings.sound;
+    const { SLACK_BOT_TOKEN: token, SLACK_API_URL: url, ARC_CONFIG: file } = this.facts.settings.sound;
+    const { fail } = check('settings', rest.includes(`Fix ${file}:`) ? 'arc.yml' : 'environment');
+    await this.#section(undefined, [fail('Settings', rest)]);
     const client = token && url ? createWebClient(token, url, this.network.pooled, this.#log) : undefined;
     if (names.length > 0) await this.#section(undefined, findIds(client, names));
   }

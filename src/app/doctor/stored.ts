@@ -4,7 +4,7 @@ import type { Row } from '../../store/contents.js';
 import { StoreSetupError } from '../../store/errors.js';
 import { parseText } from '../../store/garbled.js';
 import { readStore } from '../../store/open.js';
-import type { Boards, Stored } from '../../store/store.js';
+import type { Stored } from '../../store/store.js';
 import type { eachSetting } from '../config.js';
 
 /** What the bot has left in its store for a report, or why that could not be read. */
@@ -26,7 +26,7 @@ export async function readLeft({ given, sound }: ReturnType<typeof eachSetting>)
     return await reader
       .snapshot(async ({ format, rows }) => ({
         format,
-        unknowns: await storedUnknowns({ boards: { list: (board, limit) => boardIn(rows, board, limit) } as Boards }),
+        unknowns: await storedUnknowns({ boards: { list: (board, limit) => boardIn(rows, board, limit) } }),
       }))
       .finally(() => reader.close());
   } catch (error) {
