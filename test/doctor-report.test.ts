@@ -162,13 +162,13 @@ test('it holds what doctor met, and what the bot has met, while the bot runs', a
   await store.boards.put('unknowns', 'zebra', [seen, { ...seen, path: SAID, type: 'zebra', count: 1 }], 3_600_000);
   await store.close();
   await w.start();
-  w.google.change('app', { newField: SAID, 'zebra@example.com': SAID });
+  w.google.fault = ({ method }) => (method === 'operations.get' ? { html: 403 } : undefined);
   const { unknown, store: shape } = await reportOf(w);
   expect(shape.format).toBe(FORMAT_VERSION);
   expect(unknown.metByBot).toEqual(
     expect.arrayContaining([seen, { ...seen, path: 'unlisted', type: 'unlisted', count: 1 }]),
   );
-  expect(unknown.metByDoctor).toContainEqual(expect.objectContaining({ path: expect.stringMatching(/\.newField$/) }));
+  expect(unknown.metByDoctor).toContainEqual(expect.objectContaining({ kind: 'unreadable', type: 'not JSON' }));
 });
 
 test('it overwrites no file', async () => {
