@@ -106,7 +106,9 @@ export function engineSuite(create: () => Promise<Site>) {
     const running = await target.open();
     await running.ping();
     await running.work(async () => {});
-    await expect.poll(() => readStore(target).then((reader) => reader.isInUse().finally(reader.close))).toBe(true);
+    await expect
+      .poll(() => readStore(target).then((reader) => reader.isInUse().finally(() => reader.close())))
+      .toBe(true);
     await expect(restore(target, file)).rejects.toThrow('is in use');
     await running.close();
     await restore(target, file);
@@ -145,7 +147,7 @@ export function engineSuite(create: () => Promise<Site>) {
     await expect(restore(target, `${file}.later`)).rejects.toThrow('format 99');
     await restore(target, file);
     const reader = await readStore(target);
-    expect(await reader.snapshot(async ({ format }) => format).finally(reader.close)).toBe(1);
+    expect(await reader.snapshot(async ({ format }) => format).finally(() => reader.close())).toBe(1);
     expect(await (await target.open()).inbox.list('lane')).toEqual([{ id: 'id', value: { kind: 'old' } }]);
   });
 }
