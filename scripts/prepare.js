@@ -10,8 +10,7 @@ const QUIETLY = ['--ignore-scripts', '--no-audit', '--no-fund'];
 delete process.env.npm_config_allow_scripts;
 
 function npm(...args) {
-  // Standard output is for the answer of `npm pack`.
-  execFileSync(process.execPath, [process.env.npm_execpath, ...args], { stdio: ['ignore', 2, 2] });
+  execFileSync(process.execPath, [process.env.npm_execpath, ...args], { stdio: 'inherit' });
 }
 
 /**

@@ -23,7 +23,9 @@ const SCRIPTS_NOTICE = /^npm warn install-scripts( 2 packages .*| +(msgpackr-ext
 export async function sh(command: string, cwd: string, env = {}) {
   const { stdout, stderr } = await promisify(execFile)('sh', ['-ec', command], { cwd, env: { ...userEnv, ...env } });
   const unexpected = command.includes(' git+') ? stderr.replaceAll(SCRIPTS_NOTICE, '') : stderr;
-  if (/^npm warn/im.test(unexpected)) throw new Error(`${command} warned:\n${stderr}`);
+  // A setting that npm does not know is the machine's own.
+  if (/^npm warn (?!Unknown (env|user|global) config)/im.test(unexpected))
+    throw new Error(`${command} warned:\n${stderr}`);
   return stdout.trim();
 }
 

@@ -63,8 +63,8 @@ test.concurrent('a git URL runs the demo, with npm 10, and with npm 11 over that
 
 test.concurrent('a tarball that is packed in a fresh clone runs the demo', async (context) => {
   const folder = await clone('packed');
-  const tarball = await sh('npm pack', folder);
-  await expectGlobalInstall(context, `--ignore-scripts ${join(folder, tarball)}`, 'from a tarball', 11);
+  await sh('npm pack', folder);
+  await expectGlobalInstall(context, `--ignore-scripts ./packed/arc-slack-*.tgz`, 'from a tarball', 11);
 });
 
 test.concurrent("the image's files run the bot, and say where the demo is", async (context) => {
