@@ -68,7 +68,10 @@ test('a turn that cannot be cancelled is waited for, and its edit removed', asyn
 
 test('a second Ctrl+C lists all that may be left', async () => {
   const s = await stage();
-  s.at('streamChatAiAssistant', 3, () => void [s.interrupt(), s.interrupt()]);
+  s.at('streamChatAiAssistant', 3, () => {
+    s.interrupt();
+    s.interrupt();
+  });
   const { left, text } = await s.run();
   expect(left).toEqual(expect.arrayContaining(['lock', 'description', 'versions']));
   expect(text).toMatch(/perhaps the lock\nUnlock it.*delete those whose name begins with arc-slack-rehearsal-/s);
@@ -115,7 +118,10 @@ test('a version that the list omits is deleted, and one that somebody renamed is
 
 test('words that cannot be taken out are named', async () => {
   const s = await stage();
-  s.at('versions.create', 2, () => void [s.google.denied.add('ces.apps.update'), s.interrupt()]);
+  s.at('versions.create', 2, () => {
+    s.google.denied.add('ces.apps.update');
+    s.interrupt();
+  });
   const { left, text } = await s.run();
   expect(left).toEqual(['description']);
   expect(text).toContain(`remove ${/arc-slack-rehearsal-\w+/.exec(String(s.state().description))![0]}`);

@@ -119,7 +119,7 @@ test('a colleague’s words in the description stay, and only the rehearsal’s 
   s.at(
     'versions.create',
     2,
-    () => void s.google.change('app', ({ description }) => ({ description: `New. ${description}` })),
+    () => void s.google.change('app', ({ description }) => ({ description: `New. ${String(description)}` })),
   );
   expect((await s.run()).text).toContain('somebody else changed the app’s description');
   expect(s.state()).toEqual({ ...CLEAN, description: `New. ${DESCRIPTION}` });

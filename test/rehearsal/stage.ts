@@ -73,7 +73,7 @@ export async function stage(options: GoogleSandboxOptions = {}) {
     for await (const finding of rehearse(clients, config, { app: given.app, clock, terminal, timing }))
       findings.push(finding);
     const subjects = (code: string) =>
-      findings.filter((each) => each.code === `writes.${code}`).map(({ subject }) => subject);
+      findings.filter((each) => each.code === `writes.${code}`).map(({ subject }) => subject!);
     return {
       findings,
       held: subjects('held'),

@@ -39,7 +39,7 @@ export function isByGoogle({ creator }: VersionSummary): boolean {
 }
 
 export async function readVersion({ google, app, signal }: Run, summary: VersionSummary): Promise<Saved> {
-  const { snapshot = {} } = await google.studio.version(app, lastSegment(summary.name), signal);
+  const { snapshot } = await google.studio.version(app, lastSegment(summary.name), signal);
   return { name: summary.name, title: titleOf(summary), snapshot, sight: sightOf(snapshot) };
 }
 
