@@ -185,7 +185,10 @@ test('it overwrites no file', async () => {
   expect((await runIn(w, {}, { report: true })).report).toContain(join(here, 'arc-slack-report-2.json'));
 
   const late = join(here, 'late');
-  w.slack.onCall(() => void writeFileSync(late, 'mine'));
+  w.slack.onCall(() => {
+    writeFileSync(late, 'mine');
+    return undefined;
+  });
   await expect(runIn(w, {}, { report: late })).rejects.toThrow('EEXIST');
   expect([readdirSync(here).length, readFileSync(mine, 'utf8'), readFileSync(late, 'utf8')]).toEqual([
     3,

@@ -116,7 +116,10 @@ class Doctor {
     const oauth = oauthOf(config, network);
     if (oauth) await this.#section('Sign-in', checkClient(oauth, config));
     // Where everybody signs in, only a token that was given on purpose is used, and never the machine's own.
-    if (oauth && !config.GOOGLE_ACCESS_TOKEN) return void (await this.#section(undefined, [withoutIdentity(!!live)]));
+    if (oauth && !config.GOOGLE_ACCESS_TOKEN) {
+      await this.#section(undefined, [withoutIdentity(!!live)]);
+      return;
+    }
     const credentials = await this.#section('Google', checkCredentials(google, config));
     if (!credentials.some(({ level }) => level === 'fail'))
       for (const [index, app] of config.apps.entries())
