@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
+import { DEFAULT_APP } from '../../src/sandbox/google/index.js';
+import { arcYml } from '../arc-yml.js';
 import { changing, previewed } from '../bot/changing.js';
 import { DAY_MS, later } from '../clock.js';
 import { item, items, looked, watching } from '../feed/watching.js';
-import { releasing, tick } from '../releases/releasing.js';
+import { releasingIn, tick } from '../releases/releasing.js';
+import { personal } from '../sign-in/personal.js';
 import { gate, world } from '../world.js';
 import { backups } from './bots.js';
 
@@ -21,16 +24,31 @@ test('a digest that fell due since the backup does not come again', async () => 
   expect(items(w)).toHaveLength(1);
 });
 
-test('an editor cannot release alone what they had Arc change since the backup', async () => {
-  const w = await releasing();
-  await w.finished(w.ask('hello'));
+test('a change since the backup counts as anybody’s in a release, whichever account it bears', async () => {
+  const prod = { app: DEFAULT_APP, production: true, editors: ['UEDITOR', 'UOTHER'], users: ['UMEMBER'] };
+  const env = { ARC_APP: '', ARC_CONFIG: arcYml({ apps: { prod } }) };
+  const w = releasingIn(
+    await personal({ signedIn: ['UEDITOR', 'UMEMBER', 'UOTHER'], env, google: { script: changing } }),
+  );
+  await w.ship('Release 1');
   const backup = backups(w);
   await backup.take();
   await tick();
-  await w.change('UEDITOR');
+  await w.change('UMEMBER');
   await backup.restore();
-  const { request } = await w.request();
-  expect(request.text).toContain('It takes both Editor and Lead');
+  expect((await w.request()).request.text).toContain('It takes both');
+});
+
+test('a sign-in is restored, unless it was ended since', async () => {
+  const w = await personal({ signedIn: ['UEDITOR', 'UMEMBER'] });
+  const backup = backups(w);
+  await backup.take();
+  await w.slack.command('/arc logout', { user: 'UMEMBER' });
+  await w.told('UMEMBER', /signed out/i);
+  await backup.restore();
+  await w.shown(w.ask('mine', 'UMEMBER'), /sign(s|ed)?.in/i);
+  await w.finished(w.ask('hello'));
+  expect(w.sent()).toEqual(['hello']);
 });
 
 test('an Undo that its owner had yet to send is neither sent nor reported again', async () => {

@@ -106,7 +106,9 @@ test('an export calls the changes since the backup unknown, and shows the gap', 
   await backup.restore();
   const { rows, gaps } = await exported(w);
   expect(gaps).toContain('restored');
-  expect(rows.filter((row) => /guardrail/i.test(JSON.stringify(row)))).toMatchObject([{ Approval: 'unknown' }]);
+  expect(rows.filter((row) => /guardrail/i.test(JSON.stringify(row)))).toMatchObject([
+    { Approval: 'unknown', Origin: 'unknown' },
+  ]);
 });
 
 test('a freeze that was set since the backup stands', async () => {
