@@ -81,7 +81,8 @@ test.concurrent("the image's files run the bot, and say where the demo is", asyn
 
   const slack = await SlackSandbox.start();
   const google = await GoogleSandbox.start({ script: createDemoScript(0) });
-  onTestFinished(async () => void (await Promise.all([slack.close(), google.close()])));
+  onTestFinished(() => slack.close());
+  onTestFinished(() => google.close());
   const settings = { ARC_APP: DEFAULT_APP, ARC_EDITORS: 'UEDITOR', ARC_DATA_DIR: join(work, 'data'), no_proxy: '*' };
   const bot = launch(context, [...entrypoint, 'start'], app, { ...sandboxSettings(slack, google), ...settings });
   bot.stdout.resume();
