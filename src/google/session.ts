@@ -1,19 +1,7 @@
 import { z } from 'zod';
 import { withoutTranscripts } from './call-tag.js';
 import { cardSchema, type ArcEvent } from './events.js';
-import {
-  anyJson,
-  isJson,
-  json,
-  list,
-  loose,
-  looseList,
-  looseMaybeText,
-  looseText,
-  maybeText,
-  text,
-  type Json,
-} from './json.js';
+import { anyJson, isJson, json, list, loose, looseList, looseMaybeText, looseText, maybeText, text } from './json.js';
 import { choice, message, surveyedAs } from './survey.js';
 
 export const JOB_STATUS = 'detached_assistant_status';
