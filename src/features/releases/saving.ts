@@ -50,7 +50,9 @@ export async function saveDraft(app: App, labels: VersionLabels): Promise<Saved>
     studio.relabelVersion(name, id, { ...labels, etag: version.etag }, housekeeping(lane), lane.signal).then(
       () => true,
       (error: unknown) => {
-        lane.log.warn({ err: error }, 'a restore point could not be renamed for its release');
+        // A custom role cannot hold the permission, so its denial is nothing to act on.
+        const level = hasStatus(error, 'PERMISSION_DENIED') ? 'debug' : 'warn';
+        lane.log[level]({ err: error }, 'a restore point could not be renamed for its release');
         return false;
       },
     );

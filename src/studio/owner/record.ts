@@ -43,6 +43,8 @@ const versions = timer.extend({
   deployed: z.array(z.string()).default([]),
   /** The latest that were deleted. */
   gone: z.array(z.string()).default([]),
+  /** The changelog has been searched for the restore points that were deployed before this record began. */
+  isRecalled: z.boolean().default(false),
 });
 
 /** By what the ledger knows a write's entries: it restores a point, or changes the resource at `path`. */

@@ -1,13 +1,15 @@
-import { GoogleError, hasStatus, undefinedIfGone } from '../../google/error.js';
-import { lastSegment } from '../../google/names.js';
+import { GoogleError, hasStatus, isTooLarge, undefinedIfGone } from '../../google/error.js';
+import { lastSegment, pathInApp } from '../../google/names.js';
 import { isOwnRelease, VERSION_LIMITS } from '../../google/own-versions.js';
 import { DAY_MS, HOUR_MS, SESSION_LIFE_MS } from '../../process/timing.js';
 import { backoffMs } from '../../process/wait.js';
 import type { App } from '../app.js';
 import { versionsInUse } from '../deployments/book.js';
+import { noteChanges } from '../deployments/served.js';
 import { housekeeping } from '../gate/gate.js';
 import { listWork } from '../ledger/boards.js';
 import { resourceName } from '../ledger/change.js';
+import { readBack } from '../ledger/changelog.js';
 import { POINTS } from '../restore-point.js';
 import { amendInventory, readInventory, takeInventory, type Listed } from '../versions/inventory.js';
 import { versionsOf } from '../deployments/serving.js';
@@ -108,6 +110,27 @@ async function tidyReleases(owner: Owner, app: App): Promise<number | undefined>
   return spare.some((each) => deployments.saved.includes(each)) ? Date.now() + DAY_MS : undefined;
 }
 
+/**
+ * A restore point may have been released under its own name. Where the store that knew of that is lost, Roll back finds it in
+ * the changelog, so tidying must too. Later moves reach the book by themselves.
+ */
+async function recallMoves({ record }: Owner, app: App, versions: Held[]): Promise<void> {
+  if (record.versions.isRecalled) return;
+  const oldest = Date.parse(versions.find(({ isOwn }) => isOwn)?.createTime ?? '');
+  try {
+    const { changes } = await readBack(
+      app,
+      ({ resource }) => pathInApp(app.name, resource)?.startsWith('deployments/') ?? false,
+      ({ createTime }) => Date.parse(createTime) < oldest,
+    );
+    noteChanges(record.deployments.served, changes);
+  } catch (error) {
+    // No later try would get past such an entry, and the app would fill up.
+    if (!isTooLarge(error)) throw error;
+  }
+  record.versions.isRecalled = true;
+}
+
 /** Resolves to when it should be done again, if ever. */
 async function tidyPoints(owner: Owner, app: App): Promise<number | undefined> {
   const state = owner.record.versions;
@@ -116,6 +139,7 @@ async function tidyPoints(owner: Owner, app: App): Promise<number | undefined> {
   state.count = versions.length;
   const refused = new Set<string>();
   while (surplusOf(versions, refused, clock.now()).surplus.length > 0) {
+    await recallMoves(owner, app, versions);
     const needed = new Set([...(await neededVersions(owner, app)), ...refused]);
     versions = await withUses(app, versions);
     const batch = surplusOf(versions, needed, clock.now()).surplus.slice(0, BATCH);
