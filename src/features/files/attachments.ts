@@ -13,7 +13,7 @@ import { canvasAsSeen } from './canvas.js';
 import { needsRole, refusalClause } from './deliveries.js';
 import { fileName } from './names.js';
 import { FILES } from './spec.js';
-import { asUtf8 } from './text.js';
+import { asUtf8, isLongerThanArcReads, MOST_READ_CHARS } from './text.js';
 
 const MOST_FILES = 5;
 const MOST_BYTES = 20 * 1024 * 1024;
@@ -53,14 +53,14 @@ function storedAs({ id, name: given = id, mimetype }: SlackFile): { name: string
   return { name: name + added, contentType };
 }
 
-async function readText(thread: Thread, file: SlackFile, source: AsyncIterable<Buffer>): Promise<Readable> {
+async function readText(thread: Thread, file: SlackFile, source: AsyncIterable<Buffer>): Promise<Buffer> {
   const bytes = await buffer(source);
-  if (file.mimetype === CANVAS) return Readable.from(await canvasAsSeen(thread, bytes));
+  if (file.mimetype === CANVAS) return canvasAsSeen(thread, bytes);
   const isCalledText = !!LISTED[extname(file.name ?? '').toLowerCase()] || file.mimetype?.startsWith('text/');
   // A log that is full of control characters has no encoding to tell, and is still worth reading.
   const text = (await asUtf8(bytes)) ?? (isCalledText && bytes);
   if (!text) throw new Skipped('Arc cannot read this kind of file (it reads text, PDF, PNG, JPEG, WAV, OGG and ZIP)');
-  return Readable.from(text);
+  return text;
 }
 
 async function copy(thread: Thread, turn: Turn, file: SlackFile, bucket: string): Promise<string> {
@@ -77,8 +77,15 @@ async function copy(thread: Thread, turn: Turn, file: SlackFile, bucket: string)
     }
   }
   try {
-    const bytes = TEXT.test(stored.contentType) ? await readText(thread, file, capped()) : Readable.from(capped());
-    return await storage.upload(thread.link.app, bucket, { ...stored, bytes }, housekeeping(thread), turn.signal);
+    const text = TEXT.test(stored.contentType) ? await readText(thread, file, capped()) : undefined;
+    const bytes = Readable.from(text ?? capped());
+    const uri = await storage.upload(thread.link.app, bucket, { ...stored, bytes }, housekeeping(thread), turn.signal);
+    if (text && isLongerThanArcReads(text))
+      turn.note(
+        `Arc reads only the first ${MOST_READ_CHARS.toLocaleString('en-US')} characters of ${fileName(file.name ?? file.id)}. ` +
+          'Attach the part that matters, or the file in a ZIP, which Arc can search.',
+      );
+    return uri;
   } catch (error) {
     throw sizeBytes > MOST_BYTES ? new Skipped(TOO_LARGE) : error;
   } finally {

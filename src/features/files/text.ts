@@ -6,8 +6,14 @@ const ENCODINGS = [
   ['cp1250', 'cp1251', 'cp1252', 'cp1253', 'cp1254', 'cp1255', 'cp1256'],
   ['cp874', 'cp932', 'cp949', 'gb18030', 'big5hkscs'],
 ].flat();
-/** Arc reads a text's first 262,144 characters, and each takes up to four bytes. */
-const EXAMINED_BYTES = 4 * 262_144;
+/** Arc reads no more of a text file than this. */
+export const MOST_READ_CHARS = 262_144;
+/** A character takes up to four bytes. */
+const EXAMINED_BYTES = 4 * MOST_READ_CHARS;
+
+export function isLongerThanArcReads(utf8: Buffer): boolean {
+  return utf8.length > EXAMINED_BYTES || Array.from(utf8.toString()).length > MOST_READ_CHARS;
+}
 
 /** The same words in UTF-8. Undefined if the bytes are not text. */
 export async function asUtf8(bytes: Buffer): Promise<Buffer | undefined> {
