@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Ces } from './ces.js';
-import { count, flag, json, list, maybeText, time, type Json } from './json.js';
+import { unreadable } from './error.js';
+import { count, flag, json, list, loose, maybeText, time, type Json } from './json.js';
 import { appMessage, toolCall } from './messages.js';
 import { lastSegment } from './names.js';
 import { fieldsOf, type Page } from './pages.js';
@@ -11,6 +12,9 @@ import { choice, message } from './survey.js';
 
 /** As long as Google's own libraries wait for an agent's answer. */
 const ANSWER_MS = 220_000;
+
+/** Of a page of calls, one or this share may be left out as unreadable. More would bias every figure. */
+const MOST_ODD_SHARE = 0.01;
 
 /** Nothing else marks the bot's own chats, which Google logs as live calls. */
 export const TEST_CHAT_PREFIX = 'slack-test-';
@@ -128,9 +132,13 @@ export class Conversations {
   /** The calls of real callers, in no known order: no test chat of the bot's, and no evaluation. */
   async *pages(app: string, filter: CallFilter, signal?: AbortSignal): AsyncGenerator<Page<ListedCall>, void> {
     const [path, query] = [`${app}/conversations`, { sources: 'LIVE', filter: filterOf(filter) }];
-    const listing = { path, key: 'conversations', item: listed, fields: fieldsOf(listed), size: 1_000, query };
-    for await (const { items, next } of this.ces.lists.pages(listing, { signal }))
-      yield { items: items.flatMap(liveCall), next };
+    const listing = { path, key: 'conversations', item: loose(listed), fields: fieldsOf(listed), size: 1_000, query };
+    for await (const { items, next } of this.ces.lists.pages(listing, { signal })) {
+      const sound = items.filter((each) => each !== undefined);
+      const mostOdd = Math.ceil(sound.length * MOST_ODD_SHARE);
+      if (items.length - sound.length > mostOdd) throw unreadable('refused');
+      yield { items: sound.flatMap(liveCall), next };
+    }
   }
 
   async areLogged(app: string, signal?: AbortSignal): Promise<boolean> {

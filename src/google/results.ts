@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, flag, isJson, json, list, looseMaybeText, looseText, maybeText, text } from './json.js';
+import { count, flag, isJson, json, list, looseList, looseMaybeText, looseText, text } from './json.js';
 import { agentTransfer, appMessage, toolCall, toolLatency, toolResponse } from './messages.js';
 import { choice, message, surveyedAs } from './survey.js';
 
@@ -99,8 +99,9 @@ const scenarioResult = message(
     userGoalSatisfactionResult: judgement.optional(),
     taskCompletionResult: judgement.optional(),
     hallucinationResult: list(judgement),
-    rubricOutcomes: list(message({ rubric: text, score: count, scoreExplanation: maybeText })),
-    milestoneResults: list(z.object({ milestone, status: text, justification: maybeText })),
+    // These only add to the reasons for a verdict. A rubric's score is a float, so it may be "NaN".
+    rubricOutcomes: looseList(message({ rubric: text, score: count, scoreExplanation: looseMaybeText })),
+    milestoneResults: looseList(z.object({ milestone, status: text, justification: looseMaybeText })),
     toolCallLatencies,
     evaluationExpectationResults,
   },

@@ -2,16 +2,16 @@ import { z } from 'zod';
 import { withoutTranscripts } from './call-tag.js';
 import { cardSchema, type ArcEvent } from './events.js';
 import { anyJson, isJson, json, list, loose, looseList, looseMaybeText, looseText, maybeText, text } from './json.js';
-import { choice, message, surveyedAs } from './survey.js';
+import { choice, message, struct, surveyedAs } from './survey.js';
 
 export const JOB_STATUS = 'detached_assistant_status';
 /** The typed payloads that a stream or a progress message shows in a way of its own. */
 const SHOWN_OTHERWISE = ['tool_call', 'confirmation_request', JOB_STATUS];
 
 // The values of those three. Their shapes are not published, so none of their fields is new.
-const storedCall = z.object({ tool: text, args: json, response: json });
-const storedCard = z.object({ request: cardSchema });
-const storedJob = z.object({ status: text });
+const storedCall = struct(z.object({ tool: text, args: json, response: json }));
+const storedCard = z.object({ request: struct(cardSchema) });
+const storedJob = struct(z.object({ status: text }));
 
 const anyTyped = message({ type: text, displayName: looseText, value: json }, 'metadata');
 const TYPED = new Map<unknown, z.ZodType>(

@@ -24,9 +24,10 @@ const named = z.object({ displayName: looseMaybeText, locked: flag });
 
 const summaryFields = {
   name: z.string(),
-  displayName: text,
-  description: text,
-  creator: maybeText,
+  // Without its labels a version is not taken for the bot's own, so it is neither renamed nor deleted.
+  displayName: looseText,
+  description: looseText,
+  creator: looseMaybeText,
   createTime: time,
   etag: maybeText,
 };

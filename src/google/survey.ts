@@ -64,14 +64,28 @@ export function message<Shape extends z.ZodRawShape>(shape: Shape, unused = ''):
   return schema;
 }
 
-/** An enum that may gain values. A new one is passed on as it is, and reported without its name. */
+/**
+ * An enum that may gain values. A new one is passed on as it is, and reported without its name. It comes as a number
+ * from a server that has no name for it yet.
+ */
 export function choice(values: string): z.ZodType<string> {
-  const [schema, known] = [z.string(), new Set(values.split(' '))];
+  const schema = z.union([z.string(), z.int().transform((number) => (number ? String(number) : ''))]);
+  const known = new Set(values.split(' '));
   walks.set(schema, (raw, path, report) => {
-    if (typeof raw !== 'string') report('unreadable', path, typeOf(raw));
-    else if (raw && !known.has(raw) && !raw.endsWith('_UNSPECIFIED')) report('new', path, 'enum value');
+    const value = schema.safeParse(raw).data;
+    if (value === undefined) report('unreadable', path, typeOf(raw));
+    else if (value && !known.has(value) && !value.endsWith('_UNSPECIFIED')) report('new', path, 'enum value');
   });
   return schema.default('');
+}
+
+/** The fields of a `google.protobuf.Struct`, which, unlike a message, may write null for one that is not set. */
+export function struct<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  const withoutNulls = (raw: unknown): unknown =>
+    isJson(raw) ? Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null)) : raw;
+  const tolerant = z.preprocess(withoutNulls, schema);
+  walks.set(tolerant, (raw, path, report) => survey(schema, withoutNulls(raw), path, report));
+  return tolerant;
 }
 
 /** Has `schema` surveyed as another one, which may depend on what came. */

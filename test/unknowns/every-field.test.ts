@@ -7,7 +7,7 @@ import { all, clientsOf, observers, permit, signal } from './clients.js';
 // Each field of each of the sandbox's answers is given, in turn, a value of each other type.
 
 const SECRET = 'secret@example.com';
-const WRONG = [SECRET, 7, true, null, [[SECRET]], { [SECRET]: SECRET }];
+const WRONG = [SECRET, 7.5, true, null, [[SECRET]], { [SECRET]: SECRET }];
 const kindOf = (value: unknown) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
 
 /** Kept as they came, for whoever shows them. Their keys are data. */
@@ -73,6 +73,8 @@ const TOLERATED: Record<string, RegExp> = {
   app: /^\.displayName$/,
   deployments: /\.displayName$/,
   deployment: /^\.displayName$/,
+  versions: /\.(displayName|description|creator)$/,
+  version: /^\.(displayName|description|creator)$/,
   changelog: /^\.changelogs\[\]/,
   runs: /\.displayName$/,
   results: /\.(explanation|note|errorMessage|userFacingErrorMessage)$/,
@@ -104,7 +106,7 @@ test('a field of another type fails its read, or is one that may be left out, an
       if (name === 'draft' && /^\.\w+(\[\].|\.)/.test(path) && !/^\.\w+\[\]\.(name|displayName)$/.test(path)) continue;
       const right = holder[key];
       const isNumber = /^\d+$/.test(String(right));
-      for (const wrong of WRONG.filter((each) => kindOf(each) !== kindOf(right) && !(isNumber && each === 7))) {
+      for (const wrong of WRONG.filter((each) => kindOf(each) !== kindOf(right) && !(isNumber && each === 7.5))) {
         holder[key] = wrong;
         const sights = g.unknowns.sights;
         const result: any = await read(g).catch((error) => error);

@@ -62,7 +62,7 @@ test.each([
   { toolCall: { tool: 'update_app', args: '{}' } },
   { textChunk: ['a'] },
   { textChunk: 'a', sequenceNumber: {} },
-  { turnCompleted: { reason: 2 } },
+  { turnCompleted: { reason: true } },
   { resumeSnapshot: { events: {} } },
   { resumeSnapshot: { events: [{ textChunk: 1 }] } },
 ])('%j leaves the turn known to be incomplete', async (event) => {
