@@ -64,6 +64,11 @@ export function droppedProtection({ file: before }: Config, { file: after }: Con
         ...(old.editors && !fresh.editors
           ? [`${lead} has lost its editors, so ARC_EDITORS would apply. If that is meant, list those people.`]
           : []),
+        ...(old.approvals && !fresh.approvals
+          ? [
+              `${lead} has lost its approvals channel, so its editors would decide in DMs. If that is meant, restart the bot.`,
+            ]
+          : []),
         ...(old.channels && !fresh.channels
           ? [`${lead} has lost its channels, so it could be used anywhere. If that is meant, write 'channels: "*"'.`]
           : []),

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import type { World } from '../world.js';
 
-const PROGRAM = [
+export const PROGRAM = [
   '--import',
   createRequire(import.meta.url).resolve('tsx'),
   fileURLToPath(new URL('../../src/cli.ts', import.meta.url)),

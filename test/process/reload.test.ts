@@ -167,6 +167,7 @@ describe('a wrong file', () => {
       - ULEAD
       - UBOSS
     channels: [CPROD]
+    approvals: [CAPPROVALS]
 `;
 
   function running() {
