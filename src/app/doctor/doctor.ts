@@ -23,6 +23,7 @@ import { checkRules } from './rules.js';
 import { folded, inFull, isProblem, verdict } from './screen.js';
 import { checkClient, withoutIdentity } from './sign-in.js';
 import { checkBotToken, checkInlet } from './slack.js';
+import { checkSpelling } from './spelling.js';
 import { checkStore } from './store.js';
 import { rehearse } from './writes/index.js';
 
@@ -86,9 +87,12 @@ class Doctor {
     const { names, rest } = refusedNames(refusal);
     const { SLACK_BOT_TOKEN: token, SLACK_API_URL: url, ARC_CONFIG: file } = this.facts.settings.sound;
     const { fail } = check('settings', rest.includes(`Fix ${file}:`) ? 'arc.yml' : 'environment');
-    await this.#section(undefined, [fail('Settings', rest)]);
+    await this.#section(undefined, [fail('Settings', rest), ...checkSpelling(this.environment)]);
     const client = token && url ? createWebClient(token, url, this.network.pooled, this.#log) : undefined;
-    if (names.length > 0) await this.#section(undefined, findIds(client, names));
+    if (names.length === 0) return;
+    const found = await this.#section(undefined, findIds(client, names));
+    if (found.some(({ level }) => level === 'ok'))
+      this.print('Put each id in place of its name, and run doctor again.');
   }
 
   async #checkAll(config: Config): Promise<void> {
@@ -97,7 +101,10 @@ class Doctor {
     const client = createWebClient(config.SLACK_BOT_TOKEN, config.SLACK_API_URL, network.pooled, this.#log);
     const clock = new GoogleClock();
     const google = connectGoogle(config, network, TIMING, undefined, { clock, unknowns: this.facts.unknowns });
-    await this.#section('Settings', [check('settings').ok('Settings', plural(config.apps.length, 'app'))]);
+    await this.#section('Settings', [
+      check('settings').ok('Settings', plural(config.apps.length, 'app')),
+      ...checkSpelling(this.environment),
+    ]);
 
     const store = await checkStore(config, network);
     await this.#section('Store', store.findings);
