@@ -131,6 +131,8 @@ export class Database {
       PRAGMA locking_mode = EXCLUSIVE; BEGIN IMMEDIATE; COMMIT;
       PRAGMA locking_mode = NORMAL; BEGIN IMMEDIATE; COMMIT;
       PRAGMA busy_timeout = ${BUSY_MS}`);
+    // A rival that was refused at that very moment may have left WAL mode, and then no lock is held.
+    if (this.all<{ journal_mode: string }>('PRAGMA journal_mode')[0]?.journal_mode !== 'wal') throw inUse(this.#path);
     const [stamp] = this.#transaction(() => this.all<{ user_version: number }>('PRAGMA user_version'));
     this.#format = stamp?.user_version ?? 0;
     if (this.#format > FORMAT_VERSION) throw newerFormat(this.#path, this.#format);
@@ -171,15 +173,17 @@ function createPrivately(path: string): void {
   }
 }
 
+function inUse(path: string): StoreSetupError {
+  return new StoreSetupError(
+    'locked',
+    `Another process is using ${path}. Stop it, give this one its own ARC_DATA_DIR, or set REDIS_URL to run replicas.`,
+  );
+}
+
 export function explain(error: unknown, path: string): StoreSetupError {
   if (error instanceof StoreSetupError) return error;
   const code = codeOf(error);
-  if (code === 'SQLITE_BUSY') {
-    return new StoreSetupError(
-      'locked',
-      `Another process is using ${path}. Stop it, give this one its own ARC_DATA_DIR, or set REDIS_URL to run replicas.`,
-    );
-  }
+  if (code === 'SQLITE_BUSY') return inUse(path);
   const fix =
     code === 'SQLITE_NOTADB' || code === 'SQLITE_CORRUPT'
       ? 'Restore it from a backup, or move it away to start afresh.'
