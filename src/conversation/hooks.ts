@@ -5,6 +5,7 @@ import type { Visitor } from '../runtime/action.js';
 import type { Chore } from '../runtime/context.js';
 import type { Listing } from '../runtime/records.js';
 import type { Content, SlackFile } from '../slack/events/content.js';
+import type { PastMessage } from '../slack/history.js';
 import type { Panel } from '../slack/writers/view.js';
 import type { Failure } from '../ui/failure.js';
 import type { ThreadCard } from './boards.js';
@@ -51,6 +52,14 @@ export interface Revision {
   panels: Panel[];
 }
 
+/** What a feature makes of a restore. */
+export interface Salvage {
+  /** Panels that go on whatever has happened since, because they read Google before they act. */
+  panels: Panel[];
+  /** What people must know if the thread's other buttons die. */
+  warning?: string;
+}
+
 /**
  * How a feature hears of what happens in a thread, and is asked about it. Features are called in the order of their
  * list. None of these may wait, so one write stores a change together with all that follows from it.
@@ -70,6 +79,8 @@ export interface Hooks {
   forgotten?(thread: Thread): void;
   /** The thread goes on in an earlier session, without what its features had stored of that. */
   relinked?(thread: Thread): void;
+  /** The thread's record is from a backup. `posts` are the bot's messages as Slack shows them now. */
+  restored?(thread: Thread, posts: PastMessage[]): Salvage;
 
   chores?(thread: Thread): Chore[];
   ongoing?(thread: Thread): Ongoing[];

@@ -29,6 +29,10 @@ interface Host extends LaneContext {
   keeps(panelId: string): boolean;
 }
 
+function predates({ createdAt, keptAt = createdAt }: Archived, at: number): boolean {
+  return keptAt < at;
+}
+
 /** A lane's panels: it gives the writers their views, keeps finished ones, and finds the one that a click is about. */
 export class LanePanels {
   readonly display: Display;
@@ -60,7 +64,7 @@ export class LanePanels {
           const posting = await this.#archived(id);
           // Slack may show a later state of a panel that came with a backup.
           const { replacedAt = 0, restoredAt = 0 } = lane.record;
-          return posting && posting.createdAt < Math.min(replacedAt, restoredAt) ? undefined : posting;
+          return posting && predates(posting, Math.min(replacedAt, restoredAt)) ? undefined : posting;
         },
         put: (posting) => {
           // Without a button it is kept only in case a replica that lost the lane writes over it.
@@ -122,7 +126,7 @@ export class LanePanels {
     if (!id.startsWith(`${addressOf(lane.name).id}/`)) return undefined;
     const archived = lane.record.postings[id] ? undefined : await lane.persist(() => this.#archived(id));
     // What it rests on went with the lane's damaged record.
-    if (archived && archived.createdAt < (lane.record.replacedAt ?? 0)) return undefined;
+    if (archived && predates(archived, lane.record.replacedAt ?? 0)) return undefined;
     const reader = archived?.reader;
     const wasShown = reader
       ? reader.user === user && reader.channel === channel

@@ -87,7 +87,8 @@ async function noteRestore({ store, mail, settings, log }: Needs): Promise<void>
   const news = [
     `⚠️ The bot was restored from a backup of ${takenAt}, and does not know what it did after that. Your apps and Arc’s sessions are untouched, and nothing is sent again.`,
     '• Check /arc status. A freeze, /arc use, /arc watch or a sign-in may be as it was then: set or end it again.',
-    '• In a thread that went on after the backup, earlier buttons no longer work, and a rollout is no longer watched.',
+    '• In a thread that went on after the backup, earlier buttons no longer work.',
+    '• A release that went live after the backup is not watched. /arc status shows what callers get, and /arc rollback goes back.',
     '• /arc changes lists the changes made since then, but not who asked for them.',
   ].join('\n');
   if (await sendTidings(mail, news, { apps: settings.apps }))

@@ -60,7 +60,7 @@ export function botSuite(from: () => Promise<Engine>, to: () => Promise<Engine>)
         .replies(thread)
         .slice(0, -1)
         .map(({ text }) => text),
-    ).toEqual(shown);
+    ).toEqual([...shown, expect.stringContaining('The buttons above no longer work')]);
     expect(new Set(w.google.turns.map(({ session }) => session)).size).toBe(1);
     expect(w.logs.filter(({ severity }) => severity === 'ERROR')).toEqual([]);
   });

@@ -36,7 +36,7 @@ export async function restore(place: StorePlace, file: string, isMove = false): 
     );
   if (isMove && wasInUse)
     throw new SetupError(
-      `The bot had not been stopped when ${file} was taken. Stop it and back up again, or leave out --moved.`,
+      `The bot had not been stopped when ${file} was taken. Stop it and back up again, or leave out --moved. If it had crashed or been killed, start it and stop it first.`,
     );
   // The backup may be from a machine whose clock is ahead.
   const mark = await markFor(file, isMove ? undefined : { from: takenAt, until: Math.max(takenAt, Date.now()) });

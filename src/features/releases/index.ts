@@ -7,6 +7,7 @@ import { followChores } from './follow.js';
 import { offerChores } from './offers.js';
 import { draftChores, noticeChores, ongoingDrafts, takeAnswer, takeReplacement } from './prepare.js';
 import { newsKind } from './rollout/news.js';
+import { rolloutsRestored } from './rollout/restored.js';
 import { STEP } from './rollout/step.js';
 import { rolloutChores } from './rollout/watch.js';
 import { sharedRequest, sharingChores } from './sharing.js';
@@ -45,6 +46,7 @@ export const releases = defineFeature(RELEASES, {
         .filter(({ state }) => state.stage === 'open')
         .flatMap((each) => [followChores, evaluateChores, sharingChores].flatMap((chores) => chores(thread, each))),
     ],
+    restored: rolloutsRestored,
     ongoing: (thread) => [...ongoingDrafts(thread), ...ongoingRequests(thread)],
   },
 });

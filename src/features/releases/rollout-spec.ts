@@ -59,6 +59,8 @@ export const rolloutSchema = z.object({
   /** What the bot last sent, and whether somebody else has changed the deployment since. */
   wanted: z.array(shareSchema),
   isElsewhere: z.boolean().optional(),
+  /** It is from a backup, and has not been seen since. Whatever callers get now may be the bot's own doing. */
+  isRestored: z.boolean().optional(),
   /** Counts the changes of `serves`. A press counts only for the one that its button was shown with. */
   round: z.number(),
   movedAt: z.number(),

@@ -29,6 +29,8 @@ export const postedSchema = z.object({
   leftovers: z.array(z.string()),
   form: z.enum(FORMS),
   createdAt: z.number(),
+  /** It outlasted a restore then, so it counts as that young. */
+  keptAt: z.number().optional(),
   /** Slack shows all of it. */
   clean: z.boolean(),
   /** A finished form of it was shown, so a message that somebody deletes stays deleted. */

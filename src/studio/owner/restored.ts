@@ -3,6 +3,7 @@ import { unwrap } from '../../runtime/migrations/index.js';
 import { journalOf } from '../journal/entry.js';
 import { listWork, removeWork } from '../ledger/boards.js';
 import { makersOf } from '../ledger/row.js';
+import { lostWrite } from '../news.js';
 import { orderSchema } from './entries.js';
 import type { Owner } from './owner.js';
 import { recoverOwner } from './recover.js';
@@ -15,6 +16,10 @@ export async function ownerRestored(owner: Owner, { from, entries }: Missed): Pr
     entries: entries.filter(({ value }) => orderSchema.safeParse(unwrap(value).value).success),
   });
   record.outbox.push(...notes);
+  // A thread that was stored in an earlier format is not yet listed as waiting.
+  const orders = entries.flatMap(({ value }) => orderSchema.safeParse(unwrap(value).value).data ?? []);
+  for (const { id, write, where } of [...record.jobs, ...orders])
+    owner.post(lostWrite, where.lane, { kind: 'write-lost', id, write });
   Object.assign(record, { jobs: [], reports: [], closedBy: undefined });
   record.look.warned = [];
   record.deployments.isUnseen = true;

@@ -16,6 +16,13 @@ import { isOver, splitOf } from './state.js';
 
 type Subject = RolloutNews['subject'];
 
+/** After a restore, news that is in Slack already is known by these words. */
+export const NEWS_WORDS: Record<RolloutNews['kind'], string> = {
+  worse: 'does worse on real calls',
+  blind: 'is not being judged',
+  reminder: 'has stood at',
+};
+
 export function subjectOf({ plan }: Request): Subject {
   return { deployment: plan.deployment.id, version: plan.version.id, from: plan.rollout?.beganAt ?? plan.askedAt };
 }

@@ -20,6 +20,7 @@ export function splitOf(plan: Plan): Share[] | undefined {
 
 export function noteServes(plan: Plan, rollout: Rollout, { serves, labels, at }: Sight): void {
   rollout.seenAt = Date.now();
+  if (rollout.isRestored) Object.assign(rollout, { isRestored: undefined, wanted: serves });
   if (isOver(plan) || (rollout.serves && areSame(rollout.serves, serves))) return;
   const { version, live } = plan;
   const { stages, round, wanted, beganAt } = rollout;

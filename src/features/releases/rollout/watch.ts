@@ -11,7 +11,7 @@ import { failureOf } from '../../../ui/failure.js';
 import type { Rollout } from '../rollout-spec.js';
 import { RELEASES, show, watchedIn, type Request } from '../spec.js';
 import { countCalls } from './counts.js';
-import { newsChores, tell } from './news.js';
+import { NEWS_WORDS, newsChores, tell } from './news.js';
 import { compare, latestOf } from './pairs.js';
 import { sightOf } from './sight.js';
 import { isOver, noteServes, splitOf } from './state.js';
@@ -44,15 +44,15 @@ function tellNews(thread: Thread, request: Request, rollout: Rollout): void {
   const worse = SIGNS.filter((sign) => signs[sign] === 'worse');
   if (worse.length > 0) {
     const figures = worse.map((sign) => `${SIGN_WORDS[sign]}: ${ratesOf(total, sign)}.`).join(' ');
-    tell(thread, request, rollout, 'worse', `🔴 ${what} does worse on real calls than ${AGAINST[phase]}. ${figures}`);
+    tell(thread, request, rollout, 'worse', `🔴 ${what} ${NEWS_WORDS.worse} than ${AGAINST[phase]}. ${figures}`);
   }
   // Silence would pass for good news.
   const isBlind = Date.now() - (rollout.blindSince ?? Infinity) >= HOUR_MS && (app.production || !!splitOf(plan));
-  const blind = `⚠️ ${what} is not being judged: its calls could not be read for an hour. Its message says why.`;
+  const blind = `⚠️ ${what} ${NEWS_WORDS.blind}: its calls could not be read for an hour. Its message says why.`;
   if (isBlind) tell(thread, request, rollout, 'blind', blind);
   const percent = percentIn(splitOf(plan), plan.version.id);
   if (percent === undefined || Date.now() - rollout.movedAt < REMINDER_MS) return;
-  const reminder = `${what} has stood at ${percent}% for three days. An editor can finish it on the release’s message, or roll it back.`;
+  const reminder = `${what} ${NEWS_WORDS.reminder} ${percent}% for three days. An editor can finish it on the release’s message, or roll it back.`;
   tell(thread, request, rollout, 'reminder', reminder);
 }
 
