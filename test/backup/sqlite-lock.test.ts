@@ -29,7 +29,7 @@ test('a bot does not run without its lock when a refused rival takes the file ou
   opened[0].close();
 });
 
-test('a bot writes and stops during a long backup, and the next one finds everything', async () => {
+test('a bot writes and stops during a long backup, and loses nothing', async () => {
   const place = { dataDir: mkdtempSync(join(tmpdir(), 'arc-lock-')), onError: () => {} };
   onTestFinished(() => rmSync(place.dataDir, { recursive: true }));
   const store = await openStore(place);
@@ -45,7 +45,7 @@ test('a bot writes and stops during a long backup, and the next one finds everyt
   });
   reader.close();
   expect(rows).toHaveLength(1);
-  const next = await openStore(place);
+  const next = await readStore(place);
   expect(await next.records.get('later 9')).toHaveLength(1_000_000);
-  await next.close();
+  next.close();
 });
