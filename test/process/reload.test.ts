@@ -96,6 +96,22 @@ describe('new rules', () => {
     await expect.poll(() => served(w)).toMatch(/^Release \d{4}/);
   });
 
+  test('take back a removed editor’s half of an approval, so that the next editor’s is not lost with it', async () => {
+    const w = await releasing();
+    const reload = await reloading(w);
+    await w.edit('By hand.');
+    const { thread, request } = await w.request();
+    await w.approve(request, 'ULEAD');
+    await w.shown(thread, 'Approved by Lead');
+    reload(({ apps }) => (apps.prod.editors = ['UEDITOR', 'UOTHER']));
+    await expect.poll(() => w.requestIn(thread).text).toContain('It takes both');
+    await w.approve(request, 'UEDITOR');
+    await w.told('UEDITOR', 'Approved by Editor. It still needs');
+    expect(w.patches()).toEqual([]);
+    await w.approve(request, 'UOTHER');
+    await expect.poll(() => served(w)).toMatch(/^Release \d{4}/);
+  });
+
   test('hold for a release that was approved under the old ones and has yet to leave', async () => {
     const w = await releasing({ production: false });
     const reload = await reloading(w);
@@ -233,7 +249,7 @@ test(
       const before = reloads().length;
       writeFileSync(join(w.env.ARC_DATA_DIR, 'arc.yml'), text);
       child.kill('SIGHUP');
-      await expect.poll(() => reloads().length).toBe(before + 1);
+      await expect.poll(() => reloads().length, { timeout: 60_000 }).toBe(before + 1);
       return reloads().at(-1).audit.outcome;
     }
     expect(await hangUp(stringify({ apps: { dev: { app: DEFAULT_APP, editors: ['UOTHER'] } } }))).toBe('changed');

@@ -124,7 +124,7 @@ test.each(['UEDITOR', 'ULEAD'])('both approvers must be editors as the release l
     ['UEDITOR', 'ULEAD'].filter((each) => each !== user),
   );
   checking.open();
-  await w.shown(thread, 'could not be confirmed as an editor');
+  await w.shown(thread, 'Editor or Lead could not be confirmed as an editor');
   expect(w.patches()).toEqual([]);
 });
 

@@ -73,8 +73,11 @@ export function afterApproval(thread: Thread, request: Request, principal: Princ
   if (!SETBACKS.includes(outcome.kind)) return end(thread, request, outcome as Outcome);
   noteDecision(thread, request, `not_sent_${outcome.kind}`, by);
   // Either of two approvers may be the one who is no longer an editor.
-  plan.approvals = outcome.kind === 'not_allowed' ? [] : plan.approvals.slice(0, -1);
-  Object.assign(plan, { setback: { by, outcome }, followAt: 0 });
+  const isDenied = outcome.kind === 'not_allowed';
+  const either = plan.approvals.map((each) => each.by.name).join(' or ');
+  const named = by && isDenied && either ? { ...by, name: either } : by;
+  plan.approvals = isDenied ? [] : plan.approvals.slice(0, -1);
+  Object.assign(plan, { setback: { by: named, outcome }, followAt: 0 });
   if (outcome.kind === 'moved' || outcome.kind === 'untested') plan.principal = principal;
   if (outcome.kind === 'moved') markStale(plan);
   request.state = { stage: 'open' };

@@ -5,7 +5,18 @@ import type { Chore } from '../../runtime/context.js';
 import { appTitle } from '../../ui/app-label.js';
 import { sendStashed } from '../files/index.js';
 import { decidersOf } from './deciders.js';
-import { requestsIn, show, type Request } from './spec.js';
+import { RELEASES, requestsIn, show, type Request } from './spec.js';
+
+/** The gate would refuse such an approval, and with it the next editor's. In doubt it is left to the gate. */
+async function dropLapsed(thread: Thread, request: Request): Promise<void> {
+  const { policy } = thread.part(RELEASES).services;
+  const { plan, app } = request;
+  for (const { by } of plan.approvals) {
+    const isEditor = await policy.may(by.id, app.name, 'edit').catch(() => true);
+    if (!isEditor && request.state.stage === 'open')
+      plan.approvals = plan.approvals.filter((each) => each.by.id !== by.id);
+  }
+}
 
 export function asShared(thread: Thread, request: Request): Shared {
   const { id, plan, app } = request;
@@ -17,7 +28,7 @@ export function asShared(thread: Thread, request: Request): Shared {
     title: `It is for a release to “${plan.deployment.name}” of ${appTitle(app)}`,
     isOpen: () => request.state.stage === 'open',
     barred: () => [plan.asker.id, ...plan.approvals.map(({ by }) => by.id)],
-    lookUp: () => decidersOf(thread, plan),
+    lookUp: () => dropLapsed(thread, request).then(() => decidersOf(thread, plan)),
     show: () => show(thread, request),
   };
 }
