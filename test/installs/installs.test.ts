@@ -11,7 +11,7 @@ import { sh, snapshot, userEnv } from './checkout.js';
 import { replayDockerfile } from './image.js';
 import { expectDemo, launch } from './running.js';
 
-vi.setConfig({ testTimeout: 1_200_000, hookTimeout: 120_000 });
+vi.setConfig({ testTimeout: 1_200_000, hookTimeout: 600_000 });
 
 const { version, dependencies, files } = JSON.parse(readFileSync('package.json', 'utf8'));
 const work = mkdtempSync(join(tmpdir(), 'arc-slack-installs-'));
